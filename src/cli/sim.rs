@@ -1,0 +1,94 @@
+//! `tercio sim`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use crate::crowd::SimdLevel;
+use crate::files::{Context, Result, encode_png, write_whole};
+use crate::scenario::trace::{self, Plot};
+use crate::scenario::{Scenario, Simulation, demos};
+use crate::sim::{TICKS_PER_SECOND, ticks_in};
+
+const DEFAULT_EVERY: u32 = 3;
+
+#[derive(clap::Args, Default)]
+#[command(after_help = "Examples:\n  tercio sim siege --plot tracks.png\n  tercio sim door.toml --trace door.csv --every 15 --json")]
+pub(super) struct Args {
+    /// A scenario file, or the name of a built-in demo
+    scenario: PathBuf,
+    /// Write every unit's position over time
+    #[arg(long, value_name = "CSV")]
+    trace: Option<PathBuf>,
+    /// Ticks between samples of the trace and the plot; 30 make a second
+    #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_EVERY, value_parser = clap::value_parser!(u32).range(1..))]
+    every: u32,
+    /// Draw the units' tracks
+    #[arg(long, value_name = "PNG")]
+    plot: Option<PathBuf>,
+    /// Run for this long instead of the scenario's own time
+    #[arg(long, value_name = "S", value_parser = super::parse_seconds)]
+    seconds: Option<f64>,
+    /// Scale the scenario's groups to this many units
+    #[arg(long, value_name = "N")]
+    units: Option<u32>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = super::thread_counts())]
+    threads: Option<usize>,
+    /// Force an instruction set, such as scalar or avx2 [default: the widest]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_simd)]
+    simd: Option<SimdLevel>,
+    /// Print the summary as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn for_default_demo() -> Self {
+        Self { scenario: demos::DEMOS[0].name.into(), every: DEFAULT_EVERY, ..Self::default() }
+    }
+}
+
+fn parse_simd(name: &str) -> Result<SimdLevel, String> {
+    let levels = SimdLevel::available();
+    let names: Vec<&str> = levels.iter().map(|level| level.name()).collect();
+    levels.into_iter().find(|level| level.name().eq_ignore_ascii_case(name)).ok_or(format!("this processor has {}", names.join(", ")))
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let scenario = Scenario::open_with_units(&args.scenario, args.units)?;
+    let ticks = args.seconds.map_or(scenario.ticks(), ticks_in);
+    let mut simulation = Simulation::new(&scenario).in_file(&args.scenario)?.with_simd(args.simd.unwrap_or_default());
+    drop(scenario);
+    if let Some(threads) = args.threads {
+        simulation = simulation.with_threads(threads)?;
+    }
+    let mut plot = args.plot.as_ref().map(|_| Plot::new(&simulation));
+    let every = if args.trace.is_some() || plot.is_some() { args.every } else { TICKS_PER_SECOND };
+    let mut refusal = Ok(());
+    let mut play = |mut csv: Option<&mut dyn Write>| {
+        let bar = super::progress(ticks.into(), "ticks");
+        csv.as_mut().map_or(Ok(()), |csv| writeln!(csv, "{}", trace::HEADER))?;
+        loop {
+            if let Some(csv) = csv.as_mut().filter(|_| simulation.ticks().is_multiple_of(every)) {
+                trace::write_rows(&simulation, csv)?;
+            }
+            plot.iter_mut().for_each(|plot| plot.extend_tracks(&simulation));
+            if simulation.ticks() == ticks {
+                return Ok(());
+            }
+            refusal = simulation.run(every.min(ticks - simulation.ticks()));
+            refusal.clone().map_err(io::Error::other)?;
+            bar.set_position(simulation.ticks().into());
+        }
+    };
+    let written = match &args.trace {
+        Some(path) => write_whole(path, |csv| play(Some(csv))),
+        None => play(None).in_file(&args.scenario),
+    };
+    refusal.in_file(&args.scenario).and(written)?;
+    if let Some((plot, path)) = plot.zip(args.plot) {
+        write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
+    }
+    let summary = simulation.summary();
+    super::print(|out| if args.json { writeln!(out, "{}", serde_json::to_string(&summary)?) } else { writeln!(out, "{summary}") })
+}

@@ -1,0 +1,99 @@
+//! What the crowd knows about one disc, and the constants that the kernel and the reference share.
+
+use glam::Vec2;
+
+/// The length of one step, and of one tick of the simulation.
+pub const STEP_SECONDS: f32 = 1.0 / 30.0;
+/// The most agents in one crowd.
+pub const MAX_AGENTS: usize = 1_000_000;
+/// The ceiling on [`Agent::max_neighbors`].
+pub const MAX_NEIGHBORS: u8 = 16;
+
+/// Shares of the time horizon. Short ones let a formation pack tightly and let others walk up to a bystander.
+pub(super) const MATE_HORIZON_SHARE: f32 = 0.25;
+pub(super) const IDLE_HORIZON_SHARE: f32 = 0.3;
+pub(super) const WALL_HORIZON_SECONDS: f32 = 0.15;
+/// An agent whose share of the avoiding is less than this keeps its course.
+pub(super) const NEGLIGIBLE_SHARE: f32 = 0.01;
+/// Discs that overlap count as just this far apart: they come no closer, and the contact phase parts them.
+pub(super) const TOUCHING: f32 = 0.999;
+
+/// One disc in a [`Crowd`](super::Crowd). Lengths are metres and times are seconds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Unique in the crowd. It breaks every tie.
+    pub id: u32,
+    /// The disc's centre.
+    pub position: Vec2,
+    /// How it moved in the last step.
+    pub velocity: Vec2,
+    /// The velocity that it would take if it were alone.
+    pub preferred: Vec2,
+    /// The disc's radius.
+    pub radius: f32,
+    /// Its top speed. Pushes can add a fifth.
+    pub max_speed: f32,
+    /// How far away it notices others.
+    pub neighbor_distance: f32,
+    /// How many of the nearest it avoids, up to [`MAX_NEIGHBORS`].
+    pub max_neighbors: u8,
+    /// How far ahead it avoids strangers.
+    pub time_horizon: f32,
+    /// The gap that it tries to keep from strangers.
+    pub personal_space: f32,
+    /// Two agents share avoiding and pushing in proportion to this. At 0 it never gives way.
+    pub mobility: f32,
+    /// The share of the preferred velocity that is blended back into ORCA's choice, to push through a jam.
+    pub insistence: f32,
+    /// It solves avoidance once in this many steps, and coasts in between.
+    pub interval: u8,
+    /// Agents of one team below 2³⁰ march close together, unless they are loners.
+    pub team: u32,
+    /// It treats everyone as a stranger.
+    pub loner: bool,
+    /// It has nowhere to go, so others walk right up to it.
+    pub idle: bool,
+    /// Shown to its neighbours; the crowd does not read it.
+    pub(crate) retreating: bool,
+}
+
+impl Agent {
+    /// A loner of a soldier's size, standing still.
+    pub const fn new(id: u32, position: Vec2) -> Self {
+        Self {
+            id,
+            position,
+            velocity: Vec2::ZERO,
+            preferred: Vec2::ZERO,
+            radius: 0.4,
+            max_speed: 4.0,
+            neighbor_distance: 5.0,
+            max_neighbors: 10,
+            time_horizon: 1.0,
+            personal_space: 0.0,
+            mobility: 1.0,
+            insistence: 0.0,
+            interval: 1,
+            team: 0,
+            loner: true,
+            idle: false,
+            retreating: false,
+        }
+    }
+}
+
+/// What one agent can see of another.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Neighbor {
+    pub id: u32,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub preferred: Vec2,
+    pub radius: f32,
+    pub mobility: f32,
+    pub team: u32,
+    pub idle: bool,
+    pub asleep: bool,
+    pub retreating: bool,
+}

@@ -1,0 +1,142 @@
+//! Collision avoidance for many discs at once: ORCA (van den Berg, Guy, Lin and Manocha, 2011), then contacts.
+//!
+//! A step sorts the agents into rows, so that sixteen in a run are near each other. Each SIMD lane then takes one
+//! agent through the neighbour search, the half-planes and the linear program. The result is the same, bit for bit,
+//! on any number of lanes and threads and for any order of the agents. [`mod@reference`] is the same solver in plain code.
+//!
+//! ```
+//! use glam::Vec2;
+//! use tercio::crowd::{Agent, Crowd};
+//!
+//! let field = tercio::map::Grid::new(20, 20)?;
+//! let mut agents = [Agent::new(0, Vec2::new(5.0, 10.0)), Agent::new(1, Vec2::new(15.0, 10.1))];
+//! (agents[0].preferred, agents[1].preferred) = (Vec2::X * 2.0, Vec2::NEG_X * 2.0);
+//! let mut crowd = Crowd::default();
+//! for _ in 0..150 {
+//!     crowd.step(&mut agents, &field);
+//!     assert!(agents[0].position.distance(agents[1].position) > 0.79);
+//! }
+//! assert!(agents[0].position.x > agents[1].position.x);
+//! # Ok::<(), tercio::Error>(())
+//! ```
+
+mod agent;
+mod contacts;
+mod giants;
+mod half_planes;
+mod layout;
+mod linear_program;
+mod neighbors;
+pub mod reference;
+mod simd;
+mod sleepers;
+mod solve;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+pub(crate) use agent::Neighbor;
+pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
+pub use simd::SimdLevel;
+
+use crate::map::Grid;
+use contacts::Contacts;
+use layout::{BLOCK, Layout};
+use neighbors::{NOBODY, Nearest, SLOT_MASK};
+use sleepers::Sleepers;
+use solve::Solved;
+
+/// Moves agents past each other and past walls, on the current rayon pool. It reuses its buffers from step to step.
+#[derive(Debug, Default)]
+pub struct Crowd {
+    simd: SimdLevel,
+    steps: u32,
+    sleepers: Sleepers,
+    layout: Layout,
+    nearest: Vec<Nearest>,
+    solved: Vec<Solved>,
+    contacts: Contacts,
+}
+
+impl Crowd {
+    /// A crowd that uses one instruction set. The default is the widest that the processor has.
+    pub fn with_simd(simd: SimdLevel) -> Self {
+        Self { simd, ..Self::default() }
+    }
+
+    /// Advances [`STEP_SECONDS`]: each agent gets a new velocity and position.
+    ///
+    /// # Panics
+    /// With more than [`MAX_AGENTS`] agents.
+    pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
+        self.find_neighbors(agents);
+        self.choose_velocities(grid);
+        self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
+        agents.par_iter_mut().with_min_len(4096).zip(&self.layout.slot_of_agent).for_each(|(agent, &slot)| {
+            let position = self.contacts.position(slot as usize);
+            (agent.velocity, agent.position) = ((position - agent.position) / STEP_SECONDS, position);
+        });
+        self.steps = self.steps.wrapping_add(1);
+    }
+
+    /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
+    pub fn find_neighbors(&mut self, agents: &[Agent]) {
+        assert!(agents.len() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
+        self.layout.rebuild(agents, self.sleepers.near(agents));
+        neighbors::search(self.simd, &self.layout, &mut self.nearest);
+        giants::introduce(&self.layout, &mut self.nearest);
+    }
+
+    /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
+    pub fn choose_velocities(&mut self, grid: &Grid) {
+        solve::solve(self.simd, &self.layout, &self.nearest, grid, self.steps, &mut self.solved);
+    }
+
+    /// The ids of those whom the agent at `index` of the last search avoids, nearest first.
+    pub fn neighbor_ids(&self, index: usize) -> impl Iterator<Item = u32> {
+        let slot = self.layout.slot_of_agent.get(index).map(|&slot| slot as usize);
+        slot.into_iter().flat_map(move |slot| {
+            let (me, intent) = (&self.layout.bodies[slot], &self.layout.intents[slot]);
+            let nearest = &self.nearest[slot / BLOCK];
+            let ordinary = nearest.ordinary(slot % BLOCK).take(intent.max_neighbors().into()).filter(move |&other| {
+                self.layout.bodies[other].position().distance_squared(me.position()) < intent.neighbor_distance().powi(2)
+            });
+            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.bodies[other].id())
+        })
+    }
+
+    /// What [`Crowd::choose_velocities`] chose for the agent at `index`, before acceleration limits and contacts.
+    pub fn chosen_velocity(&self, index: usize) -> Option<Vec2> {
+        let slot = *self.layout.slot_of_agent.get(index)? as usize;
+        Some(self.solved.get(slot / BLOCK)?.velocity(slot % BLOCK))
+    }
+
+    /// Everyone that the last step found near the agent at `index`, as they stood after it.
+    #[inline]
+    pub(crate) fn neighbors(&self, index: usize) -> impl Iterator<Item = Neighbor> {
+        let list = self.layout.slot_of_agent.get(index).map(|&slot| (&self.nearest[slot as usize / BLOCK], slot as usize % BLOCK));
+        let (ranks, lane) = list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.giant_ranks], lane));
+        let others = ranks.iter().map(move |keys| keys[lane]).filter(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize);
+        others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))
+    }
+
+    /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.
+    pub(crate) fn each_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(u32)) {
+        self.layout.each_in_box(point, reach, |slot| visit(self.layout.bodies[slot].id()));
+        self.sleepers.each_in_box(point, reach, visit);
+    }
+
+    /// Keeps an agent as an obstacle that costs nothing until someone comes near. Leave it out of later steps.
+    pub(crate) fn put_to_sleep(&mut self, agent: Agent) {
+        self.sleepers.insert(agent);
+    }
+
+    pub(crate) fn wake(&mut self, id: u32, position: Vec2) {
+        self.sleepers.remove(id, position);
+    }
+
+    /// The ids of the sleepers that someone ran into in the last step.
+    pub(crate) fn bumped(&self) -> impl Iterator<Item = u32> {
+        self.contacts.bumped().map(|slot| self.layout.bodies[slot].id())
+    }
+}

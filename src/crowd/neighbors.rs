@@ -1,0 +1,125 @@
+//! Each agent's nearest neighbours, found for a whole vector of agents at once.
+//!
+//! Every candidate is broadcast to all lanes. A key packs its distance above its slot, so a chain of integer `min`
+//! and `max` keeps each lane's list sorted, and ties never depend on the order of visiting.
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::layout::{BLOCK, Layout, PASSIVE, ROW_HEIGHT, ROWS};
+use super::simd::{Records, SimdLevel, Vec2s, greater};
+use super::{MAX_NEIGHBORS, STEP_SECONDS};
+
+pub(super) const NOBODY: u32 = u32::MAX;
+pub(super) const SLOT_MASK: u32 = (1 << 20) - 1;
+/// Lists are this long unless some agent asks for more.
+const USUAL_NEIGHBORS: usize = 10;
+pub(super) const GIANT_RANKS: usize = 2;
+pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + GIANT_RANKS;
+/// Added to a squared distance, it makes the low four bits of the float's exponent count up from zero.
+const KEY_BIAS: f32 = 2.0;
+const MAX_RANGE: f32 = 300.0;
+
+/// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then giants.
+#[derive(Debug, Clone)]
+#[repr(align(64))]
+pub(super) struct Nearest {
+    pub keys: [[u32; BLOCK]; RANKS],
+    pub ordinary_ranks: usize,
+    pub giant_ranks: usize,
+}
+
+impl Nearest {
+    #[inline]
+    pub fn ordinary(&self, lane: usize) -> impl Iterator<Item = usize> {
+        Self::slots(&self.keys[..self.ordinary_ranks], lane)
+    }
+
+    #[inline]
+    pub fn giants(&self, lane: usize) -> impl Iterator<Item = usize> {
+        Self::slots(&self.keys[self.ordinary_ranks..][..self.giant_ranks], lane)
+    }
+
+    #[inline]
+    fn slots(ranks: &[[u32; BLOCK]], lane: usize) -> impl Iterator<Item = usize> {
+        ranks.iter().map(move |keys| keys[lane]).take_while(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize)
+    }
+}
+
+pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
+    (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK | slot as u32
+}
+
+pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest>) {
+    nearest.resize(layout.bodies.len() / BLOCK, Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, giant_ranks: 0 });
+    nearest.par_iter_mut().with_min_len(16).enumerate().for_each(|(block, nearest)| {
+        if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
+            dispatch!(simd.level, simd => search_block::<_, USUAL_NEIGHBORS>(simd, layout, block, nearest));
+        } else {
+            dispatch!(simd.level, simd => search_block::<_, { MAX_NEIGHBORS as usize }>(simd, layout, block, nearest));
+        }
+    });
+}
+
+#[inline(always)]
+fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize, nearest: &mut Nearest) {
+    (nearest.ordinary_ranks, nearest.giant_ranks) = (K, 0);
+    for lane in (0..BLOCK).step_by(S::f32s::LEN) {
+        let keys = search_vector::<S, K>(simd, layout, block * BLOCK + lane);
+        for (rank, keys) in keys.iter().enumerate() {
+            keys.store_slice(&mut nearest.keys[rank][lane..lane + S::f32s::LEN]);
+        }
+    }
+}
+
+#[inline(always)]
+fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize) -> [S::u32s; K] {
+    let (bodies, intents) = (&layout.bodies[first..][..S::f32s::LEN], &layout.intents[first..][..S::f32s::LEN]);
+    let [x, y, _, _, radius, ..] = Records::gather::<S>(|lane| bodies[lane].0).transpose(simd);
+    let [_, _, speed, distance, _, _, _, flags] = Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
+    let (zero, nobody) = (S::f32s::splat(simd, 0.0), S::u32s::splat(simd, NOBODY));
+    // However short-sighted an agent is, it must find those it may touch.
+    let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
+    let range = range.simd_lt(MAX_RANGE).select(range, S::f32s::splat(simd, MAX_RANGE));
+    let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, zero);
+    let own_slot = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
+    let (position, home) = (Vec2s::<S> { x, y }, layout.row_of_slot(first));
+
+    let mut best = [nobody; K];
+    for rows_away in 0..ROWS {
+        let mut in_reach = false;
+        let sides = [home.wrapping_sub(rows_away), if rows_away > 0 { home + rows_away } else { ROWS }];
+        for row in sides.into_iter().filter(|&row| row < ROWS) {
+            // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
+            let farthest = S::f32s::from_bits((best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
+            let reach_squared = farthest.simd_lt(range_squared).select(farthest, range_squared);
+            let gap = (y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
+            let gap = if rows_away == 0 { zero } else { greater::<S>(gap, zero) };
+            let width_squared = reach_squared - gap * gap;
+            let reaches = width_squared.simd_gt(zero);
+            if !reaches.any_true() {
+                continue;
+            }
+            in_reach = true;
+            let width = width_squared.sqrt() + 0.01;
+            let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
+            let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
+            let span = layout.span(row, west, east);
+            let mut slot = S::u32s::splat(simd, span.start as u32);
+            for other in &layout.positions[span] {
+                let offset = Vec2s::<S> { x: position.x - other.x, y: position.y - other.y };
+                let distance_squared = offset.dot(offset);
+                let key = (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK | slot;
+                let mut key = (distance_squared.simd_lt(range_squared) & slot.simd_ne(own_slot)).select(key, nobody);
+                for held in &mut best {
+                    (*held, key) = (held.min(key), held.max(key));
+                }
+                slot += 1;
+            }
+        }
+        if !in_reach {
+            break;
+        }
+    }
+    best
+}

@@ -1,0 +1,139 @@
+//! The choice of instruction set, and vectors with one agent to a lane.
+//!
+//! Everything that touches lanes is `#[inline(always)]`, so that it is compiled for the level that was dispatched.
+
+use std::ops::{Add, Mul, Sub};
+
+use fearless_simd::{Level, prelude::*};
+
+use super::layout::BLOCK;
+
+/// An instruction set that this processor can run. All give the same results.
+#[derive(Debug, Clone, Copy)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(super) level: Level,
+}
+
+impl SimdLevel {
+    /// The levels of this processor, from plain scalar code to the widest.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("sse2", best.as_sse2().map(Level::Sse2)),
+            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            ("avx512", best.as_avx512().map(Level::Avx512)),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [(if cfg!(target_arch = "aarch64") { "neon" } else { "native" }, Some(best))];
+        let levels = [("scalar", Some(Level::fallback()))].into_iter().chain(levels);
+        levels.filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// A short name such as `avx2`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl Default for SimdLevel {
+    fn default() -> Self {
+        Self::available().pop().expect("scalar code is always available")
+    }
+}
+
+/// A 2D vector in each lane.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Vec2s<S: Simd> {
+    pub x: S::f32s,
+    pub y: S::f32s,
+}
+
+impl<S: Simd> Vec2s<S> {
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> S::f32s {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self { x: -self.y, y: self.x }
+    }
+
+    #[inline(always)]
+    pub fn select(mask: S::mask32s, yes: Self, no: Self) -> Self {
+        Self { x: mask.select(yes.x, no.x), y: mask.select(yes.y, no.y) }
+    }
+}
+
+impl<S: Simd> Add for Vec2s<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl<S: Simd> Sub for Vec2s<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
+impl<S: Simd> Mul<S::f32s> for Vec2s<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, scale: S::f32s) -> Self {
+        Self { x: self.x * scale, y: self.y * scale }
+    }
+}
+
+/// Compare and select, because the `min` instructions of different processors disagree on NaN and ±0.
+#[inline(always)]
+pub(super) fn lesser<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+    a.simd_lt(b).select(a, b)
+}
+
+#[inline(always)]
+pub(super) fn greater<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+    a.simd_gt(b).select(a, b)
+}
+
+/// Eight floats for each lane, ready to be turned into eight vectors.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Records(pub [[f32; 8]; BLOCK]);
+
+impl Records {
+    pub const EMPTY: Self = Self([[0.0; 8]; BLOCK]);
+
+    #[inline(always)]
+    pub fn gather<S: Simd>(mut record: impl FnMut(usize) -> [f32; 8]) -> Self {
+        let mut records = Self::EMPTY;
+        for lane in 0..S::f32s::LEN {
+            records.0[lane] = record(lane);
+        }
+        records
+    }
+
+    /// One vector for each field.
+    #[inline(always)]
+    pub fn transpose<S: Simd>(&self, simd: S) -> [S::f32s; 8] {
+        let (flat, lanes) = (self.0.as_flattened(), S::f32s::LEN);
+        let mut vectors = [S::f32s::splat(simd, 0.0); 8];
+        for (i, vector) in vectors.iter_mut().enumerate() {
+            *vector = S::f32s::from_slice(simd, &flat[i * lanes..(i + 1) * lanes]);
+        }
+        for _ in 0..3 {
+            let before = vectors;
+            for i in 0..4 {
+                (vectors[i], vectors[i + 4]) = before[2 * i].deinterleave(before[2 * i + 1]);
+            }
+        }
+        vectors
+    }
+}

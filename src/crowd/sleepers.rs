@@ -1,0 +1,82 @@
+//! Agents at rest, in a grid that is kept from step to step.
+
+use glam::Vec2;
+
+use super::Agent;
+use crate::map::MAX_SIDE;
+
+const PLOT_SIDE: f32 = 8.0;
+const PLOTS_ACROSS: usize = (MAX_SIDE as f32 / PLOT_SIDE) as usize;
+/// A sleeper joins a step when the gap to someone awake may be less than this.
+const NOTICE_GAP: f32 = 2.0;
+
+#[derive(Debug, Default)]
+pub(super) struct Sleepers {
+    /// For each square of ground, its index in `plots` plus one.
+    directory: Vec<u32>,
+    plots: Vec<Vec<Agent>>,
+    count: usize,
+    greatest_radius: f32,
+    noticed: Vec<bool>,
+    nearby: Vec<Agent>,
+}
+
+fn square_of(point: Vec2) -> [usize; 2] {
+    (point / PLOT_SIDE).to_array().map(|coordinate| (coordinate as u32 as usize).min(PLOTS_ACROSS - 1))
+}
+
+/// Visits the plots that touch a box.
+#[inline]
+fn each_plot(directory: &[u32], centre: Vec2, reach: f32, mut visit: impl FnMut(usize)) {
+    let ([west, north], [east, south]) = (square_of(centre - reach), square_of(centre + reach));
+    for row in north..south + 1 {
+        let plots = directory.get(row * PLOTS_ACROSS + west..row * PLOTS_ACROSS + east + 1).unwrap_or_default();
+        plots.iter().filter(|&&plot| plot > 0).for_each(|&plot| visit(plot as usize - 1));
+    }
+}
+
+impl Sleepers {
+    pub fn insert(&mut self, agent: Agent) {
+        self.directory.resize(PLOTS_ACROSS * PLOTS_ACROSS, 0);
+        let [column, row] = square_of(agent.position);
+        let plot = &mut self.directory[row * PLOTS_ACROSS + column];
+        if *plot == 0 {
+            self.plots.push(Vec::new());
+            *plot = self.plots.len() as u32;
+        }
+        self.plots[*plot as usize - 1].push(agent);
+        self.greatest_radius = self.greatest_radius.max(agent.radius);
+        self.count += 1;
+    }
+
+    pub fn remove(&mut self, id: u32, position: Vec2) {
+        each_plot(&self.directory, position, 0.0, |plot| {
+            if let Some(index) = self.plots[plot].iter().position(|agent| agent.id == id) {
+                self.plots[plot].swap_remove(index);
+                self.count -= 1;
+            }
+        });
+    }
+
+    /// The sleepers that any of `agents` might meet.
+    pub fn near(&mut self, agents: &[Agent]) -> &[Agent] {
+        self.nearby.clear();
+        if self.count > 0 && !agents.is_empty() {
+            self.noticed.clear();
+            self.noticed.resize(self.plots.len(), false);
+            for agent in agents {
+                let reach = agent.radius + self.greatest_radius + NOTICE_GAP;
+                each_plot(&self.directory, agent.position, reach, |plot| self.noticed[plot] = true);
+            }
+            self.nearby.extend(self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot));
+        }
+        &self.nearby
+    }
+
+    pub fn each_in_box(&self, centre: Vec2, reach: f32, mut visit: impl FnMut(u32)) {
+        each_plot(&self.directory, centre, reach, |plot| {
+            let inside = self.plots[plot].iter().filter(|agent| (agent.position - centre).abs().max_element() <= reach);
+            inside.for_each(|agent| visit(agent.id));
+        });
+    }
+}

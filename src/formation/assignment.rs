@@ -1,0 +1,123 @@
+//! Who takes which place. A low sum of squared distances means that straight walks do not collide.
+
+use glam::Vec2;
+
+use super::auction::Auction;
+
+/// Up to this many units are one auction. More are refined in blocks of neighbours.
+const WHOLE: usize = 1500;
+const BLOCK: usize = 64;
+/// Each round cuts the blocks along other axes, so it mends the seams of the last.
+const BLOCK_ROUNDS: [Vec2; 2] = [Vec2::new(0.8, 0.6), Vec2::new(0.96, -0.28)];
+/// Cuts are tilted a little, so that they split the ranks of two lattices alike.
+const TILT: Vec2 = Vec2::new(0.9995, 0.0313);
+
+/// The index of each unit's place. Up to 1,500 units, the sum of squared distances is within about 2% of the least.
+///
+/// # Panics
+/// If there are not as many places as units.
+pub fn assign(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
+    assert_eq!(units.len(), places.len(), "there must be one place for each unit");
+    let mut assignment = Assignment::new(units.to_vec(), places.to_vec());
+    while !assignment.refine(usize::MAX) {}
+    assignment.place_of_unit
+}
+
+/// An assignment that is usable at once and improves on a budget.
+#[derive(Debug)]
+pub(crate) struct Assignment {
+    units: Vec<Vec2>,
+    places: Vec<Vec2>,
+    place_of_unit: Vec<u32>,
+    rounds: std::slice::Iter<'static, Vec2>,
+    /// The units that this round has yet to refine, with the current block last.
+    waiting: Vec<u32>,
+    auction: Option<Auction>,
+}
+
+impl Assignment {
+    pub fn new(units: Vec<Vec2>, places: Vec<Vec2>) -> Self {
+        let place_of_unit = quick_match(&units, &places);
+        let rounds = BLOCK_ROUNDS[..if units.len() <= WHOLE { 1 } else { 2 }].iter();
+        Self { units, places, place_of_unit, rounds, waiting: Vec::new(), auction: None }
+    }
+
+    pub fn place_of_unit(&self) -> &[u32] {
+        &self.place_of_unit
+    }
+
+    /// Prices about `budget` pairs, and tells whether the assignment is final.
+    pub fn refine(&mut self, mut budget: usize) -> bool {
+        let block_len = if self.units.len() <= WHOLE { WHOLE } else { BLOCK };
+        loop {
+            if self.waiting.is_empty() {
+                let Some(axis) = self.rounds.next().filter(|_| !self.units.is_empty()) else { return true };
+                let mut tagged = tag(&self.units, *axis);
+                cut_into_blocks(&mut tagged, block_len);
+                self.waiting = tagged.iter().rev().map(|&(_, unit)| unit).collect();
+            }
+            let rest = self.waiting.len().saturating_sub(block_len);
+            let block = &self.waiting[rest..];
+            let pair = |unit: u32, place: u32| (self.units[unit as usize], self.places[place as usize]);
+            let held: Vec<u32> = block.iter().map(|&unit| self.place_of_unit[unit as usize]).collect();
+            let pairs = block.iter().zip(&held).map(|(&unit, &place)| pair(unit, place));
+            let Some(owners) = self.auction.get_or_insert_with(|| Auction::new(pairs.clone())).run(&mut budget) else {
+                return false;
+            };
+            let cost = |(unit, place): (Vec2, Vec2)| unit.as_dvec2().distance_squared(place.as_dvec2());
+            let won = owners.iter().zip(&held).map(|(&owner, &place)| (block[owner as usize], place));
+            if won.clone().map(|(unit, place)| cost(pair(unit, place))).sum::<f64>() < pairs.map(cost).sum() {
+                won.for_each(|(unit, place)| self.place_of_unit[unit as usize] = place);
+            }
+            self.auction = None;
+            self.waiting.truncate(rest);
+        }
+    }
+}
+
+type Tagged = (Vec2, u32);
+
+fn tag(points: &[Vec2], rotation: Vec2) -> Vec<Tagged> {
+    points.iter().map(|&point| rotation.rotate(point)).zip(0..).collect()
+}
+
+fn extent(points: &[Tagged]) -> Vec2 {
+    let (min, max) = crate::math::bounds(points.iter().step_by((points.len() / 64) | 1).map(|point| point.0));
+    max - min
+}
+
+/// Splits points across their longer side, with `first` of them in the first part.
+fn split(points: &mut [Tagged], extent: Vec2, first: usize) -> (&mut [Tagged], &mut [Tagged]) {
+    let axis = usize::from(extent.y > extent.x);
+    points.select_nth_unstable_by(first, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    points.split_at_mut(first)
+}
+
+fn cut_into_blocks(points: &mut [Tagged], block_len: usize) {
+    if points.len() > block_len {
+        let (first, second) = split(points, extent(points), (points.len() / 2).next_multiple_of(block_len));
+        rayon::join(|| cut_into_blocks(first, block_len), || cut_into_blocks(second, block_len));
+    }
+}
+
+/// A good assignment in O(n log n): halve both sides along the same axis, and match half to half.
+pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
+    fn halve(units: &mut [Tagged], places: &mut [Tagged]) {
+        if units.len() < 2 {
+            return;
+        }
+        let (extent, half) = (extent(units) * extent(places) + extent(places) * 1e-3, units.len() / 2);
+        let ((units_a, units_b), (places_a, places_b)) = (split(units, extent, half), split(places, extent, half));
+        if half > 1024 {
+            rayon::join(|| halve(units_a, places_a), || halve(units_b, places_b));
+        } else {
+            halve(units_a, places_a);
+            halve(units_b, places_b);
+        }
+    }
+    let (mut units, mut places) = (tag(units, TILT), tag(places, TILT));
+    halve(&mut units, &mut places);
+    let mut place_of_unit = vec![0; units.len()];
+    units.iter().zip(places).for_each(|(unit, place)| place_of_unit[unit.1 as usize] = place.1);
+    place_of_unit
+}

@@ -1,0 +1,167 @@
+//! From ink to places: by count, or by blocks of pixels.
+
+use glam::{UVec2, Vec2};
+use image::RgbaImage;
+
+use super::{Picture, Places};
+
+/// Large pictures are measured in cells of several pixels, so that no side has more than this many.
+const MAX_CELLS_ACROSS: u32 = 1024;
+/// A lattice square is a candidate from this share of ink up. Less than half keeps thin strokes.
+const INKED: f32 = 0.4;
+
+/// How much ink lies in any rectangle of a picture.
+pub(super) struct Coverage {
+    cell_pixels: u32,
+    cells: UVec2,
+    /// Summed areas: the ink north-west of each cell corner.
+    sums: Vec<u32>,
+    /// The pixel box round all the ink.
+    min: Vec2,
+    max: Vec2,
+    /// For each cell, one of its ink pixels or else the nearest such in its row or column.
+    ink_pixel: Vec<[u32; 2]>,
+}
+
+impl Coverage {
+    pub fn of(pixels: &RgbaImage) -> Self {
+        let size = UVec2::from(pixels.dimensions());
+        let cell_pixels = size.max_element().div_ceil(MAX_CELLS_ACROSS);
+        let cells = (size + cell_pixels - 1) / cell_pixels;
+        let stride = cells.x as usize + 1;
+        let mut sums = vec![0; stride * (cells.y as usize + 1)];
+        let mut ink_pixel = vec![[u32::MAX; 2]; sums.len()];
+        let (mut min, mut max) = (size, UVec2::ZERO);
+        for (x, y, _) in pixels.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0) {
+            let cell = (y / cell_pixels) as usize * stride + (x / cell_pixels) as usize;
+            sums[cell + stride + 1] += 1;
+            ink_pixel[cell] = [x, y];
+            (min, max) = (min.min(UVec2::new(x, y)), max.max(UVec2::new(x, y) + 1));
+        }
+        for i in (stride..sums.len()).filter(|i| i % stride > 0) {
+            sums[i] += sums[i - 1] + sums[i - stride] - sums[i - stride - 1];
+        }
+        for step in [1, stride] {
+            let forwards = (step..sums.len()).map(|i| (i - step, i));
+            let pairs = forwards.clone().chain(forwards.rev().map(|(from, to)| (to, from)));
+            for (from, to) in pairs {
+                let centre = UVec2::new((to % stride) as u32, (to / stride) as u32) * cell_pixels;
+                let distance = |pixel: [u32; 2]| pixel[0].abs_diff(centre.x).saturating_add(pixel[1].abs_diff(centre.y));
+                if ink_pixel[from][0] != u32::MAX && distance(ink_pixel[from]) < distance(ink_pixel[to]) {
+                    ink_pixel[to] = ink_pixel[from];
+                }
+            }
+        }
+        Self { cell_pixels, cells, sums, min: min.as_vec2(), max: max.as_vec2(), ink_pixel }
+    }
+
+    /// The cell that holds a point, and how far into it the point is.
+    fn locate(&self, point: Vec2) -> (usize, glam::DVec2) {
+        let at = (point / self.cell_pixels as f32).clamp(Vec2::ZERO, self.cells.as_vec2());
+        let cell = at.as_uvec2().min(self.cells - 1);
+        ((cell.y * (self.cells.x + 1) + cell.x) as usize, (at - cell.as_vec2()).as_dvec2())
+    }
+
+    fn ink_before(&self, point: Vec2) -> f64 {
+        let ((i, share), stride) = (self.locate(point), self.cells.x as usize + 1);
+        let across = |i: usize| f64::from(self.sums[i]) + f64::from(self.sums[i + 1] - self.sums[i]) * share.x;
+        across(i) + (across(i + stride) - across(i)) * share.y
+    }
+
+    /// The centre and the share of ink of each square with any, in a lattice of this pitch centred on the ink.
+    fn lattice(&self, pitch: f32) -> Vec<(Vec2, f32)> {
+        let squares = ((self.max - self.min) / pitch).ceil().max(Vec2::ONE);
+        let origin = (self.min + self.max - squares * pitch) / 2.0;
+        let corners = |row: u32| (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch));
+        let (mut inked, mut above, mut below) = (Vec::new(), corners(0).collect::<Vec<_>>(), Vec::new());
+        for y in 0..squares.y as u32 {
+            below.clear();
+            below.extend(corners(y + 1));
+            for x in 0..squares.x as usize {
+                let share = (below[x + 1] - below[x] - above[x + 1] + above[x]) as f32 / (pitch * pitch);
+                if share > 1e-3 {
+                    inked.push((origin + (Vec2::new(x as f32, y as f32) + 0.5) * pitch, share));
+                }
+            }
+            std::mem::swap(&mut above, &mut below);
+        }
+        inked
+    }
+}
+
+impl Picture {
+    /// One place for each block of `step` × `step` pixels that has more than `step` pixels of ink, or at step 1 is
+    /// ink. A pixel is `scale` metres, and the picture's centre is the origin.
+    pub fn blocks(&self, step: u32, scale: f32) -> Places {
+        let mut places = Places::default();
+        for centre in self.inked_blocks(step) {
+            places.points.push((centre - self.size().as_vec2() / 2.0) * scale);
+            places.colors.push(self.color_near(centre));
+        }
+        places
+    }
+
+    /// The centres of those blocks, in pixels.
+    pub(crate) fn inked_blocks(&self, step: u32) -> impl Iterator<Item = Vec2> {
+        let (size, step) = (self.size(), step.max(1));
+        let corners = (0..size.y).step_by(step as usize).flat_map(move |y| (0..size.x).step_by(step as usize).map(move |x| (x, y)));
+        let inked = corners.filter(move |&(x, y)| {
+            let rows = y..size.y.min(y.saturating_add(step));
+            let pixels = rows.flat_map(|y| (x..size.x.min(x.saturating_add(step))).map(move |x| (x, y)));
+            pixels.filter(|&at| self.pixels()[at][3] > 0).nth(if step == 1 { 0 } else { step as usize }).is_some()
+        });
+        inked.map(move |(x, y)| Vec2::new(x as f32, y as f32) + step as f32 / 2.0)
+    }
+
+    /// Exactly `count` places on a square lattice, scaled until that many squares hold ink.
+    pub(super) fn spread(&self, count: usize, spacing: f32) -> Places {
+        let (pitch, centres) = self.spread_in_pixels(count);
+        let middle = (self.coverage().min + self.coverage().max) / 2.0;
+        Places {
+            points: centres.iter().map(|&centre| (centre - middle) * (spacing / pitch)).collect(),
+            colors: centres.iter().map(|&centre| self.color_near(centre)).collect(),
+        }
+    }
+
+    /// The lattice's pitch and the chosen squares' centres.
+    pub(crate) fn spread_in_pixels(&self, count: usize) -> (f32, Vec<Vec2>) {
+        let coverage = self.coverage();
+        let mut pitch = (coverage.sums[coverage.sums.len() - 1] as f32 / count.max(1) as f32).sqrt();
+        // Ink so sparse that this lattice would be vast gets a coarser one, and spare units line up beside it.
+        let finest = ((coverage.max - coverage.min).element_product() / (4e6 + 16.0 * count as f32)).sqrt();
+        let mut squares = Vec::new();
+        for attempt in 0.. {
+            squares = coverage.lattice(pitch.max(finest));
+            let inked = squares.iter().filter(|(_, share)| *share >= INKED).count();
+            let surplus = inked as f32 / count as f32;
+            if (1.0..1.02).contains(&surplus) || attempt >= 5 && squares.len() >= count || pitch < finest {
+                break;
+            }
+            // Strokes thinner than a square never fill one. Then the best-covered squares trace them instead.
+            pitch *= if attempt >= 5 { 0.9 } else { (surplus / 1.005).clamp(0.7, 1.4).sqrt() };
+            if surplus < 0.5 && squares.len() >= count {
+                pitch /= 0.7f32.sqrt();
+                break;
+            }
+        }
+        let pitch = pitch.max(finest);
+        if squares.len() > count {
+            // Ties fall at random, so that a solid area thins evenly instead of losing its last rows.
+            let rank = |(centre, share): &(Vec2, f32)| share + 1e-3 * crate::math::chance(&centre.to_array().map(|c| c.to_bits().into()));
+            let mut ranked: Vec<(f32, usize)> = squares.iter().map(rank).zip(0..).collect();
+            ranked.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            ranked[count..].iter().for_each(|&(_, i)| squares[i].1 = 0.0);
+            squares.retain(|(_, share)| *share > 0.0);
+        }
+        let mut centres: Vec<Vec2> = squares.into_iter().map(|(centre, _)| centre).collect();
+        let spare = count - centres.len();
+        let below = Vec2::new(coverage.min.x, coverage.max.y + 2.0 * pitch);
+        centres.extend((0..spare).map(|i| below + Vec2::new((i % spare.isqrt()) as f32, (i / spare.isqrt()) as f32) * pitch));
+        (pitch, centres)
+    }
+
+    fn color_near(&self, pixel: Vec2) -> [u8; 3] {
+        let [x, y] = self.coverage().ink_pixel[self.coverage().locate(pixel).0];
+        self.pixels().get_pixel_checked(x, y).map_or([128; 3], |pixel| [pixel[0], pixel[1], pixel[2]])
+    }
+}

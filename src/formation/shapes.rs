@@ -1,0 +1,146 @@
+//! The built-in shapes.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::math;
+
+/// A line is about this many times as wide as it is deep, and a column the other way round.
+const LINE_ASPECT: f32 = 25.0;
+const COLUMN_ASPECT: f32 = 7.0;
+/// A ring's hole as a share of its outer radius.
+const RING_HOLE: f32 = 0.7;
+
+/// A built-in formation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// ⌈√n⌉ places to a rank, with a short last rank centred.
+    Square,
+    /// A few wide ranks.
+    Line,
+    /// A few long files.
+    Column,
+    /// A triangle, point first.
+    Wedge,
+    /// A filled disc.
+    Circle,
+    /// A hollow disc.
+    Ring,
+}
+
+impl Shape {
+    /// Every shape.
+    pub const ALL: &[Self] = &[Self::Square, Self::Line, Self::Column, Self::Wedge, Self::Circle, Self::Ring];
+
+    /// Its name in scenarios and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Square => "square",
+            Self::Line => "line",
+            Self::Column => "column",
+            Self::Wedge => "wedge",
+            Self::Circle => "circle",
+            Self::Ring => "ring",
+        }
+    }
+
+    /// The shape with a name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|shape| shape.name().eq_ignore_ascii_case(name.trim()))
+    }
+
+    pub(super) fn places(self, count: usize, spacing: f32) -> Vec<Vec2> {
+        let short_side = |aspect: f32| (count as f32 / aspect).sqrt().round().max(1.0) as usize;
+        match self {
+            Self::Square => ranks(count, (count - 1).isqrt() + 1, spacing),
+            Self::Line => ranks(count, count.div_ceil(short_side(LINE_ASPECT)), spacing),
+            Self::Column => ranks(count, short_side(COLUMN_ASPECT), spacing),
+            Self::Wedge => centred_ranks(count, |rank| 2 * rank + 1, spacing),
+            Self::Circle => rings(count, 0.0, spacing),
+            Self::Ring => {
+                let outer = (count as f32 / (PI * (1.0 - RING_HOLE * RING_HOLE))).sqrt();
+                let depth = (outer * (1.0 - RING_HOLE)).round().max(1.0);
+                // The least inner radius at which that many rings hold everyone.
+                let mut inner = (count as f32 / (TAU * depth) - (depth - 1.0) / 2.0).max(0.5);
+                while (0..depth as usize).map(|ring| ring_capacity(inner + ring as f32)).sum::<usize>() < count {
+                    inner += 0.02;
+                }
+                rings(count, inner, spacing)
+            }
+        }
+    }
+}
+
+pub(super) fn ranks(count: usize, width: usize, spacing: f32) -> Vec<Vec2> {
+    centred_ranks(count, |_| width.max(1), spacing)
+}
+
+fn centred_ranks(count: usize, width_of_rank: impl Fn(usize) -> usize, spacing: f32) -> Vec<Vec2> {
+    let (mut places, mut rank) = (Vec::with_capacity(count), 0);
+    while places.len() < count {
+        let width = width_of_rank(rank).min(count - places.len());
+        places.extend((0..width).map(|file| Vec2::new(file as f32 - (width - 1) as f32 / 2.0, rank as f32)));
+        rank += 1;
+    }
+    let middle = Vec2::Y * (rank as f32 - 1.0) / 2.0;
+    places.into_iter().map(|place| (place - middle) * spacing).collect()
+}
+
+/// How many places fit on a circle with chords of at least 1.
+fn ring_capacity(radius: f32) -> usize {
+    if radius < 0.5 { 1 } else { (PI / libm::asinf(0.5 / radius) + 1e-4) as usize }
+}
+
+/// Rings one spacing apart from `inner` outwards, all about equally full.
+fn rings(count: usize, inner: f32, spacing: f32) -> Vec<Vec2> {
+    let (mut capacities, mut room) = (Vec::new(), 0);
+    while room < count {
+        capacities.push(ring_capacity(inner + capacities.len() as f32));
+        room += capacities[capacities.len() - 1];
+    }
+    let mut places = Vec::with_capacity(count);
+    for (ring, capacity) in capacities.into_iter().enumerate() {
+        let here = ((count - places.len()) * capacity).div_ceil(room);
+        room -= capacity;
+        let front = Vec2::NEG_Y * (inner + ring as f32) * spacing;
+        places.extend((0..here).map(|i| math::rotation(TAU * i as f32 / here as f32).rotate(front)));
+    }
+    places
+}
+
+/// Places along a line, with further ranks on alternate sides of it. Those that a bend would crowd are left out.
+pub(super) fn along_curve(points: &[Vec2], count: usize, spacing: f32) -> Vec<Vec2> {
+    let mut ends = vec![0.0];
+    for (i, leg) in points.windows(2).enumerate() {
+        ends.push(ends[i] + leg[0].distance(leg[1]));
+    }
+    let length = ends[ends.len() - 1];
+    if length < spacing {
+        return Shape::Square.places(count, spacing);
+    }
+    let at = |along: f32| {
+        let leg = ends.partition_point(|&end| end <= along).clamp(1, points.len() - 1) - 1;
+        points[leg].move_towards(points[leg + 1], (along - ends[leg]).max(0.0))
+    };
+    let files = count.div_ceil(count.div_ceil((length / (spacing * 1.02)) as usize + 1));
+    let (mut places, mut taken) = (Vec::with_capacity(count), super::Claims::new(count));
+    for rank in 0.. {
+        let aside = spacing * 1.02 * ((rank + 1) / 2) as f32 * if rank % 2 == 0 { -1.0 } else { 1.0 };
+        for file in 0..files {
+            let along = if files == 1 { length / 2.0 } else { length * file as f32 / (files - 1) as f32 };
+            let tangent = (at(along + 2.0 * spacing) - at(along - 2.0 * spacing)).normalize_or(Vec2::X);
+            let place = at(along) + tangent.perp() * aside;
+            if taken.is_free(place / spacing, 0.5) {
+                taken.claim(place / spacing, 0.5);
+                places.push(place);
+            }
+            if places.len() == count {
+                return places;
+            }
+        }
+    }
+    places
+}

@@ -1,0 +1,5 @@
+//! The `tercio` program.
+
+fn main() -> std::process::ExitCode {
+    tercio::cli::main()
+}

@@ -1,0 +1,145 @@
+//! Walls, and two measures of clearance that an edit updates locally.
+
+use glam::IVec2;
+
+use super::CellRect;
+use crate::files::{Result, ensure};
+
+/// The greatest width and height of a map, in cells.
+pub const MAX_SIDE: u32 = 4096;
+/// Clearances stop growing here, which bounds how far an edit reaches.
+const MAX_SQUARE: u8 = 32;
+const MAX_MARGIN: u8 = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+struct Clearance {
+    /// Side of the largest open square whose north-west cell is this one; 0 in a wall.
+    square: u8,
+    /// King's moves to the nearest wall; 0 in a wall.
+    margin: u8,
+}
+
+/// A map of open and solid cells.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Grid {
+    size: IVec2,
+    /// Row by row, inside a solid border one cell thick.
+    cells: Vec<Clearance>,
+}
+
+impl Grid {
+    /// An open field. Fails if a side is 0 or over [`MAX_SIDE`].
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Self::from_fn(width, height, |_| false)
+    }
+
+    /// A map whose walls are where `solid` says. Fails if a side is 0 or over [`MAX_SIDE`].
+    pub fn from_fn(width: u32, height: u32, solid: impl FnMut(IVec2) -> bool) -> Result<Self> {
+        Self::check_size(width, height)?;
+        let cells = vec![Clearance::default(); (width as usize + 2) * (height as usize + 2)];
+        let mut grid = Self { size: IVec2::new(width as i32, height as i32), cells };
+        grid.paint(grid.bounds(), solid);
+        Ok(grid)
+    }
+
+    pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
+        ensure!(width.min(height) > 0, "a map of {width} × {height} cells is empty");
+        ensure!(width.max(height) <= MAX_SIDE, "a map of {width} × {height} cells is over the limit of 4,096 × 4,096");
+        Ok(())
+    }
+
+    /// Width and height in cells.
+    pub fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    /// All the cells.
+    pub fn bounds(&self) -> CellRect {
+        CellRect { min: IVec2::ZERO, max: self.size }
+    }
+
+    /// Whether a cell is a wall or off the map.
+    #[inline]
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        self.open_square(cell) == 0
+    }
+
+    /// Raises or removes a wall. The part of `rect` that is off the map is ignored.
+    pub fn set_solid(&mut self, rect: CellRect, solid: bool) {
+        self.paint(rect, |_| solid);
+    }
+
+    #[inline]
+    pub(crate) fn open_square(&self, cell: IVec2) -> u8 {
+        self.at(cell).square
+    }
+
+    #[inline]
+    pub(crate) fn margin(&self, cell: IVec2) -> u8 {
+        self.at(cell).margin
+    }
+
+    /// Sets each cell of `rect` and mends the clearances around it.
+    pub(crate) fn paint(&mut self, rect: CellRect, mut solid: impl FnMut(IVec2) -> bool) {
+        let rect = rect.intersection(self.bounds());
+        if rect.is_empty() {
+            return;
+        }
+        rect.cells().for_each(|cell| {
+            let index = self.index(cell);
+            self.cells[index].square = u8::from(!solid(cell));
+        });
+        let window = rect.grown(MAX_SQUARE.into()).intersection(self.bounds());
+        let stride = self.size.x as usize + 2;
+        let (first, width) = (self.index(window.min), window.size().x as usize);
+        let rows = (0..window.size().y as usize).map(|row| first + row * stride..first + row * stride + width);
+        let cells = &mut self.cells;
+        // A chamfer transform: one sweep from the north-west, one from the south-east.
+        rows.clone().flatten().for_each(|i| {
+            let before = [i - 1, i - stride - 1, i - stride, i - stride + 1].map(|n| cells[n].margin);
+            cells[i].margin = if cells[i].square == 0 { 0 } else { before.into_iter().fold(MAX_MARGIN - 1, u8::min) + 1 };
+        });
+        rows.flatten().rev().for_each(|i| {
+            if cells[i].square > 0 {
+                let after = [i + 1, i + stride, i + stride + 1, i + stride - 1].map(|n| cells[n]);
+                cells[i].square = after[..3].iter().fold(MAX_SQUARE - 1, |least, n| least.min(n.square)) + 1;
+                cells[i].margin = after.iter().fold(cells[i].margin, |least, n| least.min(n.margin + 1));
+            }
+        });
+    }
+
+    /// Rectangles that cover the walls inside `area` exactly, without overlapping.
+    pub(crate) fn wall_rects(&self, area: CellRect) -> Vec<CellRect> {
+        let area = area.intersection(self.bounds());
+        let mut rects: Vec<CellRect> = Vec::new();
+        let mut latest_at_column = vec![usize::MAX; area.size().x.max(0) as usize];
+        for y in area.min.y..area.max.y {
+            let mut x = area.min.x;
+            while x < area.max.x {
+                let run = (x..area.max.x).take_while(|&x| self.is_solid(IVec2::new(x, y))).count() as i32;
+                let latest = &mut latest_at_column[(x - area.min.x) as usize];
+                match rects.get_mut(*latest) {
+                    _ if run == 0 => {}
+                    Some(above) if above.max == IVec2::new(x + run, y) => above.max.y += 1,
+                    _ => {
+                        *latest = rects.len();
+                        rects.push(CellRect::new(x, y, run, 1));
+                    }
+                }
+                x += run + 1;
+            }
+        }
+        rects
+    }
+
+    #[inline]
+    fn at(&self, cell: IVec2) -> Clearance {
+        let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
+        if inside { self.cells[self.index(cell)] } else { Clearance::default() }
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> usize {
+        ((cell.y + 1) * (self.size.x + 2) + cell.x + 1) as usize
+    }
+}

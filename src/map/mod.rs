@@ -1,0 +1,16 @@
+//! The ground: a grid of one-metre cells, how much room there is at each, and which ones connect.
+//!
+//! `x` runs east and `y` south. Cell `(x, y)` covers `[x, x + 1) × [y, y + 1)`, and outside the map is solid.
+
+mod file;
+mod grid;
+mod nav;
+mod rect;
+mod regions;
+mod sight;
+
+pub use grid::{Grid, MAX_SIDE};
+pub(crate) use nav::{Footprint, NavGrid};
+pub use rect::CellRect;
+pub(crate) use regions::{Regions, SECTOR};
+pub(crate) use sight::Wall;

@@ -1,0 +1,71 @@
+//! Rectangles of cells.
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// A rectangle of whole cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct CellRect {
+    /// The north-west cell.
+    pub min: IVec2,
+    /// One past the south-east cell.
+    pub max: IVec2,
+}
+
+impl CellRect {
+    /// The rectangle with a north-west cell and a size.
+    pub fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
+        let min = IVec2::new(x, y);
+        Self { min, max: min.saturating_add(IVec2::new(width, height)) }
+    }
+
+    pub(crate) fn of_cell(cell: IVec2) -> Self {
+        Self::new(cell.x, cell.y, 1, 1)
+    }
+
+    /// The cells that a box of points touches.
+    pub(crate) fn covering((min, max): (Vec2, Vec2)) -> Self {
+        Self { min: min.floor().as_ivec2(), max: max.floor().as_ivec2().saturating_add(IVec2::ONE) }
+    }
+
+    /// Width and height.
+    pub fn size(self) -> IVec2 {
+        self.max.saturating_sub(self.min)
+    }
+
+    /// Whether a cell is inside.
+    pub fn contains(self, cell: IVec2) -> bool {
+        cell.cmpge(self.min).all() && cell.cmplt(self.max).all()
+    }
+
+    /// The cells, row by row.
+    pub fn cells(self) -> impl DoubleEndedIterator<Item = IVec2> {
+        (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| IVec2::new(x, y)))
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.min.cmpge(self.max).any()
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
+    }
+
+    pub(crate) fn grown(self, cells: i32) -> Self {
+        Self { min: self.min.saturating_sub(IVec2::splat(cells)), max: self.max.saturating_add(IVec2::splat(cells)) }
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The square blocks of `side` cells that this rectangle touches, in block coordinates.
+    pub(crate) fn blocks(self, side: i32) -> Self {
+        let side = IVec2::splat(side);
+        Self { min: self.min.div_euclid(side), max: (self.max - 1).div_euclid(side) + 1 }
+    }
+}

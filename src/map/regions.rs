@@ -1,0 +1,187 @@
+//! Which cells connect, kept sector by sector so that an edit relabels only its surroundings.
+//!
+//! Each sector is split into connected *parts*. *Portals* join the parts of neighbouring sectors, which gives both
+//! the regions of the whole map and a coarse graph to plan on.
+
+use glam::IVec2;
+
+use super::{CellRect, Footprint, Grid};
+
+/// The side of a sector in cells.
+pub(crate) const SECTOR: i32 = 16;
+const SOLID: u8 = u8::MAX;
+const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+/// The middle of an open stretch of a sector's edge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Portal {
+    part: u8,
+    side: u8,
+    far_part: u8,
+    along: u8,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Sector {
+    /// Each cell's part, unless the whole sector is open.
+    labels: Option<Box<[u8; (SECTOR * SECTOR) as usize]>>,
+    parts: u8,
+    portals: Vec<Portal>,
+}
+
+/// The connected regions of a map for one size of unit.
+#[derive(Debug, Clone)]
+pub(crate) struct Regions {
+    footprint: Footprint,
+    cells: CellRect,
+    extent: CellRect,
+    sectors: Vec<Sector>,
+    /// Where each sector's parts begin in `region_of_part`.
+    first_part: Vec<u32>,
+    region_of_part: Vec<u32>,
+}
+
+/// The cell `along` steps along one side of a sector.
+fn edge_cell(sector: IVec2, side: u8, along: i32) -> IVec2 {
+    let outwards = SIDES[usize::from(side)];
+    sector * SECTOR + outwards.max(IVec2::ZERO) * (SECTOR - 1) + outwards.perp().abs() * along
+}
+
+fn local_index(cell: IVec2) -> usize {
+    (cell.y % SECTOR * SECTOR + cell.x % SECTOR) as usize
+}
+
+impl Regions {
+    pub fn new(grid: &Grid, footprint: Footprint) -> Self {
+        let extent = grid.bounds().blocks(SECTOR);
+        let sectors = vec![Sector::default(); extent.max.element_product() as usize];
+        let mut regions = Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
+        regions.update(grid, grid.bounds());
+        regions.join_parts();
+        regions
+    }
+
+    /// Takes in an edit, and tells whether the way the parts join has changed.
+    pub fn update(&mut self, grid: &Grid, edited: CellRect) -> bool {
+        let dirty = edited.grown(self.footprint.cells()).blocks(SECTOR).intersection(self.extent);
+        let mut rejoin = false;
+        for at in dirty.cells() {
+            let (index, (labels, parts)) = (self.index(at), self.label(grid, at));
+            let sector = &mut self.sectors[index];
+            rejoin |= sector.parts != parts;
+            (sector.labels, sector.parts) = (labels, parts);
+        }
+        for at in dirty.grown(1).intersection(self.extent).cells() {
+            let (index, portals) = (self.index(at), self.find_portals(at));
+            let link = |portal: &Portal| (portal.part, portal.side, portal.far_part);
+            let covers = |a: &[Portal], b: &[Portal]| b.iter().all(|p| a.iter().any(|q| link(p) == link(q)));
+            let old = &mut self.sectors[index].portals;
+            rejoin = rejoin || !(covers(old, &portals) && covers(&portals, old));
+            *old = portals;
+        }
+        if rejoin {
+            self.join_parts();
+        }
+        rejoin
+    }
+
+    /// A number for the connected part of its sector that a cell is in. An edit renumbers them.
+    pub fn part(&self, cell: IVec2) -> Option<u32> {
+        let part = self.label_at(cell);
+        (part != SOLID).then(|| self.first_part[self.index(cell / SECTOR)] + u32::from(part))
+    }
+
+    /// Two cells connect exactly when their regions are equal. An edit renumbers them.
+    pub fn region(&self, cell: IVec2) -> Option<u32> {
+        self.part(cell).map(|part| self.region_of_part[part as usize])
+    }
+
+    pub fn connects(&self, a: IVec2, b: IVec2) -> bool {
+        self.region(a).is_some_and(|region| self.region(b) == Some(region))
+    }
+
+    /// The cells just beyond each portal that leads out of an open cell's part.
+    pub fn exits(&self, cell: IVec2) -> impl Iterator<Item = IVec2> {
+        let (at, part) = (cell / SECTOR, self.label_at(cell));
+        let portals = self.sectors[self.index(at)].portals.iter().filter(move |portal| portal.part == part);
+        portals.map(move |portal| edge_cell(at, portal.side, portal.along.into()) + SIDES[usize::from(portal.side)])
+    }
+
+    fn index(&self, sector: IVec2) -> usize {
+        (sector.y * self.extent.max.x + sector.x) as usize
+    }
+
+    fn label_at(&self, cell: IVec2) -> u8 {
+        if !self.cells.contains(cell) {
+            return SOLID;
+        }
+        self.sectors[self.index(cell / SECTOR)].labels.as_ref().map_or(0, |labels| labels[local_index(cell)])
+    }
+
+    fn label(&self, grid: &Grid, at: IVec2) -> (Option<Box<[u8; 256]>>, u8) {
+        let area = CellRect { min: at * SECTOR, max: (at + 1) * SECTOR };
+        if i32::from(grid.open_square(area.min)) >= SECTOR + self.footprint.cells() - 1 {
+            return (None, 1);
+        }
+        let (mut labels, mut parts, mut stack) = (Box::new([SOLID; 256]), 0, Vec::new());
+        for seed in area.cells() {
+            let mut found = false;
+            stack.push(seed);
+            // A diagonal step needs both cells beside it, so four neighbours connect all that eight do.
+            while let Some(cell) = stack.pop() {
+                if area.contains(cell) && labels[local_index(cell)] == SOLID && self.footprint.fits(grid, cell) {
+                    labels[local_index(cell)] = parts;
+                    stack.extend(SIDES.map(|side| cell + side));
+                    found = true;
+                }
+            }
+            parts += u8::from(found);
+        }
+        (Some(labels), parts)
+    }
+
+    fn find_portals(&self, at: IVec2) -> Vec<Portal> {
+        let mut portals = Vec::new();
+        for side in 0..4 {
+            let pairs: [_; SECTOR as usize] = std::array::from_fn(|along| {
+                let cell = edge_cell(at, side, along as i32);
+                (self.label_at(cell), self.label_at(cell + SIDES[usize::from(side)]))
+            });
+            let mut start = 0;
+            for run in pairs.chunk_by(|a, b| a == b) {
+                let (part, far_part) = run[0];
+                if part != SOLID && far_part != SOLID {
+                    portals.push(Portal { part, side, far_part, along: (start + run.len() / 2) as u8 });
+                }
+                start += run.len();
+            }
+        }
+        portals
+    }
+
+    fn join_parts(&mut self) {
+        let mut total = 0;
+        self.first_part.clear();
+        for sector in &self.sectors {
+            self.first_part.push(total);
+            total += u32::from(sector.parts);
+        }
+        self.region_of_part = vec![u32::MAX; total as usize];
+        let mut stack = Vec::new();
+        for seed in self.extent.cells() {
+            for part in 0..self.sectors[self.index(seed)].parts {
+                let region = self.first_part[self.index(seed)] + u32::from(part);
+                stack.push((seed, part));
+                while let Some((at, part)) = stack.pop() {
+                    let index = self.index(at);
+                    let slot = &mut self.region_of_part[self.first_part[index] as usize + usize::from(part)];
+                    if *slot == u32::MAX {
+                        *slot = region;
+                        let portals = self.sectors[index].portals.iter().filter(|portal| portal.part == part);
+                        stack.extend(portals.map(|portal| (at + SIDES[usize::from(portal.side)], portal.far_part)));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Arithmetic that gives the same bits on every platform.
+
+use glam::Vec2;
+
+/// The unit vector for a compass bearing in degrees: 0 is north (−y) and 90 is east (+x).
+pub(crate) fn bearing_to_direction(degrees: f32) -> Vec2 {
+    let (sine, cosine) = libm::sincos(f64::from(degrees).to_radians());
+    Vec2::new(sine as f32, -cosine as f32)
+}
+
+pub(crate) fn direction_to_bearing(direction: Vec2) -> f32 {
+    libm::atan2f(direction.x, -direction.y).to_degrees()
+}
+
+/// A rotation for [`Vec2::rotate`]. Positive angles turn right, since y runs south.
+pub(crate) fn rotation(radians: f32) -> Vec2 {
+    Vec2::new(libm::cosf(radians), libm::sinf(radians))
+}
+
+/// The rotation that takes one unit vector to another.
+pub(crate) fn rotation_between(from: Vec2, to: Vec2) -> Vec2 {
+    Vec2::new(from.dot(to), from.perp_dot(to))
+}
+
+pub(crate) fn centroid(points: impl IntoIterator<Item = Vec2>) -> Vec2 {
+    let (sum, count) = points.into_iter().fold((glam::DVec2::ZERO, 0), |(sum, n), p| (sum + p.as_dvec2(), n + 1));
+    (sum / f64::from(count.max(1))).as_vec2()
+}
+
+/// The least and greatest corner of some points.
+pub(crate) fn bounds(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
+    points.into_iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), p| (min.min(p), max.max(p)))
+}
+
+/// A number in `0..1` that depends on its keys alone, so nothing shares a random stream.
+pub(crate) fn chance(keys: &[u64]) -> f32 {
+    let mixed = keys.iter().fold(0u64, |state, &key| {
+        let z = (state ^ key).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        z ^ (z >> 31)
+    });
+    (mixed >> 40) as f32 / (1 << 24) as f32
+}

@@ -1,0 +1,155 @@
+//! A route as wide as a formation: it swings out round corners, narrows for a gate and opens again.
+//!
+//! A point on it has *march coordinates*: `x` metres along the route and `y` metres right of the formation's middle,
+//! measured as if it were never narrowed.
+
+use glam::Vec2;
+
+use super::Tolls;
+use crate::map::{Footprint, Grid};
+
+/// Metres that an edge of the lanes may close in for each metre along them.
+const FUNNEL_SLOPE: f32 = 0.7;
+const WALL_GAP: f32 = 0.15;
+
+/// A span across the route, in metres right of its centre line.
+#[derive(Debug, Clone, Copy, Default)]
+struct Span {
+    left: f32,
+    right: f32,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Section {
+    point: Vec2,
+    ahead: Vec2,
+    /// Where a unit's centre can be.
+    free: Span,
+    /// Where the formation marches.
+    band: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lanes {
+    /// About one a metre.
+    sections: Vec<Section>,
+    step: f32,
+    half_width: f32,
+    radius: f32,
+}
+
+impl Lanes {
+    /// Lays lanes along at least two corners, for a formation that reaches `half_width` to each side.
+    pub fn new(grid: &Grid, corners: &[Vec2], half_width: f32, radius: f32) -> Self {
+        let length: f32 = corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+        let step = length / length.ceil().max(1.0);
+        let (mut points, mut next) = (Vec::new(), 0.0);
+        for leg in corners.windows(2) {
+            let (direction, leg_length) = (leg[1] - leg[0]).normalize_and_length();
+            while next < leg_length && (points.len() as f32) < length.ceil() {
+                points.push(leg[0] + direction * next);
+                next += step;
+            }
+            next -= leg_length;
+        }
+        points.extend(corners.last());
+        let window = (half_width / 2.0).clamp(2.0, 8.0) as usize;
+        let reach = 2.0 * half_width + 3.0 * radius + 1.0;
+        let section = |(i, &point): (usize, &Vec2)| {
+            let chord = points[(i + window).min(points.len() - 1)] - points[i.saturating_sub(window)];
+            let ahead = chord.normalize_or(Vec2::X);
+            let free = |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
+            Section { point, ahead, free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) }, band: Span::default() }
+        };
+        let sections = points.iter().enumerate().map(section).collect();
+        let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };
+        lanes.share(|_, _| false);
+        lanes
+    }
+
+    /// Fits the formation into the free width, or into its right half wherever `oncoming(point, ahead)` holds.
+    pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool) {
+        for section in &mut self.sections {
+            section.band = section.free;
+            if oncoming(section.point, section.ahead) {
+                let middle = (section.free.left + section.free.right) / 2.0;
+                section.band.left = section.free.right.min(middle + self.radius + WALL_GAP);
+            }
+        }
+        let (slope, count) = (FUNNEL_SLOPE * self.step, self.sections.len());
+        for (from, to) in (1..count).map(|i| (i - 1, i)).chain((1..count).rev().map(|i| (i, i - 1))) {
+            let (before, band) = (self.sections[from].band, &mut self.sections[to].band);
+            *band = Span { left: band.left.max(before.left - slope), right: band.right.min(before.right + slope) };
+        }
+        for Section { band, free, .. } in &mut self.sections {
+            let left = band.left.min(band.right).max(free.left);
+            let width = (band.right - left).clamp(0.0, 2.0 * self.half_width);
+            let left = (-width / 2.0).min(band.right - width).max(left);
+            *band = Span { left, right: left + width };
+        }
+    }
+
+    pub fn length(&self) -> f32 {
+        (self.sections.len() - 1) as f32 * self.step
+    }
+
+    /// The march coordinates of a position that was last `along` metres down the route.
+    pub fn locate(&self, position: Vec2, along: f32) -> Vec2 {
+        let past = |i: usize| (position - self.sections[i].point).dot(self.sections[i].ahead);
+        let mut i = self.index(along);
+        while i > 0 && past(i) < 0.0 {
+            i -= 1;
+        }
+        while i + 1 < self.sections.len() && past(i + 1) >= 0.0 {
+            i += 1;
+        }
+        let Section { point, ahead, band, .. } = self.sections[i];
+        let between = i + 1 < self.sections.len() && past(i) > 0.0;
+        let beyond = if between { self.step * past(i) / (past(i) - past(i + 1)) } else { past(i) };
+        let aside = (position - point).dot(ahead.perp()) - (band.left + band.right) / 2.0;
+        Vec2::new(i as f32 * self.step + beyond, aside * (2.0 * self.half_width + 1.0) / (band.right - band.left + 1.0))
+    }
+
+    /// The position at some march coordinates. The route runs straight on past its ends.
+    pub fn point(&self, march: Vec2) -> Vec2 {
+        let i = self.index(march.x);
+        let share = (0.5 + march.y / (2.0 * self.half_width)).clamp(0.0, 1.0);
+        let across = |s: &Section| s.point + s.ahead.perp() * (s.band.left + (s.band.right - s.band.left) * share);
+        let (here, beyond) = (&self.sections[i], march.x - i as f32 * self.step);
+        match self.sections.get(i + 1) {
+            Some(next) if beyond > 0.0 => across(here).lerp(across(next), beyond / self.step),
+            _ => across(here) + here.ahead * beyond,
+        }
+    }
+
+    pub fn centre(&self, along: f32) -> Vec2 {
+        self.sections[self.index(along)].point
+    }
+
+    /// Whether the formation has to close its files here.
+    pub fn is_narrowed(&self, along: f32) -> bool {
+        let band = self.sections[self.index(along)].band;
+        band.right - band.left < 1.6 * self.half_width - 0.1
+    }
+
+    /// The centre line from `along` on, as points and directions.
+    pub fn from(&self, along: f32) -> impl Iterator<Item = (Vec2, Vec2)> + Clone {
+        self.sections[self.index(along)..].iter().map(|section| (section.point, section.ahead))
+    }
+
+    /// Whether no wall has risen on the route from `along` on.
+    pub fn is_open(&self, grid: &Grid, along: f32) -> bool {
+        let radius = Footprint::sight_radius(self.radius);
+        self.from(along).all(|(point, _)| grid.wall_distance(point, radius) >= radius)
+    }
+
+    /// The length from `along` on, with tolls.
+    pub fn cost(&self, tolls: &Tolls, along: f32) -> f32 {
+        let rest = self.sections[self.index(along)..].windows(2);
+        rest.map(|pair| self.step + tolls.along(pair[0].point, pair[1].point)).sum()
+    }
+
+    fn index(&self, along: f32) -> usize {
+        ((along / self.step) as usize).min(self.sections.len() - 1)
+    }
+}

@@ -1,0 +1,100 @@
+//! Exact shortest paths, without the simulation.
+
+use glam::IVec2;
+
+use super::dstar::{DStarLite, Ground, PLAIN};
+use crate::map::{CellRect, Footprint, Grid, NavGrid};
+
+/// Exact shortest paths to one goal, from any start, repaired as walls change.
+///
+/// A straight step costs 1 and a diagonal √2, and a diagonal needs both cells beside it open.
+///
+/// ```
+/// use glam::IVec2;
+/// use tercio::map::{CellRect, Grid};
+///
+/// let mut finder = tercio::path::Pathfinder::new(Grid::new(10, 10)?);
+/// finder.set_goal(IVec2::new(9, 0));
+/// assert_eq!(finder.length_from(IVec2::ZERO), Some(9.0));
+/// finder.set_solid(CellRect::new(5, 0, 1, 10), true);
+/// assert_eq!(finder.length_from(IVec2::ZERO), None);
+/// # Ok::<(), tercio::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Pathfinder {
+    map: NavGrid,
+    goal: IVec2,
+    search: Option<DStarLite>,
+    expanded: usize,
+}
+
+fn plain_ground(grid: &Grid) -> impl Ground {
+    |cell| if grid.is_solid(cell) { 0 } else { PLAIN }
+}
+
+impl Pathfinder {
+    /// Takes a map and labels its regions. The goal is cell (0, 0) until it is set.
+    pub fn new(grid: Grid) -> Self {
+        let mut map = NavGrid::new(grid);
+        map.prepare(Footprint::ONE_CELL);
+        Self { map, goal: IVec2::ZERO, search: None, expanded: 0 }
+    }
+
+    /// The map with all edits so far.
+    pub fn grid(&self) -> &Grid {
+        self.map.grid()
+    }
+
+    /// Drops the search and aims at a new goal.
+    pub fn set_goal(&mut self, goal: IVec2) {
+        (self.goal, self.search) = (goal, None);
+    }
+
+    /// Raises or removes a wall. The next question repairs the search.
+    pub fn set_solid(&mut self, rect: CellRect, solid: bool) {
+        self.map.paint(rect, |_| solid);
+        if let Some(search) = &mut self.search {
+            search.refresh(rect.intersection(self.map.grid().bounds()), &plain_ground(self.map.grid()));
+        }
+    }
+
+    /// The cells of a shortest path from `start` to the goal, both included. `None` if there is no way.
+    pub fn path_from(&mut self, start: IVec2) -> Option<Vec<IVec2>> {
+        Some(self.settle(start)?.descend(start).collect())
+    }
+
+    /// The length of a shortest path from `start`, in cells.
+    pub fn length_from(&mut self, start: IVec2) -> Option<f64> {
+        let path = self.path_from(start)?;
+        Some(path.windows(2).map(|step| (step[1] - step[0]).as_dvec2().length()).sum())
+    }
+
+    /// Whether there is a way from `start`. This needs no search.
+    pub fn is_reachable(&self, start: IVec2) -> bool {
+        self.map.regions(Footprint::ONE_CELL).connects(start, self.goal)
+    }
+
+    /// The cell to step to from `start`. `None` at the goal, or if there is no way.
+    pub fn next_step(&mut self, start: IVec2) -> Option<IVec2> {
+        self.settle(start)?.descend(start).nth(1)
+    }
+
+    /// How many nodes the last question expanded.
+    pub fn expanded(&self) -> usize {
+        self.expanded
+    }
+
+    fn settle(&mut self, start: IVec2) -> Option<&DStarLite> {
+        self.expanded = 0;
+        if !self.is_reachable(start) {
+            return None;
+        }
+        let (ground, focus) = (plain_ground(self.map.grid()), CellRect::of_cell(start));
+        let search = self.search.get_or_insert_with(|| DStarLite::new(self.map.grid().bounds(), self.goal, focus, &ground));
+        if !search.is_settled(start) {
+            search.refocus(focus);
+            self.expanded = search.grow(start, usize::MAX, &ground);
+        }
+        search.cost(start).map(|_| &*search)
+    }
+}

@@ -1,0 +1,51 @@
+//! Pulls a staircase of cells taut into straight lines between corners.
+
+use glam::Vec2;
+
+use super::Tolls;
+use crate::map::Grid;
+
+/// The room that a taut route keeps between a unit and a wall, where there is as much.
+const BERTH: f32 = 0.9;
+
+/// The corners of a route that is no nearer to walls, and crosses no more crowd, than `path` does.
+pub(super) fn pull_taut(grid: &Grid, tolls: &Tolls, path: &[Vec2], radius: f32) -> Vec<Vec2> {
+    let room: Vec<f32> = path.iter().map(|&point| grid.wall_distance(point, radius + BERTH)).collect();
+    let mut paid = vec![0.0];
+    for (i, step) in path.windows(2).enumerate() {
+        paid.push(paid[i] + tolls.along(step[0], step[1]));
+    }
+    let shortcut = |from: usize, to: usize| {
+        let least_room = room[from..=to].iter().copied().fold(f32::MAX, f32::min);
+        to <= from + 1
+            || grid.is_clear(path[from], path[to], (least_room - 0.1).max(radius - 0.005))
+                && tolls.along(path[from], path[to]) <= paid[to] - paid[from] + 2.0
+    };
+    let last = path.len() - 1;
+    let mut corners = vec![0];
+    while let Some(&from) = corners.last().filter(|&&corner| corner < last) {
+        // Gallop while the line is clear, then close in on the farthest point in sight.
+        let (mut to, mut stride) = (from + 1, 1);
+        while to < last && shortcut(from, last.min(to + stride)) {
+            (to, stride) = (last.min(to + stride), stride * 2);
+        }
+        while stride > 1 {
+            stride /= 2;
+            to += if to + stride <= last && shortcut(from, to + stride) { stride } else { 0 };
+        }
+        corners.push(to);
+    }
+    // The farthest point in sight lies past the true corner: slide each back while that shortens the route.
+    for i in 1..corners.len().saturating_sub(1) {
+        let (before, after) = (corners[i - 1], corners[i + 1]);
+        let length = |via: usize| path[before].distance(path[via]) + path[via].distance(path[after]);
+        for stride in [16, 8, 4, 2, 1] {
+            while let Some(via) = corners[i].checked_sub(stride).filter(|&via| {
+                via > before && length(via) < length(corners[i]) && shortcut(before, via) && shortcut(via, after)
+            }) {
+                corners[i] = via;
+            }
+        }
+    }
+    corners.into_iter().map(|corner| path[corner]).collect()
+}

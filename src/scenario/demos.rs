@@ -1,0 +1,45 @@
+//! The scenarios and pictures that are built into the program.
+
+use std::path::Path;
+
+use super::{Scenario, read};
+use crate::files::Result;
+use crate::map::MAX_SIDE;
+
+pub(crate) struct Demo {
+    pub name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! demos {
+    ($($name:literal),+) => { [$(Demo { name: $name, text: include_str!(concat!("../../assets/demos/", $name, ".toml")) }),+] };
+}
+macro_rules! pictures {
+    ($($name:literal),+) => { [$(($name, include_bytes!(concat!("../../assets/pictures/", $name, ".png")))),+] };
+}
+
+/// The first is the default.
+pub(crate) const DEMOS: [Demo; 7] = demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde"];
+pub(crate) const PICTURES: [(&str, &[u8]); 5] = pictures!["crown", "swords", "castle", "sun", "heart"];
+
+pub(super) fn named(name: &Path) -> Option<&'static Demo> {
+    DEMOS.iter().find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
+}
+
+pub(super) fn names() -> String {
+    DEMOS.map(|demo| demo.name).join(", ")
+}
+
+pub(crate) fn picture_bytes(name: &str) -> Option<&'static [u8]> {
+    PICTURES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
+}
+
+impl Demo {
+    pub fn load(&self, units: Option<u32>) -> Result<Scenario> {
+        let as_written = Scenario::parse(self.text, "")?;
+        let Some(units) = units else { return Ok(as_written) };
+        let widest = (MAX_SIDE - 1) as f32 / as_written.grid.size().max_element() as f32;
+        let stretch = (units as f32 / as_written.unit_count() as f32).sqrt().clamp(1.0, widest);
+        read::scenario(self.text, Path::new(""), Some(units), stretch)
+    }
+}

@@ -1,0 +1,155 @@
+//! Reads a scenario's events as commands.
+
+use bevy::prelude::*;
+
+use super::fields::{Table, Value};
+use super::read::{Reader, settings, time};
+use crate::crowd::MAX_AGENTS;
+use crate::files::{Context, Result, read_bytes};
+use crate::formation::{Formation, Ink, Picture, Shape};
+use crate::sim::{Command, Move, Setting, Task, UnitId, Units};
+
+const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
+const WHO: &[&str] = &["group", "units"];
+const ORDER: &[&str] = &["group", "units", "queue"];
+const FORM: &[&str] = &["formation", "facing", "spacing", "width", "curve", "image", "ink", "step", "scale", "text", "font", "tint"];
+const ACTIONS: [&str; 12] = ["move", "stop", "hold", "patrol", "wander", "drive", "block", "clear", "spawn", "remove", "place", "tune"];
+
+impl Reader<'_> {
+    pub(super) fn event(&mut self, table: Table) -> Result<(u32, Command)> {
+        let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..]], keys].concat());
+        let order = |task| Ok(Command::Order { units: units(table)?, task, queue: table.optional("queue", Value::boolean)?.unwrap_or(false) });
+        let command = match table.need("action")?.choice(ACTIONS.map(|action| (action, action)))? {
+            "move" if table.get("targets").is_some() => {
+                only(&[ORDER, &["targets"]])?;
+                order(Task::Targets(self.points(table.need("targets")?)?))
+            }
+            "move" => {
+                let to = self.point(only(&[ORDER, &["to", "targets"], FORM])?.need("to")?)?;
+                order(Task::Move(self.plan(table, to)?))
+            }
+            "patrol" => {
+                let waypoints = only(&[ORDER, &["waypoints"], FORM])?.need("waypoints")?;
+                match self.points(waypoints)?.split_first() {
+                    Some((&first, rest)) if !rest.is_empty() => order(Task::Patrol(self.plan(table, first)?, rest.to_vec())),
+                    _ => Err(waypoints.error("must list at least two points")),
+                }
+            }
+            "wander" => {
+                let points = self.points(only(&[ORDER, &["points", "pause"]])?.need("points")?)?;
+                order(Task::Wander { points, pause: table.optional("pause", Value::number)?.unwrap_or(DEFAULT_PAUSE_SECONDS) })
+            }
+            "drive" => order(Task::Drive(only(&[ORDER, &["direction"]])?.need("direction")?.point()?)),
+            "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
+            "hold" => only(&[ORDER]).and_then(|_| order(Task::Hold)),
+            "block" => {
+                let rect = self.rect(only(&[&["rect", "lasts"]])?.need("rect")?)?;
+                Ok(Command::Block { rect, lasts: table.optional("lasts", Value::number)? })
+            }
+            "clear" => Ok(Command::Clear(self.rect(only(&[&["rect"]])?.need("rect")?)?)),
+            "spawn" if table.get("positions").is_some() => {
+                let group = only(&[&["group", "positions"]])?.need("group")?.string()?.into();
+                Ok(Command::SpawnAt { group, positions: self.points(table.need("positions")?)? })
+            }
+            "spawn" => {
+                let group = only(&[&["group", "count", "at"]])?.need("group")?.string()?.into();
+                Ok(Command::Spawn { group, count: table.need("count")?.count()?, at: self.point(table.need("at")?)? })
+            }
+            "remove" if table.get("units").is_some() => Ok(Command::Remove(units(only(&[&["units"]])?)?)),
+            "remove" => {
+                let group = only(&[&["group", "count"]])?.need("group")?.string()?.into();
+                Ok(Command::Remove(Units::Newest(group, table.need("count")?.count()?)))
+            }
+            "place" => {
+                let unit = UnitId(only(&[&["unit", "to"]])?.need("unit")?.whole(0, u32::MAX.into())? as u32);
+                Ok(Command::Place { unit: vec![unit].into(), to: self.point(table.need("to")?)? })
+            }
+            _ => Ok(Command::Tune { units: units(only(&[WHO, &Setting::ALL.map(Setting::key)])?)?, settings: settings(table)? }),
+        }?;
+        command.check().map_err(|error| table.error(error))?;
+        Ok((time(table.need("time")?)?, command))
+    }
+
+    fn plan(&mut self, table: Table, to: Vec2) -> Result<Move> {
+        let shapes = Shape::ALL.iter().map(|shape| shape.name());
+        let kinds = shapes.chain(["image", "text", "curve"]).map(|kind| (kind, kind));
+        let implied = ["image", "text", "curve"].into_iter().find(|key| table.get(key).is_some());
+        let kind = table.optional("formation", |value| value.choice(kinds))?.or(implied).unwrap_or("square");
+        let suits = |key: &str| match key {
+            "width" => ["square", "line", "column"].contains(&kind),
+            "ink" => kind == "image",
+            "font" => kind == "text",
+            "step" | "scale" | "tint" => kind == "image" || kind == "text",
+            _ => key == kind,
+        };
+        if let Some(stray) = FORM[3..].iter().filter(|key| !suits(key)).find_map(|key| table.get(key)) {
+            return Err(stray.error(format!("does not go with the formation `{kind}`")));
+        }
+        let formation = match (Shape::named(kind), table.get("width")) {
+            (Some(_), Some(width)) => Formation::Ranks(width.count()?),
+            (Some(shape), None) => shape.into(),
+            _ if kind == "curve" => Formation::Curve(self.points(table.need("curve")?)?),
+            _ => {
+                let picture = if kind == "image" { self.image(table)? } else { self.text(table)? };
+                match table.get("step").or(table.get("scale")) {
+                    Some(_) => Formation::Blocks { picture, step: table.need("step")?.count()?, scale: table.need("scale")?.number()? },
+                    None => picture.into(),
+                }
+            }
+        };
+        let (facing, spacing) = (table.optional("facing", Value::number)?, table.optional("spacing", Value::number)?);
+        Ok(Move { to, formation, facing, spacing, tint: table.optional("tint", Value::boolean)?.unwrap_or(false) })
+    }
+
+    /// A picture inside the scenario, a file, or a built-in picture, in that order.
+    fn image(&mut self, table: Table) -> Result<Picture> {
+        let image = table.need("image")?;
+        let ink = table.optional("ink", |value| value.choice(Ink::ALL.iter().map(|&ink| (ink, ink.name()))))?.unwrap_or_default();
+        let (name, path) = (image.string()?.to_owned(), self.path(image)?);
+        if let Some(known) = [None, Some(ink.name())].into_iter().find_map(|ink| self.pictures.get(&(name.clone(), ink))) {
+            return Ok(known.clone());
+        }
+        let picture = match super::demos::picture_bytes(&name).filter(|_| !path.is_file()) {
+            Some(bytes) => Picture::from_bytes(bytes, ink),
+            None => Picture::load(path, ink),
+        };
+        let picture = picture.map_err(|error| image.locate(error))?;
+        self.pictures.insert((name, Some(ink.name())), picture.clone());
+        Ok(picture)
+    }
+
+    fn text(&self, table: Table) -> Result<Picture> {
+        let text = table.need("text")?;
+        let picture = match table.optional("font", |font| self.path(font))? {
+            Some(path) => read_bytes(&path, 128).and_then(|font| Picture::from_text(text.string()?, Some(&font)).in_file(&path)),
+            None => Picture::from_text(text.string()?, None),
+        };
+        picture.map_err(|error| text.locate(error))
+    }
+}
+
+fn units(table: Table) -> Result<Units> {
+    table.either("group", "units")?;
+    if let Some(groups) = table.get("group") {
+        return groups.one_or_many().map(|name| Ok(name.string()?.into())).collect::<Result<_>>().map(Units::Groups);
+    }
+    let mut ids = Vec::new();
+    for entry in table.get("units").ok_or_else(|| table.error("`group` or `units` is missing"))?.one_or_many() {
+        let (first, last) = if entry.is_string() {
+            let text = entry.string()?;
+            let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+            let span = first.trim().parse::<u32>().ok().zip(last.trim().parse::<u32>().ok()).filter(|(first, last)| first <= last);
+            span.ok_or_else(|| entry.error(format!("has \"{text}\", which is not a number or a range like \"5-99\"")))?
+        } else {
+            let id = entry.whole(0, u32::MAX.into())? as u32;
+            (id, id)
+        };
+        if ids.len() + (last - first) as usize >= 4 * MAX_AGENTS {
+            return Err(entry.error(format!("runs to {last}, over the limit of 1,000,000 units")));
+        }
+        ids.extend((first..=last).map(UnitId));
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids.into())
+}

@@ -1,0 +1,87 @@
+//! A scenario running with no window and no clock.
+
+use bevy::prelude::*;
+
+use super::{Scenario, ScriptPlugin, Summary};
+use crate::crowd::{Crowd, SimdLevel};
+use crate::files::{Context, Result};
+use crate::sim::{self, Avoidance, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Roster, TercioPlugins, UnitId, Workers};
+
+/// The same plugins as in a game, ticked by hand.
+#[derive(Debug)]
+pub struct Simulation {
+    app: App,
+}
+
+impl Simulation {
+    /// Sets up a scenario's start. Fails if a group does not fit.
+    pub fn new(scenario: &Scenario) -> Result<Self> {
+        let mut app = App::new();
+        // The scenario brings its own map; this spares building the default one.
+        app.insert_resource(Battlefield::new(crate::map::Grid::new(1, 1)?)).add_plugins((TercioPlugins, ScriptPlugin));
+        scenario.start(app.world_mut())?;
+        app.world_mut().schedule_scope(sim::Tick, |world, schedule| schedule.initialize(world).map(drop)).within("the tick")?;
+        Ok(Self { app })
+    }
+
+    /// Runs ticks on this many threads of their own, instead of rayon's global pool. The results are the same.
+    pub fn with_threads(mut self, threads: usize) -> Result<Self> {
+        self.app.insert_resource(Workers::new(Some(threads))?);
+        Ok(self)
+    }
+
+    /// Forces an instruction set, which must happen before the first tick. The results are the same.
+    #[must_use]
+    pub fn with_simd(mut self, level: SimdLevel) -> Self {
+        if self.ticks() == 0 {
+            self.app.world_mut().resource_mut::<Avoidance>().crowd = Crowd::with_simd(level);
+        }
+        self
+    }
+
+    /// Queues a command for the next tick.
+    pub fn send(&mut self, command: Command) {
+        self.app.world_mut().resource_mut::<CommandQueue>().send(command);
+    }
+
+    /// Runs one tick. Fails if a command was refused in it.
+    pub fn tick(&mut self) -> Result<()> {
+        self.run(1)
+    }
+
+    /// Runs some ticks, and stops early with an error if a command is refused.
+    pub fn run(&mut self, ticks: u32) -> Result<()> {
+        let world = self.app.world_mut();
+        Workers::run(world, |world| {
+            (0..ticks).try_for_each(|_| {
+                let time = sim::seconds_of(world.resource::<Clock>().tick());
+                sim::run_tick(world);
+                let refusal = world.resource_mut::<Messages<CommandRefused>>().drain().next();
+                refusal.map_or(Ok(()), |refusal| Err(refusal.error).within(format!("at {time:.2} s")))
+            })
+        })?;
+        world.run_schedule(First);
+        Ok(())
+    }
+
+    /// How many ticks have run.
+    pub fn ticks(&self) -> u32 {
+        self.world().resource::<Clock>().tick()
+    }
+
+    /// Every unit, by number.
+    pub fn bodies(&self) -> impl Iterator<Item = (UnitId, &Body)> {
+        let roster = self.world().resource::<Roster>();
+        roster.ids().filter_map(|id| Some((id, self.world().get::<Body>(roster.entity(id)?)?)))
+    }
+
+    /// The figures of the run so far.
+    pub fn summary(&self) -> Summary {
+        Summary::of(self.world())
+    }
+
+    /// The ECS world, with its [`Battlefield`] and the messages of the last run.
+    pub fn world(&self) -> &World {
+        self.app.world()
+    }
+}

@@ -1,0 +1,87 @@
+//! A run's positions over time, as CSV and as a picture.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use bevy::prelude::*;
+use image::{Rgb, RgbImage};
+
+use super::Simulation;
+use crate::sim::{Battlefield, GroupIndex, Groups, Roster, UnitId, seconds_of};
+
+pub(crate) const HEADER: &str = "time,unit,group,x,y";
+const PLOT_PIXELS: f32 = 1400.0;
+
+fn group_of(simulation: &Simulation, id: UnitId) -> GroupIndex {
+    let entity = simulation.world().resource::<Roster>().entity(id);
+    entity.and_then(|entity| simulation.world().get(entity).copied()).unwrap_or(GroupIndex(0))
+}
+
+/// A CSV field that a spreadsheet shows as text, never as a formula.
+fn as_text(name: &str) -> Cow<'_, str> {
+    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) { "'" } else { "" };
+    if guard.is_empty() && !name.contains([',', ';', '"', '\n', '\r']) { name.into() } else { format!("\"{guard}{}\"", name.replace('"', "\"\"")).into() }
+}
+
+/// Writes one row for each unit.
+pub(crate) fn write_rows(simulation: &Simulation, out: &mut dyn Write) -> io::Result<()> {
+    let names: Vec<_> = simulation.world().resource::<Groups>().iter().map(|group| as_text(&group.name)).collect();
+    let time = format!("{:.4}", seconds_of(simulation.ticks()));
+    simulation.bodies().try_for_each(|(id, body)| {
+        writeln!(out, "{time},{},{},{:.4},{:.4}", id.0, names[group_of(simulation, id).0 as usize], body.position.x, body.position.y)
+    })
+}
+
+/// Every unit's track over the map, in its group's colour.
+pub(crate) struct Plot {
+    picture: RgbImage,
+    pixels_per_metre: f32,
+    last_seen: Vec<Option<Vec2>>,
+}
+
+impl Plot {
+    pub fn new(simulation: &Simulation) -> Self {
+        let size = simulation.world().resource::<Battlefield>().grid().size().as_vec2();
+        let pixels_per_metre = PLOT_PIXELS / size.max_element();
+        let pixels = (size * pixels_per_metre).ceil().as_uvec2();
+        Self { picture: RgbImage::from_pixel(pixels.x, pixels.y, Rgb([250, 248, 240])), pixels_per_metre, last_seen: Vec::new() }
+    }
+
+    pub fn extend_tracks(&mut self, simulation: &Simulation) {
+        self.last_seen.resize(simulation.world().resource::<Roster>().entities.len(), None);
+        for (id, body) in simulation.bodies() {
+            let (to, color) = (body.position * self.pixels_per_metre, Self::color(simulation, id));
+            let from = self.last_seen[id.0 as usize].replace(to).unwrap_or(to);
+            let steps = from.distance(to).ceil();
+            (0..steps as u32).for_each(|step| self.blend(from.lerp(to, step as f32 / steps), color, 0.2));
+        }
+    }
+
+    /// Adds the walls and the units as they stand at the end.
+    pub fn finish(mut self, simulation: &Simulation) -> RgbImage {
+        let walls = simulation.world().resource::<Battlefield>().grid();
+        for (x, y, pixel) in self.picture.enumerate_pixels_mut() {
+            if walls.is_solid_at(UVec2::new(x, y).as_vec2() / self.pixels_per_metre) {
+                *pixel = Rgb([70, 66, 62]);
+            }
+        }
+        let radius = (0.4 * self.pixels_per_metre).max(1.0);
+        for (id, body) in simulation.bodies() {
+            let dot = crate::map::CellRect::of_cell(IVec2::ZERO).grown(radius as i32).cells().map(|offset| offset.as_vec2());
+            for offset in dot.filter(|offset| offset.length() < radius) {
+                self.blend(body.position * self.pixels_per_metre + offset, Self::color(simulation, id).map(|channel| channel / 2), 1.0);
+            }
+        }
+        self.picture
+    }
+
+    fn color(simulation: &Simulation, id: UnitId) -> [u8; 3] {
+        simulation.world().resource::<Groups>().color(group_of(simulation, id))
+    }
+
+    fn blend(&mut self, at: Vec2, color: [u8; 3], opacity: f32) {
+        if let Some(pixel) = self.picture.get_pixel_mut_checked(at.x as u32, at.y as u32) {
+            pixel.0 = std::array::from_fn(|channel| f32::from(pixel[channel]).lerp(color[channel].into(), opacity) as u8);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Writes scenarios as TOML that reads back to the same bits. The map and pictures go inside the file.
+
+use std::fmt::Display;
+
+use base64::prelude::*;
+use bevy::prelude::*;
+
+use super::{Scenario, Start, VERSION};
+use crate::files::encode_png;
+use crate::formation::{Formation, Picture};
+use crate::map::CellRect;
+use crate::sim::{Command, Model, Move, Setting, Task, Unit, Units, seconds_of};
+
+/// A map with more walls than this is smaller as a picture.
+const MAX_LISTED_WALLS: usize = 500;
+
+pub(super) fn scenario(scenario: &Scenario) -> String {
+    let mut writer = Writer::default();
+    writer.text = head(scenario.ticks);
+    writer.start(scenario);
+    scenario.events.iter().for_each(|(tick, command)| writer.event(*tick, command));
+    writer.text
+}
+
+/// The first lines. They are always as long, so a recording can overwrite them as it grows.
+pub(super) fn head(ticks: u32) -> String {
+    format!("version = {VERSION}\nseconds = {:<14.4}\n", seconds_of(ticks))
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<String> = items.into_iter().collect();
+    let lines: Vec<String> = items.chunks(6).map(|line| line.join(", ")).collect();
+    if lines.len() > 1 { format!("[\n  {},\n]", lines.join(",\n  ")) } else { format!("[{}]", lines.concat()) }
+}
+
+fn point(point: &Vec2) -> String {
+    format!("[{:?}, {:?}]", point.x, point.y)
+}
+
+fn points(points: &[Vec2]) -> String {
+    list(points.iter().map(point))
+}
+
+fn rect(rect: &CellRect) -> String {
+    format!("[{}, {}, {}, {}]", rect.min.x, rect.min.y, rect.size().x, rect.size().y)
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    pub text: String,
+    /// Those written so far. Each is named after its place here.
+    pictures: Vec<Picture>,
+    bounds: CellRect,
+}
+
+impl Writer {
+    fn key(&mut self, key: &str, value: impl Display) {
+        self.text += &format!("{key} = {value}\n");
+    }
+
+    fn number(&mut self, key: &str, value: Option<f32>) {
+        value.into_iter().for_each(|value| self.key(key, format!("{value:?}")));
+    }
+
+    fn settings(&mut self, settings: &[(Setting, f32)]) {
+        for &(setting, value) in settings {
+            match setting {
+                Setting::Yields => self.key(setting.key(), value > 0.0),
+                _ if setting.is_whole() => self.key(setting.key(), value),
+                _ => self.number(setting.key(), Some(value)),
+            }
+        }
+    }
+
+    /// Everything between the head and the events.
+    pub fn start(&mut self, scenario: &Scenario) {
+        self.key("name", quoted(&scenario.name));
+        if !scenario.description.is_empty() {
+            self.key("description", quoted(&scenario.description));
+        }
+        self.key("seed", scenario.seed as i64);
+        self.text += "\n[map]\n";
+        self.bounds = scenario.grid.bounds();
+        let walls = scenario.grid.wall_rects(self.bounds);
+        if walls.len() > MAX_LISTED_WALLS {
+            self.key("png", quoted(&BASE64_STANDARD.encode(encode_png(scenario.grid.to_picture()))));
+        } else {
+            self.key("size", scenario.grid.size());
+            self.key("walls", list(walls.iter().map(rect)));
+        }
+        for (group, start) in &scenario.groups {
+            self.text += "\n[[group]]\n";
+            self.key("name", quoted(&group.name));
+            self.settings(&group.unit.changes_from(&Unit::default()));
+            self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
+            Model::ALL.iter().filter(|(model, _)| Some(*model) == group.model).for_each(|(_, name)| self.key("model", quoted(name)));
+            if let Some([red, green, blue]) = group.color {
+                self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+            }
+            match start {
+                Start::Square { count, at } => {
+                    self.key("count", count);
+                    self.key("at", point(at));
+                }
+                Start::Exactly(positions) => self.key("positions", points(positions)),
+            }
+        }
+    }
+
+    pub fn event(&mut self, tick: u32, command: &Command) {
+        let (action, units) = match command {
+            Command::Block { rect, .. } | Command::Clear(rect) if !rect.overlaps(self.bounds) => return,
+            Command::Place { unit: Units::Ids(ids), .. } if ids.is_empty() => return,
+            Command::Order { task: Task::Move(_) | Task::Targets(_), units, .. } => ("move", Some(units)),
+            Command::Order { task: Task::Stop, units, .. } => ("stop", Some(units)),
+            Command::Order { task: Task::Hold, units, .. } => ("hold", Some(units)),
+            Command::Order { task: Task::Patrol(..), units, .. } => ("patrol", Some(units)),
+            Command::Order { task: Task::Wander { .. }, units, .. } => ("wander", Some(units)),
+            Command::Order { task: Task::Drive(_), units, .. } => ("drive", Some(units)),
+            Command::Block { .. } => ("block", None),
+            Command::Clear(_) => ("clear", None),
+            Command::Spawn { .. } | Command::SpawnAt { .. } => ("spawn", None),
+            Command::Remove(units) => ("remove", Some(units)),
+            Command::Place { .. } => ("place", None),
+            Command::Tune { units, .. } => ("tune", Some(units)),
+        };
+        if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command {
+            plan.formation.picture().into_iter().for_each(|picture| self.embed(picture));
+        }
+        self.text += "\n[[event]]\n";
+        self.key("time", format!("{:.4}", seconds_of(tick)));
+        self.key("action", quoted(action));
+        units.into_iter().for_each(|units| self.units(units));
+        match command {
+            Command::Order { task, queue, .. } => {
+                self.task(task);
+                queue.then(|| self.key("queue", true));
+            }
+            Command::Block { rect: cells, lasts } => {
+                self.key("rect", rect(&cells.intersection(self.bounds)));
+                self.number("lasts", *lasts);
+            }
+            Command::Clear(cells) => self.key("rect", rect(&cells.intersection(self.bounds))),
+            Command::Spawn { group, count, at } => {
+                self.key("group", quoted(group));
+                self.key("count", count);
+                self.key("at", point(at));
+            }
+            Command::SpawnAt { group, positions } => {
+                self.key("group", quoted(group));
+                self.key("positions", points(positions));
+            }
+            Command::Place { unit: Units::Ids(ids), to } => {
+                self.key("unit", ids[0].0);
+                self.key("to", point(to));
+            }
+            Command::Tune { settings, .. } => self.settings(settings),
+            Command::Remove(_) | Command::Place { .. } => {}
+        }
+    }
+
+    fn units(&mut self, units: &Units) {
+        match units {
+            Units::Groups(names) => self.key("group", list(names.iter().map(|name| quoted(name)))),
+            Units::Newest(name, count) => {
+                self.key("group", quoted(name));
+                self.key("count", count);
+            }
+            Units::Ids(ids) => {
+                let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run[run.len() - 1].0));
+                self.key("units", list(runs.map(|(first, last)| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") })));
+            }
+            Units::All | Units::Entities(_) => unreachable!("applying a command turns these into numbers, and no file has them"),
+        }
+    }
+
+    fn task(&mut self, task: &Task) {
+        match task {
+            Task::Move(plan) => {
+                self.key("to", point(&plan.to));
+                self.plan(plan);
+            }
+            Task::Patrol(plan, further) => {
+                self.key("waypoints", points(&[&[plan.to], &further[..]].concat()));
+                self.plan(plan);
+            }
+            Task::Targets(targets) => self.key("targets", points(targets)),
+            Task::Wander { points: interests, pause } => {
+                self.key("points", points(interests));
+                self.number("pause", Some(*pause));
+            }
+            Task::Drive(direction) => self.key("direction", point(direction)),
+            Task::Stop | Task::Hold => {}
+        }
+    }
+
+    fn plan(&mut self, plan: &Move) {
+        self.number("facing", plan.facing);
+        self.number("spacing", plan.spacing);
+        if let Some(index) = self.pictures.iter().position(|known| Some(known) == plan.formation.picture()) {
+            self.key("formation", "\"image\"");
+            self.key("image", format!("\"picture {index}\""));
+            plan.tint.then(|| self.key("tint", true));
+        }
+        match &plan.formation {
+            Formation::Shape(shape) => self.key("formation", quoted(shape.name())),
+            Formation::Ranks(width) => self.key("width", width),
+            Formation::Curve(curve) => self.key("curve", points(curve)),
+            Formation::Blocks { step, scale, .. } => {
+                self.key("step", step);
+                self.number("scale", Some(*scale));
+            }
+            Formation::Picture(_) => {}
+        }
+    }
+
+    fn embed(&mut self, picture: &Picture) {
+        if !self.pictures.contains(picture) {
+            self.text += "\n[[picture]]\n";
+            self.key("name", format!("\"picture {}\"", self.pictures.len()));
+            self.key("png", quoted(&String::from(picture.clone())));
+            self.pictures.push(picture.clone());
+        }
+    }
+}

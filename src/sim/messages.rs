@@ -1,0 +1,37 @@
+//! What the simulation tells the rest of a game.
+
+use bevy::prelude::*;
+
+use crate::map::CellRect;
+
+/// Every unit of a move order has come to rest in its place.
+#[derive(Message, Debug, Clone)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The units that were still under the order.
+    pub units: Vec<Entity>,
+}
+
+/// These units have no way to their goal. They go as near as they can, and go on if a way opens.
+#[derive(Message, Debug, Clone)]
+#[non_exhaustive]
+pub struct Unreachable {
+    /// The units that are cut off.
+    pub units: Vec<Entity>,
+}
+
+/// A command could not be carried out, and changed nothing.
+#[derive(Message, Debug, Clone)]
+#[non_exhaustive]
+pub struct CommandRefused {
+    /// Why.
+    pub error: crate::Error,
+}
+
+/// Walls have risen or fallen.
+#[derive(Message, Debug, Clone)]
+#[non_exhaustive]
+pub struct WallsChanged {
+    /// The cells that may differ.
+    pub rect: CellRect,
+}

@@ -1,0 +1,124 @@
+//! The crowd stage: waking units go into the [`Crowd`] as agents, and come back moved and turned.
+
+use bevy::prelude::*;
+
+use super::orders::{Order, Orders};
+use super::paths::Leg;
+use super::steering::Rest;
+use super::{Army, Battlefield, Body, Roster, SoldierRef, Stage, Task, Tick};
+use crate::crowd::{Agent, Crowd, Neighbor};
+
+/// The share of its wish that a wholly impatient unit forces on the crowd.
+const MAX_INSISTENCE: f32 = 0.3;
+/// Mobilities. Each step of priority multiplies a unit's by the first; the others are for its state.
+const PER_PRIORITY: f32 = 0.7;
+const IDLE: f32 = 2.0;
+const URGENT: f32 = 0.3;
+const UNYIELDING: f32 = 1e-4;
+const HOLDING: f32 = 1e-7;
+/// The most that a heading turns in a tick, as a cosine and sine: about 400 degrees a second.
+const TURN: Vec2 = Vec2::new(0.972_37, 0.233_445);
+/// Below this many metres a second, a unit shuffles without turning.
+const TURNING_SPEED: f32 = 0.5;
+
+#[derive(Resource, Default)]
+pub(crate) struct Avoidance {
+    pub crowd: Crowd,
+    agents: Vec<Agent>,
+    rows: Vec<u32>,
+}
+
+impl Avoidance {
+    /// Who was near a unit in the last tick.
+    #[inline]
+    pub fn neighbors(&self, rest: &Rest) -> impl Iterator<Item = Neighbor> + use<'_> {
+        self.crowd.neighbors(rest.agent as usize)
+    }
+}
+
+pub(super) struct MovementPlugin;
+
+impl Plugin for MovementPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Avoidance>().add_systems(Tick, move_units.in_set(Stage::Crowd));
+    }
+}
+
+/// How the crowd sees a unit.
+#[inline]
+pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
+    let SoldierRef { unit, body, steer, duty, .. } = soldier;
+    let state = match () {
+        () if steer.sidestep.retreating || soldier.pilot.leg == Leg::Escape => URGENT,
+        () if duty.settled => IDLE,
+        () => 1.0,
+    };
+    let mobility = match () {
+        () if matches!(order.task, Task::Hold) && duty.settled => HOLDING,
+        () if !unit.yields => UNYIELDING,
+        () => (0..unit.priority).fold(state * (0.4 / unit.radius).clamp(0.25, 1.0), |mobility, _| mobility * PER_PRIORITY),
+    };
+    Agent {
+        id: soldier.id.0,
+        position: body.position,
+        velocity: body.velocity,
+        preferred: steer.preferred,
+        radius: unit.radius,
+        max_speed: unit.speed,
+        neighbor_distance: unit.neighbor_distance,
+        max_neighbors: unit.max_neighbors,
+        time_horizon: unit.time_horizon,
+        personal_space: unit.personal_space,
+        mobility,
+        insistence: MAX_INSISTENCE * steer.impatience,
+        interval: unit.interval,
+        team: order.serial,
+        loner: !order.is_company(),
+        idle: duty.settled,
+        retreating: steer.sidestep.retreating,
+    }
+}
+
+fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMut<Avoidance>, mut army: Army) {
+    let Avoidance { crowd, agents, rows } = &mut *avoidance;
+    army.gather_awake(rows, agents, |soldier| agent_of(soldier, &orders[soldier.duty.order]));
+    crowd.step(agents, &field.walls);
+    if agents.is_empty() {
+        return;
+    }
+    army.each_awake(|soldier| {
+        let (agent, body) = (&agents[soldier.rest.agent as usize], soldier.body);
+        (body.position, body.velocity, body.previous_heading) = (agent.position, agent.velocity, body.heading);
+        // A jostled unit keeps looking where it wants to go.
+        let course = agent.velocity + agent.preferred * 0.5;
+        if course.length_squared() > TURNING_SPEED * TURNING_SPEED * if agent.idle { 9.0 } else { 1.0 } {
+            body.heading = turned(body.heading, course);
+        } else if let Some(facing) = orders[soldier.duty.order].facing.filter(|_| agent.idle) {
+            body.heading = turned(body.heading, facing);
+        }
+    });
+}
+
+#[inline]
+fn turned(heading: Vec2, towards: Vec2) -> Vec2 {
+    let near = heading.dot(towards) >= TURN.x * towards.length();
+    let step = Vec2::new(TURN.x, TURN.y.copysign(heading.perp_dot(towards))).rotate(heading);
+    let turned = if near { towards } else { step };
+    turned * (1.0 / turned.length())
+}
+
+pub(super) fn faces_front(body: &Body, order: &Order) -> bool {
+    order.facing.is_none_or(|facing| body.heading.dot(facing) > 0.9999)
+}
+
+/// Takes the units that have woken or gone out of the sleepers' grid and off the planning map.
+pub(super) fn release(roster: &mut Roster, avoidance: &mut Avoidance, field: &mut Battlefield) {
+    for (id, position) in roster.risen.drain(..) {
+        avoidance.crowd.wake(id.0, position);
+        field.remove_blocker(id);
+    }
+}
+
+pub(super) fn release_risen(mut roster: ResMut<Roster>, mut avoidance: ResMut<Avoidance>, mut field: ResMut<Battlefield>) {
+    release(&mut roster, &mut avoidance, &mut field);
+}

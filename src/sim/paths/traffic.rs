@@ -1,0 +1,96 @@
+//! What marching orders know of each other: crowds cost extra to cross, and oncoming columns keep right.
+//!
+//! An order pays for standing units and for those of older orders only. So of two that meet, just one gives way.
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::path::{PATCH, Tolls};
+use crate::sim::orders::{Orders, Progress};
+use crate::sim::{Army, Battlefield, Clock, TICKS_PER_SECOND};
+
+/// Each census keeps this share of the last, so a crowd's cost fades by itself.
+const MEMORY: f32 = 0.4;
+/// The extra metres that a metre costs in a crowd that covers all the ground. It grows with the cube of the cover.
+const FULL_TOLL: f32 = 40.0;
+/// A unit at full speed counts as this share of a standing one.
+const MOVING_SHARE: f32 = 0.6;
+/// How far ahead, in sections, a column announces its road.
+const ANNOUNCED_SECTIONS: usize = 120;
+const STANDING: u32 = 0;
+
+#[derive(Resource, Default)]
+pub(crate) struct Traffic {
+    /// The share of each patch that is covered: by standing units, or by an order with this serial plus one.
+    cover: FxHashMap<(IVec2, u32), f32>,
+    /// The same, sorted.
+    census: Vec<([i32; 2], u32, f32)>,
+    roads: FxHashMap<IVec2, Vec<(u32, Vec2)>>,
+}
+
+pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Army, mut orders: ResMut<Orders>, mut traffic: ResMut<Traffic>) {
+    // The first tick of a second would miss the lanes of orders given on it.
+    if clock.is_turn_of(TICKS_PER_SECOND - 8, TICKS_PER_SECOND) {
+        traffic.count(&army, &orders);
+    }
+    if traffic.census.is_empty() {
+        return;
+    }
+    for (_, order) in orders.iter_mut() {
+        let Some(march) = order.march.as_mut().filter(|_| clock.is_turn_of(order.serial, TICKS_PER_SECOND)) else { continue };
+        if let Some(lanes) = &mut march.lanes {
+            lanes.share(|point, ahead| traffic.is_oncoming(order.serial, point, ahead));
+        }
+        // A search that is still catching up gets no more changes, or it might never finish.
+        if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
+            let tolls = traffic.tolls_for(order.serial);
+            if tolls != *search.tolls() {
+                search.set_tolls(&field.map, tolls);
+                march.wants_route = true;
+            }
+        }
+    }
+}
+
+impl Traffic {
+    fn count(&mut self, army: &Army, orders: &Orders) {
+        self.census.clear();
+        self.roads.clear();
+        if orders.iter().all(|(_, order)| order.march.is_none()) || orders.iter().nth(1).is_none() {
+            self.cover.clear();
+            return;
+        }
+        self.cover.retain(|_, cover| {
+            *cover *= MEMORY;
+            *cover > 0.02
+        });
+        for (_, order) in orders.iter() {
+            let owner = if order.progress == Progress::AtRest { STANDING } else { order.serial + 1 };
+            for soldier in army.each(&order.members) {
+                let weight = 1.0 - (1.0 - MOVING_SHARE) * (soldier.body.velocity.length() / soldier.unit.speed).min(1.0);
+                let share = std::f32::consts::PI * soldier.unit.radius.powi(2) / (PATCH * PATCH) as f32;
+                *self.cover.entry((soldier.body.position.as_ivec2() / PATCH, owner)).or_default() += (1.0 - MEMORY) * weight * share;
+            }
+            let road = order.march.as_ref().and_then(|march| Some(march.lanes.as_ref()?.from(march.tail)));
+            for (point, ahead) in road.into_iter().flatten().take(ANNOUNCED_SECTIONS).step_by(2) {
+                self.roads.entry(point.as_ivec2() / PATCH).or_default().push((order.serial, ahead));
+            }
+        }
+        self.census.extend(self.cover.iter().map(|(&(patch, owner), &cover)| (patch.to_array(), owner, cover)));
+        self.census.sort_unstable_by_key(|&(patch, owner, _)| (patch, owner));
+    }
+
+    fn tolls_for(&self, serial: u32) -> Tolls {
+        let mut tolls = Tolls::default();
+        for patch in self.census.chunk_by(|a, b| a.0 == b.0) {
+            let cover: f32 = patch.iter().filter(|entry| entry.1 <= serial).map(|entry| entry.2).sum();
+            tolls.charge(patch[0].0.into(), FULL_TOLL * cover * cover * cover);
+        }
+        tolls
+    }
+
+    fn is_oncoming(&self, serial: u32, point: Vec2, ahead: Vec2) -> bool {
+        let patches = crate::map::CellRect::of_cell(point.as_ivec2() / PATCH).grown(1).cells();
+        patches.filter_map(|patch| self.roads.get(&patch)).flatten().any(|&(other, way)| other != serial && way.dot(ahead) < -0.7)
+    }
+}
