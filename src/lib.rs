@@ -1,11 +1,71 @@
-pub mod crowd;
+//! RTS unit control for Bevy: formations of any shape, D\* Lite paths on a changing map, and parallel ORCA crowds.
+//!
+//! Add [`TercioPlugins`](sim::TercioPlugins), put a [`Unit`](sim::Unit) on your own entities, and send
+//! [`Command`](sim::Command)s. Their `Transform`s follow.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use bevy::prelude::*;
+//! use bevy::time::TimeUpdateStrategy;
+//! use tercio::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, TercioPlugins));
+//! app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
+//!
+//! let world = app.world_mut();
+//! let mut spawn = |x| world.spawn((Unit::default(), Transform::from_xyz(x, 0.0, 10.0))).id();
+//! let squad = vec![spawn(10.0), spawn(11.0), spawn(12.0), spawn(13.0)];
+//! let wedge = Move::to(Vec2::new(30.0, 20.0)).formation(Shape::Wedge);
+//! world.resource_mut::<CommandQueue>().send(UnitCommand::order(squad.clone(), wedge));
+//!
+//! (0..100).for_each(|_| app.update());
+//! let position = app.world().get::<Transform>(squad[0]).unwrap().translation;
+//! assert!(position.distance(Vec3::new(30.0, 0.0, 20.0)) < 1.5);
+//! ```
+//!
+//! | module | what it is | needs an `App` |
+//! |---|---|---|
+//! | [`map`] | the grid of walls | no |
+//! | [`path`] | D\* Lite | no |
+//! | [`formation`] | shapes, pictures, words and assignment | no |
+//! | [`crowd`] | ORCA and contacts | no |
+//! | [`sim`] | units as entities, commands, and the stages of a tick | yes |
+//! | [`scenario`] | scenario files and runs without a window | it brings its own |
+//! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
+
+// The layers, each using only those before it.
 mod files;
-pub mod formation;
-pub mod map;
 mod math;
+
+pub mod map;
+
 pub mod path;
-pub use files::Error;
+
+pub mod formation;
+
+pub mod crowd;
+
 pub mod sim;
+
+pub mod scenario;
+
+#[cfg(feature = "game")]
+pub mod game;
+
 #[doc(hidden)]
 pub mod cli;
-pub mod scenario;
+
+pub use files::Error;
+
+/// What most games need. `Command` is here as `UnitCommand`, because Bevy's prelude has a `Command` of its own.
+pub mod prelude {
+    pub use crate::formation::{Formation, Ink, Picture, Shape};
+    #[cfg(feature = "game")]
+    pub use crate::game::{CommandCamera, GamePlugins, OrdersPlugin, Selection, SelectionChanged, SelectionPlugin};
+    pub use crate::map::{CellRect, Grid};
+    pub use crate::sim::{
+        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Setting, Task, TercioPlugins, Unit, Units, Unreachable,
+    };
+}

@@ -50,7 +50,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         #[cfg(feature = "game")]
-        Some(Command::Play(args)) => play::run(args),
+        Some(Command::Play(args)) => play::run(args, crate::game::probe()),
         Some(Command::Sim(args)) => sim::run(args),
         Some(Command::Path(args)) => path::run(args),
         Some(Command::Formation(args)) => formation::run(args),
@@ -68,7 +68,7 @@ pub fn main() -> ExitCode {
 fn default_demo() -> Result<()> {
     #[cfg(feature = "game")]
     let reason = match crate::game::probe() {
-        Ok(adapter) => return play::run_on(play::Args::default(), adapter),
+        Ok(adapter) => return play::run(play::Args::default(), Ok(adapter)),
         Err(reason) => reason,
     };
     #[cfg(not(feature = "game"))]

@@ -15,7 +15,7 @@ pub(super) const BLOCK: usize = 16;
 /// About two gaps in a crowd, so a block is compact and most neighbours are in the three nearest rows.
 pub(super) const ROW_HEIGHT: f32 = 3.0;
 pub(super) const ROWS: usize = (MAX_SIDE as f32 / ROW_HEIGHT) as usize + 1;
-const COLUMNS_PER_METRE: f32 = 1.0;
+pub(super) const COLUMNS_PER_METRE: f32 = 1.0;
 const COLUMNS: usize = MAX_SIDE as usize;
 
 pub(super) const IDLE: u32 = 1 << 31;

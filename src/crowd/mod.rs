@@ -46,6 +46,10 @@ use neighbors::{NOBODY, Nearest, SLOT_MASK};
 use sleepers::Sleepers;
 use solve::Solved;
 
+/// The width and height of the cells that agents are sorted by.
+#[cfg(feature = "game")]
+pub(crate) const SORTING_CELL: Vec2 = Vec2::new(1.0 / layout::COLUMNS_PER_METRE, layout::ROW_HEIGHT);
+
 /// Moves agents past each other and past walls, on the current rayon pool. It reuses its buffers from step to step.
 #[derive(Debug, Default)]
 pub struct Crowd {

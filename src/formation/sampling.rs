@@ -9,6 +9,7 @@ use super::{Picture, Places};
 const MAX_CELLS_ACROSS: u32 = 1024;
 /// A lattice square is a candidate from this share of ink up. Less than half keeps thin strokes.
 const INKED: f32 = 0.4;
+const MAX_PLACES_TRIED: usize = 20_000;
 
 /// How much ink lies in any rectangle of a picture.
 pub(super) struct Coverage {
@@ -68,10 +69,11 @@ impl Coverage {
         across(i) + (across(i + stride) - across(i)) * share.y
     }
 
-    /// The centre and the share of ink of each square with any, in a lattice of this pitch centred on the ink.
-    fn lattice(&self, pitch: f32) -> Vec<(Vec2, f32)> {
-        let squares = ((self.max - self.min) / pitch).ceil().max(Vec2::ONE);
-        let origin = (self.min + self.max - squares * pitch) / 2.0;
+    /// The centre and the share of ink of each square with any, in a lattice of this pitch. It is centred on
+    /// the ink, then moved by `shift` squares.
+    fn lattice(&self, pitch: f32, shift: Vec2) -> Vec<(Vec2, f32)> {
+        let squares = ((self.max - self.min) / pitch).ceil().max(Vec2::ONE) + 2.0;
+        let origin = (self.min + self.max - squares * pitch) / 2.0 + shift * pitch;
         let corners = |row: u32| (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch));
         let (mut inked, mut above, mut below) = (Vec::new(), corners(0).collect::<Vec<_>>(), Vec::new());
         for y in 0..squares.y as u32 {
@@ -87,6 +89,15 @@ impl Coverage {
         }
         inked
     }
+}
+
+/// The centre of weighted points, and their root mean square distance from it.
+fn moments(points: impl Iterator<Item = (Vec2, f32)>) -> (Vec2, f32) {
+    let (sum, squares, total) = points.fold((glam::DVec2::ZERO, 0.0, 0.0), |(sum, squares, total), (point, weight)| {
+        let (point, weight) = (point.as_dvec2(), f64::from(weight));
+        (sum + point * weight, squares + point.length_squared() * weight, total + weight)
+    });
+    ((sum / total).as_vec2(), (squares / total - (sum / total).length_squared()).max(0.0).sqrt() as f32)
 }
 
 impl Picture {
@@ -125,13 +136,27 @@ impl Picture {
 
     /// The lattice's pitch and the chosen squares' centres.
     pub(crate) fn spread_in_pixels(&self, count: usize) -> (f32, Vec<Vec2>) {
+        // A stroke a few squares wide gains or loses a whole file by where the lattice falls. So try several
+        // lattices, and keep the one whose places have most nearly the ink's own centre and spread.
+        let coverage = self.coverage();
+        let ink = moments(coverage.lattice((coverage.max - coverage.min).max_element() / 200.0, Vec2::ZERO).into_iter());
+        let tries = (MAX_PLACES_TRIED / count.max(1)).clamp(1, 12);
+        let spreads = (0..tries).map(|i| self.spread_shifted(count, (Vec2::new(0.618, 0.414) * i as f32).fract()));
+        let imbalance = |(_, centres): &(f32, Vec<Vec2>)| {
+            let places = moments(centres.iter().map(|&centre| (centre, 1.0)));
+            ((places.0.distance(ink.0) + 1.7 * (places.1 - ink.1).abs()) * 1e3) as u64
+        };
+        spreads.min_by_key(imbalance).unwrap_or_default()
+    }
+
+    fn spread_shifted(&self, count: usize, shift: Vec2) -> (f32, Vec<Vec2>) {
         let coverage = self.coverage();
         let mut pitch = (coverage.sums[coverage.sums.len() - 1] as f32 / count.max(1) as f32).sqrt();
         // Ink so sparse that this lattice would be vast gets a coarser one, and spare units line up beside it.
         let finest = ((coverage.max - coverage.min).element_product() / (4e6 + 16.0 * count as f32)).sqrt();
         let mut squares = Vec::new();
         for attempt in 0.. {
-            squares = coverage.lattice(pitch.max(finest));
+            squares = coverage.lattice(pitch.max(finest), shift);
             let inked = squares.iter().filter(|(_, share)| *share >= INKED).count();
             let surplus = inked as f32 / count as f32;
             if (1.0..1.02).contains(&surplus) || attempt >= 5 && squares.len() >= count || pitch < finest {

@@ -11,6 +11,8 @@ use crate::map::{Footprint, Grid};
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
 const WALL_GAP: f32 = 0.15;
+/// Two columns can pass where the centres of units have this many radii of room.
+const TWO_WAY_RADII: f32 = 7.0;
 
 /// A span across the route, in metres right of its centre line.
 #[derive(Debug, Clone, Copy, Default)]
@@ -130,6 +132,12 @@ impl Lanes {
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;
         band.right - band.left < 1.6 * self.half_width - 0.1
+    }
+
+    /// Where the next stretch begins that is too narrow for two columns and for which `taken(point, ahead)` holds.
+    pub fn next_gate(&self, along: f32, taken: impl Fn(Vec2, Vec2) -> bool) -> Option<f32> {
+        let is_gate = |s: &Section| s.free.right - s.free.left < TWO_WAY_RADII * self.radius && taken(s.point, s.ahead);
+        (self.index(along)..self.sections.len()).find(|&i| is_gate(&self.sections[i])).map(|i| i as f32 * self.step)
     }
 
     /// The centre line from `along` on, as points and directions.

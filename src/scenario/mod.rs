@@ -152,6 +152,12 @@ impl Scenario {
         Ok(())
     }
 
+    /// The same start with other events.
+    #[cfg(feature = "game")]
+    pub(crate) fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {
+        Self { events, ticks, ..self.clone() }
+    }
+
     fn unit_count(&self) -> usize {
         self.groups.iter().map(|(_, start)| start.count()).sum()
     }

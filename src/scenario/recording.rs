@@ -30,8 +30,8 @@ impl Recording {
     }
 
     /// Appends commands and sets the length to `ticks`. After a failure the next update writes them too.
-    pub fn update(&mut self, commands: impl IntoIterator<Item = (u32, Command)>, ticks: u32) -> Result<()> {
-        commands.into_iter().for_each(|(tick, command)| self.writer.event(tick, &command));
+    pub fn update(&mut self, commands: &[(u32, Command)], ticks: u32) -> Result<()> {
+        commands.iter().for_each(|(tick, command)| self.writer.event(*tick, command));
         let write_at = |offset, text: &str| (&self.file).seek(SeekFrom::Start(offset)).and_then(|_| (&self.file).write_all(text.as_bytes()));
         if let Err(error) = write_at(self.length, &self.writer.text) {
             // Half an event would spoil the whole file.

@@ -81,11 +81,15 @@ impl Workers {
     }
 
     /// Runs a whole job on the pool, so that each parallel loop in it starts without waking a thread.
-    pub fn run<T: Send>(world: &mut World, job: impl FnOnce(&mut World) -> T + Send) -> T {
-        match world.get_resource::<Self>().cloned() {
-            Some(Self(pool)) => pool.install(|| job(world)),
-            None => rayon::scope(|_| job(world)),
+    pub fn install<T: Send>(workers: Option<&Self>, job: impl FnOnce() -> T + Send) -> T {
+        match workers {
+            Some(Self(pool)) => pool.install(job),
+            None => rayon::scope(|_| job()),
         }
+    }
+
+    pub fn run<T: Send>(world: &mut World, job: impl FnOnce(&mut World) -> T + Send) -> T {
+        Self::install(world.get_resource().cloned().as_ref(), || job(world))
     }
 }
 

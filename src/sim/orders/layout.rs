@@ -191,6 +191,12 @@ fn find_spots(order: &mut Order, roll: &mut Roll, field: &Battlefield, mut claim
         let anywhere = FreeGround { region: None, ..ground };
         let sealed_off = |&&i: &&usize| anywhere.is_reachable(spots[i]) && !ground.is_reachable(spots[i]);
         cut_off.extend(refused.iter().filter(sealed_off).map(|&i| order.members[members[i]]));
+        // A formation that is shut out waits together on the near side, instead of ringing the walls.
+        if let Some(plan) = order.plan().filter(|_| refused.len() == spots.len() && refused.iter().any(|i| sealed_off(&i))) {
+            let approach = math::centroid(members.iter().map(|&index| roll.positions[index]));
+            let shift = ground.nearest_reachable(plan.to.move_towards(approach, 2.0)).map_or(Vec2::ZERO, |near| near - plan.to);
+            spots.iter_mut().for_each(|spot| *spot += shift);
+        }
         let cluster_side = if order.plan().is_some() { f32::INFINITY } else { (refused.len() as f32).sqrt() / 4.0 + 1.0 };
         for i in ground.relocate(&mut spots, &refused, cluster_side, &mut claims) {
             spots[i] = field.walls.push_out(roll.positions[members[i]], ground.radius);

@@ -11,7 +11,9 @@ use std::ops::{Index, IndexMut};
 use bevy::prelude::*;
 
 pub(crate) use issue::{close_ranks, formation_of_group, issue, join};
-pub(crate) use layout::{Refinement, world_places};
+pub(crate) use layout::Refinement;
+#[cfg(feature = "game")]
+pub(crate) use layout::world_places;
 
 use super::paths::{FieldKey, March};
 use super::{Arrived, Move, Stage, Task, Tick, UnitId, Unreachable, apply_commands, battlefield, movement};

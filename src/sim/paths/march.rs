@@ -25,6 +25,9 @@ const SWITCH_METRES: f32 = 6.0;
 /// A straight line that crosses no more crowd than this many metres' worth needs no search.
 const NEGLIGIBLE_TOLL: f32 = 8.0;
 const MAX_ROUTES_PER_TICK: usize = 4;
+const LOST_TICKS: u16 = 240;
+/// How far short of a gate the first rank waits its turn.
+const WAITING_ROOM: f32 = 5.0;
 const MUSTER_TICKS: u32 = 4;
 
 #[derive(Debug)]
@@ -38,9 +41,13 @@ pub(crate) struct March {
     pub lanes: Option<Lanes>,
     /// Turns an offset from `centre` into march coordinates.
     to_march: Vec2,
-    /// How far along the lanes the formation's centre is, and its last unit.
+    /// How far along the lanes the formation's centre is, and its first and last units.
     along: f32,
+    pub head: f32,
     pub tail: f32,
+    /// How far along the lanes a gate is that another order has the right to use first.
+    pub waits_at: Option<f32>,
+    pub waited_seconds: u32,
     pub wants_route: bool,
 }
 
@@ -57,7 +64,7 @@ impl March {
         order.fields.entry(key).or_insert_with(|| Field::new(&field.map, footprint, key.1.into(), extent));
         let gathered = positions.iter().filter(|position| position.distance(start) < 2.0 * extent + 12.0).count();
         let in_step = extent <= MAX_EXTENT && gathered * 10 >= positions.len() * 7 && goal.distance(centre) < extent + 8.0;
-        Some(Self { key, centre, extent, in_step, lanes: None, to_march: Vec2::X, along: 0.0, tail: 0.0, wants_route: in_step })
+        Some(Self { key, centre, extent, in_step, lanes: None, to_march: Vec2::X, along: 0.0, head: 0.0, tail: 0.0, waits_at: None, waited_seconds: 0, wants_route: in_step })
     }
 
     pub fn is_near_goal(&self, position: Vec2) -> bool {
@@ -78,7 +85,9 @@ impl March {
         let remaining = lanes.length() + station.x.min(0.0) - here.x;
         let at_the_end = remaining < LOOK_AHEAD + 1.0 && position.distance(lanes.centre(here.x)) < 2.0 * self.extent + 4.0;
         let may_break_off = remaining < 0.6 * self.extent + LEAST_MARCH && !lanes.is_narrowed(here.x);
-        if at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius) {
+        // Free to move and yet getting nowhere, it has lost the road.
+        let lost = soldier.steer.stuck_ticks > LOST_TICKS && soldier.steer.impatience == 0.0 && soldier.body.velocity.length() > 0.4 * order.pace;
+        if lost || at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius) {
             soldier.pilot.on_last_leg = true;
             return false;
         }
@@ -86,12 +95,16 @@ impl March {
         let ahead = LOOK_AHEAD + soldier.unit.radius + (0.7 * (here.y - station.y).abs()).min(if lanes.is_narrowed(here.x) { 0.0 } else { 12.0 });
         let along = here.x + ahead.min(remaining);
         let aims = [Vec2::new(along, station.y), Vec2::new(here.x + 1.5, station.y), Vec2::new(along, here.y)].map(|aim| lanes.point(aim));
-        let usable = |aim: &Vec2| position.distance(*aim) < 3.0 * self.extent + 20.0 && grid.is_clear(position, *aim, radius);
+        let usable = |aim: &Vec2| (0.7..3.0 * self.extent + 20.0).contains(&position.distance(*aim)) && grid.is_clear(position, *aim, radius);
         let Some(waypoint) = aims.into_iter().chain([lanes.centre(along)]).find(usable) else { return false };
         let lag = self.along + station.x - here.x;
         // Hanging back in a gate would hold up everyone behind.
         let slowest = if lanes.is_narrowed(here.x) { 1.0 } else { PACE_SHARES.0 };
-        let share = (1.0 + CATCH_UP * (lag - lag.clamp(-0.3, 0.0))).clamp(slowest, PACE_SHARES.1);
+        let mut share = (1.0 + CATCH_UP * (lag - lag.clamp(-0.3, 0.0))).clamp(slowest, PACE_SHARES.1);
+        if let Some(gate) = self.waits_at.filter(|&gate| here.x < gate - 1.5) {
+            share = share.min(0.5 * (gate - WAITING_ROOM - (0.7 * self.extent - station.x).max(0.0) - here.x).max(0.0));
+            soldier.steer.stuck_ticks = 0;
+        }
         (soldier.pilot.leg, soldier.pilot.waypoint, soldier.pilot.lane_speed) = (Leg::Lanes, waypoint, order.pace * share);
         true
     }
@@ -123,16 +136,19 @@ pub(super) fn lead_marches(clock: Res<Clock>, field: Res<Battlefield>, mut army:
 /// Measures the formation's progress, at one moment for all so that their lags compare.
 fn muster(march: &mut March, order: &Order, army: &mut Army, clock: &Clock) {
     let Some(lanes) = &march.lanes else { return };
-    let (mut sum, mut count, mut tail) = (0.0, 0, lanes.length());
+    let (mut sum, mut count, mut head, mut tail) = (0.0, 0, 0.0, lanes.length());
     for &id in &order.members {
         if let Some(soldier) = army.get_mut(id).filter(|soldier| !soldier.pilot.on_last_leg && soldier.pilot.leg == Leg::Lanes) {
             let along = lanes.locate(soldier.body.position, soldier.pilot.march.x).x;
-            (sum, count, tail) = (sum + along - march.station(&soldier.duty.place).x, count + 1, tail.min(along));
+            (sum, count) = (sum + along - march.station(&soldier.duty.place).x, count + 1);
+            (head, tail) = (along.max(head), along.min(tail));
             soldier.pilot.due_tick = clock.tick();
         }
     }
     if count > 0 {
-        (march.along, march.tail) = (sum / count as f32, tail);
+        (march.along, march.head, march.tail) = (sum / count as f32, head, tail);
+    } else if army.each(&order.members).all(|soldier| soldier.pilot.on_last_leg) {
+        march.lanes = None;
     }
 }
 
@@ -203,5 +219,5 @@ fn take_route(march: &mut March, order: &mut Order, corners: &[Vec2], army: &mut
         let stations = places.iter().map(|place| march.station(place)).collect();
         order.refinements = vec![Refinement::new(order.members.clone(), places, from, stations)];
     }
-    (march.lanes, march.along, march.tail) = (Some(lanes), 0.0, 0.0);
+    (march.lanes, march.along, march.head, march.tail, march.waits_at) = (Some(lanes), 0.0, 0.0, 0.0, None);
 }

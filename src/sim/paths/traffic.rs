@@ -1,10 +1,12 @@
-//! What marching orders know of each other: crowds cost extra to cross, and oncoming columns keep right.
+//! What marching orders know of each other: crowds cost extra to cross, oncoming columns keep right, and where
+//! there is no room for two the younger order waits its turn.
 //!
 //! An order pays for standing units and for those of older orders only. So of two that meet, just one gives way.
 
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::March;
 use crate::path::{PATCH, Tolls};
 use crate::sim::orders::{Orders, Progress};
 use crate::sim::{Army, Battlefield, Clock, TICKS_PER_SECOND};
@@ -17,6 +19,9 @@ const FULL_TOLL: f32 = 40.0;
 const MOVING_SHARE: f32 = 0.6;
 /// How far ahead, in sections, a column announces its road.
 const ANNOUNCED_SECTIONS: usize = 120;
+const IMMINENT_METRES: f32 = 20.0;
+/// No order waits its turn at a gate for longer than this.
+const MAX_WAIT_SECONDS: u32 = 40;
 const STANDING: u32 = 0;
 
 #[derive(Resource, Default)]
@@ -25,7 +30,15 @@ pub(crate) struct Traffic {
     cover: FxHashMap<(IVec2, u32), f32>,
     /// The same, sorted.
     census: Vec<([i32; 2], u32, f32)>,
-    roads: FxHashMap<IVec2, Vec<(u32, Vec2)>>,
+    roads: FxHashMap<IVec2, Vec<Road>>,
+}
+
+/// A stretch that an order has yet to clear.
+struct Road {
+    serial: u32,
+    ahead: Vec2,
+    /// The order is on it, or nearly.
+    imminent: bool,
 }
 
 pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Army, mut orders: ResMut<Orders>, mut traffic: ResMut<Traffic>) {
@@ -33,13 +46,14 @@ pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Ar
     if clock.is_turn_of(TICKS_PER_SECOND - 8, TICKS_PER_SECOND) {
         traffic.count(&army, &orders);
     }
-    if traffic.census.is_empty() {
-        return;
-    }
     for (_, order) in orders.iter_mut() {
         let Some(march) = order.march.as_mut().filter(|_| clock.is_turn_of(order.serial, TICKS_PER_SECOND)) else { continue };
         if let Some(lanes) = &mut march.lanes {
-            lanes.share(|point, ahead| traffic.is_oncoming(order.serial, point, ahead));
+            lanes.share(|point, ahead| traffic.oncoming(point, ahead).any(|road| road.serial != order.serial));
+            let goes_first = |road: &Road| road.serial < order.serial && road.imminent;
+            let gate = lanes.next_gate(march.tail, |point, ahead| traffic.oncoming(point, ahead).any(goes_first));
+            march.waited_seconds = if gate.is_some() { march.waited_seconds + 1 } else { 0 };
+            march.waits_at = gate.filter(|_| march.waited_seconds < MAX_WAIT_SECONDS);
         }
         // A search that is still catching up gets no more changes, or it might never finish.
         if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
@@ -71,9 +85,10 @@ impl Traffic {
                 let share = std::f32::consts::PI * soldier.unit.radius.powi(2) / (PATCH * PATCH) as f32;
                 *self.cover.entry((soldier.body.position.as_ivec2() / PATCH, owner)).or_default() += (1.0 - MEMORY) * weight * share;
             }
-            let road = order.march.as_ref().and_then(|march| Some(march.lanes.as_ref()?.from(march.tail)));
-            for (point, ahead) in road.into_iter().flatten().take(ANNOUNCED_SECTIONS).step_by(2) {
-                self.roads.entry(point.as_ivec2() / PATCH).or_default().push((order.serial, ahead));
+            let Some(march @ March { lanes: Some(lanes), .. }) = &order.march else { continue };
+            for (metres, (point, ahead)) in lanes.from(march.tail).enumerate().take(ANNOUNCED_SECTIONS).step_by(2) {
+                let imminent = march.tail + (metres as f32) < march.head + IMMINENT_METRES;
+                self.roads.entry(point.as_ivec2() / PATCH).or_default().push(Road { serial: order.serial, ahead, imminent });
             }
         }
         self.census.extend(self.cover.iter().map(|(&(patch, owner), &cover)| (patch.to_array(), owner, cover)));
@@ -89,8 +104,8 @@ impl Traffic {
         tolls
     }
 
-    fn is_oncoming(&self, serial: u32, point: Vec2, ahead: Vec2) -> bool {
-        let patches = crate::map::CellRect::of_cell(point.as_ivec2() / PATCH).grown(1).cells();
-        patches.filter_map(|patch| self.roads.get(&patch)).flatten().any(|&(other, way)| other != serial && way.dot(ahead) < -0.7)
+    fn oncoming(&self, point: Vec2, ahead: Vec2) -> impl Iterator<Item = &Road> {
+        let patches = crate::map::CellRect::covering((point - 2.0, point + 2.0)).blocks(PATCH).cells();
+        patches.filter_map(|patch| self.roads.get(&patch)).flatten().filter(move |road| road.ahead.dot(ahead) < -0.7)
     }
 }

@@ -1,0 +1,70 @@
+//! `tercio play`.
+
+use std::path::PathBuf;
+
+use crate::files::{Context, Result};
+use crate::game::program::{self, Options};
+use crate::game::{Adapter, Quality, UnitModel};
+use crate::scenario::{Scenario, demos};
+use crate::sim::ticks_in;
+
+#[derive(clap::Args, Default)]
+#[command(after_help = "Examples:\n  tercio play parade\n  tercio play --units 10000 --record game.toml\n  tercio play --model fox.glb --idle-clip Survey")]
+pub(super) struct Args {
+    /// A scenario file, a built-in demo, or a map [default: battlefield]
+    #[arg(value_name = "SCENARIO or MAP")]
+    source: Option<PathBuf>,
+    /// Scale the army to this many units
+    #[arg(long, value_name = "N")]
+    units: Option<u32>,
+    /// Draw units with your own rigged glTF model
+    #[arg(long, value_name = "GLB")]
+    model: Option<PathBuf>,
+    /// The model's clip for standing [default: by its name, or the calmest]
+    #[arg(long, value_name = "NAME", requires = "model")]
+    idle_clip: Option<String>,
+    /// The model's clip for walking
+    #[arg(long, value_name = "NAME", requires = "model")]
+    walk_clip: Option<String>,
+    /// The model's clip for running
+    #[arg(long, value_name = "NAME", requires = "model")]
+    run_clip: Option<String>,
+    /// Write the game as a scenario that replays it
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Quit after this much simulated time
+    #[arg(long, value_name = "S", value_parser = super::parse_seconds)]
+    seconds: Option<f64>,
+    /// Save the last frame
+    #[arg(long, value_name = "PNG")]
+    screenshot: Option<PathBuf>,
+    /// How much detail to draw [default: low on a software adapter, otherwise high]
+    #[arg(long, ignore_case = true)]
+    quality: Option<Quality>,
+    /// Threads for the simulation [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = super::thread_counts())]
+    threads: Option<usize>,
+    /// Print the summary as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// `adapter` is what [`crate::game::probe`] found. Bad files are reported before a missing display is.
+pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
+    let scenario = match &args.source {
+        Some(path) => Scenario::open_any(path, args.units)?,
+        None => demos::DEMOS[0].load(args.units).within("--units")?,
+    };
+    let load = |path| UnitModel::load_with_clips(path, args.idle_clip.as_deref(), args.walk_clip.as_deref(), args.run_clip.as_deref());
+    let model = args.model.as_ref().map(load).transpose()?;
+    let adapter = adapter.map_err(|reason| crate::Error::new(format!("{reason}; `tercio sim` runs a scenario without a window")))?;
+    let (last_tick, source) = (args.seconds.map(ticks_in), args.source.unwrap_or(scenario.name().into()));
+    let options = Options { model, record: args.record, screenshot: args.screenshot, last_tick, threads: args.threads, quality: args.quality };
+    let report = program::play(scenario, &source, options, adapter)?;
+    super::print(|out| {
+        if args.json {
+            return writeln!(out, "{}", serde_json::to_string(&report)?);
+        }
+        writeln!(out, "{}\nframe, ms:  mean {:.1}, main world {:.1}, on {}", report.summary, report.frame_ms.mean, report.frame_ms.main, report.adapter)
+    })
+}

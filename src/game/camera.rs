@@ -1,0 +1,114 @@
+//! An RTS camera: it pans, turns, and zooms towards the pointer.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use super::input::{Action, Grabbed, Hands, Scroll};
+use super::view::{CommandCamera, View, lift};
+use super::{GameSystems, add_once};
+use crate::sim::Battlefield;
+
+const FIELD_OF_VIEW: f32 = 0.7;
+const DISTANCES: (f32, f32) = (5.0, 6000.0);
+/// Radians below the horizon: low when close, to show faces, and steep from `STEEP_FROM` metres, to show shapes.
+const PITCHES: (f32, f32) = (0.5, 0.98);
+const STEEP_FROM: f32 = 90.0;
+const ZOOM_PER_LINE: f32 = 0.85;
+const KEY_LINES_PER_SECOND: f32 = 8.0;
+/// Camera distances a second.
+const PAN_SPEED: f32 = 0.9;
+const TURN_RADIANS_PER_SECOND: f32 = 1.6;
+const EDGE_PIXELS: f32 = 4.0;
+
+/// Spawns the [`CommandCamera`] and moves it. Leave it out to keep your own camera.
+#[derive(Debug, Default)]
+pub struct CameraPlugin;
+
+impl Plugin for CameraPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, super::input::InputPlugin);
+        app.init_resource::<Rig>().add_systems(Startup, spawn_camera);
+        app.add_systems(Update, (steer, place_camera).chain().in_set(GameSystems::Respond));
+        app.add_observer(|scroll: On<Scroll>, mut rig: ResMut<Rig>, window: Single<&Window, With<PrimaryWindow>>| {
+            rig.zoom(scroll.lines, scroll.at, &window);
+        });
+        app.add_observer(|grab: On<Grabbed>, mut rig: ResMut<Rig>, window: Single<&Window, With<PrimaryWindow>>| {
+            let view = rig.view(&window);
+            rig.focus += view.ground(grab.0) - view.ground(grab.1);
+        });
+    }
+}
+
+/// Where the camera looks from.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Rig {
+    pub focus: Vec2,
+    pub distance: f32,
+    /// Radians anticlockwise from north.
+    yaw: f32,
+    pub edge_scrolling: bool,
+}
+
+impl Default for Rig {
+    fn default() -> Self {
+        Self { focus: Vec2::splat(32.0), distance: 60.0, yaw: 0.0, edge_scrolling: true }
+    }
+}
+
+impl Rig {
+    /// Looks north at a box on the map. A small one spans a quarter of the window's height, a large one most of it.
+    pub fn frame(&mut self, (min, max): (Vec2, Vec2)) {
+        let span = ((max - min) * Vec2::new(0.5, 1.0)).max_element() + 1.2;
+        let height = (4.0 * span).min(1.35 * span + 12.0);
+        (self.focus, self.yaw) = ((min + max) / 2.0, 0.0);
+        self.distance = (height / 2.0 / (FIELD_OF_VIEW / 2.0).tan()).clamp(16.0, DISTANCES.1);
+    }
+
+    fn transform(&self) -> Transform {
+        let pitch = PITCHES.0.lerp(PITCHES.1, (self.distance / STEEP_FROM).min(1.0).sqrt());
+        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -pitch, 0.0);
+        Transform::from_translation(lift(self.focus) + rotation * Vec3::Z * self.distance).with_rotation(rotation)
+    }
+
+    fn projection(&self) -> Projection {
+        PerspectiveProjection { fov: FIELD_OF_VIEW, near: self.distance / 20.0, ..default() }.into()
+    }
+
+    fn view(&self, window: &Window) -> View {
+        View::new(&self.projection(), self.transform().into(), Rect::from_corners(Vec2::ZERO, window.size()))
+    }
+
+    /// Keeps the ground under `pixel` where it is.
+    fn zoom(&mut self, lines: f32, pixel: Vec2, window: &Window) {
+        let before = self.view(window).ground(pixel);
+        self.distance = (self.distance * ZOOM_PER_LINE.powf(lines)).clamp(DISTANCES.0, DISTANCES.1);
+        self.focus += before - self.view(window).ground(pixel);
+    }
+}
+
+fn spawn_camera(mut commands: Commands, rig: Res<Rig>) {
+    let haze = Camera { clear_color: super::draw::HAZE.into(), ..default() };
+    commands.spawn((CommandCamera, Camera3d::default(), haze, rig.projection(), rig.transform(), Tonemapping::None, DebandDither::Disabled));
+}
+
+fn steer(time: Res<Time<Real>>, hands: Res<Hands>, window: Single<&Window, With<PrimaryWindow>>, mut rig: ResMut<Rig>) {
+    let seconds = time.delta_secs().min(0.25);
+    let axis = |more, less| f32::from(hands.holds(more)) - f32::from(hands.holds(less));
+    let mut pan = hands.direction(Action::Pan);
+    if let Some(at) = hands.pointer.filter(|_| rig.edge_scrolling && !hands.unfocused && hands.stroke.is_none()) {
+        let edge = |at: f32, size: f32| f32::from(at >= size - EDGE_PIXELS) - f32::from(at < EDGE_PIXELS);
+        pan += Vec2::new(edge(at.x, window.width()), -edge(at.y, window.height()));
+    }
+    let step = rig.view(&window).along_ground(pan.clamp_length_max(1.0)) * PAN_SPEED * rig.distance * seconds;
+    rig.focus += step;
+    rig.yaw += axis(Action::TurnLeft, Action::TurnRight) * TURN_RADIANS_PER_SECOND * seconds;
+    rig.zoom(axis(Action::ZoomIn, Action::ZoomOut) * KEY_LINES_PER_SECOND * seconds, window.size() / 2.0, &window);
+}
+
+fn place_camera(field: Res<Battlefield>, mut rig: ResMut<Rig>, camera: Single<(&mut Transform, &mut Projection), With<CommandCamera>>) {
+    rig.focus = field.clamp(rig.focus);
+    rig.distance = rig.distance.min(2.0 * field.grid().size().max_element() as f32 + 40.0);
+    let (mut transform, mut projection) = camera.into_inner();
+    (*transform, *projection) = (rig.transform(), rig.projection());
+}

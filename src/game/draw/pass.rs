@@ -1,0 +1,143 @@
+//! The render world's half: uploads the [`Canvas`] and draws it after Bevy's own opaque meshes.
+
+use std::sync::{Arc, Weak};
+
+use bevy::core_pipeline::core_3d::{main_opaque_pass_3d, main_transparent_pass_3d};
+use bevy::core_pipeline::{Core3d, Core3dSystems};
+use bevy::prelude::*;
+use bevy::render::extract_component::ExtractComponentPlugin;
+use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue, ViewQuery};
+use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewTarget};
+use bevy::render::{ExtractSchedule, MainWorld, RenderApp};
+use rustc_hash::FxHashMap;
+use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
+use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
+
+use super::pipelines::{Kind, Pipelines};
+use super::{Canvas, HAZE, Shape};
+use crate::game::view::CommandCamera;
+
+/// Does nothing in an app that does not render.
+pub(super) fn install(app: &mut App) {
+    let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
+    render_app.init_resource::<Canvas>().add_systems(ExtractSchedule, take_canvas);
+    render_app.add_systems(Core3d, draw.after(main_opaque_pass_3d).before(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+    ExtractComponentPlugin::<CommandCamera>::default().build(app);
+}
+
+/// Swapping copies nothing, and gives the main world buffers to fill again.
+fn take_canvas(mut main_world: ResMut<MainWorld>, mut canvas: ResMut<Canvas>) {
+    std::mem::swap(&mut *canvas, &mut *main_world.resource_mut::<Canvas>());
+}
+
+struct Uploaded {
+    /// Keeps the shape's address, which is the key, from being used again.
+    shape: Weak<Shape>,
+    vertices: Buffer,
+    indices: Buffer,
+    bindings: BindGroup,
+}
+
+#[derive(Default)]
+struct Gpu {
+    pipelines: Option<Pipelines>,
+    shapes: FxHashMap<usize, Uploaded>,
+}
+
+fn buffer<T: bytemuck::Pod>(device: &Device, items: &[T], usage: BufferUsages) -> Buffer {
+    let contents = if items.is_empty() { &[0; 64] } else { bytemuck::cast_slice(items) };
+    device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
+}
+
+fn bind(device: &Device, layout: &wgpu::BindGroupLayout, resources: Vec<BindingResource>) -> BindGroup {
+    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Shape>) -> Uploaded {
+    let white = image::RgbaImage::from_pixel(1, 1, [255; 4].into());
+    let picture = shape.texture.as_deref().unwrap_or(&white);
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: picture.width(), height: picture.height(), depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8UnormSrgb,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let texture = device.create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, picture).create_view(&default());
+    let (repeat, linear) = (wgpu::AddressMode::Repeat, wgpu::FilterMode::Linear);
+    let sampler = device.create_sampler(&wgpu::SamplerDescriptor { address_mode_u: repeat, address_mode_v: repeat, mag_filter: linear, min_filter: linear, ..default() });
+    let frames = buffer(device, &shape.frames, BufferUsages::STORAGE);
+    Uploaded {
+        shape: Arc::downgrade(shape),
+        vertices: buffer(device, &shape.vertices, BufferUsages::VERTEX),
+        indices: buffer(device, &shape.indices, BufferUsages::INDEX),
+        bindings: bind(device, &pipelines.shape_layout, vec![frames.as_entire_binding(), BindingResource::TextureView(&texture), BindingResource::Sampler(&sampler)]),
+    }
+}
+
+/// The shader's `Scene`.
+fn scene_uniform(view: &ExtractedView, canvas: &Canvas) -> Vec<f32> {
+    let clip_from_world = view.clip_from_world.unwrap_or_else(|| view.clip_from_view * view.world_from_view.to_matrix().inverse());
+    let eye = view.world_from_view.translation();
+    let pixels_per_metre_at_one = view.clip_from_view.y_axis.y * view.viewport.w as f32 / 2.0;
+    let (haze, map) = (HAZE.to_linear().to_vec3(), canvas.ground.unwrap_or_default());
+    let rest = [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
+    clip_from_world.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
+}
+
+fn draw(
+    view: ViewQuery<(&ExtractedView, &ViewTarget, &ViewDepthTexture, &Msaa), With<CommandCamera>>,
+    (canvas, device, queue): (Res<Canvas>, Res<RenderDevice>, Res<RenderQueue>),
+    mut gpu: Local<Gpu>,
+    mut context: RenderContext,
+) {
+    let ((view, target, depth, msaa), device) = (view.into_inner(), device.wgpu_device());
+    let Gpu { pipelines, shapes } = &mut *gpu;
+    let pipelines = pipelines.get_or_insert_with(|| Pipelines::new(device));
+    shapes.retain(|_, uploaded| uploaded.shape.strong_count() > 0);
+    for batch in canvas.solids.iter().chain(&canvas.shadows) {
+        shapes.entry(Arc::as_ptr(&batch.shape).addr()).or_insert_with(|| upload(device, &queue, pipelines, &batch.shape));
+    }
+    let uniform = buffer(device, &scene_uniform(view, &canvas), BufferUsages::UNIFORM);
+    let scene = bind(device, &pipelines.scene_layout, vec![uniform.as_entire_binding()]);
+    let instances = buffer(device, &canvas.instances, BufferUsages::VERTEX);
+
+    let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("tercio"),
+        color_attachments: &[Some(target.get_color_attachment())],
+        depth_stencil_attachment: Some(depth.get_attachment(wgpu::StoreOp::Store)),
+        ..default()
+    });
+    let [x, y, width, height] = view.viewport.as_vec4().to_array();
+    pass.set_viewport(x, y, width, height, 0.0, 1.0);
+    pass.set_bind_group(0, &scene, &[]);
+    let mut pipeline = |kind| pipelines.get(device, kind, view.target_format, msaa.samples()).clone();
+    // Solids go first, so the ground is not shaded where they hide it.
+    for (batches, are_shadows) in [(&canvas.solids, false), (&canvas.shadows, true)] {
+        if are_shadows {
+            let Some(_) = canvas.ground else { break };
+            pass.set_pipeline(&pipeline(Kind::Ground));
+            pass.draw(0..4, 0..1);
+        }
+        for batch in batches {
+            let (uploaded, animated) = (&shapes[&Arc::as_ptr(&batch.shape).addr()], !batch.shape.frames.is_empty());
+            pass.set_pipeline(&pipeline(if are_shadows { Kind::Shadow { animated } } else { Kind::Solid { animated, textured: batch.shape.texture.is_some() } }));
+            pass.set_bind_group(1, &uploaded.bindings, &[]);
+            pass.set_vertex_buffer(0, uploaded.vertices.slice(..));
+            pass.set_vertex_buffer(1, instances.slice(..));
+            pass.set_index_buffer(uploaded.indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..batch.shape.indices.len() as u32, 0, batch.instances.clone());
+        }
+    }
+    for (marks, kind) in [(&canvas.marks, Kind::GroundMark), (&canvas.screen_marks, Kind::ScreenMark)] {
+        if !marks.is_empty() {
+            pass.set_pipeline(&pipeline(kind));
+            pass.set_vertex_buffer(0, buffer(device, marks, BufferUsages::VERTEX).slice(..));
+            pass.draw(0..4, 0..marks.len() as u32);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+struct Scene {
+    clip_from_world: mat4x4f,
+    eye: vec3f,
+    // Pixels that a metre spans, one metre from the eye.
+    focal_pixels: f32,
+    haze: vec3f,
+    inverse_haze_distance: f32,
+    map_size: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> scene: Scene;
+@group(1) @binding(0) var<storage, read> frames: array<vec2u>;
+@group(1) @binding(1) var skin: texture_2d<f32>;
+@group(1) @binding(2) var skin_sampler: sampler;
+
+// Three clips of 25 frames, as `units/bake.rs` lays them out.
+const ROWS = 75u;
+const TO_SUN = vec3f(-0.46, 0.78, 0.42);
+const SUNLIGHT = vec3f(0.80, 0.72, 0.56);
+const SKYLIGHT = vec3f(0.42, 0.48, 0.60);
+
+// sRGB to linear, nearly.
+fn linear(color: vec3f) -> vec3f {
+    return color * (color * (color * 0.305 + 0.682) + 0.013);
+}
+
+fn hazed(color: vec3f, distance: f32) -> vec4f {
+    let depth = distance * scene.inverse_haze_distance;
+    return vec4f(mix(color, scene.haze, min(depth * depth * 0.9, 1.0)), 1.0);
+}
+
+// Meshes
+
+struct MeshIn {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @location(1) uv: vec2f,
+    @location(2) color: vec4f,
+    @location(3) position_and_scale: vec4f,
+    @location(4) pose: vec4f,
+    @location(5) blend: f32,
+    @location(6) team: vec4f,
+}
+
+struct MeshOut {
+    @builtin(position) clip: vec4f,
+    @location(0) from_eye: vec3f,
+    @location(1) color: vec4f,
+    @location(2) uv: vec2f,
+}
+
+fn baked(row: u32) -> vec3f {
+    let packed = frames[row];
+    return vec3f(unpack2x16snorm(packed.x), unpack2x16snorm(packed.y).x);
+}
+
+fn between_frames(vertex: u32, frame: f32) -> vec3f {
+    let row = vertex * ROWS + u32(frame);
+    return mix(baked(row), baked(row + 1u), fract(frame));
+}
+
+fn animated_position(in: MeshIn) -> vec3f {
+    let local = mix(between_frames(in.index, in.pose.z), between_frames(in.index, in.pose.w), in.blend);
+    let heading = in.pose.xy;
+    let turned = vec3f(local.z * heading.x + local.x * heading.y, local.y, local.z * heading.y - local.x * heading.x);
+    return in.position_and_scale.xyz + turned * in.position_and_scale.w;
+}
+
+fn rigid_position(in: MeshIn) -> vec3f {
+    let turned = in.position + 2.0 * cross(in.pose.xyz, cross(in.pose.xyz, in.position) + in.pose.w * in.position);
+    return in.position_and_scale.xyz + turned * in.position_and_scale.w;
+}
+
+fn solid(in: MeshIn, world: vec3f) -> MeshOut {
+    let team = linear(in.team.rgb);
+    let painted = linear(in.color.rgb) * mix(vec3f(1.0), team, in.color.a);
+    // Darker towards the ground, which stands in for ambient occlusion.
+    let color = mix(painted, team, in.team.a) * min(0.7 + 0.3 * world.y, 1.0);
+    return MeshOut(scene.clip_from_world * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv);
+}
+
+@vertex fn animated(in: MeshIn) -> MeshOut { return solid(in, animated_position(in)); }
+@vertex fn rigid(in: MeshIn) -> MeshOut { return solid(in, rigid_position(in)); }
+
+fn light(color: vec3f, from_eye: vec3f) -> vec4f {
+    let normal = normalize(cross(dpdy(from_eye), dpdx(from_eye)));
+    let light = SUNLIGHT * max(dot(normal, TO_SUN), 0.0) + SKYLIGHT * (0.9 + 0.15 * normal.y);
+    return hazed(color * light, length(from_eye));
+}
+
+@fragment fn lit(in: MeshOut) -> @location(0) vec4f { return light(in.color.rgb, in.from_eye); }
+
+@fragment fn lit_texture(in: MeshOut) -> @location(0) vec4f {
+    let texel = textureSampleLevel(skin, skin_sampler, in.uv, 0.0);
+    let color = light(in.color.rgb * mix(texel.rgb, vec3f(1.0), in.color.a), in.from_eye);
+    if texel.a < 0.5 { discard; }
+    return color;
+}
+
+// Ground and shadows
+
+struct GroundOut {
+    @builtin(position) clip: vec4f,
+    @location(0) at: vec2f,
+}
+
+fn on_ground(at: vec2f) -> GroundOut {
+    return GroundOut(scene.clip_from_world * vec4f(at.x, 0.0, at.y, 1.0), at);
+}
+
+fn strip_corner(index: u32) -> vec2f {
+    return vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0;
+}
+
+fn cast_shadow(world: vec3f) -> GroundOut {
+    return on_ground(world.xz - TO_SUN.xz * (world.y / TO_SUN.y));
+}
+
+@vertex fn plain(@builtin(vertex_index) index: u32) -> GroundOut {
+    return on_ground(scene.eye.xz + strip_corner(index) * 1.1 / scene.inverse_haze_distance);
+}
+
+@vertex fn animated_shadow(in: MeshIn) -> GroundOut { return cast_shadow(animated_position(in)); }
+@vertex fn rigid_shadow(in: MeshIn) -> GroundOut { return cast_shadow(rigid_position(in)); }
+
+// A smooth wave from 0 to 1 with period 1, cheaper than a sine.
+fn wave(x: vec2f) -> vec2f {
+    let saw = abs(fract(x) * 2.0 - 1.0);
+    return saw * saw * (3.0 - 2.0 * saw);
+}
+
+// Meadow in triangular facets. Each takes its colour from broad patches of lush, dry and bare ground.
+fn ground(at: vec2f, light: vec3f) -> vec4f {
+    let distance = length(vec3f(at - scene.eye.xz, scene.eye.y));
+    let skewed = vec2f(at.x * 0.56 + at.y * 0.2, at.y * 0.6 - at.x * 0.12);
+    let inside = fract(skewed);
+    let facet = floor(skewed) + select(vec2f(0.33, 0.67), vec2f(0.67, 0.33), inside.x > inside.y);
+    let scrambled = fract(facet * vec2f(0.3183, 0.7071)) * 17.0;
+    let grain = (fract(scrambled.x * scrambled.y + facet.x * 0.137) - 0.5) * saturate(scene.focal_pixels / distance * 0.2 - 0.2);
+    let broad = wave(facet * vec2f(0.019, 0.023) + wave(facet.yx * 0.031) * 0.35);
+    let fine = wave(facet.yx * vec2f(0.083, 0.067) + broad * 0.6);
+    let dryness = (broad.x + broad.y) * 0.34 + (fine.x + fine.y) * 0.16 + grain * 0.12;
+    var color = mix(vec3f(0.115, 0.235, 0.062), vec3f(0.235, 0.325, 0.085), dryness);
+    color = mix(color, vec3f(0.35, 0.31, 0.14), saturate(dryness * 7.0 - 5.6) * 0.7);
+    let on_map = all(abs(at * 2.0 - scene.map_size) < scene.map_size);
+    return hazed(color * light * (select(0.62, 1.0, on_map) + grain * 0.05), distance);
+}
+
+@fragment fn sunny_ground(in: GroundOut) -> @location(0) vec4f { return ground(in.at, SKYLIGHT + SUNLIGHT * TO_SUN.y); }
+@fragment fn shaded_ground(in: GroundOut) -> @location(0) vec4f { return ground(in.at, SKYLIGHT * 1.15); }
+
+// Marks
+
+struct MarkIn {
+    @builtin(vertex_index) index: u32,
+    @location(0) centre_and_axis: vec4f,
+    @location(1) half_width_and_hole: vec2f,
+    @location(2) color: vec4f,
+}
+
+struct MarkOut {
+    @builtin(position) clip: vec4f,
+    @location(0) corner: vec2f,
+    @location(1) @interpolate(flat) color: vec4f,
+    @location(2) @interpolate(flat) hole: f32,
+}
+
+fn mark_position(in: MarkIn) -> vec2f {
+    let axis = in.centre_and_axis.zw;
+    let across = vec2f(-axis.y, axis.x) * (in.half_width_and_hole.x / max(length(axis), 1e-9));
+    return in.centre_and_axis.xy + axis * strip_corner(in.index).x + across * strip_corner(in.index).y;
+}
+
+fn mark_out(in: MarkIn, clip: vec4f) -> MarkOut {
+    return MarkOut(clip, strip_corner(in.index), vec4f(linear(in.color.rgb), in.color.a), in.half_width_and_hole.y);
+}
+
+// A little above the ground, so that marks show on a game's own ground mesh too.
+@vertex fn ground_mark(in: MarkIn) -> MarkOut {
+    let at = mark_position(in);
+    return mark_out(in, scene.clip_from_world * vec4f(at.x, 0.03, at.y, 1.0));
+}
+
+@vertex fn screen_mark(in: MarkIn) -> MarkOut {
+    return mark_out(in, vec4f((mark_position(in) * 2.0 - 1.0) * vec2f(1.0, -1.0), 1.0, 1.0));
+}
+
+@fragment fn mark(in: MarkOut) -> @location(0) vec4f {
+    let radius = length(in.corner);
+    let pixel = max(fwidth(in.corner.x), 1e-4);
+    let inner = select(saturate((radius - in.hole) / pixel + 0.5), 1.0, in.hole == 0.0);
+    return vec4f(in.color.rgb, in.color.a * select(saturate((1.0 - radius) / pixel + 0.3) * inner, 1.0, in.hole < 0.0));
+}

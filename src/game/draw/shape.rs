@@ -1,0 +1,59 @@
+//! Meshes for the renderer. They have no normals: the shader lights each triangle flat.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bytemuck::{Pod, Zeroable};
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Vertex {
+    pub position: [f32; 3],
+    pub uv: [f32; 2],
+    /// sRGB. Its alpha is how much the team colour tints it.
+    pub color: [u8; 4],
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Shape {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    /// If it is animated: for each vertex, its position in every baked frame, from −1 to 1 in 16 bits.
+    pub frames: Vec<[i16; 4]>,
+    pub texture: Option<Arc<image::RgbaImage>>,
+}
+
+impl Shape {
+    /// Adds a convex polygon whose corners run anticlockwise seen from outside.
+    pub fn face(&mut self, corners: &[Vec3], [red, green, blue]: [u8; 3]) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(corners.iter().map(|&corner| Vertex { position: corner.into(), uv: [0.0; 2], color: [red, green, blue, 0] }));
+        self.indices.extend((2..corners.len() as u32).flat_map(|i| [first, first + i - 1, first + i]));
+    }
+
+    /// Adds a box with no bottom, whose top is `inset` smaller on each side: a block, a roof or a spire.
+    pub fn block(&mut self, min: Vec3, max: Vec3, inset: Vec2, sides: [u8; 3], top: [u8; 3]) {
+        let ring = |y: f32, inset: Vec2| {
+            let (min, max) = (min.xz() + inset, max.xz() - inset);
+            [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)].map(|(x, z)| Vec3::new(x, y, z))
+        };
+        let (low, high) = (ring(min.y, Vec2::ZERO), ring(max.y, inset));
+        for (i, next) in (0..4).zip([1, 2, 3, 0]) {
+            let corners = [low[i], low[next], high[next], high[i]];
+            self.face(&corners[..if high[i].distance(high[next]) < 1e-3 { 3 } else { 4 }], sides);
+        }
+        if high[0].distance(high[1]).min(high[1].distance(high[2])) > 1e-3 {
+            self.face(&high, top);
+        }
+    }
+
+    pub fn cuboid(&mut self, min: Vec3, max: Vec3, color: [u8; 3]) {
+        self.block(min, max, Vec2::ZERO, color, color);
+    }
+
+    /// Adds the sides of an upright cone.
+    pub fn cone(&mut self, base: Vec3, radius: f32, height: f32, sides: u8, color: [u8; 3]) {
+        let rim = |side: u8| base + Quat::from_rotation_y(std::f32::consts::TAU * f32::from(side) / f32::from(sides)) * Vec3::Z * radius;
+        (0..sides).for_each(|side| self.face(&[rim(side), rim(side + 1), base + Vec3::Y * height], color));
+    }
+}

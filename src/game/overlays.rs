@@ -1,0 +1,134 @@
+//! Overlays that show why units do what they do.
+
+use bevy::prelude::*;
+
+use super::draw::{Canvas, Mark};
+use super::order_marks::pixels_at;
+use super::selection::Selection;
+use super::view::{Sight, View, lift};
+use super::{GameSystems, add_once};
+use crate::map::CellRect;
+use crate::sim::orders::Orders;
+use crate::sim::paths::route_ahead;
+use crate::sim::{Army, Avoidance, Battlefield, Clock, UnitId};
+
+/// Overlays thin out to about this many units and cells.
+const MAX_UNITS: usize = 1500;
+const MAX_ROUTES: usize = 60;
+const MAX_CELLS: i32 = 30_000;
+const ROUTE_METRES: f32 = 400.0;
+const ARROW_SECONDS: f32 = 0.4;
+/// The cost field's colours repeat every so many metres, so that they read as contours.
+const CONTOUR_METRES: f32 = 24.0;
+
+/// Draws the overlays that [`Overlays`] switches on.
+#[derive(Debug, Default)]
+pub struct OverlaysPlugin;
+
+impl Plugin for OverlaysPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, super::draw::DrawPlugin);
+        app.init_resource::<Overlays>().init_resource::<Selection>();
+        let any = |overlays: Res<Overlays>| *overlays != Overlays::default();
+        app.add_systems(Update, (draw_cells, draw_units).chain().run_if(any).in_set(GameSystems::Draw));
+    }
+}
+
+/// Which overlays are drawn. They show the selection, or all units in view if there is none.
+#[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overlays {
+    /// The routes that units mean to take.
+    pub paths: bool,
+    /// D* Lite's cost field, with its open list in white and the cells of the last repair in magenta.
+    pub search: bool,
+    /// The distance to the nearest obstacle.
+    pub clearance: bool,
+    /// Actual velocities in white and preferred ones in orange.
+    pub velocities: bool,
+    /// A line to each neighbour that a unit avoids.
+    pub neighbors: bool,
+    /// The cells that the crowd is sorted into.
+    pub neighbor_grid: bool,
+    /// Each unit's place.
+    pub places: bool,
+    /// A plot of one selected unit's velocity space, in the panel.
+    pub velocity_space: bool,
+}
+
+fn hue(share: f32, alpha: u8) -> [u8; 4] {
+    let [red, green, blue] = Color::hsl(share * 360.0, 0.85, 0.55).to_srgba().to_u8_array_no_alpha();
+    [red, green, blue, alpha]
+}
+
+fn visible_cells(view: &View, field: &Battlefield) -> CellRect {
+    CellRect::covering(crate::math::bounds(view.footprint())).intersection(field.grid().bounds())
+}
+
+fn draw_cells(
+    (sight, overlays, selection): (Sight, Res<Overlays>, Res<Selection>),
+    (field, orders): (Res<Battlefield>, Res<Orders>),
+    duties: Query<&crate::sim::orders::Duty>,
+    mut canvas: ResMut<Canvas>,
+) {
+    let Some(view) = sight.view() else { return };
+    let area = visible_cells(&view, &field);
+    let side = (area.size().max(IVec2::ZERO).element_product() / MAX_CELLS).isqrt() + 1;
+    let cells = || area.blocks(side).cells().map(|block| block * side).filter(|&cell| area.contains(cell));
+    let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
+    if overlays.clearance {
+        let margins = cells().map(|cell| (cell, field.map.grid().margin(cell))).filter(|(_, margin)| *margin < 8);
+        canvas.marks.extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
+    }
+    let chosen = duties.iter_many(selection.units()).next().map(|duty| duty.order);
+    let shown = orders.iter().filter(|&(id, _)| chosen.is_none_or(|chosen| chosen == id));
+    if let Some(search) = shown.flat_map(|(_, order)| order.fields.values()).find(|search| search.inspect(search.hub()).is_some()).filter(|_| overlays.search) {
+        canvas.marks.extend(cells().filter_map(|cell| {
+            let (metres, open) = search.inspect(cell)?;
+            Some(square(cell, side, if open { [255, 255, 255, 210] } else { hue((metres / CONTOUR_METRES).fract() * 0.25 + 0.45, 130) }))
+        }));
+        canvas.marks.extend(search.touched().iter().map(|&cell| Mark::ring(cell.as_vec2() + 0.5, 0.3, 0.3, [255, 40, 220, 200])));
+    }
+    if overlays.neighbor_grid {
+        let (min, max, cell) = (area.min.as_vec2(), area.max.as_vec2(), crate::crowd::SORTING_CELL);
+        let width = pixels_at(&view, (min + max) / 2.0, 1.0);
+        for axis in (0..2).filter(|&axis| cell[axis] > 4.0 * width) {
+            for line in (min[axis] / cell[axis]) as u32..=(max[axis] / cell[axis]) as u32 {
+                let [from, to] = [min, max].map(|end| Vec2::select(BVec2::new(axis == 0, axis == 1), cell * line as f32, end));
+                canvas.marks.push(Mark::line(from, to, width, [255, 255, 255, [50, 130][axis]]));
+            }
+        }
+    }
+}
+
+fn draw_units(
+    (sight, overlays, selection, clock): (Sight, Res<Overlays>, Res<Selection>, Res<Clock>),
+    (field, orders, avoidance): (Res<Battlefield>, Res<Orders>, Res<Avoidance>),
+    (army, ids): (Army, Query<&UnitId>),
+    mut canvas: ResMut<Canvas>,
+) {
+    let Some(view) = sight.view() else { return };
+    let in_view = |&id: &UnitId| army.get(id).is_some_and(|soldier| view.sees(lift(soldier.body.position), 2.0).is_some());
+    let shown: Vec<UnitId> = if selection.units().is_empty() { army.roster.ids().filter(in_view).collect() } else { ids.iter_many(selection.units()).copied().collect() };
+    let sample = |most: usize| shown.iter().step_by(shown.len() / most + 1).filter_map(|&id| army.get(id));
+    let drawn = |soldier: crate::sim::SoldierRef| soldier.body.interpolated(clock.overstep()).0;
+    for soldier in sample(MAX_ROUTES).filter(|soldier| overlays.paths && !soldier.duty.settled) {
+        let (route, width) = (route_ahead(soldier, &orders[soldier.duty.order], &field, ROUTE_METRES), pixels_at(&view, drawn(soldier), 1.3));
+        canvas.marks.extend(route.windows(2).map(|leg| Mark::line(leg[0], leg[1], width, [255, 240, 120, 200])));
+    }
+    for soldier in sample(MAX_UNITS) {
+        let (at, radius) = (drawn(soldier), soldier.unit.radius);
+        let width = pixels_at(&view, at, 1.3);
+        if overlays.places {
+            canvas.marks.push(Mark::ring(soldier.duty.place.spot, radius, width.max(0.25 * radius), [120, 230, 255, 220]));
+        }
+        if overlays.neighbors {
+            let others = avoidance.crowd.neighbor_ids(soldier.rest.agent as usize).filter_map(|id| army.get(UnitId(id)));
+            canvas.marks.extend(others.map(|other| Mark::line(at, drawn(other), 0.7 * width, [255, 130, 240, 110])));
+        }
+        if overlays.velocities && !soldier.rest.asleep {
+            let arrows = [(soldier.steer.preferred, [255, 150, 30, 255]), (soldier.body.velocity, [255; 4])];
+            canvas.marks.extend(arrows.map(|(velocity, color)| Mark::line(at, at + velocity * ARROW_SECONDS, 1.4 * width, color)));
+        }
+    }
+}

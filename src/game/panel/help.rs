@@ -1,0 +1,49 @@
+//! The list of controls, read from the live table. Clicking a binding changes it.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+use leafwing_input_manager::prelude::InputMap;
+
+use super::{ACCENT, card};
+use crate::game::input::{Action, Binding, DEFAULTS, Hands, Press};
+
+#[derive(Resource, Default)]
+pub(super) struct HelpShown(bool);
+
+pub(super) fn toggle(press: On<Press>, mut shown: ResMut<HelpShown>) {
+    shown.0 = if press.action == Action::Help { !shown.0 } else { shown.0 && press.action != Action::Cancel };
+}
+
+pub(super) fn show(InRef(context): InRef<egui::Context>, mut shown: ResMut<HelpShown>, mut hands: ResMut<Hands>, mut table: Single<&mut InputMap<Action>>) -> Option<egui::Rect> {
+    if !shown.0 {
+        hands.rebinding = None;
+        return None;
+    }
+    Some(card(context, "controls", egui::Align2::CENTER_CENTER, |ui| {
+        ui.horizontal(|ui| {
+            ui.label(egui::RichText::new("Controls").heading().color(ACCENT));
+            ui.weak("Click a binding, then press its new key.");
+            if ui.button("Reset all").clicked() {
+                **table = Action::default_table();
+            }
+            shown.0 &= !ui.button("Close").clicked();
+        });
+        let height = context.content_rect().height() - 90.0;
+        egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            egui::Grid::new("bindings").striped(true).show(ui, |ui| {
+                let rows = DEFAULTS.len().div_ceil(2);
+                for row in 0..rows {
+                    for &(action, description, _) in DEFAULTS.iter().skip(row).step_by(rows) {
+                        let keys: Vec<String> = Binding::all_of(action, &table).iter().map(ToString::to_string).collect();
+                        let waiting = hands.rebinding == Some(action);
+                        ui.label(description);
+                        if ui.add(egui::Button::new(if waiting { "press a key".into() } else { keys.join(", ") }).selected(waiting)).clicked() {
+                            hands.rebinding = (!waiting).then_some(action);
+                        }
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }))
+}

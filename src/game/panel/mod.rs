@@ -1,0 +1,145 @@
+//! The egui panel, the minimap and the list of controls. They change the simulation only through commands.
+
+mod files;
+mod formations;
+mod help;
+mod minimap;
+mod plots;
+mod sections;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+
+use super::input::{Tool, UiCover};
+use super::selection::Selection;
+use super::{Notices, add_once};
+use crate::sim::{Clock, Roster, seconds_of};
+
+/// At 1280 pixels the panel stays clear of the middle half of the window.
+const WIDTH: f32 = 268.0;
+const MARGIN: f32 = 8.0;
+const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 214, 102);
+const WARNING: egui::Color32 = egui::Color32::from_rgb(255, 150, 120);
+
+/// The panel with formations, tuning, tools, overlays and timings; the minimap; and the list of controls.
+#[derive(Debug, Default)]
+pub struct PanelPlugin;
+
+impl Plugin for PanelPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, super::input::InputPlugin);
+        if app.get_sub_app(bevy::render::RenderApp).is_some() {
+            add_once(app, EguiPlugin::default());
+        }
+        app.init_resource::<Selection>().init_resource::<Notices>().init_resource::<super::formations::Formations>();
+        app.init_resource::<help::HelpShown>().add_observer(help::toggle);
+        app.add_systems(EguiPrimaryContextPass, show_panel);
+    }
+}
+
+fn show_panel(world: &mut World) {
+    if let Ok(Some(context)) = world.run_system_cached(|mut contexts: EguiContexts| contexts.ctx_mut().ok().cloned()) {
+        show(world, &context);
+    }
+}
+
+/// Lays out everything, and tells the input plugin what is covered.
+pub(super) fn show(world: &mut World, context: &egui::Context) {
+    // Each is a system of its own, so that each asks only for what it needs.
+    let rects = [
+        world.run_system_cached_with(side_panel, context),
+        world.run_system_cached_with(minimap::show, context),
+        world.run_system_cached_with(help::show, context),
+        world.run_system_cached_with(plots::velocity_space, context),
+    ];
+    let to_pixels = |rect: egui::Rect| Rect::new(rect.min.x, rect.min.y, rect.max.x, rect.max.y);
+    let mut cover = world.resource_mut::<UiCover>();
+    cover.rects = rects.into_iter().filter_map(|rect| rect.ok().flatten()).map(to_pixels).collect();
+    cover.typing = context.text_edit_focused();
+    // Space and Enter belong to the game, not to whichever button was last tabbed to.
+    if let Some(id) = context.memory(|memory| memory.focused()).filter(|_| !cover.typing) {
+        context.memory_mut(|memory| memory.surrender_focus(id));
+    }
+}
+
+/// A translucent card in a corner of the window.
+fn card(context: &egui::Context, name: &str, corner: egui::Align2, content: impl FnOnce(&mut egui::Ui)) -> egui::Rect {
+    let frame = egui::Frame::new().fill(egui::Color32::from_rgba_unmultiplied(24, 28, 34, 240)).corner_radius(7).inner_margin(9);
+    let area = egui::Area::new(egui::Id::new(name)).anchor(corner, -corner.to_sign() * MARGIN).fade_in(false);
+    let shown = area.show(context, |ui| {
+        *ui.visuals_mut() = egui::Visuals::dark();
+        ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+        ui.visuals_mut().selection.bg_fill = egui::Color32::from_rgb(52, 100, 190);
+        ui.style_mut().animation_time = 0.0;
+        ui.style_mut().interaction.selectable_labels = false;
+        frame.show(ui, content);
+    });
+    shown.response.rect
+}
+
+#[derive(SystemParam)]
+struct Status<'w> {
+    selection: Res<'w, Selection>,
+    roster: Res<'w, Roster>,
+    clock: Res<'w, Clock>,
+    tool: Res<'w, Tool>,
+    time: Res<'w, Time<Real>>,
+    notices: ResMut<'w, Notices>,
+}
+
+impl Status<'_> {
+    fn show(&mut self, ui: &mut egui::Ui) {
+        let (seconds, speed) = (seconds_of(self.clock.tick()) as u32, self.clock.speed);
+        let pace = if self.clock.paused { "  paused".into() } else if speed == 1.0 { String::new() } else { format!("  ×{speed}") };
+        ui.horizontal(|ui| {
+            ui.label(egui::RichText::new("Tercio").heading().color(ACCENT));
+            ui.label(format!("{} of {} selected   {}:{:02}{pace}", self.selection.units().len(), self.roster.living, seconds / 60, seconds % 60));
+        });
+        if *self.tool != Tool::Select {
+            ui.colored_label(ACCENT, sections::tool_hint(*self.tool));
+        }
+    }
+
+    /// Messages float over the world and take no clicks.
+    fn show_notices(&mut self, context: &egui::Context) {
+        self.notices.age(self.time.delta_secs());
+        let area = egui::Area::new("notices".into()).anchor(egui::Align2::CENTER_TOP, [WIDTH / 2.0, 14.0]).interactable(false);
+        area.show(context, |ui| {
+            ui.set_width((context.content_rect().width() - WIDTH - 80.0).clamp(100.0, 620.0));
+            ui.vertical_centered(|ui| {
+                for text in self.notices.texts() {
+                    let text = egui::RichText::new(format!("  {text}  ")).size(15.0).color(egui::Color32::WHITE);
+                    ui.label(text.background_color(egui::Color32::from_black_alpha(190)));
+                }
+            });
+        });
+    }
+}
+
+type Sections<'w, 's> =
+    ParamSet<'w, 's, (Status<'static>, formations::Section<'static, 'static>, sections::Tuning<'static, 'static>, sections::Tools<'static, 'static>, files::Section<'static, 'static>, plots::Timing<'static, 'static>, sections::View<'static>)>;
+
+fn side_panel(InRef(context): InRef<egui::Context>, mut sections: Sections) -> Option<egui::Rect> {
+    sections.p0().show_notices(context);
+    sections.p1().take_dropped_files();
+    sections.p5().sample();
+    let height = context.content_rect().height() - 4.0 * MARGIN - 30.0;
+    Some(card(context, "panel", egui::Align2::LEFT_TOP, |ui| {
+        ui.set_width(WIDTH);
+        ui.spacing_mut().slider_width = 110.0;
+        sections.p0().show(ui);
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
+            let mut section = |title: &str, open: bool, content: &mut dyn FnMut(&mut egui::Ui)| {
+                egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(open).show_unindented(ui, content);
+            };
+            section("Formations", true, &mut |ui| sections.p1().show(ui));
+            section("Selected units", false, &mut |ui| sections.p2().show(ui));
+            section("Orders and tools", false, &mut |ui| sections.p3().show(ui));
+            section("Overlays and view", false, &mut |ui| sections.p6().show(ui));
+            section("Timing", false, &mut |ui| sections.p5().show(ui));
+            section("Demos and saves", false, &mut |ui| sections.p4().show(ui));
+            ui.weak(sections.p3().help_hint());
+        });
+    }))
+}

@@ -1,0 +1,175 @@
+//! Choosing units: clicks, boxes and control groups, and the rings that show it.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::camera::Rig;
+use super::draw::{Canvas, Mark};
+use super::input::{Action, Hands, Press, Stroke, Tool, UiCover};
+use super::view::{Sight, View, lift};
+use super::{GameSystems, add_once};
+use crate::sim::{Body, Clock, GroupIndex, Unit};
+
+const SELECTED: [u8; 4] = [150, 255, 130, 235];
+const HOVERED: [u8; 4] = [255, 255, 255, 170];
+const BOX_FILL: [u8; 4] = [150, 255, 130, 40];
+/// A ring smaller than this many pixels a metre would be lost under its unit, and is not worth drawing by the thousand.
+const LEAST_RING_SCALE: f32 = 1.5;
+
+/// Selects units with the pointer and the keyboard, and draws their rings.
+#[derive(Debug, Default)]
+pub struct SelectionPlugin;
+
+impl Plugin for SelectionPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, super::input::InputPlugin);
+        add_once(app, super::draw::DrawPlugin);
+        app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
+        app.add_observer(select_by_stroke).add_observer(select_by_key);
+        app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
+    }
+}
+
+/// The units that the player's orders go to.
+#[derive(Resource, Debug, Default, Clone, PartialEq)]
+pub struct Selection(Vec<Entity>);
+
+impl Selection {
+    /// The selected units. Despawned ones drop out within a frame.
+    pub fn units(&self) -> &[Entity] {
+        &self.0
+    }
+
+    /// Selects exactly these units.
+    pub fn set(&mut self, units: impl IntoIterator<Item = Entity>) {
+        self.0 = units.into_iter().collect();
+        self.0.sort_unstable();
+        self.0.dedup();
+    }
+
+    /// Whether a unit is selected.
+    pub fn contains(&self, unit: Entity) -> bool {
+        self.0.binary_search(&unit).is_ok()
+    }
+}
+
+/// The [`Selection`] is not what it was last frame.
+#[derive(Message, Debug, Clone)]
+#[non_exhaustive]
+pub struct SelectionChanged;
+
+#[derive(Resource, Default)]
+struct ControlGroups([Vec<Entity>; 10]);
+
+/// Finds units by where they are on screen.
+#[derive(SystemParam)]
+pub(crate) struct Finder<'w, 's> {
+    clock: Res<'w, Clock>,
+    units: Query<'w, 's, (Entity, &'static Body, &'static Unit, &'static GroupIndex)>,
+}
+
+impl Finder<'_, '_> {
+    fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec2)> {
+        let drawn = self.units.iter().map(|(entity, body, unit, _)| (entity, body.interpolated(self.clock.overstep()).0, unit.radius));
+        drawn.filter(move |&(_, position, radius)| view.touches(rect, position, radius)).map(|(entity, position, _)| (entity, position))
+    }
+
+    /// The unit nearest to the camera of those under a pixel.
+    pub fn under(&self, view: &View, pixel: Vec2) -> Option<Entity> {
+        let depth = |position: Vec2| lift(position).distance_squared(view.eye());
+        self.within(view, Rect::from_corners(pixel, pixel)).min_by(|a, b| depth(a.1).total_cmp(&depth(b.1))).map(|(entity, _)| entity)
+    }
+
+    fn taken_by(&self, view: &View, stroke: &Stroke) -> Vec<Entity> {
+        let inside = |rect| self.within(view, rect).map(|(entity, _)| entity);
+        if !stroke.is_click() {
+            return inside(Rect::from_corners(stroke.from(), stroke.to())).collect();
+        }
+        let kind = |entity| self.units.get(entity).ok().map(|(.., group)| *group);
+        match self.under(view, stroke.from()) {
+            Some(unit) if stroke.double => inside(view.viewport).filter(|&other| kind(other) == kind(unit)).collect(),
+            unit => unit.into_iter().collect(),
+        }
+    }
+}
+
+fn select_by_stroke(stroke: On<Stroke>, sight: Sight, finder: Finder, mut selection: ResMut<Selection>) {
+    let Some(view) = sight.view().filter(|_| stroke.uses(Tool::Select)) else { return };
+    let (before, mut taken) = (selection.clone(), Selection::default());
+    taken.set(finder.taken_by(&view, &stroke));
+    let both = before.0.iter().chain(&taken.0).copied();
+    match stroke.modifiers {
+        modifiers if modifiers.toggle => selection.set(both.filter(|&unit| before.contains(unit) != taken.contains(unit))),
+        modifiers if modifiers.add => selection.set(both),
+        _ => *selection = taken,
+    }
+}
+
+fn select_by_key(
+    press: On<Press>,
+    bodies: Query<(Entity, &Body)>,
+    mut tool: ResMut<Tool>,
+    mut selection: ResMut<Selection>,
+    mut groups: ResMut<ControlGroups>,
+    rig: Option<ResMut<Rig>>,
+) {
+    match press.action {
+        Action::SelectAll => selection.set(bodies.iter().map(|(entity, _)| entity)),
+        Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
+        Action::Cancel => selection.set([]),
+        Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {
+            Some(group) if press.modifiers.toggle => group.clone_from(&selection.0),
+            Some(group) if group.iter().any(|&unit| bodies.contains(unit)) => {
+                let kept = if press.modifiers.add { selection.0.clone() } else { Vec::new() };
+                selection.set(group.iter().copied().filter(|&unit| bodies.contains(unit)).chain(kept));
+            }
+            _ => return,
+        },
+        _ => {}
+    }
+    let centres = press.action == Action::Centre || matches!(press.action, Action::Group(_)) && press.double;
+    if let Some(mut rig) = rig.filter(|_| centres && !selection.0.is_empty()) {
+        rig.focus = crate::math::centroid(bodies.iter_many(&selection.0).map(|(_, body)| body.position));
+    }
+}
+
+fn announce(
+    units: Query<(), With<Unit>>,
+    mut gone: RemovedComponents<Unit>,
+    mut selection: ResMut<Selection>,
+    mut announced: Local<Selection>,
+    mut changed: MessageWriter<SelectionChanged>,
+) {
+    if gone.read().count() > 0 {
+        selection.0.retain(|&unit| units.contains(unit));
+    }
+    if selection.is_changed() && *selection != *announced {
+        announced.clone_from(&selection);
+        changed.write(SelectionChanged);
+    }
+}
+
+fn draw_selection(sight: Sight, finder: Finder, hands: Res<Hands>, cover: Res<UiCover>, selection: Res<Selection>, mut canvas: ResMut<Canvas>) {
+    let Some(view) = sight.view() else { return };
+    let dragged = hands.stroke.as_ref().filter(|stroke| stroke.uses(Tool::Select) && !stroke.is_click());
+    let hovered = match dragged {
+        Some(stroke) => finder.taken_by(&view, stroke),
+        None => hands.over_world(&cover).and_then(|pixel| finder.under(&view, pixel)).into_iter().collect(),
+    };
+    for (units, color) in [(&selection.0, SELECTED), (&hovered, HOVERED)] {
+        let stride = if units.len() > 20_000 { 7 } else { 1 };
+        for (index, (_, body, unit, _)) in finder.units.iter_many(units).enumerate() {
+            let position = body.interpolated(finder.clock.overstep()).0;
+            if let Some(scale) = view.sees(lift(position), 2.0 * unit.radius).filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0) {
+                let radius = (1.35 * unit.radius).max(1.5 / scale);
+                canvas.marks.push(Mark::ring(position, radius, (0.22 * radius).max(1.2 / scale), color));
+            }
+        }
+    }
+    if let Some(stroke) = dragged {
+        let Rect { min, max } = Rect::from_corners(stroke.from() - view.viewport.min, stroke.to() - view.viewport.min);
+        let edges = [(min, Vec2::new(max.x, min.y)), (min, Vec2::new(min.x, max.y)), (Vec2::new(min.x, max.y), max), (Vec2::new(max.x, min.y), max)];
+        let rects = edges.map(|(a, b)| (a - 0.75, b + 0.75, SELECTED)).into_iter().chain([(min, max, BOX_FILL)]);
+        canvas.screen_marks.extend(rects.map(|(a, b, color)| Mark::rect(a / view.viewport.size(), b / view.viewport.size(), color)));
+    }
+}

@@ -1,0 +1,127 @@
+//! The game being played: starting scenarios, recording, and saving.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+
+use super::Notices;
+use super::camera::Rig;
+use super::settings::unused;
+use crate::files::{Context, Result};
+use crate::scenario::demos::Demo;
+use crate::scenario::{Recording, Scenario, Simulation};
+use crate::sim::{self, Body, Clock, Command, CommandRefused, Journal, TICKS_PER_SECOND, Unreachable};
+
+/// Something that the player asks of the session.
+#[derive(Event, Clone)]
+pub(crate) enum Request {
+    Restart,
+    Demo(&'static Demo),
+    Open(PathBuf),
+    Save(PathBuf),
+    SaveReplay(PathBuf),
+}
+
+#[derive(Resource)]
+pub(crate) struct Session {
+    pub scenario: Scenario,
+    /// Every command since the start.
+    history: Vec<(u32, Command)>,
+    recording: Option<Recording>,
+    recorded_ticks: u32,
+}
+
+impl Session {
+    /// Starts the first scenario in an app that has the game's plugins.
+    pub fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+        begin(app.init_resource::<Journal>().world_mut(), scenario, record)?;
+        app.add_systems(PostUpdate, (report, keep_record)).add_observer(|request: On<Request>, mut commands: Commands| {
+            let request = request.clone();
+            commands.queue(|world: &mut World| serve(world, request).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error)));
+        });
+        Ok(())
+    }
+
+    /// Brings the game to a state that its recording ends in, and writes the rest of the recording.
+    pub fn conclude(world: &mut World) -> Result<()> {
+        sim::apply_commands(world);
+        world.resource_scope(|world, mut session: Mut<Self>| {
+            // A replay applies a command only on its way to the next tick.
+            let latest = world.resource::<Journal>().0.last().or(session.history.last());
+            if latest.is_some_and(|&(tick, _)| tick == world.resource::<Clock>().tick()) {
+                sim::run_tick(world);
+            }
+            let tick = world.resource::<Clock>().tick();
+            session.write_down(&mut world.resource_mut::<Journal>(), tick)
+        })
+    }
+
+    fn write_down(&mut self, journal: &mut Journal, ticks: u32) -> Result<()> {
+        self.recorded_ticks = ticks;
+        let written = self.recording.as_mut().map_or(Ok(()), |recording| recording.update(&journal.0, ticks));
+        self.history.append(&mut journal.0);
+        written
+    }
+}
+
+fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    scenario.start(world)?;
+    let recording = record.map(|path| Recording::create(path, &scenario)).transpose()?;
+    let units: Vec<Vec2> = world.query::<&Body>().iter(world).map(Body::position).collect();
+    let map = [Vec2::ZERO, world.resource::<sim::Battlefield>().grid().size().as_vec2()];
+    world.resource_mut::<Rig>().frame(crate::math::bounds(if units.is_empty() { map.into() } else { units }));
+    if !scenario.description.is_empty() {
+        world.resource_mut::<Notices>().post(&scenario.description);
+    }
+    world.insert_resource(Session { scenario, history: Vec::new(), recording, recorded_ticks: 0 });
+    Ok(())
+}
+
+fn serve(world: &mut World, request: Request) -> Result<()> {
+    let scenario = match request {
+        Request::Restart => world.resource::<Session>().scenario.clone(),
+        Request::Demo(demo) => demo.load(None)?,
+        Request::Open(path) => {
+            let scenario = Scenario::open_any(&path, None)?;
+            // A trial start, so that a scenario that does not fit leaves the present game alone.
+            Simulation::new(&scenario).in_file(&path)?;
+            scenario
+        }
+        Request::Save(path) => {
+            sim::apply_commands(world);
+            return save(&Scenario::snapshot(world, &path.file_stem().unwrap_or_default().to_string_lossy()), &path, world);
+        }
+        Request::SaveReplay(path) => {
+            Session::conclude(world)?;
+            let session = world.resource::<Session>();
+            return save(&session.scenario.replayed(session.history.clone(), session.recorded_ticks), &path, world);
+        }
+    };
+    Session::conclude(world)?;
+    // The game so far keeps its recording, and the next gets a file beside it.
+    let next_recording = world.resource::<Session>().recording.as_ref().map(|recording| unused(&recording.path));
+    world.resource_mut::<Notices>().0.clear();
+    next_recording.iter().for_each(|path| world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display())));
+    world.resource_mut::<Clock>().paused = false;
+    begin(world, scenario, next_recording.as_deref())
+}
+
+fn save(scenario: &Scenario, path: &Path, world: &mut World) -> Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
+    scenario.save(path)?;
+    world.resource_mut::<Notices>().post(format!("Saved as {}", path.display()));
+    Ok(())
+}
+
+fn keep_record(clock: Res<Clock>, mut journal: ResMut<Journal>, mut session: ResMut<Session>, mut notices: ResMut<Notices>) {
+    if (!journal.0.is_empty() || clock.tick() >= session.recorded_ticks + TICKS_PER_SECOND / 2)
+        && let Err(error) = session.write_down(&mut journal, clock.tick())
+    {
+        notices.warn(error);
+    }
+}
+
+fn report(mut refusals: MessageReader<CommandRefused>, mut unreachable: MessageReader<Unreachable>, mut notices: ResMut<Notices>) {
+    refusals.read().for_each(|refusal| notices.post(&refusal.error));
+    unreachable.read().for_each(|_| notices.post("There is no way there. They will wait nearby until one opens."));
+}

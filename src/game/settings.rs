@@ -1,0 +1,146 @@
+//! What is kept between runs, in the platform's usual folders: bindings, formations and saved games.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use leafwing_input_manager::prelude::InputMap;
+use serde::{Deserialize, Serialize};
+
+use super::Notices;
+use super::camera::Rig;
+use super::draw::Quality;
+use super::formations::{Entry, Formations};
+use super::input::{Action, Binding};
+use crate::files::{Context, Result, ensure, read_text, write_whole};
+
+const VERSION: u32 = 1;
+const SAVE_EVERY_SECONDS: f32 = 1.0;
+
+#[derive(Resource, Debug, Clone)]
+pub(crate) struct Folders {
+    pub settings_file: PathBuf,
+    pub saves: PathBuf,
+}
+
+/// `path`, or the first of `name-2`, `name-3` and so on that does not exist.
+pub(super) fn unused(path: &Path) -> PathBuf {
+    let (stem, extension) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.extension().unwrap_or_default().to_string_lossy());
+    let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
+    std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
+}
+
+impl Folders {
+    pub fn usual() -> Self {
+        let folders = directories::ProjectDirs::from("", "", "tercio");
+        let (config, data) = folders.as_ref().map_or((Path::new("."), Path::new(".")), |folders| (folders.config_dir(), folders.data_dir()));
+        Self { settings_file: config.join("settings.toml"), saves: data.join("saves") }
+    }
+
+    /// A path for a new save. It never replaces an older one.
+    pub fn unused_save(&self, name: &str) -> PathBuf {
+        let name = name.trim().replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), "_");
+        unused(&self.saves.join(format!("{name}.toml")))
+    }
+
+    /// The newest first.
+    pub fn saves(&self) -> Vec<PathBuf> {
+        let files = self.saves.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        let mut saves: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
+        saves.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+        saves
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rebound {
+    action: Action,
+    to: Vec<Binding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Settings {
+    version: u32,
+    /// Unset, it goes by the graphics adapter.
+    quality: Option<Quality>,
+    edge_scrolling: Option<bool>,
+    /// Only those that differ from the defaults.
+    binding: Vec<Rebound>,
+    formation: Vec<Entry>,
+}
+
+impl Settings {
+    fn read(path: &Path) -> Result<Self> {
+        let text = read_text(path)?;
+        let settings: Self = toml::from_str(&text).map_err(|error| error.message().to_owned()).in_file(path)?;
+        ensure!(settings.version == VERSION, "{}: it has version {}, and this release reads {VERSION}", path.display(), settings.version);
+        Ok(settings)
+    }
+
+    fn write(&self, path: &Path) -> Result<()> {
+        let text = toml::to_string(self).in_file(path)?;
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
+        write_whole(path, |out| out.write_all(text.as_bytes()))
+    }
+}
+
+#[derive(Resource)]
+struct Kept {
+    /// What the file holds. `None` if it must not be written.
+    settings: Option<Settings>,
+    /// The quality at the last look. Only a change made while playing is the player's choice.
+    quality: Quality,
+    seconds_since: f32,
+}
+
+/// Loads the settings into an app that has the game's plugins, and saves them when they change.
+pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Quality>) {
+    let (world, path) = (app.world_mut(), &folders.settings_file);
+    let loaded = if path.exists() { Settings::read(path) } else { Ok(default()) };
+    let loaded = loaded.map(Some).unwrap_or_else(|error| {
+        let aside = unused(&path.with_extension("damaged.toml"));
+        let moved = std::fs::rename(path, &aside).is_ok();
+        let outcome = if moved { format!("It was set aside as {}.", aside.display()) } else { "Settings will not be saved.".into() };
+        world.resource_mut::<Notices>().warn(format!("{error}. {outcome}"));
+        moved.then(default)
+    });
+    let Settings { quality, edge_scrolling, binding, formation, .. } = loaded.clone().unwrap_or_default();
+    forced_quality.or(quality).into_iter().for_each(|quality| world.insert_resource(quality));
+    world.resource_mut::<Rig>().edge_scrolling = edge_scrolling.unwrap_or(true);
+    for mut table in world.query::<&mut InputMap<Action>>().iter_mut(world) {
+        binding.iter().for_each(|rebound| Binding::set(rebound.action, &rebound.to, &mut table));
+    }
+    if !formation.is_empty() {
+        world.insert_resource(Formations { entries: formation, chosen: 0 });
+    }
+    let settings = loaded.map(|_| current(world, quality));
+    let quality = *world.resource::<Quality>();
+    app.insert_resource(Kept { settings, quality, seconds_since: 0.0 }).insert_resource(folders).add_systems(Last, save_changes);
+}
+
+fn current(world: &mut World, quality: Option<Quality>) -> Settings {
+    let (table, defaults) = (world.query::<&InputMap<Action>>().iter(world).next().cloned().unwrap_or_default(), Action::default_table());
+    let changed = Action::all().filter(|action| table.get_buttonlike(action) != defaults.get_buttonlike(action));
+    Settings {
+        version: VERSION,
+        quality,
+        edge_scrolling: Some(world.resource::<Rig>().edge_scrolling),
+        binding: changed.map(|action| Rebound { action, to: Binding::all_of(action, &table) }).collect(),
+        formation: world.resource::<Formations>().entries.clone(),
+    }
+}
+
+fn save_changes(world: &mut World) {
+    let (elapsed, exiting) = (world.resource::<Time<Real>>().delta_secs(), !world.resource::<Messages<AppExit>>().is_empty());
+    world.resource_scope(|world, mut kept: Mut<Kept>| {
+        kept.seconds_since += elapsed;
+        let Some(saved) = kept.settings.as_ref().filter(|_| exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) else { return };
+        let quality = *world.resource::<Quality>();
+        let now = current(world, Some(quality).filter(|&quality| quality != kept.quality).or(saved.quality));
+        if now != *saved && let Err(error) = now.write(&world.resource::<Folders>().settings_file) {
+            world.resource_mut::<Notices>().warn(error);
+        }
+        *kept = Kept { settings: Some(now), quality, seconds_since: 0.0 };
+    });
+}

@@ -1,0 +1,77 @@
+//! A wall that falls collapses into Rapier bodies. They are only for show: units walk through them, and they fade.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+use super::masonry::{STONE, WALL_HEIGHT};
+use crate::game::GameSystems;
+use crate::game::draw::{Canvas, Instance, Shape};
+use crate::game::view::lift;
+use crate::map::Grid;
+use crate::math::chance;
+use crate::sim::{Battlefield, WallsChanged};
+
+const MAX_STONES: usize = 300;
+const STONES_PER_CELL: u64 = 3;
+const HALF_SIZE: Vec3 = Vec3::new(0.4, 0.26, 0.32);
+const LIFE_SECONDS: f32 = 5.0;
+const FADE_SECONDS: f32 = 1.5;
+
+pub(super) struct RubblePlugin;
+
+impl Plugin for RubblePlugin {
+    fn build(&self, app: &mut App) {
+        app.add_systems(Update, (crumble, draw_rubble).in_set(GameSystems::Draw));
+    }
+}
+
+#[derive(Component)]
+struct Stone {
+    seconds_left: f32,
+}
+
+fn crumble(mut changes: MessageReader<WallsChanged>, field: Res<Battlefield>, stones: Query<&Stone>, mut before: Local<Option<Grid>>, mut commands: Commands) {
+    let (now, mut fallen) = (field.grid(), Vec::new());
+    for change in changes.read() {
+        // A change to the whole map is a new game.
+        before.take_if(|before| change.rect.intersection(before.bounds()) == before.bounds());
+        if let Some(before) = &mut *before {
+            fallen.extend(change.rect.cells().filter(|&cell| before.is_solid(cell) && !now.is_solid(cell)));
+            before.paint(change.rect, |cell| now.is_solid(cell));
+        }
+    }
+    before.get_or_insert_with(|| now.clone());
+    let room = MAX_STONES.saturating_sub(stones.iter().len());
+    let pieces = fallen.iter().step_by(fallen.len() * STONES_PER_CELL as usize / MAX_STONES + 1).flat_map(|&cell| (0..STONES_PER_CELL).map(move |layer| (cell, layer)));
+    for (cell, layer) in pieces.take(room) {
+        let draw = |purpose| chance(&[cell.x as u64, cell.y as u64, layer, purpose]) - 0.5;
+        let (kick, height) = (Vec3::new(draw(0), 0.3 + draw(1), draw(2)), (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT);
+        commands.spawn((
+            Stone { seconds_left: LIFE_SECONDS + draw(3) },
+            Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),
+            RigidBody::Dynamic,
+            Collider::cuboid(HALF_SIZE.x, HALF_SIZE.y, HALF_SIZE.z),
+            Velocity { linear: kick * (2.0 + 2.5 * height), angular: kick.zyx() * 8.0 },
+        ));
+    }
+}
+
+fn draw_rubble(time: Res<Time>, mut stones: Query<(Entity, &mut Stone, &Transform)>, mut canvas: ResMut<Canvas>, mut shape: Local<Option<[Arc<Shape>; 1]>>, mut commands: Commands) {
+    let shape = shape.get_or_insert_with(|| {
+        let mut stone = Shape::default();
+        stone.cuboid(-HALF_SIZE, HALF_SIZE, STONE);
+        stone.face(&[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| Vec3::new(x, -1.0, z) * HALF_SIZE), STONE);
+        [stone.into()]
+    });
+    let instances = stones.iter_mut().map(|(entity, mut stone, transform)| {
+        stone.seconds_left -= time.delta_secs();
+        if stone.seconds_left <= 0.0 {
+            commands.entity(entity).despawn();
+        }
+        let size = (stone.seconds_left / FADE_SECONDS).clamp(0.0, 1.0);
+        Instance::rigid(transform.translation - Vec3::Y * HALF_SIZE.y * (1.0 - size), transform.rotation, size)
+    });
+    canvas.draw(shape, shape, instances);
+}

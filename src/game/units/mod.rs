@@ -1,0 +1,175 @@
+//! Draws units as animated instances. A unit costs the main world one small record a frame, and no entities.
+
+mod bake;
+mod document;
+mod rig;
+
+use bevy::prelude::*;
+use rayon::prelude::*;
+
+pub use bake::UnitModel;
+
+use super::draw::{Canvas, Instance, Quality};
+use super::view::{Sight, View, lift};
+use super::{GameSystems, add_once};
+use crate::sim::orders::Duty;
+use crate::sim::{Body, Clock, GroupIndex, Groups, Model, Unit, UnitId, Workers};
+use bake::{Cycle, LEVELS, STEPS};
+
+/// The pixels of radius from which each level of detail is used, before [`Quality::detail`].
+const LEVEL_PIXELS: [f32; LEVELS - 1] = [13.0, 4.5, 1.2];
+/// How quickly the animation follows a change of speed, per second.
+const EASING: f32 = 9.0;
+/// Short legs slide rather than blur.
+const MAX_CYCLES_PER_SECOND: f32 = 3.5;
+/// Units at least this wide are drawn as carts, unless their group names a model.
+const CART_RADIUS: f32 = 0.9;
+const PICTURE_TINT: u8 = 200;
+const JOB_UNITS: usize = 2048;
+/// Each built-in model with the radius that it was made for, in the order of [`Model`].
+const BUILT_IN: [(&[u8], f32); 3] = [
+    (include_bytes!("../../../assets/models/soldier.glb"), 0.4),
+    (include_bytes!("../../../assets/models/townsperson.glb"), 0.31),
+    (include_bytes!("../../../assets/models/cart.glb"), 1.1),
+];
+
+/// Draws every [`Unit`] as an animated figure. Leave it out to give units your own meshes.
+#[derive(Debug, Default)]
+pub struct UnitsPlugin {
+    model: Option<UnitModel>,
+}
+
+impl UnitsPlugin {
+    /// Draws this model in place of the soldier and the townsperson.
+    pub fn with_model(model: UnitModel) -> Self {
+        Self { model: Some(model) }
+    }
+}
+
+impl Plugin for UnitsPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, super::draw::DrawPlugin);
+        let bake = |(glb, radius)| UnitModel::bake(glb, "".as_ref(), &default(), Some(radius)).expect("the built-in models are valid");
+        let mut models = BUILT_IN.map(bake);
+        if let Some(model) = &self.model {
+            models[..Model::Cart as usize].fill(model.clone());
+        }
+        app.insert_resource(Models(models)).add_systems(Update, (give_gaits, draw_units).chain().in_set(GameSystems::Draw));
+    }
+}
+
+#[derive(Resource)]
+struct Models([UnitModel; 3]);
+
+/// Where a unit is in its clips.
+#[derive(Component, Debug, Clone, Copy)]
+struct Gait {
+    /// Walk and run share a phase, so the same foot is down in both.
+    step_phase: f32,
+    idle_phase: f32,
+    /// Radii a second, eased.
+    speed: f32,
+}
+
+impl Gait {
+    /// Advances, and returns the two frames to show and the share of the second.
+    fn advance(&mut self, speed: f32, seconds: f32, [idle, walk, run]: &[Cycle; 3]) -> ([f32; 2], f32) {
+        self.speed += (speed - self.speed) * (EASING * seconds).min(1.0);
+        let (walking, running) = (walk.stride / walk.seconds, run.stride / run.seconds);
+        // Blending scales the legs' swing and so the stride, which keeps feet planted at any speed.
+        let (first, blend, stride) = if self.speed < walking {
+            let blend = (self.speed / (0.6 * walking)).min(1.0);
+            (0, blend, walk.stride * blend.max(0.1))
+        } else {
+            let blend = ((self.speed - walking) / (0.8 * (running - walking)).max(1e-3)).min(1.0);
+            (1, blend, walk.stride.lerp(run.stride, blend))
+        };
+        self.step_phase = (self.step_phase + (speed / stride).min(MAX_CYCLES_PER_SECOND) * seconds).fract();
+        self.idle_phase = (self.idle_phase + seconds / idle.seconds).fract();
+        let frame = |clip: usize| (clip * (STEPS + 1)) as f32 + if clip == 0 { self.idle_phase } else { self.step_phase } * (STEPS as f32 - 0.01);
+        ([frame(first), frame(first + 1)], blend)
+    }
+}
+
+fn give_gaits(units: Query<(Entity, &UnitId), Without<Gait>>, mut commands: Commands) {
+    let phase = |id: &UnitId, which| crate::math::chance(&[id.0.into(), which]);
+    let gaits: Vec<_> = units.iter().map(|(entity, id)| (entity, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 })).collect();
+    commands.try_insert_batch(gaits);
+}
+
+/// Instances by model and level of detail.
+type Bins = [[Vec<Instance>; LEVELS]; 3];
+
+struct Frame<'a> {
+    view: View,
+    models: &'a Models,
+    groups: &'a Groups,
+    detail: f32,
+    overstep: f32,
+    seconds: f32,
+}
+
+impl Frame<'_> {
+    #[inline]
+    fn add(&self, bins: &mut Bins, (body, unit, duty, &group): (&Body, &Unit, &Duty, &GroupIndex), gait: &mut Gait) {
+        let ((position, heading), radius) = (body.interpolated(self.overstep), unit.radius);
+        let Some(scale) = self.view.sees(lift(position) + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
+        let kind = self.groups.at(group).model.unwrap_or(if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier }) as usize;
+        let model = &self.models.0[kind];
+        let ([first, second], blend) = gait.advance(body.velocity.length() / radius, self.seconds, &model.cycles);
+        let ([red, green, blue], flood) = duty.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
+        let level = LEVEL_PIXELS.iter().take_while(|&&pixels| radius * scale * self.detail < pixels).count();
+        // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
+        let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
+        bins[kind][level].push(Instance { position: lift(position).into(), scale, pose: [heading.x, heading.y, first, second], blend, color: [red, green, blue, flood] });
+    }
+}
+
+fn draw_units(
+    (sight, clock, quality, workers): (Sight, Res<Clock>, Res<Quality>, Option<Res<Workers>>),
+    (models, groups): (Res<Models>, Res<Groups>),
+    mut units: Query<(&Body, &Unit, &Duty, &GroupIndex, &mut Gait)>,
+    mut canvas: ResMut<Canvas>,
+    (mut jobs, mut last_tick): (Local<Vec<Bins>>, Local<f64>),
+) {
+    let Some(view) = sight.view() else { return };
+    let now = f64::from(clock.tick()) + f64::from(clock.overstep());
+    let seconds = (now - std::mem::replace(&mut *last_tick, now)).max(0.0) as f32 * crate::crowd::STEP_SECONDS;
+    let frame = Frame { view, models: &models, groups: &groups, detail: quality.detail(), overstep: clock.overstep(), seconds };
+    jobs.iter_mut().flatten().flatten().for_each(Vec::clear);
+    for (bodies, settings, duties, members, mut gaits) in units.contiguous_iter_mut().into_iter().flatten() {
+        let needed = jobs.len().max(bodies.len().div_ceil(JOB_UNITS));
+        jobs.resize_with(needed, default);
+        let chunks = gaits.bypass_change_detection().par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
+        let work = || {
+            chunks.for_each(|(job, (gaits, bins))| {
+                (job * JOB_UNITS..).zip(gaits).for_each(|(i, gait)| frame.add(bins, (&bodies[i], &settings[i], &duties[i], &members[i]), gait));
+            });
+        };
+        Workers::install(workers.as_deref(), work);
+    }
+    for (kind, model) in models.0.iter().enumerate() {
+        for (level, solids) in model.levels.iter().enumerate() {
+            let shadow_level = level + usize::from(*quality != Quality::High);
+            let shadows = model.levels.get(shadow_level).filter(|_| level + 1 < LEVELS).map_or(&[][..], Vec::as_slice);
+            canvas.draw(solids, shadows, jobs.iter().flat_map(|bins| &bins[kind][level]).copied());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn feet_keep_pace_with_the_ground_and_ease_back_to_idle() {
+        let cycles = [Cycle { seconds: 3.0, stride: 0.0 }, Cycle { seconds: 1.0, stride: 3.0 }, Cycle { seconds: 0.6, stride: 6.0 }];
+        for (speed, stride) in [(3.0, 3.0), (10.0, 6.0)] {
+            let mut gait = Gait { step_phase: 0.0, idle_phase: 0.0, speed };
+            gait.advance(speed, 0.1, &cycles);
+            assert!((gait.step_phase * stride - speed * 0.1).abs() < 1e-5);
+            let blends: Vec<f32> = (0..60).map(|_| gait.advance(0.0, 1.0 / 60.0, &cycles).1).collect();
+            assert!(blends[0] > 0.5 && blends[59] < 0.01);
+        }
+    }
+}
