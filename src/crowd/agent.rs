@@ -48,7 +48,7 @@ pub struct Agent {
     pub insistence: f32,
     /// It solves avoidance once in this many steps, and coasts in between.
     pub interval: u8,
-    /// Agents of one team below 2³⁰ march close together, unless they are loners.
+    /// Agents of one team below 2²⁹ march close together, unless they are loners.
     pub team: u32,
     /// It treats everyone as a stranger.
     pub loner: bool,
@@ -56,6 +56,8 @@ pub struct Agent {
     pub idle: bool,
     /// Shown to its neighbours; the crowd does not read it.
     pub(crate) retreating: bool,
+    /// Where it is bound before any swerving, for [`Surroundings`]. See [`Agent::pack_course`].
+    pub(crate) course: [i16; 2],
 }
 
 impl Agent {
@@ -79,7 +81,13 @@ impl Agent {
             loner: true,
             idle: false,
             retreating: false,
+            course: [0; 2],
         }
+    }
+
+    #[inline]
+    pub(crate) fn pack_course(direction: Vec2) -> [i16; 2] {
+        (direction * (1.0 / super::layout::COURSE_UNIT)).to_array().map(|component| component as i16)
     }
 }
 
@@ -88,7 +96,6 @@ impl Agent {
 pub(crate) struct Neighbor {
     pub id: u32,
     pub position: Vec2,
-    pub velocity: Vec2,
     pub preferred: Vec2,
     pub radius: f32,
     pub mobility: f32,
@@ -96,4 +103,15 @@ pub(crate) struct Neighbor {
     pub idle: bool,
     pub asleep: bool,
     pub retreating: bool,
+}
+
+/// What an agent noticed of all its neighbours together. The kernel has them in its lanes anyway.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Surroundings {
+    /// How far ahead the nearest stranger is that comes head-on.
+    pub oncoming_distance: f32,
+    /// The mean velocity of the moving mates that it touches.
+    pub flow: Option<Vec2>,
+    /// Someone close by is asleep or retreating, or it is idle and someone close by is not.
+    pub needs_a_look: bool,
 }

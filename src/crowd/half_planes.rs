@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::agent::{IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, STEP_SECONDS, TOUCHING};
-use super::layout::{IDLE, LONER};
+use super::layout::{COURSE_UNIT, IDLE, LONER, TEAM};
 use super::linear_program::Plane;
 use super::simd::{Vec2s, lesser};
 
@@ -15,15 +15,27 @@ const CONTACT_MARGIN: f32 = 0.1;
 pub(super) struct Bodies<S: Simd> {
     pub position: Vec2s<S>,
     pub velocity: Vec2s<S>,
-    radius: S::f32s,
-    mobility: S::f32s,
-    team: S::u32s,
+    pub radius: S::f32s,
+    pub mobility: S::f32s,
+    pub team: S::u32s,
+    course: S::u32s,
 }
 
 impl<S: Simd> Bodies<S> {
     #[inline(always)]
-    pub fn new([x, y, vx, vy, radius, mobility, team, _]: [S::f32s; 8]) -> Self {
-        Self { position: Vec2s { x, y }, velocity: Vec2s { x: vx, y: vy }, radius, mobility, team: team.to_bits() }
+    pub fn new([x, y, vx, vy, radius, mobility, team, course]: [S::f32s; 8]) -> Self {
+        Self { position: Vec2s { x, y }, velocity: Vec2s { x: vx, y: vy }, radius, mobility, team: team.to_bits(), course: course.to_bits() }
+    }
+
+    #[inline(always)]
+    pub fn course(&self) -> Vec2s<S> {
+        let [x, y]: [S::i32s; 2] = [(self.course << 16).bitcast(), self.course.bitcast()];
+        Vec2s { x: (x >> 16).to_float::<S::f32s>() * COURSE_UNIT, y: (y >> 16).to_float::<S::f32s>() * COURSE_UNIT }
+    }
+
+    #[inline(always)]
+    pub fn is_mate_of(&self, other: &Self) -> S::mask32s {
+        ((self.team ^ other.team) & TEAM | (self.team | other.team) & LONER).simd_eq(0)
     }
 
     #[inline(always)]
@@ -47,7 +59,7 @@ pub(super) fn between<S: Simd>(me: &Bodies<S>, outlook: &Outlook<S>, other: &Bod
     let simd = me.radius.token();
     let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
     let distance_squared = offset.dot(offset);
-    let mates = ((me.team ^ other.team) & !IDLE | me.team & LONER).simd_eq(0);
+    let mates = me.is_mate_of(other);
     let either_idle = ((me.team | other.team) & IDLE).simd_ne(0);
     let inverse_horizon = outlook.inverse_horizon;
     let towards_stranger = either_idle.select(inverse_horizon * (1.0 / IDLE_HORIZON_SHARE), inverse_horizon);

@@ -21,10 +21,14 @@ const COLUMNS: usize = MAX_SIDE as usize;
 pub(super) const IDLE: u32 = 1 << 31;
 pub(super) const LONER: u32 = 1 << 30;
 pub(super) const PASSIVE: u32 = 1 << 16;
-const RETREATING: u32 = 1 << 17;
+/// Asleep or retreating, which its neighbours may have to act on.
+pub(super) const NOTABLE: u32 = 1 << 29;
+pub(super) const TEAM: u32 = NOTABLE - 1;
+/// A course's two components are stored as 16-bit multiples of this.
+pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
 const PADDING: u32 = u32::MAX;
 
-/// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the id.
+/// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Body(pub [f32; 8]);
@@ -37,23 +41,24 @@ pub(super) struct Intent(pub [f32; 8]);
 
 #[rustfmt::skip]
 impl Body {
-    fn of(agent: &Agent) -> Self {
-        let team = (agent.team % LONER) | (u32::from(agent.loner) * LONER) | (u32::from(agent.idle) * IDLE);
+    #[inline]
+    fn of(agent: &Agent, passive: bool) -> Self {
+        let course = u32::from(agent.course[0] as u16) | u32::from(agent.course[1] as u16) << 16;
+        let team = (agent.team & TEAM) | (u32::from(passive | agent.retreating) * NOTABLE) | (u32::from(agent.loner) * LONER) | (u32::from(agent.idle) * IDLE);
         let (at, velocity) = (agent.position, agent.velocity);
-        Self([at.x, at.y, velocity.x, velocity.y, agent.radius, agent.mobility, f32::from_bits(team), f32::from_bits(agent.id)])
+        Self([at.x, at.y, velocity.x, velocity.y, agent.radius, agent.mobility, f32::from_bits(team), f32::from_bits(course)])
     }
     pub fn position(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
     pub fn velocity(&self) -> Vec2 { Vec2::new(self.0[2], self.0[3]) }
     pub fn radius(&self) -> f32 { self.0[4] }
     pub fn mobility(&self) -> f32 { self.0[5] }
-    pub fn id(&self) -> u32 { self.0[7].to_bits() }
 }
 
 #[rustfmt::skip]
 impl Intent {
     fn of(agent: &Agent, passive: bool) -> Self {
         let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
-        let flags = f32::from_bits(counts | (u32::from(passive) * PASSIVE) | (u32::from(agent.retreating) * RETREATING));
+        let flags = f32::from_bits(counts | (u32::from(passive) * PASSIVE));
         let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
         Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
     }
@@ -107,6 +112,7 @@ pub(super) struct Layout {
     pub bodies: Vec<Body>,
     pub intents: Vec<Intent>,
     pub positions: Vec<Vec2>,
+    pub ids: Vec<u32>,
     pub slot_of_agent: Vec<u32>,
     pub extremes: Extremes,
     /// The slots of each row, less its padding.
@@ -145,13 +151,14 @@ impl Layout {
         self.bodies.resize(slots, Body::default());
         self.intents.resize(slots, Intent::default());
         self.positions.resize(slots, Vec2::ZERO);
+        self.ids.resize(slots, 0);
         self.slot_of_agent.resize(agents.len(), 0);
         let fill = || {
-            let columns = (&mut self.bodies, &mut self.intents, &mut self.positions, &self.entries);
-            columns.into_par_iter().with_min_len(2048).for_each(|(body, intent, position, entry)| {
-                let agent = if entry.source == PADDING { &const { Agent::new(0, Vec2::ZERO) } } else { agent(entry.source) };
-                (*body, *intent) = (Body::of(agent), Intent::of(agent, entry.source as usize >= agents.len()));
-                *position = agent.position;
+            let columns = (&mut self.bodies, &mut self.intents, &mut self.positions, &mut self.ids, &self.entries);
+            columns.into_par_iter().with_min_len(2048).for_each(|(body, intent, position, id, entry)| {
+                let agent = if entry.source == PADDING { &const { Agent::new(0, Vec2::splat(-1e4)) } } else { agent(entry.source) };
+                let passive = entry.source as usize >= agents.len();
+                (*body, *intent, *position, *id) = (Body::of(agent, passive), Intent::of(agent, passive), agent.position, agent.id);
             });
         };
         let invert = || {
@@ -216,6 +223,15 @@ impl Layout {
         start + entries.partition_point(|e| e.column < west)..start + entries.partition_point(|e| e.column <= east)
     }
 
+    /// Like [`Layout::span`], widened within the row and its padding to a multiple of `batch`, which divides a block.
+    #[inline]
+    pub fn span_in_batches(&self, row: usize, west: f32, east: f32, batch: usize) -> Range<usize> {
+        let span = self.span(row, west, east);
+        let length = span.len().next_multiple_of(batch);
+        let start = span.start.min((self.rows[row].end as usize).next_multiple_of(BLOCK) - length);
+        start..start + length
+    }
+
     pub fn each_in_box(&self, centre: Vec2, reach: f32, visit: impl FnMut(usize)) {
         let rows = (row_of(centre.y - reach)..=row_of(centre.y + reach)).filter(|&row| row < self.rows.len());
         rows.flat_map(|row| self.span(row, centre.x - reach, centre.x + reach)).for_each(visit);
@@ -225,16 +241,15 @@ impl Layout {
     pub fn neighbor(&self, slot: usize, position: Vec2) -> Neighbor {
         let (body, intent) = (&self.bodies[slot], &self.intents[slot]);
         Neighbor {
-            id: body.id(),
+            id: self.ids[slot],
             position,
-            velocity: body.velocity(),
             preferred: intent.preferred(),
             radius: body.radius(),
             mobility: body.mobility(),
-            team: body.0[6].to_bits() % LONER,
+            team: body.0[6].to_bits() & TEAM,
             idle: body.0[6].to_bits() & IDLE != 0,
             asleep: intent.is_passive(),
-            retreating: intent.0[7].to_bits() & RETREATING != 0,
+            retreating: body.0[6].to_bits() & NOTABLE != 0 && !intent.is_passive(),
         }
     }
 }

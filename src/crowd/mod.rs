@@ -28,6 +28,7 @@ mod layout;
 mod linear_program;
 mod neighbors;
 pub mod reference;
+mod senses;
 mod simd;
 mod sleepers;
 mod solve;
@@ -35,7 +36,7 @@ mod solve;
 use glam::Vec2;
 use rayon::prelude::*;
 
-pub(crate) use agent::Neighbor;
+pub(crate) use agent::{Neighbor, Surroundings};
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
 pub use simd::SimdLevel;
 
@@ -73,14 +74,31 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
+        self.advance(agents, grid);
+        agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
+            (agent.position, agent.velocity) = self.moved(index, agent.position);
+        });
+    }
+
+    /// A step whose results are then read with [`Crowd::moved`].
+    pub(crate) fn advance(&mut self, agents: &[Agent], grid: &Grid) {
         self.find_neighbors(agents);
         self.choose_velocities(grid);
         self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
-        agents.par_iter_mut().with_min_len(4096).zip(&self.layout.slot_of_agent).for_each(|(agent, &slot)| {
-            let position = self.contacts.position(slot as usize);
-            (agent.velocity, agent.position) = ((position - agent.position) / STEP_SECONDS, position);
-        });
         self.steps = self.steps.wrapping_add(1);
+    }
+
+    /// The new position and velocity of the agent at `index`, which was at `from`.
+    #[inline]
+    pub(crate) fn moved(&self, index: usize, from: Vec2) -> (Vec2, Vec2) {
+        let position = self.contacts.position(self.layout.slot_of_agent[index] as usize);
+        (position, (position - from) * (1.0 / STEP_SECONDS))
+    }
+
+    #[inline]
+    pub(crate) fn surroundings(&self, index: usize) -> Option<Surroundings> {
+        let slot = *self.layout.slot_of_agent.get(index)? as usize;
+        Some(senses::read(self.solved[slot / BLOCK].sensed[slot % BLOCK]))
     }
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
@@ -105,7 +123,7 @@ impl Crowd {
             let ordinary = nearest.ordinary(slot % BLOCK).take(intent.max_neighbors().into()).filter(move |&other| {
                 self.layout.bodies[other].position().distance_squared(me.position()) < intent.neighbor_distance().powi(2)
             });
-            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.bodies[other].id())
+            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.ids[other])
         })
     }
 
@@ -126,7 +144,7 @@ impl Crowd {
 
     /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.
     pub(crate) fn each_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(u32)) {
-        self.layout.each_in_box(point, reach, |slot| visit(self.layout.bodies[slot].id()));
+        self.layout.each_in_box(point, reach, |slot| visit(self.layout.ids[slot]));
         self.sleepers.each_in_box(point, reach, visit);
     }
 
@@ -141,6 +159,6 @@ impl Crowd {
 
     /// The ids of the sleepers that someone ran into in the last step.
     pub(crate) fn bumped(&self) -> impl Iterator<Item = u32> {
-        self.contacts.bumped().map(|slot| self.layout.bodies[slot].id())
+        self.contacts.bumped().map(|slot| self.layout.ids[slot])
     }
 }

@@ -1,7 +1,7 @@
 //! Each agent's nearest neighbours, found for a whole vector of agents at once.
 //!
-//! Every candidate is broadcast to all lanes. A key packs its distance above its slot, so a chain of integer `min`
-//! and `max` keeps each lane's list sorted, and ties never depend on the order of visiting.
+//! Every candidate is broadcast to all lanes. A key packs its distance above its slot, so networks of integer `min`
+//! and `max` keep each lane's list sorted, and ties never depend on the order of visiting.
 
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
@@ -19,6 +19,10 @@ pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + GIANT_RANKS;
 /// Added to a squared distance, it makes the low four bits of the float's exponent count up from zero.
 const KEY_BIAS: f32 = 2.0;
 const MAX_RANGE: f32 = 300.0;
+/// Past this the exponent would overflow its four bits.
+const GREATEST_KEYED: f32 = 131_000.0;
+/// Candidates that are sorted together before they are merged into the lists.
+const BATCH: usize = 8;
 
 /// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then giants.
 #[derive(Debug, Clone)]
@@ -82,10 +86,12 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
     let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
     let range = range.simd_lt(MAX_RANGE).select(range, S::f32s::splat(simd, MAX_RANGE));
     let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, zero);
+    // Lists start full of this key, so nobody out of range gets in.
+    let out_of_range = (range_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK;
     let own_slot = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
     let (position, home) = (Vec2s::<S> { x, y }, layout.row_of_slot(first));
 
-    let mut best = [nobody; K];
+    let mut best = [out_of_range; K];
     for rows_away in 0..ROWS {
         let mut in_reach = false;
         let sides = [home.wrapping_sub(rows_away), if rows_away > 0 { home + rows_away } else { ROWS }];
@@ -104,22 +110,49 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
             let width = width_squared.sqrt() + 0.01;
             let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
             let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
-            let span = layout.span(row, west, east);
+            let span = layout.span_in_batches(row, west, east, BATCH);
             let mut slot = S::u32s::splat(simd, span.start as u32);
-            for other in &layout.positions[span] {
-                let offset = Vec2s::<S> { x: position.x - other.x, y: position.y - other.y };
-                let distance_squared = offset.dot(offset);
-                let key = (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK | slot;
-                let mut key = (distance_squared.simd_lt(range_squared) & slot.simd_ne(own_slot)).select(key, nobody);
-                for held in &mut best {
-                    (*held, key) = (held.min(key), held.max(key));
+            for others in layout.positions[span].as_chunks::<BATCH>().0 {
+                let mut keys = [nobody; BATCH];
+                for (key, other) in keys.iter_mut().zip(others) {
+                    let offset = Vec2s::<S> { x: position.x - other.x, y: position.y - other.y };
+                    *key = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits()) << 5 & !SLOT_MASK | slot;
+                    *key = slot.simd_ne(own_slot).select(*key, nobody);
+                    slot += 1;
                 }
-                slot += 1;
+                merge::<S, K>(&mut best, keys);
             }
         }
         if !in_reach {
             break;
         }
     }
+    for key in &mut best {
+        *key = key.simd_lt(out_of_range).select(*key, nobody);
+    }
     best
+}
+
+#[inline(always)]
+fn order<S: Simd>(keys: &mut [S::u32s], low: usize, high: usize) {
+    (keys[low], keys[high]) = (keys[low].min(keys[high]), keys[low].max(keys[high]));
+}
+
+/// Keeps the least of two sets of keys in `best`, sorted. This takes half the work of inserting them one by one.
+#[inline(always)]
+fn merge<S: Simd, const K: usize>(best: &mut [S::u32s; K], mut batch: [S::u32s; BATCH]) {
+    // Spelled out by macros, since the keys stay in registers only if every index is a constant.
+    macro_rules! sort_batch {
+        ($($low:literal $high:literal),+) => { $(order::<S>(&mut batch, $low, $high);)+ };
+    }
+    // Batcher's odd-even merge sort.
+    sort_batch!(0 1, 2 3, 4 5, 6 7, 0 2, 1 3, 4 6, 5 7, 1 2, 5 6, 0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
+    for (i, key) in batch.into_iter().enumerate() {
+        best[K - 1 - i] = best[K - 1 - i].min(key);
+    }
+    // The list now rises and then falls, so a bitonic merge sorts it. A shorter list is the tail of one of sixteen.
+    macro_rules! merge_list {
+        ($($stride:literal: $($low:literal)+;)+) => { $($(if $low + K >= 16 { order::<S>(best, $low + K - 16, $low + K - 16 + $stride); })+)+ };
+    }
+    merge_list!(8: 0 1 2 3 4 5 6 7; 4: 0 1 2 3 8 9 10 11; 2: 0 1 4 5 8 9 12 13; 1: 0 2 4 6 8 10 12 14;);
 }

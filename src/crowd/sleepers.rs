@@ -9,6 +9,7 @@ const PLOT_SIDE: f32 = 8.0;
 const PLOTS_ACROSS: usize = (MAX_SIDE as f32 / PLOT_SIDE) as usize;
 /// A sleeper joins a step when the gap to someone awake may be less than this.
 const NOTICE_GAP: f32 = 2.0;
+const FEW_TO_ONE: usize = 12;
 
 #[derive(Debug, Default)]
 pub(super) struct Sleepers {
@@ -63,8 +64,10 @@ impl Sleepers {
         self.nearby.clear();
         if self.count > 0 && !agents.is_empty() {
             self.noticed.clear();
-            self.noticed.resize(self.plots.len(), false);
-            for agent in agents {
+            // Taking a few sleepers along costs less than asking every agent about them.
+            let few = self.count * FEW_TO_ONE < agents.len();
+            self.noticed.resize(self.plots.len(), few);
+            for agent in agents.iter().take(if few { 0 } else { usize::MAX }) {
                 let reach = agent.radius + self.greatest_radius + NOTICE_GAP;
                 each_plot(&self.directory, agent.position, reach, |plot| self.noticed[plot] = true);
             }

@@ -9,6 +9,7 @@ use super::layout::{BLOCK, Layout};
 use super::linear_program::{self, Plane};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
 use super::reference;
+use super::senses::{Sensed, Senses};
 use super::simd::{Records, SimdLevel, Vec2s};
 use crate::map::Grid;
 
@@ -23,6 +24,7 @@ pub(super) struct Solved {
     velocity_y: [f32; BLOCK],
     /// For each rank, a bit for each lane whose neighbour of that rank it may touch in this step.
     pub touching: [u16; RANKS],
+    pub sensed: [Sensed; BLOCK],
 }
 
 impl Solved {
@@ -58,7 +60,7 @@ impl Step<'_> {
         let planes = [Plane::slack(simd); MAX_WALLS + RANKS];
         let mut scratch = Scratch { others: [Records::EMPTY; RANKS], planes, bisectors: planes };
         for (block, (nearest, solved)) in (first_block..).zip(nearest.iter().zip(solved)) {
-            *solved = Solved::default();
+            solved.touching = [0; RANKS];
             for lane in (0..BLOCK).step_by(S::f32s::LEN) {
                 self.solve_vector(simd, block * BLOCK + lane, nearest, solved, &mut scratch);
             }
@@ -93,7 +95,7 @@ impl Step<'_> {
         }
 
         let walls = if due.any_true() { self.wall_planes(simd, first, &mut scratch.planes) } else { 0 };
-        let mut count = walls;
+        let (mut count, mut senses) = (walls, Senses::new(simd, &me));
         for rank in 0..ranks {
             let present = S::u32s::from_slice(simd, &nearest.keys[rank][lanes.clone()]).simd_ne(NOBODY);
             if !present.any_true() {
@@ -101,6 +103,7 @@ impl Step<'_> {
             }
             let other = Bodies::new(scratch.others[rank].transpose(simd));
             solved.touching[rank] |= ((present & me.may_touch(&other)).to_bitmask() as u16) << lanes.start;
+            senses.notice(&me, &other, present);
             let mut heeded = present & due;
             if rank < nearest.ordinary_ranks {
                 let offset = other.position - me.position;
@@ -111,6 +114,7 @@ impl Step<'_> {
                 count += 1;
             }
         }
+        senses.store(&mut solved.sensed[lanes.clone()]);
         let chosen = linear_program::solve(&scratch.planes[..count], walls, Vec2s { x, y }, max_speed, &mut scratch.bisectors);
         let velocity = Vec2s::select(due, chosen, me.velocity);
         velocity.x.store_slice(&mut solved.velocity_x[lanes.clone()]);

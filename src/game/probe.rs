@@ -21,7 +21,13 @@ pub(crate) fn probe() -> Result<Adapter> {
 
 #[cfg(target_os = "linux")]
 fn probe_x11() -> Result<()> {
-    x11rb::connect(None).map_err(|cause| Error::new(format!("there is no display ({cause})")))?;
+    // A bare X server resets whenever its last client leaves. So try again if one is at it, and never hang up.
+    let retry = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        x11rb::connect(None)
+    };
+    let connection = x11rb::connect(None).or_else(retry).or_else(retry);
+    std::mem::forget(connection.map_err(|cause| Error::new(format!("there is no display ({cause})")))?);
     let libraries = [
         ("libX11", x11_dl::xlib::Xlib::open().is_ok()),
         ("libX11-xcb", x11_dl::xlib_xcb::Xlib_xcb::open().is_ok()),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use bevy::app::{TaskPoolThreadAssignmentPolicy, TerminalCtrlCHandlerPlugin};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::{ExitCondition, WindowCloseRequested, WindowResolution};
 use serde::Serialize;
@@ -88,6 +89,8 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
         .disable::<bevy::gizmos_render::GizmoRenderPlugin>()
         .disable::<bevy::gltf::GltfPlugin>()
         .disable::<bevy::animation::AnimationPlugin>();
+    // Without a GPU the same cores would run both halves of a frame, so overlapping them only adds lag.
+    let bevy = if adapter.is_software { bevy.disable::<PipelinedRenderingPlugin>() } else { bevy };
     let units = options.model.map_or_else(UnitsPlugin::default, UnitsPlugin::with_model);
     let mut app = App::new();
     app.add_plugins((bevy, TercioPlugins, ScriptPlugin, GamePlugins.set(units))).insert_resource(Workers::new(options.threads)?);

@@ -62,10 +62,6 @@ impl Field {
         self.hub
     }
 
-    pub fn footprint(&self) -> Footprint {
-        self.costs.footprint
-    }
-
     pub fn tolls(&self) -> &Tolls {
         &self.costs.tolls
     }

@@ -134,21 +134,21 @@ impl Lanes {
         band.right - band.left < 1.6 * self.half_width - 0.1
     }
 
-    /// Where the next stretch begins that is too narrow for two columns and for which `taken(point, ahead)` holds.
-    pub fn next_gate(&self, along: f32, taken: impl Fn(Vec2, Vec2) -> bool) -> Option<f32> {
-        let is_gate = |s: &Section| s.free.right - s.free.left < TWO_WAY_RADII * self.radius && taken(s.point, s.ahead);
-        (self.index(along)..self.sections.len()).find(|&i| is_gate(&self.sections[i])).map(|i| i as f32 * self.step)
+    /// Whether there is too little room here for two columns to pass.
+    pub fn is_one_way(&self, along: f32) -> bool {
+        let free = self.sections[self.index(along)].free;
+        free.right - free.left < TWO_WAY_RADII * self.radius
     }
 
-    /// The centre line from `along` on, as points and directions.
-    pub fn from(&self, along: f32) -> impl Iterator<Item = (Vec2, Vec2)> + Clone {
-        self.sections[self.index(along)..].iter().map(|section| (section.point, section.ahead))
+    /// The centre line from `along` on: how far along each point is, the point, and the way ahead.
+    pub fn from(&self, along: f32) -> impl Iterator<Item = (f32, Vec2, Vec2)> {
+        self.sections.iter().enumerate().skip(self.index(along)).map(|(i, section)| (i as f32 * self.step, section.point, section.ahead))
     }
 
     /// Whether no wall has risen on the route from `along` on.
     pub fn is_open(&self, grid: &Grid, along: f32) -> bool {
         let radius = Footprint::sight_radius(self.radius);
-        self.from(along).all(|(point, _)| grid.wall_distance(point, radius) >= radius)
+        self.from(along).all(|(_, point, _)| grid.wall_distance(point, radius) >= radius)
     }
 
     /// The length from `along` on, with tolls.

@@ -15,11 +15,11 @@ const MAX_EXTRA_WEIGHT: f32 = 200.0;
 pub(crate) struct Tolls(FxHashMap<IVec2, u8>);
 
 impl Tolls {
-    /// Makes each metre of a patch cost `extra` more metres.
+    /// Makes each metre of a patch cost at least `extra` more metres.
     pub fn charge(&mut self, patch: IVec2, extra: f32) {
         let weight = (extra * f32::from(PLAIN)).min(MAX_EXTRA_WEIGHT) as u8 & !(PLAIN / 2 - 1);
         if weight > 0 {
-            self.0.insert(patch, weight);
+            self.0.entry(patch).and_modify(|known| *known = weight.max(*known)).or_insert(weight);
         }
     }
 

@@ -10,6 +10,8 @@ use crate::crowd::{Agent, Crowd, Neighbor};
 
 /// The share of its wish that a wholly impatient unit forces on the crowd.
 const MAX_INSISTENCE: f32 = 0.3;
+/// Shoving mates who are going the same way only makes a door's queue tremble.
+const QUEUEING_INSISTENCE: f32 = 0.04;
 /// Mobilities. Each step of priority multiplies a unit's by the first; the others are for its state.
 const PER_PRIORITY: f32 = 0.7;
 const IDLE: f32 = 2.0;
@@ -70,30 +72,31 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
         time_horizon: unit.time_horizon,
         personal_space: unit.personal_space,
         mobility,
-        insistence: MAX_INSISTENCE * steer.impatience,
+        insistence: steer.impatience * if steer.is_queueing() { QUEUEING_INSISTENCE } else { MAX_INSISTENCE },
         interval: unit.interval,
         team: order.serial,
         loner: !order.is_company(),
         idle: duty.settled,
         retreating: steer.sidestep.retreating,
+        course: steer.course,
     }
 }
 
 fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMut<Avoidance>, mut army: Army) {
     let Avoidance { crowd, agents, rows } = &mut *avoidance;
     army.gather_awake(rows, agents, |soldier| agent_of(soldier, &orders[soldier.duty.order]));
-    crowd.step(agents, &field.walls);
+    crowd.advance(agents, &field.walls);
     if agents.is_empty() {
         return;
     }
     army.each_awake(|soldier| {
-        let (agent, body) = (&agents[soldier.rest.agent as usize], soldier.body);
-        (body.position, body.velocity, body.previous_heading) = (agent.position, agent.velocity, body.heading);
+        let (body, idle) = (soldier.body, soldier.duty.settled);
+        ((body.position, body.velocity), body.previous_heading) = (crowd.moved(soldier.rest.agent as usize, body.position), body.heading);
         // A jostled unit keeps looking where it wants to go.
-        let course = agent.velocity + agent.preferred * 0.5;
-        if course.length_squared() > TURNING_SPEED * TURNING_SPEED * if agent.idle { 9.0 } else { 1.0 } {
+        let course = body.velocity + soldier.steer.preferred * 0.5;
+        if course.length_squared() > TURNING_SPEED * TURNING_SPEED * if idle { 9.0 } else { 1.0 } {
             body.heading = turned(body.heading, course);
-        } else if let Some(facing) = orders[soldier.duty.order].facing.filter(|_| agent.idle) {
+        } else if let Some(facing) = orders[soldier.duty.order].facing.filter(|_| idle) {
             body.heading = turned(body.heading, facing);
         }
     });

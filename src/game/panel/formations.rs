@@ -69,7 +69,7 @@ pub(super) fn submit_field(ui: &mut egui::Ui, text: &mut String, hint: &str, but
 fn optional_slider<T: egui::emath::Numeric>(ui: &mut egui::Ui, value: &mut Option<T>, automatic: T, range: std::ops::RangeInclusive<T>, label: &str) {
     ui.horizontal(|ui| {
         let mut shown = value.unwrap_or(automatic);
-        let slider = Slider::new(&mut shown, range).clamping(egui::SliderClamping::Edits).logarithmic(T::INTEGRAL).max_decimals(2);
+        let slider = Slider::new(&mut shown, range).clamping(egui::SliderClamping::Edits).logarithmic(T::INTEGRAL).max_decimals(if T::INTEGRAL { 0 } else { 2 });
         if ui.add(slider.text(label)).changed() {
             *value = Some(shown);
         }

@@ -18,7 +18,7 @@ pub(super) const LEVELS: usize = 4;
 const MERGE_CELLS: [f32; LEVELS] = [100.0, 16.0, 8.0, 3.0];
 const MAX_VERTICES: usize = 40_000;
 /// A user's model is scaled to fit this box, in radii of its unit.
-const FIT: Vec3 = Vec3::new(3.4, 4.5, 4.2);
+const FIT: Vec3 = Vec3::new(3.0, 4.5, 3.5);
 const USUAL_NAMES: [&[&str]; 3] = [&["idle", "stand", "breath"], &["walk", "march"], &["run", "sprint", "jog", "gallop", "trot"]];
 
 /// The names of a model's idle, walk and run clips, where the usual names do not find them.

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::March;
+use crate::map::CellRect;
 use crate::path::{PATCH, Tolls};
 use crate::sim::orders::{Orders, Progress};
 use crate::sim::{Army, Battlefield, Clock, TICKS_PER_SECOND};
@@ -19,6 +20,12 @@ const FULL_TOLL: f32 = 40.0;
 const MOVING_SHARE: f32 = 0.6;
 /// How far ahead, in sections, a column announces its road.
 const ANNOUNCED_SECTIONS: usize = 120;
+/// The cosine beyond which two roads run along each other rather than across.
+const ALIGNED: f32 = 0.7;
+/// Fewer units than this slip through each other.
+const COLUMN_UNITS: usize = 24;
+/// The extra metres that a metre costs in a street that an older column, bound elsewhere, is about to fill.
+const STREET_TOLL: f32 = 1.0;
 const IMMINENT_METRES: f32 = 20.0;
 /// No order waits its turn at a gate for longer than this.
 const MAX_WAIT_SECONDS: u32 = 40;
@@ -39,6 +46,10 @@ struct Road {
     ahead: Vec2,
     /// The order is on it, or nearly.
     imminent: bool,
+    /// A whole column closes its files here, so nobody can cross it.
+    packed: bool,
+    /// The direction of the end of its route.
+    bound: Vec2,
 }
 
 pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Army, mut orders: ResMut<Orders>, mut traffic: ResMut<Traffic>) {
@@ -49,15 +60,26 @@ pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Ar
     for (_, order) in orders.iter_mut() {
         let Some(march) = order.march.as_mut().filter(|_| clock.is_turn_of(order.serial, TICKS_PER_SECOND)) else { continue };
         if let Some(lanes) = &mut march.lanes {
-            lanes.share(|point, ahead| traffic.oncoming(point, ahead).any(|road| road.serial != order.serial));
-            let goes_first = |road: &Road| road.serial < order.serial && road.imminent;
-            let gate = lanes.next_gate(march.tail, |point, ahead| traffic.oncoming(point, ahead).any(goes_first));
+            lanes.share(|point, ahead| traffic.roads_at(point).any(|road| road.serial != order.serial && road.ahead.dot(ahead) < -ALIGNED));
+            let gate = lanes.from(march.tail).take(ANNOUNCED_SECTIONS).find(|&(along, point, ahead)| {
+                traffic.roads_at(point).filter(|road| road.serial < order.serial && road.imminent).any(|road| match road.ahead.dot(ahead) {
+                    cosine if cosine < -ALIGNED => lanes.is_one_way(along),
+                    cosine => cosine < ALIGNED && road.packed && order.members.len() >= COLUMN_UNITS && along > march.head,
+                })
+            });
+            let gate = gate.map(|(along, ..)| along).or(march.waits_at.filter(|&gate| {
+                let point = lanes.centre(gate);
+                traffic.roads_at(point).any(|road| road.serial < order.serial && road.imminent && road.ahead.dot(lanes.centre(gate + 2.0) - point) < ALIGNED)
+            }));
             march.waited_seconds = if gate.is_some() { march.waited_seconds + 1 } else { 0 };
             march.waits_at = gate.filter(|_| march.waited_seconds < MAX_WAIT_SECONDS);
         }
         // A search that is still catching up gets no more changes, or it might never finish.
         if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
-            let tolls = traffic.tolls_for(order.serial);
+            let tolls = {
+                let bound = march.lanes.as_ref().map(|lanes| (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero());
+                traffic.tolls_for(order.serial, bound.filter(|_| order.members.len() >= COLUMN_UNITS))
+            };
             if tolls != *search.tolls() {
                 search.set_tolls(&field.map, tolls);
                 march.wants_route = true;
@@ -86,17 +108,23 @@ impl Traffic {
                 *self.cover.entry((soldier.body.position.as_ivec2() / PATCH, owner)).or_default() += (1.0 - MEMORY) * weight * share;
             }
             let Some(march @ March { lanes: Some(lanes), .. }) = &order.march else { continue };
-            for (metres, (point, ahead)) in lanes.from(march.tail).enumerate().take(ANNOUNCED_SECTIONS).step_by(2) {
-                let imminent = march.tail + (metres as f32) < march.head + IMMINENT_METRES;
-                self.roads.entry(point.as_ivec2() / PATCH).or_default().push(Road { serial: order.serial, ahead, imminent });
+            let bound = (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero();
+            for (along, point, ahead) in lanes.from(march.tail).take(ANNOUNCED_SECTIONS).step_by(2) {
+                let (imminent, packed) = (along < march.head + IMMINENT_METRES, order.members.len() >= COLUMN_UNITS && lanes.is_narrowed(along));
+                self.roads.entry(point.as_ivec2() / PATCH).or_default().push(Road { serial: order.serial, ahead, imminent, packed, bound });
             }
         }
         self.census.extend(self.cover.iter().map(|(&(patch, owner), &cover)| (patch.to_array(), owner, cover)));
         self.census.sort_unstable_by_key(|&(patch, owner, _)| (patch, owner));
     }
 
-    fn tolls_for(&self, serial: u32) -> Tolls {
+    /// `bound` is the direction of the order's goal, if it marches as a column.
+    fn tolls_for(&self, serial: u32, bound: Option<Vec2>) -> Tolls {
         let mut tolls = Tolls::default();
+        let is_rival = |road: &Road| road.serial < serial && road.packed && bound.is_some_and(|bound| bound.dot(road.bound) < ALIGNED);
+        for (&patch, _) in self.roads.iter().filter(|(_, roads)| roads.iter().any(is_rival)) {
+            CellRect::of_cell(patch).grown(1).cells().for_each(|patch| tolls.charge(patch, STREET_TOLL));
+        }
         for patch in self.census.chunk_by(|a, b| a.0 == b.0) {
             let cover: f32 = patch.iter().filter(|entry| entry.1 <= serial).map(|entry| entry.2).sum();
             tolls.charge(patch[0].0.into(), FULL_TOLL * cover * cover * cover);
@@ -104,8 +132,7 @@ impl Traffic {
         tolls
     }
 
-    fn oncoming(&self, point: Vec2, ahead: Vec2) -> impl Iterator<Item = &Road> {
-        let patches = crate::map::CellRect::covering((point - 2.0, point + 2.0)).blocks(PATCH).cells();
-        patches.filter_map(|patch| self.roads.get(&patch)).flatten().filter(move |road| road.ahead.dot(ahead) < -0.7)
+    fn roads_at(&self, point: Vec2) -> impl Iterator<Item = &Road> {
+        CellRect::covering((point - 2.0, point + 2.0)).blocks(PATCH).cells().filter_map(|patch| self.roads.get(&patch)).flatten()
     }
 }

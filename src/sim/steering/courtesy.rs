@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::behaviours::Situation;
-use crate::crowd::Neighbor;
+use crate::crowd::{Agent, Neighbor};
 use crate::sim::army::Outbox;
 use crate::sim::{Avoidance, Soldier, Task, UnitId};
 
@@ -12,6 +12,8 @@ const ONCOMING_DISTANCE: f32 = 6.0;
 const TOUCH_GAP: f32 = 0.08;
 /// How far ahead of a walker idle units wake and step aside.
 const STEP_ASIDE_GAP: f32 = 1.0;
+/// A junior unit backs out of a narrow place once it is this impatient.
+const YIELDING_IMPATIENCE: f32 = 0.3;
 const SIDESTEP_TICKS: u8 = 5;
 const RETREAT_TICKS: u8 = 15;
 /// After stepping aside, an idle unit waits this long in case more are coming.
@@ -51,35 +53,28 @@ pub(super) fn give_way(wish: Vec2, soldier: &mut Soldier) -> Vec2 {
 
 #[inline]
 pub(super) fn look_around(soldier: &mut Soldier, situation: &Situation, avoidance: &Avoidance, in_the_way: &Outbox<UnitId>) {
-    let (position, direction, radius) = (soldier.body.position, situation.direction, soldier.unit.radius);
-    let (travelling, company) = (!soldier.duty.settled, situation.order.is_company());
+    soldier.steer.course = Agent::pack_course(situation.direction);
+    let Some(around) = avoidance.crowd.surroundings(soldier.rest.agent as usize) else { return };
+    let travelling = !soldier.duty.settled;
+    let oncoming = if travelling { (1.0 - around.oncoming_distance / ONCOMING_DISTANCE).max(0.0) } else { 0.0 };
+    soldier.steer.oncoming += (oncoming - soldier.steer.oncoming) * 0.5;
+    soldier.steer.flow = around.flow.filter(|_| travelling);
+    let blocked_in_passage = soldier.steer.impatience > YIELDING_IMPATIENCE && situation.walls.free_distance(soldier.body.position) < 4.0 * soldier.unit.radius;
+    if !(around.needs_a_look || blocked_in_passage || soldier.steer.sidestep.retreating) {
+        return;
+    }
     let may_yield = soldier.unit.yields && !matches!(situation.order.task, Task::Hold);
-    // Only these units can have a reason to step out of anyone's way.
-    let obliging = may_yield && (!travelling || soldier.steer.impatience > 0.0 || soldier.steer.sidestep.retreating);
-    let (mut nearest_oncoming, mut flow, mut touching) = (ONCOMING_DISTANCE, Vec2::ZERO, 0.0);
     for other in avoidance.neighbors(soldier.rest) {
-        let (offset, width) = (other.position - position, radius + other.radius);
-        let (ahead, aside, mate) = (offset.dot(direction), direction.perp_dot(offset), company & (other.team == situation.order.serial));
-        let head_on = (ahead > 0.0) & (aside < 0.5 * width) & (aside > -1.5 * width) & (other.preferred.dot(direction) < -0.7 * other.preferred.length());
-        if head_on & !mate & !other.idle & (may_yield | (other.mobility < 0.01)) {
-            nearest_oncoming = nearest_oncoming.min(ahead);
-        }
-        if mate && !other.idle && offset.length_squared() < (width + TOUCH_GAP).powi(2) {
-            (flow, touching) = (flow + other.velocity, touching + 1.0);
-        }
+        let (offset, width) = (other.position - soldier.body.position, soldier.unit.radius + other.radius);
         if other.asleep && other.mobility > 0.0 && situation.distance > 0.1 {
             let reach = width + situation.distance.min(STEP_ASIDE_GAP + 0.5);
-            if (0.0..reach).contains(&ahead) && aside.abs() < width + TOUCH_GAP {
+            if (0.0..reach).contains(&offset.dot(situation.direction)) && situation.direction.perp_dot(offset).abs() < width + TOUCH_GAP {
                 in_the_way.push(UnitId(other.id));
             }
-        }
-        if other.retreating & may_yield | obliging {
-            consider_yielding(soldier, situation, &other, mate);
+        } else if may_yield {
+            consider_yielding(soldier, situation, &other, situation.order.is_company() && other.team == situation.order.serial);
         }
     }
-    let oncoming = if travelling { 1.0 - nearest_oncoming / ONCOMING_DISTANCE } else { 0.0 };
-    soldier.steer.oncoming += (oncoming - soldier.steer.oncoming) * 0.5;
-    soldier.steer.flow = (touching > 0.0 && travelling).then(|| flow / touching);
 }
 
 fn consider_yielding(soldier: &mut Soldier, situation: &Situation, other: &Neighbor, mate: bool) {
@@ -102,7 +97,7 @@ fn consider_yielding(soldier: &mut Soldier, situation: &Situation, other: &Neigh
         () if soldier.duty.settled => too_narrow_at(soldier.body.position),
         () if !senior || situation.direction.dot(way) > 0.0 => false,
         () if soldier.steer.sidestep.retreating => true,
-        () => soldier.steer.impatience > 0.3 && (too_narrow_at(soldier.body.position) || too_narrow_at(other.position)),
+        () => soldier.steer.impatience > YIELDING_IMPATIENCE && (too_narrow_at(soldier.body.position) || too_narrow_at(other.position)),
     };
     if retreats || soldier.duty.settled && !other.retreating && !soldier.steer.sidestep.retreating {
         // Dead ahead, it steps to the walker's left, since the walker bears right.

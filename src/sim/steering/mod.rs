@@ -24,6 +24,8 @@ const LOOK_TICKS: u32 = 3;
 #[derive(Component, Debug, Clone, Copy, Default)]
 pub(crate) struct Steer {
     pub preferred: Vec2,
+    /// The direction of its waypoint, packed for the crowd.
+    pub course: [i16; 2],
     /// From 0 to 1: it rises while the unit is held up.
     pub impatience: f32,
     /// Ticks since it was last a stride or two from `anchor`.
@@ -34,6 +36,14 @@ pub(crate) struct Steer {
     /// The mean velocity of the mates that it touches.
     flow: Option<Vec2>,
     pub sidestep: courtesy::Sidestep,
+}
+
+impl Steer {
+    /// It is pressed among its mates, with no stranger ahead.
+    #[inline]
+    pub fn is_queueing(&self) -> bool {
+        self.flow.is_some() && self.oncoming < 0.1
+    }
 }
 
 /// What the parallel pass leaves for the rest of the stage.

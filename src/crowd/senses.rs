@@ -1,0 +1,67 @@
+//! Sums up each lane's neighbours into its [`Surroundings`], for the steering that comes before the next step.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::Surroundings;
+use super::agent::NEGLIGIBLE_SHARE;
+use super::half_planes::Bodies;
+use super::layout::{IDLE, NOTABLE};
+use super::simd::Vec2s;
+
+const TOUCH_GAP: f32 = 0.08;
+const CLOSE_GAP: f32 = 1.5;
+/// The cosine between two courses below which they are head-on.
+const HEAD_ON: f32 = -0.7;
+
+/// One lane's sums: the oncoming distance, negated if it needs a look, then the mates' velocities and their count.
+pub(super) type Sensed = [f32; 4];
+
+pub(super) fn read([distance, x, y, mates]: Sensed) -> Surroundings {
+    Surroundings { oncoming_distance: distance.abs(), flow: (mates > 0.0).then(|| Vec2::new(x, y) / mates), needs_a_look: distance < 0.0 }
+}
+
+pub(super) struct Senses<S: Simd> {
+    course: Vec2s<S>,
+    oncoming: S::f32s,
+    flow: Vec2s<S>,
+    mates: S::f32s,
+    needs_a_look: S::mask32s,
+}
+
+impl<S: Simd> Senses<S> {
+    #[inline(always)]
+    pub fn new(simd: S, me: &Bodies<S>) -> Self {
+        let (zero, oncoming) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, f32::MAX));
+        Self { course: me.course(), oncoming, flow: Vec2s { x: zero, y: zero }, mates: zero, needs_a_look: S::mask32s::splat(simd, false) }
+    }
+
+    #[inline(always)]
+    pub fn notice(&mut self, me: &Bodies<S>, other: &Bodies<S>, present: S::mask32s) {
+        let (offset, width) = (other.position - me.position, me.radius + other.radius);
+        let (ahead, aside, distance_squared) = (offset.dot(self.course), offset.dot(self.course.perp()), offset.dot(offset));
+        let (moving, mate) = (present & (other.team & IDLE).simd_eq(0), me.is_mate_of(other));
+        // Someone already passing on the right is left alone, and the unstoppable swerve only for each other.
+        let in_path = ahead.simd_gt(0.0) & (aside + width * 0.5).abs().simd_lt(width);
+        let heeded = me.mobility.simd_ge(NEGLIGIBLE_SHARE) | other.mobility.simd_lt(NEGLIGIBLE_SHARE);
+        let head_on = moving & !mate & in_path & heeded & other.course().dot(self.course).simd_lt(HEAD_ON);
+        self.oncoming = (head_on & ahead.simd_lt(self.oncoming)).select(ahead, self.oncoming);
+
+        let (touch, close) = (width + TOUCH_GAP, width + CLOSE_GAP);
+        let touching = moving & mate & distance_squared.simd_lt(touch * touch);
+        self.flow = Vec2s::select(touching, self.flow + other.velocity, self.flow);
+        self.mates = touching.select(self.mates + 1.0, self.mates);
+        let notable = (other.team & NOTABLE | me.team & !other.team & IDLE).simd_ne(0);
+        self.needs_a_look |= present & notable & distance_squared.simd_lt(close * close);
+    }
+
+    #[inline(always)]
+    pub fn store(&self, lanes: &mut [Sensed]) {
+        let (a, b) = self.needs_a_look.select(-self.oncoming, self.oncoming).interleave(self.flow.y);
+        let (c, d) = self.flow.x.interleave(self.mates);
+        let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
+        for (vector, out) in [a, c, b, d].iter().zip(lanes.as_flattened_mut().chunks_exact_mut(S::f32s::LEN)) {
+            vector.store_slice(out);
+        }
+    }
+}

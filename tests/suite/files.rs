@@ -1,0 +1,136 @@
+//! Readers and writers.
+
+use proptest::prelude::*;
+use tercio::formation::{Ink, Picture};
+use tercio::map::Grid;
+use tercio::scenario::{Scenario, Simulation};
+
+use crate::run::{positions, text};
+
+const EVERY_KEY: &str = include_str!("../saved/scenario-1.toml");
+const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.G@\nSTW\n";
+
+fn reopened(scenario: &Scenario) -> Scenario {
+    let folder = tempfile::tempdir().unwrap();
+    scenario.save(folder.path().join("a.toml")).unwrap();
+    Scenario::open(folder.path().join("a.toml")).unwrap()
+}
+
+#[test]
+fn files_of_format_1_open_and_play() {
+    for (kind, units) in [("scenario", 23), ("recording", 9), ("snapshot", 9)] {
+        let scenario = Scenario::open(format!("tests/saved/{kind}-1.toml")).unwrap();
+        let mut simulation = Simulation::new(&scenario).unwrap();
+        let before = positions(&simulation);
+        simulation.run(scenario.ticks()).unwrap();
+        assert!(simulation.summary().units == units && positions(&simulation) != before, "{kind}");
+    }
+}
+
+#[test]
+fn what_is_saved_reads_back_the_same() {
+    let scenario = Scenario::parse(EVERY_KEY, "").unwrap();
+    let saved = reopened(&scenario);
+    assert_eq!(saved, reopened(&saved));
+    let hashes = [scenario, saved].map(|scenario| {
+        let mut simulation = Simulation::new(&scenario).unwrap();
+        simulation.run(scenario.ticks()).unwrap();
+        simulation.summary().hash
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}
+
+#[test]
+fn a_snapshot_at_any_moment_opens_with_the_units_where_they_stood() {
+    let mut simulation = Simulation::new(&Scenario::parse(EVERY_KEY, "").unwrap()).unwrap();
+    let sorted = |simulation: &Simulation| positions(simulation).iter().map(|at| at.to_array().map(f32::to_bits)).collect::<std::collections::BTreeSet<_>>();
+    for _ in 0..14 {
+        simulation.run(31).unwrap();
+        let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved \"game\"\n"))).unwrap();
+        assert_eq!(sorted(&resumed), sorted(&simulation));
+        resumed.run(450).unwrap();
+        assert_eq!(resumed.summary().units, 23);
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_the_orders_in_hand_and_in_the_queue() {
+    let events = r#"{ time = 0, action = "move", group = "a", to = [30, 10] }, { time = 0, action = "move", group = "a", to = [30, 30], queue = true }"#;
+    let mut simulation = crate::run::start([40, 40], "", r#"{ name = "a", count = 4, at = [5, 10] }"#, events);
+    simulation.run(60).unwrap();
+    let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved"))).unwrap();
+    resumed.run(450).unwrap();
+    assert!(crate::run::centre(&positions(&resumed)).distance([30.0, 30.0].into()) < 0.01);
+}
+
+#[test]
+fn every_demo_has_a_hint_and_something_to_watch() {
+    for demo in ["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde"] {
+        assert!(std::fs::read_to_string(format!("assets/demos/{demo}.toml")).unwrap().contains("description = "));
+        let mut simulation = Simulation::new(&Scenario::open(demo).unwrap()).unwrap();
+        let before = positions(&simulation);
+        simulation.run(if demo == "horde" { 10 } else { 90 }).unwrap();
+        assert_ne!(positions(&simulation), before, "{demo}");
+    }
+}
+
+#[test]
+fn maps_read_alike_however_they_were_saved() {
+    let utf16: Vec<u8> = format!("\u{feff}{MAP}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let untidy = "\u{feff}Width 3 \r\n\r\nTYPE octile\r\nheight\t2\r\nmap\r\n.G@  \r\nSTW";
+    for bytes in [&utf16, untidy.as_bytes(), MAP.as_bytes()] {
+        assert_eq!(Grid::from_bytes(bytes), Grid::from_fn(3, 2, |cell| cell.x + cell.y >= 2));
+    }
+}
+
+#[test]
+fn refusals_name_the_cause() {
+    let event = |event: &str| text([20, 20], "", r#"{ name = "a", count = 4, at = [5, 5] }"#, &format!("{{ time = 0, {event} }}"));
+    for (scenario, cause) in [
+        (event(r#"action = "move", group = "a", too = [1, 1]"#), "line 5: unknown key `too`"),
+        (event(r#"action = "move", group = "a", to = [1, 1e39]"#), "finite"),
+        (event(r#"action = "move", group = "a", to = [1, 1], spacing = 0"#), "spacing"),
+        (event(r#"action = "move", group = "a", to = [1, 1], formation = "ring", image = "x""#), "`image` does not go with"),
+        (event(r#"action = "stop", units = ["0-4"]"#), "unknown unit 4"),
+        (event(r#"action = "stop", units = ["0-4000000000"]"#), "limit"),
+        (event(r#"action = "block", rect = [30, 0, 1, 1]"#), "off the map"),
+        (event(r#"action = "spawn", group = "a", count = 9999, at = [1, 1]"#), "room"),
+        (text([20, 20], "", r#"{ name = "a", positions = [[21, 1]] }"#, ""), "off the map"),
+        (text([20, 20], "", r#"{ name = "a", positions = [], max_neighbors = 17 }"#, ""), "from 0 to 16"),
+    ] {
+        let error = Scenario::parse(&scenario, "").unwrap_err().to_string();
+        assert!(error.contains(cause), "`{error}` lacks `{cause}`");
+    }
+}
+
+fn damaged(original: &'static [u8]) -> impl Strategy<Value = Vec<u8>> {
+    let junk = prop::sample::select(vec!["", "-", "9999", "0", ".", "e9", "\"", "[", "\n", "é", "\0", "nan"]);
+    prop::collection::vec((0..original.len(), 0..3usize, junk), 1..3).prop_map(move |edits| {
+        edits.into_iter().fold(original.to_vec(), |mut bytes, (at, length, junk)| {
+            bytes.splice(at.min(bytes.len())..(at + length).min(bytes.len()), junk.bytes());
+            bytes
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::cases(400))]
+
+    #[test]
+    fn a_damaged_scenario_plays_soundly_or_is_refused(bytes in damaged(EVERY_KEY.as_bytes())) {
+        match Scenario::parse(&String::from_utf8_lossy(&bytes), "").and_then(|scenario| Simulation::new(&scenario)) {
+            Ok(mut simulation) => prop_assert!(simulation.run(400).is_err() || positions(&simulation).iter().all(|at| at.is_finite())),
+            Err(error) => prop_assert!(["line", "fit", "limit"].iter().any(|word| error.to_string().contains(word)), "{error}"),
+        }
+    }
+
+    #[test]
+    fn a_damaged_map_keeps_its_size_or_is_refused(bytes in damaged(MAP.as_bytes())) {
+        prop_assert!(Grid::from_bytes(&bytes).map_or(true, |grid| grid.size().element_product() <= 6));
+    }
+
+    #[test]
+    fn a_damaged_picture_keeps_its_size_or_is_refused(bytes in damaged(include_bytes!("../../assets/pictures/sun.png"))) {
+        prop_assert!(Picture::from_bytes(&bytes, Ink::Auto).map_or(true, |picture| picture.size().x == 192));
+    }
+}

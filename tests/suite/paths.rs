@@ -1,0 +1,115 @@
+use bevy::prelude::*;
+use proptest::prelude::*;
+use tercio::map::{CellRect, Grid};
+use tercio::path::Pathfinder;
+use tercio::sim::Battlefield;
+
+use crate::run::{Dice, assert_at_rest, centre, film, positions, start};
+
+fn dijkstra(grid: &Grid, start: IVec2, goal: IVec2) -> Option<f64> {
+    let steps = |&cell: &IVec2| {
+        let open = move |step: &IVec2| [*step, step.with_x(0), step.with_y(0)].iter().all(|&part| !grid.is_solid(cell + part));
+        CellRect::new(-1, -1, 3, 3).cells().filter(open).map(move |step| (cell + step, (step.as_dvec2().length() * 1e9) as u64))
+    };
+    let found = pathfinding::prelude::dijkstra(&start, steps, |&cell| cell == goal);
+    found.filter(|_| !grid.is_solid(start)).map(|(_, cost)| cost as f64 / 1e9)
+}
+
+proptest! {
+    #![proptest_config(crate::cases(64))]
+
+    #[test]
+    fn a_repaired_search_equals_a_fresh_dijkstra(seed: u64, width in 2..70u32, height in 2..70u32, clutter in 0..35u32) {
+        let mut dice = Dice(seed);
+        let mut finder = Pathfinder::new(Grid::from_fn(width, height, |_| dice.below(100) < clutter).unwrap());
+        let cell = |dice: &mut Dice| UVec2::new(dice.below(width), dice.below(height)).as_ivec2();
+        let (mut here, goal) = (cell(&mut dice), cell(&mut dice));
+        finder.set_goal(goal);
+        for _ in 0..40 {
+            match (dice.below(5), cell(&mut dice)) {
+                (0, anywhere) => here = anywhere,
+                (1, _) => here = finder.next_step(here).unwrap_or(here),
+                (kind, at) => finder.set_solid(CellRect::new(at.x - 1, at.y - 1, 1 + dice.below(9) as i32, 1 + dice.below(9) as i32), kind == 2),
+            }
+            let (repaired, fresh) = (finder.length_from(here), dijkstra(finder.grid(), here, goal));
+            prop_assert!((repaired.unwrap_or(-1.0) - fresh.unwrap_or(-1.0)).abs() < 1e-5, "{repaired:?} is not {fresh:?}");
+            prop_assert!(fresh.is_some() || finder.expanded() == 0, "no path should need no search");
+        }
+        // Clearances that were mended locally equal those of a new map.
+        prop_assert_eq!(finder.grid(), &Grid::from_fn(width, height, |cell| finder.grid().is_solid(cell)).unwrap());
+    }
+}
+
+/// A wall at x = 50 with 3 m gates at y = 30 and at `far`. A crowd sets off first, then a squad 3 s later.
+/// Returns where each of the squad crosses, and how often its centre turns round between north and south.
+fn squad_behind_a_crowd(crowd: u32, far: u32) -> (Vec<f32>, usize) {
+    let walls = format!("[50, 0, 2, 29], [50, 32, 2, {}], [50, {}, 2, 200]", far - 33, far + 2);
+    let groups = format!(r#"{{ name = "squad", count = 16, at = [8, 30] }}, {{ name = "crowd", count = {crowd}, at = [34, 30] }}"#);
+    let events = r#"{ time = 0, action = "move", group = "crowd", to = [100, 18] }, { time = 3, action = "move", group = "squad", to = [75, 38] }"#;
+    let mut simulation = start([120, 170], &walls, &groups, events);
+    let frames = film(&mut simulation, 70);
+    assert_at_rest(&mut simulation);
+    let crossings = (0..16).map(|unit| frames.iter().map(|frame| frame[unit]).find(|at| at.x > 51.0).unwrap().y).collect();
+    let track: Vec<f32> = frames.iter().step_by(30).map(|frame| centre(&frame[..16])).take_while(|at| at.x < 48.0).map(|at| at.y).collect();
+    let strides: Vec<f32> = track.windows(2).map(|pair| pair[1] - pair[0]).filter(|stride| stride.abs() > 1.5).collect();
+    (crossings, strides.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count())
+}
+
+#[test]
+fn a_group_queues_at_a_near_gate_when_that_is_quicker() {
+    let (crossings, turns) = squad_behind_a_crowd(100, 160);
+    assert!(crossings.iter().all(|y| (29.0..32.0).contains(y)) && turns == 0, "{crossings:?}, {turns} turns");
+}
+
+#[test]
+fn a_second_group_takes_the_next_gate_when_the_first_is_full_and_keeps_to_it() {
+    let (crossings, turns) = squad_behind_a_crowd(500, 60);
+    assert!(crossings.iter().all(|y| (59.0..62.0).contains(y)) && turns == 0, "{crossings:?}, {turns} turns");
+}
+
+#[test]
+fn a_wide_unit_never_tries_a_gap_that_it_cannot_pass() {
+    let cart = r#"{ name = "cart", positions = [[8, 6]], radius = 1.2 }"#;
+    let mut simulation = start([40, 40], "[20, 0, 1, 5], [20, 7, 1, 25], [20, 35, 1, 5]", cart, r#"{ time = 0, action = "move", group = "cart", to = [32, 6] }"#);
+    assert!(film(&mut simulation, 22).iter().all(|frame| frame[0].distance(Vec2::new(20.0, 6.0)) > 5.0));
+    assert!(positions(&simulation)[0].distance(Vec2::new(32.0, 6.0)) < 0.01);
+}
+
+#[test]
+fn a_unit_walks_straight_lines_between_corners() {
+    let mut simulation = start([100, 60], "[50, 0, 1, 30]", r#"{ name = "a", positions = [[5, 10]] }"#, r#"{ time = 0, action = "move", group = "a", to = [95, 10] }"#);
+    let walked: f32 = film(&mut simulation, 30).windows(2).map(|pair| pair[0][0].distance(pair[1][0])).sum();
+    let taut = Vec2::new(45.0, 20.0).length() + 1.0 + Vec2::new(44.0, 20.0).length();
+    assert!(walked < 1.025 * taut, "{walked} m for a taut {taut} m");
+}
+
+#[test]
+fn a_long_route_is_planned_coarsely_and_repaired() {
+    let events = r#"{ time = 0, action = "move", group = "a", to = [560, 40] }, { time = 4, action = "block", rect = [300, 100, 2, 10] }"#;
+    let mut simulation = start([600, 600], "[300, 0, 2, 100], [300, 110, 2, 200], [300, 320, 2, 280]", r#"{ name = "a", count = 9, at = [40, 40], speed = 12 }"#, events);
+    simulation.run(75 * 30).unwrap();
+    assert!(centre(&positions(&simulation)).distance(Vec2::new(560.0, 40.0)) < 0.1);
+}
+
+#[test]
+fn an_obstacle_clears_itself_and_leaves_real_walls_standing() {
+    let events = r#"{ time = 0, action = "block", rect = [0, 0, 5, 1], lasts = 1 }, { time = 0, action = "block", rect = [3, 0, 3, 1], lasts = 2 },
+        { time = 0.5, action = "block", rect = [1, 0, 1, 1] }"#;
+    let mut simulation = start([6, 2], "[0, 0, 1, 1]", "", events);
+    for expected in ["######", "##.###", "##...."] {
+        simulation.run(25).unwrap();
+        let grid = simulation.world().resource::<Battlefield>().grid();
+        assert_eq!((0..6).map(|x| if grid.is_solid(IVec2::new(x, 0)) { '#' } else { '.' }).collect::<String>(), expected);
+    }
+}
+
+#[test]
+fn units_wait_outside_a_sealed_yard_and_go_in_when_it_opens() {
+    let events = r#"{ time = 0, action = "move", group = "a", to = [40, 15] }, { time = 14, action = "clear", rect = [30, 2, 1, 3] }"#;
+    let mut simulation = start([50, 30], "[30, 0, 1, 30]", r#"{ name = "a", count = 9, at = [8, 15] }"#, events);
+    simulation.run(12 * 30).unwrap();
+    assert_at_rest(&mut simulation);
+    assert!(positions(&simulation).iter().all(|at| (25.0..30.0).contains(&at.x)));
+    simulation.run(15 * 30).unwrap();
+    assert!(centre(&positions(&simulation)).distance(Vec2::new(40.0, 15.0)) < 0.01);
+}
