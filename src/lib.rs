@@ -66,6 +66,7 @@ pub mod prelude {
     pub use crate::game::{CommandCamera, GamePlugins, OrdersPlugin, Selection, SelectionChanged, SelectionPlugin};
     pub use crate::map::{CellRect, Grid};
     pub use crate::sim::{
-        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Setting, Task, TercioPlugins, Unit, Units, Unreachable,
+        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Setting, Task, TercioPlugins, Unit,
+        Units, Unreachable,
     };
 }

@@ -62,7 +62,10 @@ def person(name: str, trousers: str, arm_swing: float) -> Model:
     legs(model, "leg", 0.12, 0, (trousers, LEATHER), 0.15)
     for side, sign in SIDES.items():
         model.joints[side] = ("chest", (sign * 0.3, 1.24, 0))
-        wrist, shoulder = Ring(side, (sign * 0.35, 0.92, 0.1), 0.11, 0.11), Ring(side, (sign * 0.28, 1.3, 0), 0.17, 0.19)
+        wrist, shoulder = (
+            Ring(side, (sign * 0.35, 0.92, 0.1), 0.11, 0.11),
+            Ring(side, (sign * 0.28, 1.3, 0), 0.17, 0.19),
+        )
         model.loft(CLOSE + NEAR, TEAM, 3, [wrist, shoulder])
         model.loft(CLOSE, SKIN, 4, stack(side, sign * 0.35, 0.13, (0.82, 0.1, 0.11), (0.93, 0.12, 0.13)))
         model.loft(CLOSE, DARK, 4, stack("head", sign * 0.06, 0.135, (1.46, 0.035, 0.03), (1.51, 0.035, 0.03)))
@@ -115,7 +118,9 @@ def soldier() -> Model:
     shield = [Ring("left", (x, 0.98, 0.08), size, size) for x, size in ((0.41, 0.5), (0.44, 0.5), (0.47, 0.36))]
     model.loft(CLOSE, CLOTH, 8, shield[:2], "x")
     model.loft(CLOSE, TEAM, 8, [shield[1]._replace(width=0.42, depth=0.42), shield[2]], "x")
-    model.loft(CLOSE, GOLD, 4, [Ring("left", (x, 0.98, 0.08), size, size) for x, size in ((0.47, 0.14), (0.54, 0))], "x")
+    model.loft(
+        CLOSE, GOLD, 4, [Ring("left", (x, 0.98, 0.08), size, size) for x, size in ((0.47, 0.14), (0.54, 0))], "x"
+    )
     model.loft(NEAR, CLOTH, 5, [shield[0], Ring("left", (0.5, 0.98, 0.08), 0, 0)], "x")
     model.loft(CLOSE + NEAR, WOOD, 3, stack("right", -0.36, 0.16, (0.3, 0.03, 0.03), (2.3, 0.03, 0.03)))
     model.loft(FAR, CLOTH, 3, stack("right", -0.36, 0.16, (0.8, 0.06, 0.06), (2.6, 0, 0)))
@@ -138,18 +143,30 @@ def townsperson() -> Model:
 def cart() -> Model:
     """A pony and a covered two-wheeled cart. The wheels turn once in each cycle."""
     model, every, wheel = Model("cart"), range(4), 0.4
-    model.joints |= {"hips": ("root", (0, HIP, 0.5)), "head": ("hips", (0, 1.1, 0.85)), "axle": ("root", (0, wheel, -0.6))}
+    model.joints |= {
+        "hips": ("root", (0, HIP, 0.5)),
+        "head": ("hips", (0, 1.1, 0.85)),
+        "axle": ("root", (0, wheel, -0.6)),
+    }
     legs(model, "fore", 0.13, 0.85, (HORSE, DARK), 0.11)
     legs(model, "hind", 0.13, 0.25, (HORSE, DARK), 0.11)
-    model.loft(every, HORSE, 6, [Ring("hips", (0, 0.98, z), s, s) for z, s in ((0.08, 0.3), (0.3, 0.46), (1.0, 0.42))], "z")
+    model.loft(
+        every, HORSE, 6, [Ring("hips", (0, 0.98, z), s, s) for z, s in ((0.08, 0.3), (0.3, 0.46), (1.0, 0.42))], "z"
+    )
     model.loft(every, HORSE, 4, [Ring("hips", (0, 1.0, 0.88), 0.24, 0.34), Ring("head", (0, 1.6, 1.08), 0.17, 0.2)])
-    model.loft(every, HORSE, 4, [Ring("head", (0, 1.52, 1.02), 0.24, 0.19), Ring("head", (0, 1.36, 1.42), 0.14, 0.13)], "z")
+    model.loft(
+        every, HORSE, 4, [Ring("head", (0, 1.52, 1.02), 0.24, 0.19), Ring("head", (0, 1.36, 1.42), 0.14, 0.13)], "z"
+    )
     model.loft(CLOSE, DARK, 4, [Ring("hips", (0, 1.18, 0.74), 0.06, 0.12), Ring("head", (0, 1.72, 1.0), 0.06, 0.16)])
     model.loft(every, WOOD, 4, stack("root", 0, -0.6, (0.5, 1.1, 1.1), (0.9, 1.26, 1.2)))
     model.loft(every, TEAM, 8, [Ring("root", (0, 1.18, z), 1.2, 1.2) for z in (-1.14, -0.1)], "z")
     for sign in SIDES.values():
         model.loft(CLOSE + NEAR, WOOD, 4, [Ring("root", (sign * 0.3, 0.86, z), 0.06, 0.06) for z in (-0.1, 0.9)], "z")
-        for color, sides, width, depth, half in (LEATHER, 12, 1.94, 1.94, 0.04), (STRAW, 4, 0.2, 1.7, 0.06), (STRAW, 4, 1.7, 0.2, 0.06):
+        for color, sides, width, depth, half in (
+            (LEATHER, 12, 1.94, 1.94, 0.04),
+            (STRAW, 4, 0.2, 1.7, 0.06),
+            (STRAW, 4, 1.7, 0.2, 0.06),
+        ):
             rim = [Ring("axle", (sign * 0.7 + x, wheel, -0.6), width * wheel, depth * wheel) for x in (-half, half)]
             model.loft(every, color, sides, rim, "x")
 

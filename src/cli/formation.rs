@@ -14,7 +14,9 @@ use crate::scenario::demos;
 const PREVIEW_PIXELS: f32 = 900.0;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tercio formation wedge --count 49\n  tercio formation logo.png --step 4 --scale 0.3 --preview places.png\n  tercio formation --text Hello --count 800")]
+#[command(
+    after_help = "Examples:\n  tercio formation wedge --count 49\n  tercio formation logo.png --step 4 --scale 0.3 --preview places.png\n  tercio formation --text Hello --count 800"
+)]
 pub(super) struct Args {
     /// square, line, column, wedge, circle or ring, or a picture file
     #[arg(value_name = "SHAPE or PICTURE", required_unless_present = "text")]
@@ -46,7 +48,11 @@ pub(super) struct Args {
 }
 
 fn parse_metres(text: &str) -> Result<f32, &'static str> {
-    text.trim().parse().ok().filter(|metres| (1e-4..=100.0).contains(metres)).ok_or("expected metres from 0.0001 to 100")
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|metres| (1e-4..=100.0).contains(metres))
+        .ok_or("expected metres from 0.0001 to 100")
 }
 
 impl Args {
@@ -61,7 +67,9 @@ impl Args {
             (Some(shape), _) => Ok(shape.into()),
             _ if source.exists() => Ok(Picture::load(source, self.ink)?.into()),
             (_, Some(bytes)) => Ok(Picture::from_bytes(bytes, self.ink)?.into()),
-            _ => Err(Error::new(format!("{name}: no such picture, and not square, line, column, wedge, circle or ring"))),
+            _ => {
+                Err(Error::new(format!("{name}: no such picture, and not square, line, column, wedge, circle or ring")))
+            }
         }
     }
 }
@@ -71,8 +79,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     let formation = args.formation()?;
     let places = match args.step.zip(args.scale) {
         Some((step, scale)) => {
-            let picture = formation.picture().ok_or(Error::new("`--step` and `--scale` are for pictures, not shapes"))?;
-            ensure!(picture.inked_blocks(step).nth(MAX_AGENTS).is_none(), "this `--step` gives more places than the limit of 1,000,000 units");
+            let picture =
+                formation.picture().ok_or(Error::new("`--step` and `--scale` are for pictures, not shapes"))?;
+            ensure!(
+                picture.inked_blocks(step).nth(MAX_AGENTS).is_none(),
+                "this `--step` gives more places than the limit of 1,000,000 units"
+            );
             picture.blocks(step, scale)
         }
         None => formation.places(args.count as usize, args.spacing),
@@ -94,7 +106,10 @@ fn preview(places: &Places, gap: f32) -> RgbImage {
     let mut picture = RgbImage::from_pixel(size.x, size.y, Rgb([104, 136, 80]));
     for (index, point) in places.points.iter().enumerate() {
         let centre = (*point - min + gap) * zoom;
-        for cell in CellRect::covering((centre - radius, centre + radius)).cells().filter(|cell| (cell.as_vec2() + 0.5).distance(centre) < radius) {
+        for cell in CellRect::covering((centre - radius, centre + radius))
+            .cells()
+            .filter(|cell| (cell.as_vec2() + 0.5).distance(centre) < radius)
+        {
             if let Some(pixel) = picture.get_pixel_mut_checked(cell.x as u32, cell.y as u32) {
                 pixel.0 = places.colors.get(index).copied().unwrap_or([245, 240, 225]);
             }

@@ -94,11 +94,17 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
 /// A bar that shows only on a terminal.
 fn progress(steps: u64, unit: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {unit}, {{eta}} left"));
-    ProgressBar::new(steps).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(steps)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 fn parse_seconds(text: &str) -> Result<f64, String> {
-    text.trim().parse().ok().filter(|seconds| (0.0..=1e8).contains(seconds)).ok_or("expected seconds from 0 to 100,000,000".into())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e8).contains(seconds))
+        .ok_or("expected seconds from 0 to 100,000,000".into())
 }
 
 fn thread_counts() -> clap::builder::RangedU64ValueParser<usize> {

@@ -10,7 +10,9 @@ use crate::map::{CellRect, Grid};
 use crate::path::Pathfinder;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tercio path arena.map --scen arena.map.scen\n  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt")]
+#[command(
+    after_help = "Examples:\n  tercio path arena.map --scen arena.map.scen\n  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt"
+)]
 pub(super) struct Args {
     /// A Moving AI map, or a picture in which dark is wall
     map: PathBuf,
@@ -46,7 +48,14 @@ fn parse_cell(text: &str) -> Result<IVec2> {
 }
 
 fn on_map(cell: IVec2, grid: &Grid) -> Result<IVec2> {
-    ensure!(grid.bounds().contains(cell), "cell {},{} is off the {} × {} map", cell.x, cell.y, grid.size().x, grid.size().y);
+    ensure!(
+        grid.bounds().contains(cell),
+        "cell {},{} is off the {} × {} map",
+        cell.x,
+        cell.y,
+        grid.size().x,
+        grid.size().y
+    );
     Ok(cell)
 }
 
@@ -54,14 +63,20 @@ fn on_map(cell: IVec2, grid: &Grid) -> Result<IVec2> {
 fn read_steps(path: &Path, parse: impl Fn(&[&str]) -> Result<Step>) -> Result<Vec<Step>> {
     let text = read_text(path)?.to_lowercase();
     let lines = (1..).zip(text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()));
-    let lines = lines.filter(|(_, words)| words.first().is_some_and(|first| *first != "version" && !first.starts_with('#')));
-    lines.map(|(line, words)| parse(&words).map_err(|error| Error::at_line(line, error))).collect::<Result<_>>().in_file(path)
+    let lines =
+        lines.filter(|(_, words)| words.first().is_some_and(|first| *first != "version" && !first.starts_with('#')));
+    lines
+        .map(|(line, words)| parse(&words).map_err(|error| Error::at_line(line, error)))
+        .collect::<Result<_>>()
+        .in_file(path)
 }
 
 fn parse_query(words: &[&str], grid: &Grid) -> Result<Step> {
     // The map's name may have spaces in it, so the columns count from the end.
     let [_, _, .., _, _, start_x, start_y, goal_x, goal_y, _] = words else {
-        return Err(Error::new("expected nine columns: bucket, map, width, height, start x and y, goal x and y, length"));
+        return Err(Error::new(
+            "expected nine columns: bucket, map, width, height, start x and y, goal x and y, length",
+        ));
     };
     let cell = |x, y| on_map(IVec2::new(whole(x)?, whole(y)?), grid);
     Ok(Step::Search { start: cell(start_x, start_y)?, goal: cell(goal_x, goal_y)? })
@@ -83,7 +98,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     let grid = Grid::load(&args.map)?;
     let mut steps = args.scen.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_query(words, &grid)))?;
     if let Some((start, goal)) = args.from.zip(args.to) {
-        steps.push(Step::Search { start: on_map(start, &grid).in_file(&args.map)?, goal: on_map(goal, &grid).in_file(&args.map)? });
+        steps.push(Step::Search {
+            start: on_map(start, &grid).in_file(&args.map)?,
+            goal: on_map(goal, &grid).in_file(&args.map)?,
+        });
     }
     steps.extend(args.edits.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_edit(words, &grid)))?);
 
@@ -100,8 +118,17 @@ pub(super) fn run(args: Args) -> Result<()> {
             Step::Paint(rect, solid) => finder.set_solid(rect, solid),
         }
         let length = finder.length_from(here);
-        ensure!(length.is_some() || !finder.is_reachable(here), "{}: a path is over the limit of 1,800,000 cells", args.map.display());
-        rows += &format!("{:.6},{},{:.1}\n", length.unwrap_or(f64::INFINITY), finder.expanded(), began.elapsed().as_secs_f64() * 1e6);
+        ensure!(
+            length.is_some() || !finder.is_reachable(here),
+            "{}: a path is over the limit of 1,800,000 cells",
+            args.map.display()
+        );
+        rows += &format!(
+            "{:.6},{},{:.1}\n",
+            length.unwrap_or(f64::INFINITY),
+            finder.expanded(),
+            began.elapsed().as_secs_f64() * 1e6
+        );
     }
     super::print(|out| out.write_all(rows.as_bytes()))
 }

@@ -9,7 +9,9 @@ use crate::scenario::{Scenario, demos};
 use crate::sim::ticks_in;
 
 #[derive(clap::Args, Default)]
-#[command(after_help = "Examples:\n  tercio play parade\n  tercio play --units 10000 --record game.toml\n  tercio play --model fox.glb --idle-clip Survey")]
+#[command(
+    after_help = "Examples:\n  tercio play parade\n  tercio play --units 10000 --record game.toml\n  tercio play --model fox.glb --idle-clip Survey"
+)]
 pub(super) struct Args {
     /// A scenario file, a built-in demo, or a map [default: battlefield]
     #[arg(value_name = "SCENARIO or MAP")]
@@ -55,16 +57,30 @@ pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
         Some(path) => Scenario::open_any(path, args.units)?,
         None => demos::DEMOS[0].load(args.units).within("--units")?,
     };
-    let load = |path| UnitModel::load_with_clips(path, args.idle_clip.as_deref(), args.walk_clip.as_deref(), args.run_clip.as_deref());
+    let load = |path| {
+        UnitModel::load_with_clips(path, args.idle_clip.as_deref(), args.walk_clip.as_deref(), args.run_clip.as_deref())
+    };
     let model = args.model.as_ref().map(load).transpose()?;
-    let adapter = adapter.map_err(|reason| crate::Error::new(format!("{reason}; `tercio sim` runs a scenario without a window")))?;
+    let adapter = adapter
+        .map_err(|reason| crate::Error::new(format!("{reason}; `tercio sim` runs a scenario without a window")))?;
     let (last_tick, source) = (args.seconds.map(ticks_in), args.source.unwrap_or(scenario.name().into()));
-    let options = Options { model, record: args.record, screenshot: args.screenshot, last_tick, threads: args.threads, quality: args.quality };
+    let options = Options {
+        model,
+        record: args.record,
+        screenshot: args.screenshot,
+        last_tick,
+        threads: args.threads,
+        quality: args.quality,
+    };
     let report = program::play(scenario, &source, options, adapter)?;
     super::print(|out| {
         if args.json {
             return writeln!(out, "{}", serde_json::to_string(&report)?);
         }
-        writeln!(out, "{}\nframe, ms:  mean {:.1}, main world {:.1}, on {}", report.summary, report.frame_ms.mean, report.frame_ms.main, report.adapter)
+        writeln!(
+            out,
+            "{}\nframe, ms:  mean {:.1}, main world {:.1}, on {}",
+            report.summary, report.frame_ms.mean, report.frame_ms.main, report.adapter
+        )
     })
 }

@@ -12,7 +12,9 @@ use crate::sim::{TICKS_PER_SECOND, ticks_in};
 const DEFAULT_EVERY: u32 = 3;
 
 #[derive(clap::Args, Default)]
-#[command(after_help = "Examples:\n  tercio sim siege --plot tracks.png\n  tercio sim door.toml --trace door.csv --every 15 --json")]
+#[command(
+    after_help = "Examples:\n  tercio sim siege --plot tracks.png\n  tercio sim door.toml --trace door.csv --every 15 --json"
+)]
 pub(super) struct Args {
     /// A scenario file, or the name of a built-in demo
     scenario: PathBuf,
@@ -51,7 +53,10 @@ impl Args {
 fn parse_simd(name: &str) -> Result<SimdLevel, String> {
     let levels = SimdLevel::available();
     let names: Vec<&str> = levels.iter().map(|level| level.name()).collect();
-    levels.into_iter().find(|level| level.name().eq_ignore_ascii_case(name)).ok_or(format!("this processor has {}", names.join(", ")))
+    levels
+        .into_iter()
+        .find(|level| level.name().eq_ignore_ascii_case(name))
+        .ok_or(format!("this processor has {}", names.join(", ")))
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -90,5 +95,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
     }
     let summary = simulation.summary();
-    super::print(|out| if args.json { writeln!(out, "{}", serde_json::to_string(&summary)?) } else { writeln!(out, "{summary}") })
+    super::print(|out| {
+        if args.json { writeln!(out, "{}", serde_json::to_string(&summary)?) } else { writeln!(out, "{summary}") }
+    })
 }

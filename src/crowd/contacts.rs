@@ -1,4 +1,4 @@
-//! Moves agents by their new velocities, then pushes apart those that overlap, walls last.
+//! Pushes apart the agents that overlap after moving, walls last.
 //!
 //! Pairs are relaxed one after another, which converges quickly but depends on their order. So the slots are cut
 //! into bands of a fixed size: bands run in parallel, then the pairs that straddle two, whatever the thread count.
@@ -14,9 +14,6 @@ use crate::map::Grid;
 
 const BAND_SLOTS: usize = 4096;
 const MAX_ROUNDS: usize = 8;
-/// Metres a second squared, unless the agent needs more to reach its top speed in `SECONDS_TO_TOP_SPEED`.
-const MAX_ACCELERATION: f32 = 10.0;
-const SECONDS_TO_TOP_SPEED: f32 = 0.4;
 /// Pushes included, no agent moves faster than this share of its top speed.
 const MAX_OVERSPEED: f32 = 1.2;
 /// A band is done when no overlap is deeper than this.
@@ -69,7 +66,7 @@ impl Contacts {
     pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grid: &Grid) {
         self.discs.resize(layout.bodies.len(), Disc::default());
         self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
-        self.each_band(|band, first, discs| band.integrate(first, discs, layout, solved, grid));
+        self.each_band(|band, first, discs| band.take_moves(first, discs, layout, solved, grid));
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
             band.find_pairs(index * BAND_SLOTS, &self.discs, layout, nearest, solved);
         });
@@ -89,8 +86,11 @@ impl Contacts {
         }
         self.each_band(|_, first, discs| {
             for (slot, disc) in (first..).zip(discs).filter(|&(slot, _)| !layout.intents[slot].is_passive()) {
-                let (from, limit) = (layout.positions[slot], layout.intents[slot].max_speed() * MAX_OVERSPEED * STEP_SECONDS);
-                disc.centre = from + (disc.centre - from).clamp_length_max(limit);
+                let (from, limit) =
+                    (layout.positions[slot], layout.intents[slot].max_speed() * MAX_OVERSPEED * STEP_SECONDS);
+                if disc.centre.distance_squared(from) > limit * limit {
+                    disc.centre = from.move_towards(disc.centre, limit);
+                }
                 if grid.free_distance(disc.centre) < disc.radius {
                     let entered_wall = grid.is_solid_at(disc.centre) && !grid.is_solid_at(from);
                     disc.centre = grid.push_out(if entered_wall { from } else { disc.centre }, disc.radius);
@@ -106,7 +106,7 @@ impl Contacts {
 }
 
 impl Band {
-    fn integrate(&mut self, first: usize, discs: &mut [Disc], layout: &Layout, solved: &[Solved], grid: &Grid) {
+    fn take_moves(&mut self, first: usize, discs: &mut [Disc], layout: &Layout, solved: &[Solved], grid: &Grid) {
         self.fences.clear();
         for (slot, disc) in (first..).zip(discs) {
             let (body, intent) = (&layout.bodies[slot], &layout.intents[slot]);
@@ -114,12 +114,7 @@ impl Band {
             if intent.is_passive() {
                 continue;
             }
-            let chosen = solved[slot / BLOCK].velocity(slot % BLOCK);
-            let wanted = chosen + (intent.preferred() - chosen) * intent.insistence();
-            let acceleration = MAX_ACCELERATION.max(intent.max_speed() * (1.0 / SECONDS_TO_TOP_SPEED));
-            let (change, limit) = (wanted - body.velocity(), acceleration * STEP_SECONDS);
-            let velocity = body.velocity() + change * (limit / change.length().max(limit));
-            (disc.centre, disc.mobility) = (disc.centre + velocity * STEP_SECONDS, body.mobility());
+            (disc.centre, disc.mobility) = (solved[slot / BLOCK].moved(slot % BLOCK), body.mobility());
             let reach = disc.radius + intent.max_speed() * MAX_OVERSPEED * STEP_SECONDS;
             if grid.free_distance(body.position()) < reach {
                 self.fences.extend(grid.walls_near(body.position(), reach).map(|wall| Fence {
@@ -143,12 +138,18 @@ impl Band {
                     let (slot, other) = (block * BLOCK + lane, (nearest[block].keys[rank][lane] & SLOT_MASK) as usize);
                     let (a, b) = (discs[slot], discs[other]);
                     // Equal neighbours list each other, so one of them leaves the pair to the other.
-                    let listed_twice = (other < slot) & (b.mobility > 0.0) & (rank < nearest[block].ordinary_ranks) & (b.radius <= a.radius);
+                    let listed_twice = (other < slot)
+                        & (b.mobility > 0.0)
+                        & (rank < nearest[block].ordinary_ranks)
+                        & (b.radius <= a.radius);
                     let distance_squared = a.centre.distance_squared(b.centre);
                     if listed_twice | (distance_squared > (a.radius + b.radius + WATCHED_GAP).powi(2)) {
                         continue;
                     }
-                    if b.mobility == 0.0 && layout.intents[other].is_passive() && distance_squared < (a.radius + b.radius - 0.002).powi(2) {
+                    if b.mobility == 0.0
+                        && layout.intents[other].is_passive()
+                        && distance_squared < (a.radius + b.radius - 0.002).powi(2)
+                    {
                         self.bumped.push(other as u32);
                     }
                     if other / BAND_SLOTS == first / BAND_SLOTS {

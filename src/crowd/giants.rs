@@ -34,7 +34,8 @@ pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
             if other == slot || gap > giant.radius() + notice || layout.intents[other].is_passive() {
                 return;
             }
-            let known = list.ordinary(lane).take(layout.intents[other].max_neighbors().into()).any(|known| known == slot);
+            let known =
+                list.ordinary(lane).take(layout.intents[other].max_neighbors().into()).any(|known| known == slot);
             if known && gap + giant.radius() < layout.intents[other].neighbor_distance() {
                 return;
             }

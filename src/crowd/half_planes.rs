@@ -24,7 +24,14 @@ pub(super) struct Bodies<S: Simd> {
 impl<S: Simd> Bodies<S> {
     #[inline(always)]
     pub fn new([x, y, vx, vy, radius, mobility, team, course]: [S::f32s; 8]) -> Self {
-        Self { position: Vec2s { x, y }, velocity: Vec2s { x: vx, y: vy }, radius, mobility, team: team.to_bits(), course: course.to_bits() }
+        Self {
+            position: Vec2s { x, y },
+            velocity: Vec2s { x: vx, y: vy },
+            radius,
+            mobility,
+            team: team.to_bits(),
+            course: course.to_bits(),
+        }
     }
 
     #[inline(always)]
@@ -55,7 +62,12 @@ pub(super) struct Outlook<S: Simd> {
 
 /// The velocities that keep `me` clear of `other`, in the lanes that `heeded` marks.
 #[inline(always)]
-pub(super) fn between<S: Simd>(me: &Bodies<S>, outlook: &Outlook<S>, other: &Bodies<S>, heeded: S::mask32s) -> Plane<S> {
+pub(super) fn between<S: Simd>(
+    me: &Bodies<S>,
+    outlook: &Outlook<S>,
+    other: &Bodies<S>,
+    heeded: S::mask32s,
+) -> Plane<S> {
     let simd = me.radius.token();
     let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
     let distance_squared = offset.dot(offset);

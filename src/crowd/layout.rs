@@ -27,6 +27,9 @@ pub(super) const TEAM: u32 = NOTABLE - 1;
 /// A course's two components are stored as 16-bit multiples of this.
 pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
 const PADDING: u32 = u32::MAX;
+/// What padding holds: someone too far away to be a neighbour.
+const NOBODY: Agent = Agent::new(0, Vec2::splat(-1e4));
+const FILL_SLOTS: usize = 128;
 
 /// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
 #[derive(Debug, Clone, Copy, Default)]
@@ -65,7 +68,6 @@ impl Intent {
     pub fn preferred(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
     pub fn max_speed(&self) -> f32 { self.0[2] }
     pub fn neighbor_distance(&self) -> f32 { self.0[3] }
-    pub fn insistence(&self) -> f32 { self.0[6] }
     pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
     pub fn interval(&self) -> u8 { (self.0[7].to_bits() >> 8) as u8 }
     /// Sleepers and padding are never moved.
@@ -94,7 +96,12 @@ impl Extremes {
 
     fn of(agent: &Agent) -> Self {
         let any_unstoppable = super::giants::is_unstoppable(agent.mobility, agent.velocity);
-        Self { most_neighbors: agent.max_neighbors, least_radius: agent.radius, greatest_radius: agent.radius, any_unstoppable }
+        Self {
+            most_neighbors: agent.max_neighbors,
+            least_radius: agent.radius,
+            greatest_radius: agent.radius,
+            any_unstoppable,
+        }
     }
 
     fn with(self, other: Self) -> Self {
@@ -135,7 +142,8 @@ fn column_of(x: f32) -> u16 {
 
 impl Layout {
     pub fn rebuild(&mut self, agents: &[Agent], sleepers: &[Agent]) {
-        let agent = |source: u32| agents.get(source as usize).unwrap_or_else(|| &sleepers[source as usize - agents.len()]);
+        let agent =
+            |source: u32| agents.get(source as usize).unwrap_or_else(|| &sleepers[source as usize - agents.len()]);
         self.unsorted.resize(agents.len() + sleepers.len(), Entry::default());
         let runs = self.unsorted.par_chunks_mut(4096).enumerate().map(|(run, entries)| {
             (run as u32 * 4096..).zip(entries).fold(Extremes::NONE, |extremes, (source, entry)| {
@@ -154,11 +162,24 @@ impl Layout {
         self.ids.resize(slots, 0);
         self.slot_of_agent.resize(agents.len(), 0);
         let fill = || {
-            let columns = (&mut self.bodies, &mut self.intents, &mut self.positions, &mut self.ids, &self.entries);
-            columns.into_par_iter().with_min_len(2048).for_each(|(body, intent, position, id, entry)| {
-                let agent = if entry.source == PADDING { &const { Agent::new(0, Vec2::splat(-1e4)) } } else { agent(entry.source) };
-                let passive = entry.source as usize >= agents.len();
-                (*body, *intent, *position, *id) = (Body::of(agent, passive), Intent::of(agent, passive), agent.position, agent.id);
+            let columns = (
+                self.bodies.par_chunks_mut(FILL_SLOTS),
+                self.intents.par_chunks_mut(FILL_SLOTS),
+                self.positions.par_chunks_mut(FILL_SLOTS),
+                self.ids.par_chunks_mut(FILL_SLOTS),
+                self.entries.par_chunks(FILL_SLOTS),
+            );
+            columns.into_par_iter().with_min_len(16).for_each(|(bodies, intents, positions, ids, entries)| {
+                let occupant = |entry: &Entry| if entry.source == PADDING { &NOBODY } else { agent(entry.source) };
+                // A short first loop brings all these agents into the cache at once.
+                for (i, entry) in entries.iter().enumerate() {
+                    (positions[i], ids[i]) = (occupant(entry).position, occupant(entry).id);
+                }
+                for (i, entry) in entries.iter().enumerate() {
+                    let passive = entry.source as usize >= agents.len();
+                    (bodies[i], intents[i]) =
+                        (Body::of(occupant(entry), passive), Intent::of(occupant(entry), passive));
+                }
             });
         };
         let invert = || {
@@ -199,7 +220,8 @@ impl Layout {
         }
         // Agents usually arrive in the order of their ids, and then both passes have kept it.
         if !(0..self.unsorted.len() as u32).into_par_iter().with_min_len(4096).all(|i| i == 0 || id(i - 1) < id(i)) {
-            let same_cell = |a: &Entry, b: &Entry| (a.row, a.column) == (b.row, b.column) && a.source.max(b.source) != PADDING;
+            let same_cell =
+                |a: &Entry, b: &Entry| (a.row, a.column) == (b.row, b.column) && a.source.max(b.source) != PADDING;
             let cells = self.entries.par_chunk_by_mut(same_cell).filter(|cell| cell.len() > 1);
             cells.for_each(|cell| cell.sort_unstable_by_key(|entry| id(entry.source)));
         }
@@ -220,7 +242,15 @@ impl Layout {
         let start = self.rows[row].start as usize;
         let entries = &self.entries[start..self.rows[row].end as usize];
         let (west, east) = (column_of(west), column_of(east));
-        start + entries.partition_point(|e| e.column < west)..start + entries.partition_point(|e| e.column <= east)
+        // Two binary searches in step, so that each hides the other's latency.
+        let (mut first, mut last, mut size) = (0, 0, entries.len());
+        while size > 0 {
+            let half = size.div_ceil(2);
+            first += half * usize::from(entries[first + half - 1].column < west);
+            last += half * usize::from(entries[last + half - 1].column <= east);
+            size /= 2;
+        }
+        start + first..start + last
     }
 
     /// Like [`Layout::span`], widened within the row and its padding to a multiple of `batch`, which divides a block.

@@ -27,7 +27,10 @@ impl<S: Simd> Plane<S> {
     #[inline(always)]
     pub fn only_in(self, lanes: S::mask32s) -> Self {
         let slack = Self::slack(self.offset.token());
-        Self { normal: Vec2s::select(lanes, self.normal, slack.normal), offset: lanes.select(self.offset, slack.offset) }
+        Self {
+            normal: Vec2s::select(lanes, self.normal, slack.normal),
+            offset: lanes.select(self.offset, slack.offset),
+        }
     }
 
     #[inline(always)]
@@ -49,7 +52,8 @@ pub(super) fn solve<S: Simd>(
     let simd = max_speed.token();
     let speed = preferred.dot(preferred).sqrt();
     let start = Vec2s::select(speed.simd_gt(max_speed), preferred * (max_speed / speed), preferred);
-    let (mut velocity, feasible) = optimise::<S, false>(planes, preferred, start, max_speed, S::mask32s::splat(simd, true));
+    let (mut velocity, feasible) =
+        optimise::<S, false>(planes, preferred, start, max_speed, S::mask32s::splat(simd, true));
     if feasible.all_true() {
         return velocity;
     }
@@ -67,7 +71,8 @@ pub(super) fn solve<S: Simd>(
             *bisector = Plane { normal: normal * scale, offset: (earlier.offset - plane.offset) * scale }
                 .only_in(length.simd_gt(PARALLEL));
         }
-        let (best, found) = optimise::<S, true>(&scratch[..i], plane.normal, plane.normal * max_speed, max_speed, lanes);
+        let (best, found) =
+            optimise::<S, true>(&scratch[..i], plane.normal, plane.normal * max_speed, max_speed, lanes);
         velocity = Vec2s::select(found, best, velocity);
         worst = lanes.select(plane.violation(velocity), worst);
     }

@@ -36,8 +36,8 @@ mod solve;
 use glam::Vec2;
 use rayon::prelude::*;
 
-pub(crate) use agent::{Neighbor, Surroundings};
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
+pub(crate) use agent::{Neighbor, Surroundings};
 pub use simd::SimdLevel;
 
 use crate::map::Grid;
@@ -61,6 +61,9 @@ pub struct Crowd {
     nearest: Vec<Nearest>,
     solved: Vec<Solved>,
     contacts: Contacts,
+    /// Each agent's new position, and what it sensed if this was a step for that, in the order of the agents.
+    moved: Vec<Vec2>,
+    sensed: Vec<senses::Sensed>,
 }
 
 impl Crowd {
@@ -85,20 +88,27 @@ impl Crowd {
         self.find_neighbors(agents);
         self.choose_velocities(grid);
         self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
+        // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
+        let slots = || self.layout.slot_of_agent.par_iter().with_min_len(4096).map(|&slot| slot as usize);
+        slots().map(|slot| self.contacts.position(slot)).collect_into_vec(&mut self.moved);
+        self.sensed.clear();
+        if senses::are_due(self.steps) {
+            slots().map(|slot| self.solved[slot / BLOCK].sensed[slot % BLOCK]).collect_into_vec(&mut self.sensed);
+        }
         self.steps = self.steps.wrapping_add(1);
     }
 
     /// The new position and velocity of the agent at `index`, which was at `from`.
     #[inline]
     pub(crate) fn moved(&self, index: usize, from: Vec2) -> (Vec2, Vec2) {
-        let position = self.contacts.position(self.layout.slot_of_agent[index] as usize);
+        let position = self.moved[index];
         (position, (position - from) * (1.0 / STEP_SECONDS))
     }
 
+    /// What the agent at `index` sensed in the last step. Only every third step senses.
     #[inline]
     pub(crate) fn surroundings(&self, index: usize) -> Option<Surroundings> {
-        let slot = *self.layout.slot_of_agent.get(index)? as usize;
-        Some(senses::read(self.solved[slot / BLOCK].sensed[slot % BLOCK]))
+        self.sensed.get(index).copied().map(senses::read)
     }
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
@@ -121,7 +131,8 @@ impl Crowd {
             let (me, intent) = (&self.layout.bodies[slot], &self.layout.intents[slot]);
             let nearest = &self.nearest[slot / BLOCK];
             let ordinary = nearest.ordinary(slot % BLOCK).take(intent.max_neighbors().into()).filter(move |&other| {
-                self.layout.bodies[other].position().distance_squared(me.position()) < intent.neighbor_distance().powi(2)
+                self.layout.bodies[other].position().distance_squared(me.position())
+                    < intent.neighbor_distance().powi(2)
             });
             ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.ids[other])
         })
@@ -136,9 +147,15 @@ impl Crowd {
     /// Everyone that the last step found near the agent at `index`, as they stood after it.
     #[inline]
     pub(crate) fn neighbors(&self, index: usize) -> impl Iterator<Item = Neighbor> {
-        let list = self.layout.slot_of_agent.get(index).map(|&slot| (&self.nearest[slot as usize / BLOCK], slot as usize % BLOCK));
-        let (ranks, lane) = list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.giant_ranks], lane));
-        let others = ranks.iter().map(move |keys| keys[lane]).filter(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize);
+        let list = self
+            .layout
+            .slot_of_agent
+            .get(index)
+            .map(|&slot| (&self.nearest[slot as usize / BLOCK], slot as usize % BLOCK));
+        let (ranks, lane) =
+            list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.giant_ranks], lane));
+        let others =
+            ranks.iter().map(move |keys| keys[lane]).filter(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize);
         others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))
     }
 

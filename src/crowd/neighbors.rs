@@ -55,7 +55,10 @@ pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
 }
 
 pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest>) {
-    nearest.resize(layout.bodies.len() / BLOCK, Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, giant_ranks: 0 });
+    nearest.resize(
+        layout.bodies.len() / BLOCK,
+        Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, giant_ranks: 0 },
+    );
     nearest.par_iter_mut().with_min_len(16).enumerate().for_each(|(block, nearest)| {
         if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
             dispatch!(simd.level, simd => search_block::<_, USUAL_NEIGHBORS>(simd, layout, block, nearest));
@@ -116,7 +119,8 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
                 let mut keys = [nobody; BATCH];
                 for (key, other) in keys.iter_mut().zip(others) {
                     let offset = Vec2s::<S> { x: position.x - other.x, y: position.y - other.y };
-                    *key = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits()) << 5 & !SLOT_MASK | slot;
+                    *key = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits()) << 5 & !SLOT_MASK
+                        | slot;
                     *key = slot.simd_ne(own_slot).select(*key, nobody);
                     slot += 1;
                 }

@@ -33,7 +33,9 @@ pub fn velocity<'a>(me: &Agent, neighbors: impl IntoIterator<Item = &'a Agent>, 
 
 /// The velocities that keep an agent off each wall near it.
 pub fn walls(me: &Agent, grid: &Grid) -> Vec<HalfPlane> {
-    grid.walls_near(me.position, wall_reach(me.radius, me.max_speed)).map(|wall| against_wall(wall, me.radius)).collect()
+    grid.walls_near(me.position, wall_reach(me.radius, me.max_speed))
+        .map(|wall| against_wall(wall, me.radius))
+        .collect()
 }
 
 #[inline]
@@ -95,7 +97,8 @@ pub fn solve(planes: &[HalfPlane], hard: usize, preferred: Vec2, max_speed: f32)
         let bisectors = planes[hard..i].iter().filter_map(|earlier| {
             let normal = earlier.normal - plane.normal;
             let scale = 1.0 / normal.length();
-            (normal.length() > PARALLEL).then(|| HalfPlane { normal: normal * scale, offset: (earlier.offset - plane.offset) * scale })
+            (normal.length() > PARALLEL)
+                .then(|| HalfPlane { normal: normal * scale, offset: (earlier.offset - plane.offset) * scale })
         });
         let limits: Vec<HalfPlane> = planes[..hard].iter().copied().chain(bisectors).collect();
         let farthest = |along: Vec2, low, high| if plane.normal.dot(along) > 0.0 { high } else { low };
@@ -107,7 +110,12 @@ pub fn solve(planes: &[HalfPlane], hard: usize, preferred: Vec2, max_speed: f32)
 
 /// Adds planes one at a time. When one forbids the optimum so far, the new optimum lies on its edge, and `pick`
 /// chooses it from the stretch that the speed limit and the earlier planes leave.
-fn optimise(planes: &[HalfPlane], mut velocity: Vec2, max_speed: f32, pick: impl Fn(Vec2, f32, f32) -> f32) -> Result<Vec2, Vec2> {
+fn optimise(
+    planes: &[HalfPlane],
+    mut velocity: Vec2,
+    max_speed: f32,
+    pick: impl Fn(Vec2, f32, f32) -> f32,
+) -> Result<Vec2, Vec2> {
     for (i, plane) in planes.iter().enumerate() {
         if plane.violation(velocity) <= 0.0 {
             continue;

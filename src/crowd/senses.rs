@@ -9,6 +9,8 @@ use super::half_planes::Bodies;
 use super::layout::{IDLE, NOTABLE};
 use super::simd::Vec2s;
 
+/// Surroundings change slowly, so they are sensed once in this many steps.
+const EVERY_STEPS: u32 = 3;
 const TOUCH_GAP: f32 = 0.08;
 const CLOSE_GAP: f32 = 1.5;
 /// The cosine between two courses below which they are head-on.
@@ -17,8 +19,16 @@ const HEAD_ON: f32 = -0.7;
 /// One lane's sums: the oncoming distance, negated if it needs a look, then the mates' velocities and their count.
 pub(super) type Sensed = [f32; 4];
 
+pub(super) fn are_due(step: u32) -> bool {
+    step.is_multiple_of(EVERY_STEPS)
+}
+
 pub(super) fn read([distance, x, y, mates]: Sensed) -> Surroundings {
-    Surroundings { oncoming_distance: distance.abs(), flow: (mates > 0.0).then(|| Vec2::new(x, y) / mates), needs_a_look: distance < 0.0 }
+    Surroundings {
+        oncoming_distance: distance.abs(),
+        flow: (mates > 0.0).then(|| Vec2::new(x, y) / mates),
+        needs_a_look: distance < 0.0,
+    }
 }
 
 pub(super) struct Senses<S: Simd> {
@@ -33,13 +43,20 @@ impl<S: Simd> Senses<S> {
     #[inline(always)]
     pub fn new(simd: S, me: &Bodies<S>) -> Self {
         let (zero, oncoming) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, f32::MAX));
-        Self { course: me.course(), oncoming, flow: Vec2s { x: zero, y: zero }, mates: zero, needs_a_look: S::mask32s::splat(simd, false) }
+        Self {
+            course: me.course(),
+            oncoming,
+            flow: Vec2s { x: zero, y: zero },
+            mates: zero,
+            needs_a_look: S::mask32s::splat(simd, false),
+        }
     }
 
     #[inline(always)]
     pub fn notice(&mut self, me: &Bodies<S>, other: &Bodies<S>, present: S::mask32s) {
         let (offset, width) = (other.position - me.position, me.radius + other.radius);
-        let (ahead, aside, distance_squared) = (offset.dot(self.course), offset.dot(self.course.perp()), offset.dot(offset));
+        let (ahead, aside, distance_squared) =
+            (offset.dot(self.course), offset.dot(self.course.perp()), offset.dot(offset));
         let (moving, mate) = (present & (other.team & IDLE).simd_eq(0), me.is_mate_of(other));
         // Someone already passing on the right is left alone, and the unstoppable swerve only for each other.
         let in_path = ahead.simd_gt(0.0) & (aside + width * 0.5).abs().simd_lt(width);

@@ -71,7 +71,9 @@ impl Sleepers {
                 let reach = agent.radius + self.greatest_radius + NOTICE_GAP;
                 each_plot(&self.directory, agent.position, reach, |plot| self.noticed[plot] = true);
             }
-            self.nearby.extend(self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot));
+            self.nearby.extend(
+                self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot),
+            );
         }
         &self.nearby
     }

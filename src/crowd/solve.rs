@@ -1,4 +1,4 @@
-//! Runs ORCA block by block: gathers neighbours into lanes, builds the planes and solves.
+//! Runs ORCA block by block: gathers neighbours into lanes, builds the planes, solves and integrates.
 
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
@@ -8,11 +8,14 @@ use super::half_planes::{self, Bodies, Outlook};
 use super::layout::{BLOCK, Layout};
 use super::linear_program::{self, Plane};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
-use super::reference;
-use super::senses::{Sensed, Senses};
-use super::simd::{Records, SimdLevel, Vec2s};
+use super::senses::{self, Sensed, Senses};
+use super::simd::{Records, SimdLevel, Vec2s, greater};
+use super::{STEP_SECONDS, reference};
 use crate::map::Grid;
 
+/// Metres a second squared, unless the agent needs more to reach its top speed in `SECONDS_TO_TOP_SPEED`.
+const MAX_ACCELERATION: f32 = 10.0;
+const SECONDS_TO_TOP_SPEED: f32 = 0.4;
 const MAX_WALLS: usize = 3;
 /// Blocks in one job for the thread pool, which share one [`Scratch`].
 const JOB_BLOCKS: usize = 16;
@@ -22,12 +25,20 @@ const JOB_BLOCKS: usize = 16;
 pub(super) struct Solved {
     velocity_x: [f32; BLOCK],
     velocity_y: [f32; BLOCK],
+    /// Where that takes each agent, with its insistence and within its acceleration.
+    moved_x: [f32; BLOCK],
+    moved_y: [f32; BLOCK],
     /// For each rank, a bit for each lane whose neighbour of that rank it may touch in this step.
     pub touching: [u16; RANKS],
     pub sensed: [Sensed; BLOCK],
 }
 
 impl Solved {
+    #[inline]
+    pub fn moved(&self, lane: usize) -> Vec2 {
+        Vec2::new(self.moved_x[lane], self.moved_y[lane])
+    }
+
     #[inline]
     pub fn velocity(&self, lane: usize) -> Vec2 {
         Vec2::new(self.velocity_x[lane], self.velocity_y[lane])
@@ -46,12 +57,21 @@ struct Step<'a> {
     number: u32,
 }
 
-pub(super) fn solve(simd: SimdLevel, layout: &Layout, nearest: &[Nearest], grid: &Grid, number: u32, solved: &mut Vec<Solved>) {
+pub(super) fn solve(
+    simd: SimdLevel,
+    layout: &Layout,
+    nearest: &[Nearest],
+    grid: &Grid,
+    number: u32,
+    solved: &mut Vec<Solved>,
+) {
     solved.resize(nearest.len(), Solved::default());
     let step = Step { layout, grid, number };
-    solved.par_chunks_mut(JOB_BLOCKS).zip(nearest.par_chunks(JOB_BLOCKS)).enumerate().for_each(|(job, (solved, nearest))| {
-        dispatch!(simd.level, simd => step.solve_blocks(simd, job * JOB_BLOCKS, nearest, solved));
-    });
+    solved.par_chunks_mut(JOB_BLOCKS).zip(nearest.par_chunks(JOB_BLOCKS)).enumerate().for_each(
+        |(job, (solved, nearest))| {
+            dispatch!(simd.level, simd => step.solve_blocks(simd, job * JOB_BLOCKS, nearest, solved));
+        },
+    );
 }
 
 impl Step<'_> {
@@ -68,9 +88,17 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn solve_vector<S: Simd>(&self, simd: S, first: usize, nearest: &Nearest, solved: &mut Solved, scratch: &mut Scratch<S>) {
+    fn solve_vector<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        nearest: &Nearest,
+        solved: &mut Solved,
+        scratch: &mut Scratch<S>,
+    ) {
         let lanes = first % BLOCK..first % BLOCK + S::f32s::LEN;
-        let (bodies, intents) = (&self.layout.bodies[first..][..lanes.len()], &self.layout.intents[first..][..lanes.len()]);
+        let (bodies, intents) =
+            (&self.layout.bodies[first..][..lanes.len()], &self.layout.intents[first..][..lanes.len()]);
         if intents.iter().all(|intent| intent.is_passive()) {
             return;
         }
@@ -83,14 +111,15 @@ impl Step<'_> {
             }
         }
         let me = Bodies::<S>::new(Records::gather::<S>(|lane| bodies[lane].0).transpose(simd));
-        let [x, y, max_speed, range, horizon, personal_space, _, flags] =
+        let [x, y, max_speed, range, horizon, personal_space, insistence, flags] =
             Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
         let outlook = Outlook { inverse_horizon: S::f32s::splat(simd, 1.0) / horizon, personal_space };
         // Turns go by row, so a background crowd skips whole vectors.
         let turn = self.number.wrapping_add(self.layout.row_of_slot(first) as u32);
         let mut due = S::mask32s::splat(simd, true);
         if (flags.to_bits() & 0xFE00).simd_ne(0).any_true() {
-            let wait = |lane: usize| if intents[lane].is_passive() { 1 } else { turn % u32::from(intents[lane].interval()) };
+            let wait =
+                |lane: usize| if intents[lane].is_passive() { 1 } else { turn % u32::from(intents[lane].interval()) };
             due = S::u32s::from_fn(simd, wait).simd_eq(0);
         }
 
@@ -103,7 +132,9 @@ impl Step<'_> {
             }
             let other = Bodies::new(scratch.others[rank].transpose(simd));
             solved.touching[rank] |= ((present & me.may_touch(&other)).to_bitmask() as u16) << lanes.start;
-            senses.notice(&me, &other, present);
+            if senses::are_due(self.number) {
+                senses.notice(&me, &other, present);
+            }
             let mut heeded = present & due;
             if rank < nearest.ordinary_ranks {
                 let offset = other.position - me.position;
@@ -114,11 +145,21 @@ impl Step<'_> {
                 count += 1;
             }
         }
-        senses.store(&mut solved.sensed[lanes.clone()]);
-        let chosen = linear_program::solve(&scratch.planes[..count], walls, Vec2s { x, y }, max_speed, &mut scratch.bisectors);
+        if senses::are_due(self.number) {
+            senses.store(&mut solved.sensed[lanes.clone()]);
+        }
+        let chosen =
+            linear_program::solve(&scratch.planes[..count], walls, Vec2s { x, y }, max_speed, &mut scratch.bisectors);
         let velocity = Vec2s::select(due, chosen, me.velocity);
         velocity.x.store_slice(&mut solved.velocity_x[lanes.clone()]);
-        velocity.y.store_slice(&mut solved.velocity_y[lanes]);
+        velocity.y.store_slice(&mut solved.velocity_y[lanes.clone()]);
+
+        let change = velocity + (Vec2s { x, y } - velocity) * insistence - me.velocity;
+        let limit = greater::<S>(max_speed * (1.0 / SECONDS_TO_TOP_SPEED), S::f32s::splat(simd, MAX_ACCELERATION))
+            * STEP_SECONDS;
+        let velocity = me.velocity + change * (limit / greater::<S>(change.dot(change).sqrt(), limit));
+        (me.position.x + velocity.x * STEP_SECONDS).store_slice(&mut solved.moved_x[lanes.clone()]);
+        (me.position.y + velocity.y * STEP_SECONDS).store_slice(&mut solved.moved_y[lanes]);
     }
 
     /// Few agents are near a wall, so these planes are built one lane at a time. Returns how many there are.

@@ -32,9 +32,17 @@ impl Auction {
         for (i, spot) in spots.iter().enumerate() {
             (0..3).for_each(|field| places[i / LANES][field][i % LANES] = spot.extend(0.0)[field]);
         }
-        let mean_cost = units.iter().zip(&spots).map(|(unit, spot)| unit.distance_squared(*spot)).sum::<f32>() / units.len() as f32;
+        let mean_cost =
+            units.iter().zip(&spots).map(|(unit, spot)| unit.distance_squared(*spot)).sum::<f32>() / units.len() as f32;
         let owners = (0..units.len() as u32).collect();
-        Self { units, places, owners, bidders: Vec::new(), step: mean_cost * PHASE_RATIO / 3.0, finest_step: 1e-3 + mean_cost * 1e-3 }
+        Self {
+            units,
+            places,
+            owners,
+            bidders: Vec::new(),
+            step: mean_cost * PHASE_RATIO / 3.0,
+            finest_step: 1e-3 + mean_cost * 1e-3,
+        }
     }
 
     /// Bids until `budget` pairs have been priced. Once it is over, returns the unit that takes each place.
@@ -65,7 +73,8 @@ impl Auction {
         let (mut best, mut second, mut run_of_best) = ([f32::MAX; LANES], [f32::MAX; LANES], [0u32; LANES]);
         for (run, [x, y, price]) in (0..).zip(&self.places) {
             for lane in 0..LANES {
-                let cost = (x[lane] - unit.x) * (x[lane] - unit.x) + (y[lane] - unit.y) * (y[lane] - unit.y) + price[lane];
+                let cost =
+                    (x[lane] - unit.x) * (x[lane] - unit.x) + (y[lane] - unit.y) * (y[lane] - unit.y) + price[lane];
                 let loser = if cost < best[lane] { best[lane] } else { cost };
                 second[lane] = if loser < second[lane] { loser } else { second[lane] };
                 run_of_best[lane] = if cost < best[lane] { run } else { run_of_best[lane] };
@@ -73,7 +82,8 @@ impl Auction {
             }
         }
         let lane = (1..LANES).fold(0, |least, lane| if best[lane] < best[least] { lane } else { least });
-        let runner_up = (0..LANES).map(|other| if other == lane { second[other] } else { best[other] }).fold(f32::MAX, f32::min);
+        let runner_up =
+            (0..LANES).map(|other| if other == lane { second[other] } else { best[other] }).fold(f32::MAX, f32::min);
         let price = &mut self.places[run_of_best[lane] as usize][2][lane];
         *price = (*price + (runner_up - best[lane]) + self.step).max(price.next_up());
         let outbid = std::mem::replace(&mut self.owners[run_of_best[lane] as usize * LANES + lane], bidder);

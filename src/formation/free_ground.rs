@@ -29,7 +29,12 @@ pub(crate) struct Claims {
 impl Claims {
     pub fn new(expected: usize) -> Self {
         let side = (expected.isqrt() + 16).next_power_of_two();
-        Self { side: side as i32, heads: vec![0; side * side], discs: Vec::with_capacity(expected), greatest_radius: 0.0 }
+        Self {
+            side: side as i32,
+            heads: vec![0; side * side],
+            discs: Vec::with_capacity(expected),
+            greatest_radius: 0.0,
+        }
     }
 
     pub fn claim(&mut self, centre: Vec2, radius: f32) {
@@ -45,8 +50,11 @@ impl Claims {
         (min.y..=max.y).all(|y| {
             (min.x..=max.x).all(|x| {
                 let disc = |link: u32| self.discs.get((link as usize).wrapping_sub(1));
-                std::iter::successors(disc(self.heads[self.bin(IVec2::new(x, y))]), |(_, _, next)| disc(*next))
-                    .all(|&(other, other_radius, _)| other.distance_squared(centre) >= (radius + other_radius - TOLERANCE).powi(2))
+                std::iter::successors(disc(self.heads[self.bin(IVec2::new(x, y))]), |(_, _, next)| disc(*next)).all(
+                    |&(other, other_radius, _)| {
+                        other.distance_squared(centre) >= (radius + other_radius - TOLERANCE).powi(2)
+                    },
+                )
             })
         })
     }
@@ -102,7 +110,13 @@ impl FreeGround<'_> {
     /// Moves the `refused` places to free ground and claims it. Returns those for which there is no room.
     ///
     /// Places in one square of `cluster_side` metres look for ground together.
-    pub fn relocate(&self, places: &mut [Vec2], refused: &[usize], cluster_side: f32, claims: &mut Claims) -> Vec<usize> {
+    pub fn relocate(
+        &self,
+        places: &mut [Vec2],
+        refused: &[usize],
+        cluster_side: f32,
+        claims: &mut Claims,
+    ) -> Vec<usize> {
         let mut clusters: BTreeMap<[i32; 2], Vec<usize>> = BTreeMap::new();
         for &index in refused {
             match self.try_claim(places[index], claims) {
@@ -152,7 +166,9 @@ impl FreeGround<'_> {
                 farthest_ground = distance;
             }
             for next in IVec2::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|step| IVec2::from(node) + step) {
-                open.extend(seen.insert(next).then(|| Reverse((next.distance_squared(source.into()), next.into(), source))));
+                open.extend(
+                    seen.insert(next).then(|| Reverse((next.distance_squared(source.into()), next.into(), source))),
+                );
             }
         }
         found
@@ -164,7 +180,8 @@ impl FreeGround<'_> {
             return None;
         }
         let spot = self.walls.push_out(self.walls.push_out(point, self.radius + WALL_GAP), self.radius);
-        let free = claims.is_free(spot, self.radius + if spot == point { 0.0 } else { WALL_GAP }) && self.is_reachable(spot);
+        let free =
+            claims.is_free(spot, self.radius + if spot == point { 0.0 } else { WALL_GAP }) && self.is_reachable(spot);
         free.then(|| claims.claim(spot, self.radius)).map(|()| spot)
     }
 

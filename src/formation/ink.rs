@@ -77,11 +77,15 @@ struct Ground {
 impl Ground {
     fn of(picture: &RgbaImage) -> Option<Self> {
         let (width, height) = picture.dimensions();
-        let edges = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]).chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
+        let edges = (0..width)
+            .flat_map(|x| [(x, 0), (x, height - 1)])
+            .chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
         let border: Vec<Rgba<u8>> = edges.map(|at| picture[at]).filter(is_opaque).collect();
         let clear_pixels = picture.pixels().filter(|pixel| !is_opaque(pixel)).count();
         // A logo cropped to its edges has little border left, but is still largely transparent.
-        if (border.len() as f32) < (1.0 - CLEAR_BORDER_SHARE) * 2.0 * (width + height) as f32 || clear_pixels * 10 > picture.pixels().len() {
+        if (border.len() as f32) < (1.0 - CLEAR_BORDER_SHARE) * 2.0 * (width + height) as f32
+            || clear_pixels * 10 > picture.pixels().len()
+        {
             return None;
         }
         // The border's most typical pixel. A mean would match none of a flag's stripes.
@@ -100,7 +104,9 @@ impl Ground {
 
 /// The level that best splits a histogram in two (Otsu, 1979): the middle of the best run if several tie.
 fn otsu(histogram: &[f64; 256]) -> usize {
-    let moments = |levels: std::ops::Range<usize>| levels.fold((0.0, 0.0), |(n, sum), l| (n + histogram[l], sum + histogram[l] * l as f64));
+    let moments = |levels: std::ops::Range<usize>| {
+        levels.fold((0.0, 0.0), |(n, sum), l| (n + histogram[l], sum + histogram[l] * l as f64))
+    };
     let separation = |level: usize| {
         let ((below, low_sum), (above, high_sum)) = (moments(0..level + 1), moments(level + 1..256));
         if below * above == 0.0 { 0.0 } else { below * above * (high_sum / above - low_sum / below).powi(2) }

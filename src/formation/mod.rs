@@ -73,7 +73,9 @@ impl Formation {
             Self::Ranks(width) => shapes::ranks(count, *width as usize, spacing),
             Self::Curve(points) => shapes::along_curve(points, count, spacing),
             Self::Picture(picture) => return picture.spread(count, spacing),
-            Self::Blocks { picture, step, scale } => return picture.blocks(*step, *scale).fitted(count, *step as f32 * scale),
+            Self::Blocks { picture, step, scale } => {
+                return picture.blocks(*step, *scale).fitted(count, *step as f32 * scale);
+            }
         };
         Places { points, colors: Vec::new() }
     }
@@ -111,10 +113,17 @@ impl Places {
         let have = self.points.len();
         if have > count {
             let kept = || (0..count as u64).map(|i| (i * have as u64 / count as u64) as usize);
-            return Self { points: kept().map(|i| self.points[i]).collect(), colors: kept().map(|i| self.colors[i]).collect() };
+            return Self {
+                points: kept().map(|i| self.points[i]).collect(),
+                colors: kept().map(|i| self.colors[i]).collect(),
+            };
         }
         let (min, max) = crate::math::bounds(self.points.iter().copied().chain([Vec2::ZERO]));
-        let spare = shapes::ranks(count - have, (((max.x - min.x) / spacing) as usize + 1).max((count - have).isqrt()), spacing);
+        let spare = shapes::ranks(
+            count - have,
+            (((max.x - min.x) / spacing) as usize + 1).max((count - have).isqrt()),
+            spacing,
+        );
         let behind = max.y + 2.0 * spacing - spare.first().map_or(0.0, |front| front.y);
         self.points.extend(spare.iter().map(|point| *point + Vec2::Y * behind));
         self.colors.resize(count, [128; 3]);

@@ -45,7 +45,11 @@ impl Picture {
 
     pub(crate) fn from_pixels(mut pixels: RgbaImage, ink: Ink) -> Result<Self> {
         ink.isolate(&mut pixels);
-        ensure!(pixels.pixels().any(|pixel| pixel[3] > 0), "the picture is blank: the `{}` rule finds no ink", ink.name());
+        ensure!(
+            pixels.pixels().any(|pixel| pixel[3] > 0),
+            "the picture is blank: the `{}` rule finds no ink",
+            ink.name()
+        );
         Ok(Self(Arc::new(Inked { coverage: Coverage::of(&pixels), pixels })))
     }
 

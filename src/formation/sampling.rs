@@ -47,7 +47,8 @@ impl Coverage {
             let pairs = forwards.clone().chain(forwards.rev().map(|(from, to)| (to, from)));
             for (from, to) in pairs {
                 let centre = UVec2::new((to % stride) as u32, (to / stride) as u32) * cell_pixels;
-                let distance = |pixel: [u32; 2]| pixel[0].abs_diff(centre.x).saturating_add(pixel[1].abs_diff(centre.y));
+                let distance =
+                    |pixel: [u32; 2]| pixel[0].abs_diff(centre.x).saturating_add(pixel[1].abs_diff(centre.y));
                 if ink_pixel[from][0] != u32::MAX && distance(ink_pixel[from]) < distance(ink_pixel[to]) {
                     ink_pixel[to] = ink_pixel[from];
                 }
@@ -74,7 +75,9 @@ impl Coverage {
     fn lattice(&self, pitch: f32, shift: Vec2) -> Vec<(Vec2, f32)> {
         let squares = ((self.max - self.min) / pitch).ceil().max(Vec2::ONE) + 2.0;
         let origin = (self.min + self.max - squares * pitch) / 2.0 + shift * pitch;
-        let corners = |row: u32| (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch));
+        let corners = |row: u32| {
+            (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch))
+        };
         let (mut inked, mut above, mut below) = (Vec::new(), corners(0).collect::<Vec<_>>(), Vec::new());
         for y in 0..squares.y as u32 {
             below.clear();
@@ -115,7 +118,9 @@ impl Picture {
     /// The centres of those blocks, in pixels.
     pub(crate) fn inked_blocks(&self, step: u32) -> impl Iterator<Item = Vec2> {
         let (size, step) = (self.size(), step.max(1));
-        let corners = (0..size.y).step_by(step as usize).flat_map(move |y| (0..size.x).step_by(step as usize).map(move |x| (x, y)));
+        let corners = (0..size.y)
+            .step_by(step as usize)
+            .flat_map(move |y| (0..size.x).step_by(step as usize).map(move |x| (x, y)));
         let inked = corners.filter(move |&(x, y)| {
             let rows = y..size.y.min(y.saturating_add(step));
             let pixels = rows.flat_map(|y| (x..size.x.min(x.saturating_add(step))).map(move |x| (x, y)));
@@ -139,7 +144,8 @@ impl Picture {
         // A stroke a few squares wide gains or loses a whole file by where the lattice falls. So try several
         // lattices, and keep the one whose places have most nearly the ink's own centre and spread.
         let coverage = self.coverage();
-        let ink = moments(coverage.lattice((coverage.max - coverage.min).max_element() / 200.0, Vec2::ZERO).into_iter());
+        let ink =
+            moments(coverage.lattice((coverage.max - coverage.min).max_element() / 200.0, Vec2::ZERO).into_iter());
         let tries = (MAX_PLACES_TRIED / count.max(1)).clamp(1, 12);
         let spreads = (0..tries).map(|i| self.spread_shifted(count, (Vec2::new(0.618, 0.414) * i as f32).fract()));
         let imbalance = |(_, centres): &(f32, Vec<Vec2>)| {
@@ -172,7 +178,9 @@ impl Picture {
         let pitch = pitch.max(finest);
         if squares.len() > count {
             // Ties fall at random, so that a solid area thins evenly instead of losing its last rows.
-            let rank = |(centre, share): &(Vec2, f32)| share + 1e-3 * crate::math::chance(&centre.to_array().map(|c| c.to_bits().into()));
+            let rank = |(centre, share): &(Vec2, f32)| {
+                share + 1e-3 * crate::math::chance(&centre.to_array().map(|c| c.to_bits().into()))
+            };
             let mut ranked: Vec<(f32, usize)> = squares.iter().map(rank).zip(0..).collect();
             ranked.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             ranked[count..].iter().for_each(|&(_, i)| squares[i].1 = 0.0);
@@ -181,7 +189,9 @@ impl Picture {
         let mut centres: Vec<Vec2> = squares.into_iter().map(|(centre, _)| centre).collect();
         let spare = count - centres.len();
         let below = Vec2::new(coverage.min.x, coverage.max.y + 2.0 * pitch);
-        centres.extend((0..spare).map(|i| below + Vec2::new((i % spare.isqrt()) as f32, (i / spare.isqrt()) as f32) * pitch));
+        centres.extend(
+            (0..spare).map(|i| below + Vec2::new((i % spare.isqrt()) as f32, (i / spare.isqrt()) as f32) * pitch),
+        );
         (pitch, centres)
     }
 

@@ -23,17 +23,26 @@ pub(super) fn draw(text: &str, font_file: Option<&[u8]>) -> Result<RgbaImage> {
         let (mut pen, mut glyphs, mut previous) = (0.0, Vec::new(), None);
         for letter in line.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter }) {
             let id = font.glyph_id(letter);
-            ensure!(id.0 != 0 || letter == ' ', "the font has no glyph for `{letter}` (U+{:04X}); choose a font file that has", u32::from(letter));
+            ensure!(
+                id.0 != 0 || letter == ' ',
+                "the font has no glyph for `{letter}` (U+{:04X}); choose a font file that has",
+                u32::from(letter)
+            );
             pen += previous.replace(id).map_or(0.0, |previous| font.kern(previous, id));
             glyphs.extend((letter != ' ').then_some((id, pen)));
             pen += font.h_advance(id) + 2.0 * bold as f32;
         }
         let at = |x: f32| point(x - pen / 2.0, row as f32 * LINE_PIXELS);
-        outlines.extend(glyphs.into_iter().filter_map(|(id, x)| font.outline_glyph(id.with_scale_and_position(LINE_PIXELS, at(x)))));
+        outlines.extend(
+            glyphs.into_iter().filter_map(|(id, x)| font.outline_glyph(id.with_scale_and_position(LINE_PIXELS, at(x)))),
+        );
     }
     let corners = outlines.iter().flat_map(|outline| [outline.px_bounds().min, outline.px_bounds().max]);
     let (min, max) = crate::math::bounds(corners.map(|corner| glam::Vec2::new(corner.x, corner.y)));
-    ensure!(!outlines.is_empty() && (max - min).element_product() < 1e8, "the font has no usable outlines for this text");
+    ensure!(
+        !outlines.is_empty() && (max - min).element_product() < 1e8,
+        "the font has no usable outlines for this text"
+    );
     let mut picture = RgbaImage::new((max.x - min.x) as u32 + 2 * bold + 1, (max.y - min.y) as u32 + 2 * bold + 1);
     let nib: Vec<(u32, u32)> = (0..=2 * bold)
         .flat_map(|x| (0..=2 * bold).map(move |y| (x, y)))

@@ -89,7 +89,15 @@ impl Rig {
 
 fn spawn_camera(mut commands: Commands, rig: Res<Rig>) {
     let haze = Camera { clear_color: super::draw::HAZE.into(), ..default() };
-    commands.spawn((CommandCamera, Camera3d::default(), haze, rig.projection(), rig.transform(), Tonemapping::None, DebandDither::Disabled));
+    commands.spawn((
+        CommandCamera,
+        Camera3d::default(),
+        haze,
+        rig.projection(),
+        rig.transform(),
+        Tonemapping::None,
+        DebandDither::Disabled,
+    ));
 }
 
 fn steer(time: Res<Time<Real>>, hands: Res<Hands>, window: Single<&Window, With<PrimaryWindow>>, mut rig: ResMut<Rig>) {
@@ -106,7 +114,11 @@ fn steer(time: Res<Time<Real>>, hands: Res<Hands>, window: Single<&Window, With<
     rig.zoom(axis(Action::ZoomIn, Action::ZoomOut) * KEY_LINES_PER_SECOND * seconds, window.size() / 2.0, &window);
 }
 
-fn place_camera(field: Res<Battlefield>, mut rig: ResMut<Rig>, camera: Single<(&mut Transform, &mut Projection), With<CommandCamera>>) {
+fn place_camera(
+    field: Res<Battlefield>,
+    mut rig: ResMut<Rig>,
+    camera: Single<(&mut Transform, &mut Projection), With<CommandCamera>>,
+) {
     rig.focus = field.clamp(rig.focus);
     rig.distance = rig.distance.min(2.0 * field.grid().size().max_element() as f32 + 40.0);
     let (mut transform, mut projection) = camera.into_inner();

@@ -88,7 +88,19 @@ pub(crate) struct Entry {
 impl Default for Entry {
     fn default() -> Self {
         let (name, spacing, width, facing) = default();
-        Self { name, shape: Shape::Square, spacing, width, facing, by_blocks: false, step: 4, scale: 0.3, fit_army: false, tint: false, artwork: None }
+        Self {
+            name,
+            shape: Shape::Square,
+            spacing,
+            width,
+            facing,
+            by_blocks: false,
+            step: 4,
+            scale: 0.3,
+            fit_army: false,
+            tint: false,
+            artwork: None,
+        }
     }
 }
 
@@ -100,7 +112,8 @@ impl Entry {
     }
 
     pub fn from_file(path: &Path) -> Result<Self> {
-        Self::of_picture(&path.file_stem().unwrap_or_default().to_string_lossy(), read_picture(path)?, false).in_file(path)
+        Self::of_picture(&path.file_stem().unwrap_or_default().to_string_lossy(), read_picture(path)?, false)
+            .in_file(path)
     }
 
     pub fn from_text(text: &str, font: Option<&Path>) -> Result<Self> {
@@ -117,7 +130,9 @@ impl Entry {
 
     pub fn formation(&self) -> Formation {
         match (&self.artwork, self.width.filter(|_| self.has_ranks())) {
-            (Some(artwork), _) if self.by_blocks => Formation::Blocks { picture: artwork.picture.clone(), step: self.step, scale: self.scale },
+            (Some(artwork), _) if self.by_blocks => {
+                Formation::Blocks { picture: artwork.picture.clone(), step: self.step, scale: self.scale }
+            }
             (Some(artwork), _) => artwork.picture.clone().into(),
             (None, Some(width)) => Formation::Ranks(width),
             (None, None) => self.shape.into(),
@@ -127,7 +142,13 @@ impl Entry {
     /// `screen_up` is the direction on the map in which a picture reads upright.
     pub fn plan(&self, to: Vec2, screen_up: Vec2) -> Move {
         let upright = self.artwork.as_ref().map(|_| crate::math::direction_to_bearing(screen_up));
-        Move { to, formation: self.formation(), facing: self.facing.or(upright), spacing: self.spacing, tint: self.tint && self.artwork.is_some() }
+        Move {
+            to,
+            formation: self.formation(),
+            facing: self.facing.or(upright),
+            spacing: self.spacing,
+            tint: self.tint && self.artwork.is_some(),
+        }
     }
 
     /// How many blocks have ink, if the picture is sampled that way.
@@ -139,14 +160,23 @@ impl Entry {
     pub fn places(&self, army: usize, radius: f32, map_size: IVec2) -> Result<Places> {
         let blocks = self.block_count();
         let gap = if blocks.is_some() { Some(self.step as f32 * self.scale) } else { self.spacing };
-        ensure!(gap.is_none_or(|gap| gap >= 2.0 * radius), "Held back: units {:.2} m wide would crowd into each other.", 2.0 * radius);
+        ensure!(
+            gap.is_none_or(|gap| gap >= 2.0 * radius),
+            "Held back: units {:.2} m wide would crowd into each other.",
+            2.0 * radius
+        );
         ensure!(blocks != Some(0), "Held back: no block has enough ink at this step.");
         let count = blocks.filter(|_| self.fit_army).unwrap_or(army);
         ensure!(count <= MAX_AGENTS, "Held back: {count} units are over the limit of 1,000,000.");
         let plan = self.plan(Vec2::ZERO, Vec2::NEG_Y);
         let places = plan.formation.places(count, plan.spacing_for(radius));
         let (size, map) = (extent(&places), map_size.as_vec2());
-        ensure!(size.max_element() <= map.max_element() && size.min_element() <= map.min_element(), "Held back: {:.0} × {:.0} m would overflow the map.", size.x, size.y);
+        ensure!(
+            size.max_element() <= map.max_element() && size.min_element() <= map.min_element(),
+            "Held back: {:.0} × {:.0} m would overflow the map.",
+            size.x,
+            size.y
+        );
         Ok(places)
     }
 }
@@ -167,7 +197,9 @@ pub(crate) struct Formations {
 impl Default for Formations {
     fn default() -> Self {
         let shapes = Shape::ALL.iter().map(|&shape| Entry { name: shape.name().into(), shape, ..default() });
-        let pictures = PICTURES.iter().filter_map(|(name, png)| Entry::of_picture(name, decode_picture(png, |_, _| Ok(())).ok()?, true).ok());
+        let pictures = PICTURES
+            .iter()
+            .filter_map(|(name, png)| Entry::of_picture(name, decode_picture(png, |_, _| Ok(())).ok()?, true).ok());
         Self { entries: shapes.chain(pictures).collect(), chosen: 0 }
     }
 }

@@ -25,8 +25,11 @@ pub(super) struct OrderMarksPlugin;
 impl Plugin for OrderMarksPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::draw::DrawPlugin);
-        app.init_resource::<Marker>().add_systems(Update, (draw_ghosts, draw_marker, draw_queues).in_set(GameSystems::Draw));
-        app.add_observer(|ordered: On<Ordered>, mut marker: ResMut<Marker>| *marker = Marker { at: ordered.0, seconds_left: MARKER_SECONDS });
+        app.init_resource::<Marker>()
+            .add_systems(Update, (draw_ghosts, draw_marker, draw_queues).in_set(GameSystems::Draw));
+        app.add_observer(|ordered: On<Ordered>, mut marker: ResMut<Marker>| {
+            *marker = Marker { at: ordered.0, seconds_left: MARKER_SECONDS }
+        });
     }
 }
 
@@ -55,9 +58,14 @@ fn draw_ghosts(
     mut canvas: ResMut<Canvas>,
     mut cached: Local<Option<(Move, usize, Vec<Vec2>)>>,
 ) {
-    let stroke = hands.stroke.as_ref().filter(|stroke| stroke.action == Action::Order && stroke.tool == Tool::Select || stroke.uses(Tool::Patrol));
+    let stroke = hands
+        .stroke
+        .as_ref()
+        .filter(|stroke| stroke.action == Action::Order && stroke.tool == Tool::Select || stroke.uses(Tool::Patrol));
     let plan = stroke.and_then(|stroke| plan_of_stroke(stroke, &sight, formations.current(), &field));
-    let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else { return *cached = None };
+    let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
+        return *cached = None;
+    };
     let (selected, count) = (|| units.iter_many(selection.units()), selection.units().len());
     let radius = selected().map(|(_, unit)| unit.radius).fold(0.0, f32::max);
     let travel = (plan.to - math::centroid(selected().map(|(body, _)| body.position))).normalize_or(Vec2::NEG_Y);
@@ -65,14 +73,20 @@ fn draw_ghosts(
     // Sampling a picture is slow, so the places are kept upright at the origin and only moved each frame.
     let shape = Move { to: Vec2::ZERO, facing: None, ..plan.clone() };
     cached.take_if(|(known, known_count, _)| (&*known, *known_count) != (&shape, count));
-    let (.., places) = cached.get_or_insert_with(|| (shape.clone(), count, world_places(&shape, Vec2::NEG_Y, count, radius).points));
+    let (.., places) =
+        cached.get_or_insert_with(|| (shape.clone(), count, world_places(&shape, Vec2::NEG_Y, count, radius).points));
     let turn = math::rotation_between(Vec2::NEG_Y, facing);
     let size = radius.max(pixels_at(&view, plan.to, 1.5));
-    let ghosts = places.iter().step_by(count / MAX_GHOSTS + 1).map(|&place| Mark::ring(plan.to + turn.rotate(place), size, size, GHOST));
+    let ghosts = places
+        .iter()
+        .step_by(count / MAX_GHOSTS + 1)
+        .map(|&place| Mark::ring(plan.to + turn.rotate(place), size, size, GHOST));
     canvas.marks.extend(ghosts);
     let (front, arm) = (places.iter().map(|place| -place.y).fold(0.0, f32::max), pixels_at(&view, plan.to, 22.0));
     let tip = plan.to + facing * (front + 1.6 * arm);
-    canvas.marks.extend([-1.0, 1.0].map(|side| Mark::line(tip, tip + (facing.perp() * side - facing) * arm * 0.7, arm * 0.16, MARKER)));
+    canvas.marks.extend(
+        [-1.0, 1.0].map(|side| Mark::line(tip, tip + (facing.perp() * side - facing) * arm * 0.7, arm * 0.16, MARKER)),
+    );
 }
 
 /// The points that a task leads through.
@@ -84,7 +98,13 @@ fn stops(task: &Task) -> Vec<Vec2> {
     }
 }
 
-fn draw_queues(sight: Sight, selection: Res<Selection>, orders: Res<Orders>, units: Query<(&UnitId, &Body, &Duty)>, mut canvas: ResMut<Canvas>) {
+fn draw_queues(
+    sight: Sight,
+    selection: Res<Selection>,
+    orders: Res<Orders>,
+    units: Query<(&UnitId, &Body, &Duty)>,
+    mut canvas: ResMut<Canvas>,
+) {
     let Some(view) = sight.view() else { return };
     let mut parties = std::collections::BTreeMap::new();
     for (&id, body, duty) in units.iter_many(selection.units().iter().step_by(selection.units().len() / 2000 + 1)) {
@@ -92,12 +112,19 @@ fn draw_queues(sight: Sight, selection: Res<Selection>, orders: Res<Orders>, uni
         (*sum, *count) = (*sum + body.position, *count + 1.0);
     }
     for (order, (member, sum, count)) in parties.into_iter().take(MAX_ROUTES) {
-        let present = Some(&orders[order]).filter(|order| order.progress == Progress::UnderWay).map(|order| &order.task);
-        let queued = orders.waiting.iter().filter(|waiting| waiting.units.binary_search(&member).is_ok()).map(|waiting| &waiting.task);
+        let present =
+            Some(&orders[order]).filter(|order| order.progress == Progress::UnderWay).map(|order| &order.task);
+        let queued = orders
+            .waiting
+            .iter()
+            .filter(|waiting| waiting.units.binary_search(&member).is_ok())
+            .map(|waiting| &waiting.task);
         let mut from = sum / count;
         for to in present.into_iter().chain(queued).flat_map(stops) {
             let pixel = pixels_at(&view, to, 1.0);
-            canvas.marks.extend([Mark::line(from, to, 1.5 * pixel, ROUTE), Mark::ring(to, 8.0 * pixel, 3.0 * pixel, MARKER)]);
+            canvas
+                .marks
+                .extend([Mark::line(from, to, 1.5 * pixel, ROUTE), Mark::ring(to, 8.0 * pixel, 3.0 * pixel, MARKER)]);
             from = to;
         }
     }

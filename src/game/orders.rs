@@ -13,7 +13,9 @@ use crate::formation::Formation;
 use crate::math;
 use crate::scenario::Script;
 use crate::sim::orders::{Duty, Orders, Progress};
-use crate::sim::{self, Battlefield, Body, Command, CommandQueue, GroupIndex, Groups, Move, Roster, Task, Unit, UnitId, Units};
+use crate::sim::{
+    self, Battlefield, Body, Command, CommandQueue, GroupIndex, Groups, Move, Roster, Task, Unit, UnitId, Units,
+};
 
 /// A drag of the order button shorter than this many pixels is a wobble, and sets no facing.
 const WOBBLE_PIXELS: f32 = 14.0;
@@ -72,7 +74,10 @@ impl Commander<'_, '_> {
     }
 
     fn send_selection(&mut self, plan: Move, queue: bool, patrols: bool) {
-        let Some(radius) = self.units.iter_many(self.selection.units()).map(|(.., unit)| unit.radius).reduce(f32::max) else { return };
+        let Some(radius) = self.units.iter_many(self.selection.units()).map(|(.., unit)| unit.radius).reduce(f32::max)
+        else {
+            return;
+        };
         if let Formation::Blocks { step, scale, .. } = plan.formation
             && (step as f32 * scale) < 2.0 * radius
         {
@@ -95,16 +100,33 @@ pub(crate) fn plan_of_stroke(stroke: &Stroke, sight: &Sight, entry: &Entry, fiel
         let mut curve: Vec<Vec2> = stroke.trail.iter().map(|&pixel| field.clamp(view.ground(pixel))).collect();
         curve.dedup_by(|point, kept| point.distance(*kept) < CURVE_STEP_METRES);
         // The line is stored as a formation, so it is turned to face to the left of the way it was drawn.
-        let (centre, facing) = (math::centroid(curve.iter().copied()), -(curve[curve.len() - 1] - curve[0]).perp().normalize_or(Vec2::Y));
+        let (centre, facing) =
+            (math::centroid(curve.iter().copied()), -(curve[curve.len() - 1] - curve[0]).perp().normalize_or(Vec2::Y));
         let to_local = math::rotation_between(facing, Vec2::NEG_Y);
         let formation = Formation::Curve(curve.iter().map(|&point| to_local.rotate(point - centre)).collect());
-        return Some(Move { to: centre, formation, facing: Some(math::direction_to_bearing(facing)), tint: false, ..plan });
+        return Some(Move {
+            to: centre,
+            formation,
+            facing: Some(math::direction_to_bearing(facing)),
+            tint: false,
+            ..plan
+        });
     }
     let dragged = stroke.from().distance(stroke.to()) >= WOBBLE_PIXELS;
-    Some(if dragged { plan.facing(math::direction_to_bearing(view.ground(stroke.to()) - view.ground(stroke.from()))) } else { plan })
+    Some(if dragged {
+        plan.facing(math::direction_to_bearing(view.ground(stroke.to()) - view.ground(stroke.from())))
+    } else {
+        plan
+    })
 }
 
-fn order_by_stroke(stroke: On<Stroke>, sight: Sight, formations: Res<Formations>, mut tool: ResMut<Tool>, mut commander: Commander) {
+fn order_by_stroke(
+    stroke: On<Stroke>,
+    sight: Sight,
+    formations: Res<Formations>,
+    mut tool: ResMut<Tool>,
+    mut commander: Commander,
+) {
     let patrols = stroke.uses(Tool::Patrol);
     if stroke.action != Action::Order && !patrols {
         return;
@@ -118,11 +140,17 @@ fn order_by_stroke(stroke: On<Stroke>, sight: Sight, formations: Res<Formations>
 }
 
 fn order_at(order: On<OrderAt>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
-    let plan = formations.current().plan(commander.field.clamp(order.to), sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    let plan =
+        formations.current().plan(commander.field.clamp(order.to), sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
     commander.send_selection(plan, order.queue, false);
 }
 
-fn order_by_key(press: On<Press>, mut formations: ResMut<Formations>, mut tool: ResMut<Tool>, mut commander: Commander) {
+fn order_by_key(
+    press: On<Press>,
+    mut formations: ResMut<Formations>,
+    mut tool: ResMut<Tool>,
+    mut commander: Commander,
+) {
     match press.action {
         Action::Stop => commander.order_selection(Task::Stop, press.modifiers.add),
         Action::Hold => commander.order_selection(Task::Hold, press.modifiers.add),
@@ -156,19 +184,31 @@ impl bevy::ecs::system::Command for Reform {
 fn reform(world: &mut World, how: Reform) -> Result<()> {
     sim::apply_commands(world);
     let (selection, roster) = (world.resource::<Selection>().units().to_vec(), world.resource::<Roster>());
-    let mut ids: Vec<UnitId> = if selection.is_empty() { roster.ids().collect() } else { selection.iter().filter_map(|&e| world.get(e).copied()).collect() };
+    let mut ids: Vec<UnitId> = if selection.is_empty() {
+        roster.ids().collect()
+    } else {
+        selection.iter().filter_map(|&e| world.get(e).copied()).collect()
+    };
     ids.sort_unstable();
-    let read = |&id: &UnitId| world.get_entity(roster.entity(id)?).ok()?.get_components::<(&Body, &Unit, &Duty, &GroupIndex)>().ok();
+    let read = |&id: &UnitId| {
+        world.get_entity(roster.entity(id)?).ok()?.get_components::<(&Body, &Unit, &Duty, &GroupIndex)>().ok()
+    };
     let units: Vec<_> = ids.iter().filter_map(read).collect();
     let Some(&(_, _, duty, &group)) = units.first() else { return Ok(()) };
     let radius = units.iter().map(|(_, unit, ..)| unit.radius).fold(0.0, f32::max);
     let (min, max) = math::bounds(units.iter().map(|(body, ..)| body.position));
     // Keeping the centre of their last order, when it is as good, stops a formation creeping with each change.
     let order = &world.resource::<Orders>()[duty.order];
-    let whole_order = order.members.len() == units.len() && units.iter().all(|(_, _, other, _)| other.order == duty.order);
-    let in_place = |plan: &&Move| how == Reform::WhereTheyGo || order.progress > Progress::UnderWay || Rect { min, max }.inflate(1.0).contains(plan.to);
+    let whole_order =
+        order.members.len() == units.len() && units.iter().all(|(_, _, other, _)| other.order == duty.order);
+    let in_place = |plan: &&Move| {
+        how == Reform::WhereTheyGo
+            || order.progress > Progress::UnderWay
+            || Rect { min, max }.inflate(1.0).contains(plan.to)
+    };
     let to = order.plan().filter(|_| whole_order).filter(in_place).map_or((min + max) / 2.0, |plan| plan.to);
-    let kept_facing = order.facing.filter(|_| whole_order).map(math::direction_to_bearing);
+    let heading = || math::centroid(units.iter().map(|(body, ..)| body.heading)).normalize_or(Vec2::NEG_Y);
+    let kept_facing = Some(math::direction_to_bearing(order.facing.filter(|_| whole_order).unwrap_or_else(heading)));
 
     let entry = world.resource::<Formations>().current().clone();
     let count = entry.places(ids.len(), radius, world.resource::<Battlefield>().grid().size())?.points.len();

@@ -78,23 +78,36 @@ fn draw_cells(
     let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
     if overlays.clearance {
         let margins = cells().map(|cell| (cell, field.map.grid().margin(cell))).filter(|(_, margin)| *margin < 8);
-        canvas.marks.extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
+        canvas
+            .marks
+            .extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
     }
     let chosen = duties.iter_many(selection.units()).next().map(|duty| duty.order);
     let shown = orders.iter().filter(|&(id, _)| chosen.is_none_or(|chosen| chosen == id));
-    if let Some(search) = shown.flat_map(|(_, order)| order.fields.values()).find(|search| search.inspect(search.hub()).is_some()).filter(|_| overlays.search) {
+    if let Some(search) = shown
+        .flat_map(|(_, order)| order.fields.values())
+        .find(|search| search.inspect(search.hub()).is_some())
+        .filter(|_| overlays.search)
+    {
         canvas.marks.extend(cells().filter_map(|cell| {
             let (metres, open) = search.inspect(cell)?;
-            Some(square(cell, side, if open { [255, 255, 255, 210] } else { hue((metres / CONTOUR_METRES).fract() * 0.25 + 0.45, 130) }))
+            Some(square(
+                cell,
+                side,
+                if open { [255, 255, 255, 210] } else { hue((metres / CONTOUR_METRES).fract() * 0.25 + 0.45, 130) },
+            ))
         }));
-        canvas.marks.extend(search.touched().iter().map(|&cell| Mark::ring(cell.as_vec2() + 0.5, 0.3, 0.3, [255, 40, 220, 200])));
+        canvas.marks.extend(
+            search.touched().iter().map(|&cell| Mark::ring(cell.as_vec2() + 0.5, 0.3, 0.3, [255, 40, 220, 200])),
+        );
     }
     if overlays.neighbor_grid {
         let (min, max, cell) = (area.min.as_vec2(), area.max.as_vec2(), crate::crowd::SORTING_CELL);
         let width = pixels_at(&view, (min + max) / 2.0, 1.0);
         for axis in (0..2).filter(|&axis| cell[axis] > 4.0 * width) {
             for line in (min[axis] / cell[axis]) as u32..=(max[axis] / cell[axis]) as u32 {
-                let [from, to] = [min, max].map(|end| Vec2::select(BVec2::new(axis == 0, axis == 1), cell * line as f32, end));
+                let [from, to] =
+                    [min, max].map(|end| Vec2::select(BVec2::new(axis == 0, axis == 1), cell * line as f32, end));
                 canvas.marks.push(Mark::line(from, to, width, [255, 255, 255, [50, 130][axis]]));
             }
         }
@@ -108,27 +121,43 @@ fn draw_units(
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(view) = sight.view() else { return };
-    let in_view = |&id: &UnitId| army.get(id).is_some_and(|soldier| view.sees(lift(soldier.body.position), 2.0).is_some());
-    let shown: Vec<UnitId> = if selection.units().is_empty() { army.roster.ids().filter(in_view).collect() } else { ids.iter_many(selection.units()).copied().collect() };
+    let in_view =
+        |&id: &UnitId| army.get(id).is_some_and(|soldier| view.sees(lift(soldier.body.position), 2.0).is_some());
+    let shown: Vec<UnitId> = if selection.units().is_empty() {
+        army.roster.ids().filter(in_view).collect()
+    } else {
+        ids.iter_many(selection.units()).copied().collect()
+    };
     let sample = |most: usize| shown.iter().step_by(shown.len() / most + 1).filter_map(|&id| army.get(id));
     let drawn = |soldier: crate::sim::SoldierRef| soldier.body.interpolated(clock.overstep()).0;
     for soldier in sample(MAX_ROUTES).filter(|soldier| overlays.paths && !soldier.duty.settled) {
-        let (route, width) = (route_ahead(soldier, &orders[soldier.duty.order], &field, ROUTE_METRES), pixels_at(&view, drawn(soldier), 1.3));
+        let (route, width) = (
+            route_ahead(soldier, &orders[soldier.duty.order], &field, ROUTE_METRES),
+            pixels_at(&view, drawn(soldier), 1.3),
+        );
         canvas.marks.extend(route.windows(2).map(|leg| Mark::line(leg[0], leg[1], width, [255, 240, 120, 200])));
     }
     for soldier in sample(MAX_UNITS) {
         let (at, radius) = (drawn(soldier), soldier.unit.radius);
         let width = pixels_at(&view, at, 1.3);
         if overlays.places {
-            canvas.marks.push(Mark::ring(soldier.duty.place.spot, radius, width.max(0.25 * radius), [120, 230, 255, 220]));
+            canvas.marks.push(Mark::ring(
+                soldier.duty.place.spot,
+                radius,
+                width.max(0.25 * radius),
+                [120, 230, 255, 220],
+            ));
         }
         if overlays.neighbors {
-            let others = avoidance.crowd.neighbor_ids(soldier.rest.agent as usize).filter_map(|id| army.get(UnitId(id)));
+            let others =
+                avoidance.crowd.neighbor_ids(soldier.rest.agent as usize).filter_map(|id| army.get(UnitId(id)));
             canvas.marks.extend(others.map(|other| Mark::line(at, drawn(other), 0.7 * width, [255, 130, 240, 110])));
         }
         if overlays.velocities && !soldier.rest.asleep {
             let arrows = [(soldier.steer.preferred, [255, 150, 30, 255]), (soldier.body.velocity, [255; 4])];
-            canvas.marks.extend(arrows.map(|(velocity, color)| Mark::line(at, at + velocity * ARROW_SECONDS, 1.4 * width, color)));
+            canvas.marks.extend(
+                arrows.map(|(velocity, color)| Mark::line(at, at + velocity * ARROW_SECONDS, 1.4 * width, color)),
+            );
         }
     }
 }

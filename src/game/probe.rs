@@ -13,7 +13,9 @@ pub(crate) fn probe() -> Result<Adapter> {
     probe_x11()?;
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-    let adapter = bevy::tasks::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }));
+    let adapter = bevy::tasks::block_on(
+        instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }),
+    );
     let hint = if cfg!(target_os = "linux") { " (Mesa's Vulkan drivers include one that needs no GPU)" } else { "" };
     let info = adapter.map_err(|_| Error::new(format!("there is no usable graphics adapter{hint}")))?.get_info();
     Ok(Adapter { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu })
@@ -35,5 +37,8 @@ fn probe_x11() -> Result<()> {
         ("libXi", x11_dl::xinput2::XInput2::open().is_ok()),
         ("libxkbcommon-x11", xkbcommon_dl::x11::xkbcommon_x11_option().is_some()),
     ];
-    libraries.iter().find(|(_, found)| !found).map_or(Ok(()), |(name, _)| Err(Error::new(format!("the display needs {name}, which is not installed"))))
+    libraries
+        .iter()
+        .find(|(_, found)| !found)
+        .map_or(Ok(()), |(name, _)| Err(Error::new(format!("the display needs {name}, which is not installed"))))
 }

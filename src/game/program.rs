@@ -76,9 +76,20 @@ struct Ending {
 pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter: Adapter) -> Result<Report> {
     let window = Window { title: "Tercio".into(), resolution: WindowResolution::new(1280, 720), ..default() };
     // Rayon does the heavy work, so Bevy's compute pool is kept small and the two do not fight over the cores.
-    let compute = TaskPoolThreadAssignmentPolicy { min_threads: 1, max_threads: 4, percent: 0.25, on_thread_spawn: None, on_thread_destroy: None };
+    let compute = TaskPoolThreadAssignmentPolicy {
+        min_threads: 1,
+        max_threads: 4,
+        percent: 0.25,
+        on_thread_spawn: None,
+        on_thread_destroy: None,
+    };
     let bevy = DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), exit_condition: ExitCondition::DontExit, close_when_requested: false, ..default() })
+        .set(WindowPlugin {
+            primary_window: Some(window),
+            exit_condition: ExitCondition::DontExit,
+            close_when_requested: false,
+            ..default()
+        })
         .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { compute, ..default() } })
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
         .disable::<TerminalCtrlCHandlerPlugin>()
@@ -93,16 +104,25 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     let bevy = if adapter.is_software { bevy.disable::<PipelinedRenderingPlugin>() } else { bevy };
     let units = options.model.map_or_else(UnitsPlugin::default, UnitsPlugin::with_model);
     let mut app = App::new();
-    app.add_plugins((bevy, TercioPlugins, ScriptPlugin, GamePlugins.set(units))).insert_resource(Workers::new(options.threads)?);
+    app.add_plugins((bevy, TercioPlugins, ScriptPlugin, GamePlugins.set(units)))
+        .insert_resource(Workers::new(options.threads)?);
     app.insert_resource(if adapter.is_software { Quality::Low } else { Quality::High });
     settings::install(&mut app, Folders::usual(), options.quality);
     Session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
     app.world_mut().resource_mut::<Clock>().last_tick = options.last_tick.unwrap_or(u32::MAX);
 
     let (outcome, outcomes) = mpsc::channel();
-    let ending = Ending { screenshot: options.screenshot, adapter: adapter.name, outcome, frames_waited: None, screenshot_pending: false };
+    let ending = Ending {
+        screenshot: options.screenshot,
+        adapter: adapter.name,
+        outcome,
+        frames_waited: None,
+        screenshot_pending: false,
+    };
     app.insert_resource(ending).init_resource::<Frames>();
-    app.add_systems(First, begin_frame).add_systems(PostUpdate, (super::draw::apply_quality, end_when_asked)).add_systems(Last, end_frame);
+    app.add_systems(First, begin_frame)
+        .add_systems(PostUpdate, (super::draw::apply_quality, end_when_asked))
+        .add_systems(Last, end_frame);
     // A second Ctrl-C ends a game that no longer draws.
     let interrupt = || _ = INTERRUPTED.swap(true, Ordering::Relaxed).then(|| std::process::exit(130));
     ctrlc::set_handler(interrupt).within("cannot watch for Ctrl-C")?;
@@ -141,13 +161,17 @@ fn end_when_asked(world: &mut World) {
             clock.last_tick = clock.tick();
             if let Some(path) = ending.screenshot.take() {
                 ending.screenshot_pending = true;
-                world.spawn(Screenshot::primary_window()).observe(move |shot: On<ScreenshotCaptured>, mut ending: ResMut<Ending>| {
-                    let picture = shot.image.clone().try_into_dynamic().in_file(&path);
-                    if let Err(error) = picture.and_then(|picture| write_whole(&path, |out| out.write_all(&encode_png(picture.into_rgb8())))) {
-                        _ = ending.outcome.send(Err(error));
-                    }
-                    ending.screenshot_pending = false;
-                });
+                world.spawn(Screenshot::primary_window()).observe(
+                    move |shot: On<ScreenshotCaptured>, mut ending: ResMut<Ending>| {
+                        let picture = shot.image.clone().try_into_dynamic().in_file(&path);
+                        if let Err(error) = picture.and_then(|picture| {
+                            write_whole(&path, |out| out.write_all(&encode_png(picture.into_rgb8())))
+                        }) {
+                            _ = ending.outcome.send(Err(error));
+                        }
+                        ending.screenshot_pending = false;
+                    },
+                );
             }
         }
         let waited = ending.frames_waited.map_or(0, |frames| frames + 1);
@@ -155,11 +179,16 @@ fn end_when_asked(world: &mut World) {
         if ending.screenshot_pending && waited < MAX_SCREENSHOT_FRAMES {
             return;
         }
-        let concluded = Session::conclude(world).and(if ending.screenshot_pending { Err(Error::new("the window gave no screenshot")) } else { Ok(()) });
+        let concluded = Session::conclude(world).and(if ending.screenshot_pending {
+            Err(Error::new("the window gave no screenshot"))
+        } else {
+            Ok(())
+        });
         let frames = world.resource::<Frames>();
         let mean = |total: Duration| total.as_secs_f64() * 1e3 / f64::from(frames.count - WARM_UP_FRAMES);
         let frame_ms = FrameMillis { mean: mean(frames.whole), main: mean(frames.main) };
-        let report = Report { summary: Summary::of(world), frames: frames.count, frame_ms, adapter: ending.adapter.clone() };
+        let report =
+            Report { summary: Summary::of(world), frames: frames.count, frame_ms, adapter: ending.adapter.clone() };
         _ = ending.outcome.send(concluded.map(|()| report));
         world.write_message(AppExit::Success);
     });

@@ -70,14 +70,21 @@ pub(crate) struct Finder<'w, 's> {
 
 impl Finder<'_, '_> {
     fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec2)> {
-        let drawn = self.units.iter().map(|(entity, body, unit, _)| (entity, body.interpolated(self.clock.overstep()).0, unit.radius));
-        drawn.filter(move |&(_, position, radius)| view.touches(rect, position, radius)).map(|(entity, position, _)| (entity, position))
+        let drawn = self
+            .units
+            .iter()
+            .map(|(entity, body, unit, _)| (entity, body.interpolated(self.clock.overstep()).0, unit.radius));
+        drawn
+            .filter(move |&(_, position, radius)| view.touches(rect, position, radius))
+            .map(|(entity, position, _)| (entity, position))
     }
 
     /// The unit nearest to the camera of those under a pixel.
     pub fn under(&self, view: &View, pixel: Vec2) -> Option<Entity> {
         let depth = |position: Vec2| lift(position).distance_squared(view.eye());
-        self.within(view, Rect::from_corners(pixel, pixel)).min_by(|a, b| depth(a.1).total_cmp(&depth(b.1))).map(|(entity, _)| entity)
+        self.within(view, Rect::from_corners(pixel, pixel))
+            .min_by(|a, b| depth(a.1).total_cmp(&depth(b.1)))
+            .map(|(entity, _)| entity)
     }
 
     fn taken_by(&self, view: &View, stroke: &Stroke) -> Vec<Entity> {
@@ -99,7 +106,9 @@ fn select_by_stroke(stroke: On<Stroke>, sight: Sight, finder: Finder, mut select
     taken.set(finder.taken_by(&view, &stroke));
     let both = before.0.iter().chain(&taken.0).copied();
     match stroke.modifiers {
-        modifiers if modifiers.toggle => selection.set(both.filter(|&unit| before.contains(unit) != taken.contains(unit))),
+        modifiers if modifiers.toggle => {
+            selection.set(both.filter(|&unit| before.contains(unit) != taken.contains(unit)))
+        }
         modifiers if modifiers.add => selection.set(both),
         _ => *selection = taken,
     }
@@ -149,7 +158,14 @@ fn announce(
     }
 }
 
-fn draw_selection(sight: Sight, finder: Finder, hands: Res<Hands>, cover: Res<UiCover>, selection: Res<Selection>, mut canvas: ResMut<Canvas>) {
+fn draw_selection(
+    sight: Sight,
+    finder: Finder,
+    hands: Res<Hands>,
+    cover: Res<UiCover>,
+    selection: Res<Selection>,
+    mut canvas: ResMut<Canvas>,
+) {
     let Some(view) = sight.view() else { return };
     let dragged = hands.stroke.as_ref().filter(|stroke| stroke.uses(Tool::Select) && !stroke.is_click());
     let hovered = match dragged {
@@ -160,7 +176,10 @@ fn draw_selection(sight: Sight, finder: Finder, hands: Res<Hands>, cover: Res<Ui
         let stride = if units.len() > 20_000 { 7 } else { 1 };
         for (index, (_, body, unit, _)) in finder.units.iter_many(units).enumerate() {
             let position = body.interpolated(finder.clock.overstep()).0;
-            if let Some(scale) = view.sees(lift(position), 2.0 * unit.radius).filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0) {
+            if let Some(scale) = view
+                .sees(lift(position), 2.0 * unit.radius)
+                .filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0)
+            {
                 let radius = (1.35 * unit.radius).max(1.5 / scale);
                 canvas.marks.push(Mark::ring(position, radius, (0.22 * radius).max(1.2 / scale), color));
             }
@@ -168,8 +187,15 @@ fn draw_selection(sight: Sight, finder: Finder, hands: Res<Hands>, cover: Res<Ui
     }
     if let Some(stroke) = dragged {
         let Rect { min, max } = Rect::from_corners(stroke.from() - view.viewport.min, stroke.to() - view.viewport.min);
-        let edges = [(min, Vec2::new(max.x, min.y)), (min, Vec2::new(min.x, max.y)), (Vec2::new(min.x, max.y), max), (Vec2::new(max.x, min.y), max)];
+        let edges = [
+            (min, Vec2::new(max.x, min.y)),
+            (min, Vec2::new(min.x, max.y)),
+            (Vec2::new(min.x, max.y), max),
+            (Vec2::new(max.x, min.y), max),
+        ];
         let rects = edges.map(|(a, b)| (a - 0.75, b + 0.75, SELECTED)).into_iter().chain([(min, max, BOX_FILL)]);
-        canvas.screen_marks.extend(rects.map(|(a, b, color)| Mark::rect(a / view.viewport.size(), b / view.viewport.size(), color)));
+        canvas
+            .screen_marks
+            .extend(rects.map(|(a, b, color)| Mark::rect(a / view.viewport.size(), b / view.viewport.size(), color)));
     }
 }

@@ -29,16 +29,22 @@ pub(crate) struct Session {
     history: Vec<(u32, Command)>,
     recording: Option<Recording>,
     recorded_ticks: u32,
+    /// Where the first game was recorded.
+    record_path: Option<PathBuf>,
 }
 
 impl Session {
     /// Starts the first scenario in an app that has the game's plugins.
     pub fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
         begin(app.init_resource::<Journal>().world_mut(), scenario, record)?;
-        app.add_systems(PostUpdate, (report, keep_record)).add_observer(|request: On<Request>, mut commands: Commands| {
-            let request = request.clone();
-            commands.queue(|world: &mut World| serve(world, request).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error)));
-        });
+        app.add_systems(PostUpdate, (report, keep_record)).add_observer(
+            |request: On<Request>, mut commands: Commands| {
+                let request = request.clone();
+                commands.queue(|world: &mut World| {
+                    serve(world, request).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error))
+                });
+            },
+        );
         Ok(())
     }
 
@@ -73,7 +79,8 @@ fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result
     if !scenario.description.is_empty() {
         world.resource_mut::<Notices>().post(&scenario.description);
     }
-    world.insert_resource(Session { scenario, history: Vec::new(), recording, recorded_ticks: 0 });
+    let record_path = world.remove_resource::<Session>().map_or(record.map(Into::into), |earlier| earlier.record_path);
+    world.insert_resource(Session { scenario, history: Vec::new(), recording, recorded_ticks: 0, record_path });
     Ok(())
 }
 
@@ -89,7 +96,11 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
         }
         Request::Save(path) => {
             sim::apply_commands(world);
-            return save(&Scenario::snapshot(world, &path.file_stem().unwrap_or_default().to_string_lossy()), &path, world);
+            return save(
+                &Scenario::snapshot(world, &path.file_stem().unwrap_or_default().to_string_lossy()),
+                &path,
+                world,
+            );
         }
         Request::SaveReplay(path) => {
             Session::conclude(world)?;
@@ -99,9 +110,11 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
     };
     Session::conclude(world)?;
     // The game so far keeps its recording, and the next gets a file beside it.
-    let next_recording = world.resource::<Session>().recording.as_ref().map(|recording| unused(&recording.path));
+    let next_recording = world.resource::<Session>().record_path.as_deref().map(unused);
     world.resource_mut::<Notices>().0.clear();
-    next_recording.iter().for_each(|path| world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display())));
+    next_recording
+        .iter()
+        .for_each(|path| world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display())));
     world.resource_mut::<Clock>().paused = false;
     begin(world, scenario, next_recording.as_deref())
 }
@@ -113,7 +126,12 @@ fn save(scenario: &Scenario, path: &Path, world: &mut World) -> Result<()> {
     Ok(())
 }
 
-fn keep_record(clock: Res<Clock>, mut journal: ResMut<Journal>, mut session: ResMut<Session>, mut notices: ResMut<Notices>) {
+fn keep_record(
+    clock: Res<Clock>,
+    mut journal: ResMut<Journal>,
+    mut session: ResMut<Session>,
+    mut notices: ResMut<Notices>,
+) {
     if (!journal.0.is_empty() || clock.tick() >= session.recorded_ticks + TICKS_PER_SECOND / 2)
         && let Err(error) = session.write_down(&mut journal, clock.tick())
     {
@@ -121,7 +139,11 @@ fn keep_record(clock: Res<Clock>, mut journal: ResMut<Journal>, mut session: Res
     }
 }
 
-fn report(mut refusals: MessageReader<CommandRefused>, mut unreachable: MessageReader<Unreachable>, mut notices: ResMut<Notices>) {
+fn report(
+    mut refusals: MessageReader<CommandRefused>,
+    mut unreachable: MessageReader<Unreachable>,
+    mut notices: ResMut<Notices>,
+) {
     refusals.read().for_each(|refusal| notices.post(&refusal.error));
     unreachable.read().for_each(|_| notices.post("There is no way there. They will wait nearby until one opens."));
 }

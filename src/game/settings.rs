@@ -24,7 +24,10 @@ pub(crate) struct Folders {
 
 /// `path`, or the first of `name-2`, `name-3` and so on that does not exist.
 pub(super) fn unused(path: &Path) -> PathBuf {
-    let (stem, extension) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.extension().unwrap_or_default().to_string_lossy());
+    let (stem, extension) = (
+        path.file_stem().unwrap_or_default().to_string_lossy(),
+        path.extension().unwrap_or_default().to_string_lossy(),
+    );
     let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
     std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
 }
@@ -32,7 +35,9 @@ pub(super) fn unused(path: &Path) -> PathBuf {
 impl Folders {
     pub fn usual() -> Self {
         let folders = directories::ProjectDirs::from("", "", "tercio");
-        let (config, data) = folders.as_ref().map_or((Path::new("."), Path::new(".")), |folders| (folders.config_dir(), folders.data_dir()));
+        let (config, data) = folders
+            .as_ref()
+            .map_or((Path::new("."), Path::new(".")), |folders| (folders.config_dir(), folders.data_dir()));
         Self { settings_file: config.join("settings.toml"), saves: data.join("saves") }
     }
 
@@ -45,7 +50,8 @@ impl Folders {
     /// The newest first.
     pub fn saves(&self) -> Vec<PathBuf> {
         let files = self.saves.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        let mut saves: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
+        let mut saves: Vec<PathBuf> =
+            files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
         saves.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
         saves
     }
@@ -74,7 +80,12 @@ impl Settings {
     fn read(path: &Path) -> Result<Self> {
         let text = read_text(path)?;
         let settings: Self = toml::from_str(&text).map_err(|error| error.message().to_owned()).in_file(path)?;
-        ensure!(settings.version == VERSION, "{}: it has version {}, and this release reads {VERSION}", path.display(), settings.version);
+        ensure!(
+            settings.version == VERSION,
+            "{}: it has version {}, and this release reads {VERSION}",
+            path.display(),
+            settings.version
+        );
         Ok(settings)
     }
 
@@ -101,7 +112,11 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
     let loaded = loaded.map(Some).unwrap_or_else(|error| {
         let aside = unused(&path.with_extension("damaged.toml"));
         let moved = std::fs::rename(path, &aside).is_ok();
-        let outcome = if moved { format!("It was set aside as {}.", aside.display()) } else { "Settings will not be saved.".into() };
+        let outcome = if moved {
+            format!("It was set aside as {}.", aside.display())
+        } else {
+            "Settings will not be saved.".into()
+        };
         world.resource_mut::<Notices>().warn(format!("{error}. {outcome}"));
         moved.then(default)
     });
@@ -116,11 +131,14 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
     }
     let settings = loaded.map(|_| current(world, quality));
     let quality = *world.resource::<Quality>();
-    app.insert_resource(Kept { settings, quality, seconds_since: 0.0 }).insert_resource(folders).add_systems(Last, save_changes);
+    app.insert_resource(Kept { settings, quality, seconds_since: 0.0 })
+        .insert_resource(folders)
+        .add_systems(Last, save_changes);
 }
 
 fn current(world: &mut World, quality: Option<Quality>) -> Settings {
-    let (table, defaults) = (world.query::<&InputMap<Action>>().iter(world).next().cloned().unwrap_or_default(), Action::default_table());
+    let (table, defaults) =
+        (world.query::<&InputMap<Action>>().iter(world).next().cloned().unwrap_or_default(), Action::default_table());
     let changed = Action::all().filter(|action| table.get_buttonlike(action) != defaults.get_buttonlike(action));
     Settings {
         version: VERSION,
@@ -132,13 +150,18 @@ fn current(world: &mut World, quality: Option<Quality>) -> Settings {
 }
 
 fn save_changes(world: &mut World) {
-    let (elapsed, exiting) = (world.resource::<Time<Real>>().delta_secs(), !world.resource::<Messages<AppExit>>().is_empty());
+    let (elapsed, exiting) =
+        (world.resource::<Time<Real>>().delta_secs(), !world.resource::<Messages<AppExit>>().is_empty());
     world.resource_scope(|world, mut kept: Mut<Kept>| {
         kept.seconds_since += elapsed;
-        let Some(saved) = kept.settings.as_ref().filter(|_| exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) else { return };
+        let Some(saved) = kept.settings.as_ref().filter(|_| exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) else {
+            return;
+        };
         let quality = *world.resource::<Quality>();
         let now = current(world, Some(quality).filter(|&quality| quality != kept.quality).or(saved.quality));
-        if now != *saved && let Err(error) = now.write(&world.resource::<Folders>().settings_file) {
+        if now != *saved
+            && let Err(error) = now.write(&world.resource::<Folders>().settings_file)
+        {
             world.resource_mut::<Notices>().warn(error);
         }
         *kept = Kept { settings: Some(now), quality, seconds_since: 0.0 };

@@ -31,7 +31,11 @@ impl Desk {
         app.add_plugins((MinimalPlugins, TransformPlugin, TercioPlugins, ScriptPlugin, GamePlugins));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
         app.world_mut().spawn((Window::default(), bevy::window::PrimaryWindow));
-        settings::install(&mut app, Folders { settings_file: home.join("settings.toml"), saves: home.join("saves") }, None);
+        settings::install(
+            &mut app,
+            Folders { settings_file: home.join("settings.toml"), saves: home.join("saves") },
+            None,
+        );
         Session::install(&mut app, Scenario::parse(ARMY, "").unwrap(), Some(&home.join("record.toml"))).unwrap();
         let mut desk = Self { app, context: default(), texts: Vec::new() };
         desk.wait(0.3);
@@ -41,7 +45,12 @@ impl Desk {
     fn frame(&mut self, events: Vec<Event>) -> &mut Self {
         self.app.update();
         let time = Some(self.app.world().resource::<Time<Real>>().elapsed_secs_f64());
-        let input = egui::RawInput { events, time, screen_rect: Some(egui::Rect::from_x_y_ranges(0.0..=1280.0, 0.0..=1400.0)), ..default() };
+        let input = egui::RawInput {
+            events,
+            time,
+            screen_rect: Some(egui::Rect::from_x_y_ranges(0.0..=1280.0, 0.0..=1400.0)),
+            ..default()
+        };
         let mut output = self.context.clone().run_ui(input, |ui| panel::show(self.app.world_mut(), ui.ctx()));
         output.textures_delta.clear();
         let text = |clipped: egui::epaint::ClippedShape| match clipped.shape {
@@ -59,12 +68,20 @@ impl Desk {
 
     #[track_caller]
     fn find(&self, start: &str) -> egui::Rect {
-        self.texts.iter().find(|(text, _)| text.trim().starts_with(start)).unwrap_or_else(|| panic!("no `{start}` in {:?}", self.texts)).1
+        self.texts
+            .iter()
+            .find(|(text, _)| text.trim().starts_with(start))
+            .unwrap_or_else(|| panic!("no `{start}` in {:?}", self.texts))
+            .1
     }
 
     fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) -> &mut Self {
         let press = |pos, pressed| vec![Event::PointerButton { pos, button, pressed, modifiers: default() }];
-        self.frame(vec![Event::PointerMoved(from)]).frame(press(from, true)).frame(vec![Event::PointerMoved(to)]).frame(press(to, false)).wait(0.3)
+        self.frame(vec![Event::PointerMoved(from)])
+            .frame(press(from, true))
+            .frame(vec![Event::PointerMoved(to)])
+            .frame(press(to, false))
+            .wait(0.3)
     }
 
     #[track_caller]
@@ -75,7 +92,7 @@ impl Desk {
 
     fn slide(&mut self, label: &str, share: f32) -> &mut Self {
         let y = self.find(label).center().y;
-        self.drag(PointerButton::Primary, egui::pos2(40.0, y), egui::pos2(17.0 + 110.0 * share, y))
+        self.drag(PointerButton::Primary, egui::pos2(19.0 + 106.0 * share, y), egui::pos2(17.0 + 110.0 * share, y))
     }
 
     fn enter(&mut self, field: &str, text: &str, button: &str) -> &mut Self {
@@ -91,7 +108,8 @@ impl Desk {
     }
 
     fn army(&mut self) -> Rect {
-        let (min, max) = crate::math::bounds(self.app.world_mut().query::<&Body>().iter(self.app.world()).map(Body::position));
+        let (min, max) =
+            crate::math::bounds(self.app.world_mut().query::<&Body>().iter(self.app.world()).map(Body::position));
         Rect { min, max }
     }
 
@@ -136,8 +154,13 @@ fn a_loaded_picture_and_a_typed_word_form_are_kept_and_replay_without_their_file
 fn a_dropped_file_joins_the_list_and_a_bad_one_only_shows_its_error() {
     let (mut desk, _home) = desk();
     let (before, window) = (desk.app.world().resource::<Formations>().clone(), Entity::PLACEHOLDER);
-    for (path, shown, added) in [("Cargo.lock", "Cargo.lock: not a PNG", 0), ("assets/pictures/crown.png", "Remove from the list", 1)] {
-        desk.app.world_mut().write_message(bevy::window::WindowEvent::from(FileDragAndDrop::DroppedFile { window, path_buf: path.into() }));
+    for (path, shown, added) in
+        [("Cargo.lock", "Cargo.lock: not a PNG", 0), ("assets/pictures/crown.png", "Remove from the list", 1)]
+    {
+        desk.app.world_mut().write_message(bevy::window::WindowEvent::from(FileDragAndDrop::DroppedFile {
+            window,
+            path_buf: path.into(),
+        }));
         desk.wait(0.3).find(shown);
         assert_eq!(desk.app.world().resource::<Formations>().entries.len(), before.entries.len() + added);
     }
@@ -147,7 +170,10 @@ fn a_dropped_file_joins_the_list_and_a_bad_one_only_shows_its_error() {
 fn the_army_is_fitted_to_a_picture_sampled_by_step() {
     let (mut desk, _home) = desk();
     desk.click("heart").click("By step").click("Fit the army");
-    assert_eq!(Some(Summary::of(desk.app.world()).units), desk.app.world().resource::<Formations>().current().block_count());
+    assert_eq!(
+        Some(Summary::of(desk.app.world()).units),
+        desk.app.world().resource::<Formations>().current().block_count()
+    );
 }
 
 #[test]
@@ -180,7 +206,14 @@ fn a_key_is_rebound_from_the_list_of_controls_and_stays_so() {
     let (mut desk, home) = desk();
     let (key_code, state) = (KeyCode::KeyS, bevy::input::ButtonState::Pressed);
     desk.press(Action::Help).click("Space").find("press a key");
-    let input = bevy::input::keyboard::KeyboardInput { key_code, logical_key: bevy::input::keyboard::Key::Dead(None), state, text: None, repeat: false, window: Entity::PLACEHOLDER };
+    let input = bevy::input::keyboard::KeyboardInput {
+        key_code,
+        logical_key: bevy::input::keyboard::Key::Dead(None),
+        state,
+        text: None,
+        repeat: false,
+        window: Entity::PLACEHOLDER,
+    };
     desk.app.world_mut().write_message(bevy::window::WindowEvent::from(input));
     desk.wait(1.5).find("Ctrl+A");
     let swapped = [Action::NextFormation, Action::Stop].map(|action| Desk::new(home.path()).bindings(action)[0].button);
@@ -222,7 +255,11 @@ fn settings_of_format_1_open_and_damaged_ones_are_set_aside() {
 fn a_fallen_wall_leaves_rubble_that_fades() {
     let (mut desk, _home) = desk();
     let rect = crate::map::CellRect::new(70, 60, 2, 2);
-    for (command, seconds, stones) in [(crate::sim::Command::Block { rect, lasts: None }, 0.3, 0), (crate::sim::Command::Clear(rect), 0.3, 12), (crate::sim::Command::Clear(rect), 6.0, 0)] {
+    for (command, seconds, stones) in [
+        (crate::sim::Command::Block { rect, lasts: None }, 0.3, 0),
+        (crate::sim::Command::Clear(rect), 0.3, 12),
+        (crate::sim::Command::Clear(rect), 6.0, 0),
+    ] {
         desk.app.world_mut().resource_mut::<crate::sim::CommandQueue>().send(command);
         let world = desk.wait(seconds).app.world_mut();
         assert_eq!(world.query::<&bevy_rapier3d::prelude::RigidBody>().iter(world).count(), stones);

@@ -26,7 +26,10 @@ impl Plugin for ToolsPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
-        app.init_resource::<ToolSettings>().init_resource::<Lifted>().init_resource::<Selection>().init_resource::<Notices>();
+        app.init_resource::<ToolSettings>()
+            .init_resource::<Lifted>()
+            .init_resource::<Selection>()
+            .init_resource::<Notices>();
         app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool);
         app.add_systems(Update, (steer_hero.in_set(GameSystems::Respond), draw_tool.in_set(GameSystems::Draw)));
     }
@@ -49,10 +52,18 @@ impl Default for ToolSettings {
 #[derive(Resource, Default)]
 struct Lifted(Option<Entity>);
 
-fn use_keys(press: On<Press>, selection: Res<Selection>, mut tool: ResMut<Tool>, mut clock: ResMut<Clock>, mut queue: ResMut<CommandQueue>) {
+fn use_keys(
+    press: On<Press>,
+    selection: Res<Selection>,
+    mut tool: ResMut<Tool>,
+    mut clock: ResMut<Clock>,
+    mut queue: ResMut<CommandQueue>,
+) {
     match press.action {
         Action::Use(picked) if picked != Tool::Patrol => *tool = if *tool == picked { Tool::Select } else { picked },
-        Action::Remove if !selection.units().is_empty() => queue.send(Command::Remove(selection.units().to_vec().into())),
+        Action::Remove if !selection.units().is_empty() => {
+            queue.send(Command::Remove(selection.units().to_vec().into()))
+        }
         Action::Pause => clock.paused = !clock.paused,
         Action::Step => {
             clock.paused = true;
@@ -64,7 +75,14 @@ fn use_keys(press: On<Press>, selection: Res<Selection>, mut tool: ResMut<Tool>,
     }
 }
 
-fn pick_up(press: On<Press>, hands: Res<Hands>, tool: Res<Tool>, sight: Sight, finder: Finder, mut lifted: ResMut<Lifted>) {
+fn pick_up(
+    press: On<Press>,
+    hands: Res<Hands>,
+    tool: Res<Tool>,
+    sight: Sight,
+    finder: Finder,
+    mut lifted: ResMut<Lifted>,
+) {
     if press.action == Action::Select && *tool == Tool::Lift {
         lifted.0 = sight.view().zip(hands.pointer).and_then(|(view, pixel)| finder.under(&view, pixel));
     }
@@ -79,7 +97,8 @@ fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -
         Tool::Obstacle => (&trail[trail.len() - 1..], settings.brush_cells + 2),
         _ => return Vec::new(),
     };
-    let locate = |&pixel: &Vec2| if tool == Tool::Demolish { sight.pick(pixel).unwrap_or_default() } else { view.ground(pixel) };
+    let locate =
+        |&pixel: &Vec2| if tool == Tool::Demolish { sight.pick(pixel).unwrap_or_default() } else { view.ground(pixel) };
     let points: Vec<Vec2> = trail.iter().take(1).chain(trail).map(locate).collect();
     let mut rects: Vec<CellRect> = Vec::new();
     for leg in points.windows(2) {
@@ -108,10 +127,15 @@ fn use_tool(
     let at = commander.field.clamp(view.ground(stroke.to()));
     for rect in painted(stroke.tool, &stroke.trail, &settings, &sight) {
         let lasts = (stroke.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
-        commander.queue.send(if stroke.tool == Tool::Demolish { Command::Clear(rect) } else { Command::Block { rect, lasts } });
+        commander.queue.send(if stroke.tool == Tool::Demolish {
+            Command::Clear(rect)
+        } else {
+            Command::Block { rect, lasts }
+        });
     }
     if stroke.tool == Tool::Recruit {
-        let group = members.iter_many(commander.selection.units()).next().map(|&group| groups.at(group)).or(groups.first());
+        let group =
+            members.iter_many(commander.selection.units()).next().map(|&group| groups.at(group)).or(groups.first());
         let group = group.map_or("units".into(), |group| group.name.clone());
         commander.queue.send(Command::Spawn { group, count: settings.recruits, at });
     }
@@ -120,16 +144,32 @@ fn use_tool(
     }
 }
 
-fn draw_tool(sight: Sight, (hands, cover): (Res<Hands>, Res<UiCover>), tool: Res<Tool>, settings: Res<ToolSettings>, lifted: Res<Lifted>, mut canvas: ResMut<Canvas>) {
+fn draw_tool(
+    sight: Sight,
+    (hands, cover): (Res<Hands>, Res<UiCover>),
+    tool: Res<Tool>,
+    settings: Res<ToolSettings>,
+    lifted: Res<Lifted>,
+    mut canvas: ResMut<Canvas>,
+) {
     let stroke = hands.stroke.as_ref().filter(|stroke| stroke.uses(*tool));
-    let Some(trail) = stroke.map(|stroke| stroke.trail.clone()).or(hands.over_world(&cover).map(|pixel| vec![pixel])) else { return };
+    let Some(trail) = stroke.map(|stroke| stroke.trail.clone()).or(hands.over_world(&cover).map(|pixel| vec![pixel]))
+    else {
+        return;
+    };
     let Some(view) = sight.view().filter(|_| *tool != Tool::Select) else { return };
     let color = if *tool == Tool::Demolish { DESTROY } else { BUILD };
-    canvas.marks.extend(painted(*tool, &trail, &settings, &sight).iter().map(|rect| Mark::rect(rect.min.as_vec2(), rect.max.as_vec2(), color)));
+    canvas.marks.extend(
+        painted(*tool, &trail, &settings, &sight)
+            .iter()
+            .map(|rect| Mark::rect(rect.min.as_vec2(), rect.max.as_vec2(), color)),
+    );
     let at = view.ground(trail[trail.len() - 1]);
     match *tool {
         Tool::Recruit => canvas.marks.push(Mark::ring(at, 0.7 * (settings.recruits as f32).sqrt(), 0.15, BUILD)),
-        Tool::Lift if lifted.0.is_some() && stroke.is_some() => canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)]),
+        Tool::Lift if lifted.0.is_some() && stroke.is_some() => {
+            canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)])
+        }
         Tool::Lift | Tool::Patrol => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
         _ => {}
     }
@@ -142,13 +182,15 @@ fn steer_hero(
     mut commander: Commander,
     mut steered: Local<Option<(Entity, Vec2)>>,
 ) {
-    let direction = sight.view().map_or(Vec2::ZERO, |view| view.along_ground(hands.direction(Action::Hero)).normalize_or_zero());
+    let direction =
+        sight.view().map_or(Vec2::ZERO, |view| view.along_ground(hands.direction(Action::Hero)).normalize_or_zero());
     if direction == Vec2::ZERO {
         return steered.take().into_iter().for_each(|(hero, _)| commander.order(vec![hero], Task::Stop, false));
     }
     let named = || members.iter().find(|&(_, &group)| Some(group) == groups.find(HERO_GROUP)).map(|(entity, _)| entity);
     let selected = commander.selection.units();
-    let hero = steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);
+    let hero =
+        steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);
     let Some(hero) = hero.or(selected.first().copied()) else { return };
     if steered.is_none_or(|(_, last)| last.distance(direction) > 0.05) {
         commander.order(vec![hero], Task::Drive(direction), false);

@@ -48,14 +48,19 @@ impl View {
     pub fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
         let clip = self.clip_from_world * point.extend(1.0);
         let half = self.viewport.half_size() / clip.w;
-        (clip.w > 0.0 && clip.z <= clip.w).then(|| (self.viewport.center() + Vec2::new(clip.x, -clip.y) * half, self.clip_from_view.y_axis.y * half.y))
+        (clip.w > 0.0 && clip.z <= clip.w).then(|| {
+            (self.viewport.center() + Vec2::new(clip.x, -clip.y) * half, self.clip_from_view.y_axis.y * half.y)
+        })
     }
 
     /// The pixels that a metre spans at a sphere's centre, if any of it may be on screen.
     #[inline]
     pub fn sees(&self, centre: Vec3, radius: f32) -> Option<f32> {
         match self.project(centre) {
-            Some((pixel, scale)) => ((pixel - self.viewport.center()).abs() - 1.5 * radius * scale).cmple(self.viewport.half_size()).all().then_some(scale),
+            Some((pixel, scale)) => ((pixel - self.viewport.center()).abs() - 1.5 * radius * scale)
+                .cmple(self.viewport.half_size())
+                .all()
+                .then_some(scale),
             None => (centre.distance_squared(self.eye()) < 4.0 * radius * radius).then_some(f32::MAX),
         }
     }
@@ -63,7 +68,10 @@ impl View {
     pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
         let ndc = (pixel - self.viewport.center()) / self.viewport.half_size() * Vec2::new(1.0, -1.0);
         let [near, far] = [1.0, 0.01].map(|depth| self.clip_from_view.inverse().project_point3(ndc.extend(depth)));
-        (self.transform.transform_point(near), self.transform.affine().transform_vector3(far - near).normalize_or_zero())
+        (
+            self.transform.transform_point(near),
+            self.transform.affine().transform_vector3(far - near).normalize_or_zero(),
+        )
     }
 
     /// Where a pixel's ray meets the ground, ignoring walls.
@@ -91,8 +99,14 @@ impl View {
     /// Whether any of a unit's body, seen as a capsule, lies in a rectangle of pixels.
     pub fn touches(&self, rect: Rect, position: Vec2, radius: f32) -> bool {
         let at_height = |height: f32| self.project(lift(position) + Vec3::Y * height);
-        let Some(((low, scale), (high, _))) = at_height(0.5 * radius).zip(at_height(body_height(radius) - 0.7 * radius)) else { return false };
-        let on_axis = |point: Vec2| low.lerp(high, ((point - low).dot(high - low) / low.distance_squared(high).max(1e-6)).clamp(0.0, 1.0));
+        let Some(((low, scale), (high, _))) =
+            at_height(0.5 * radius).zip(at_height(body_height(radius) - 0.7 * radius))
+        else {
+            return false;
+        };
+        let on_axis = |point: Vec2| {
+            low.lerp(high, ((point - low).dot(high - low) / low.distance_squared(high).max(1e-6)).clamp(0.0, 1.0))
+        };
         // Projecting back and forth between two convex shapes closes in on their nearest points.
         let nearest = (0..3).fold(low, |point, _| on_axis(point.clamp(rect.min, rect.max)));
         nearest.distance(nearest.clamp(rect.min, rect.max)) <= (radius * scale).max(2.0)
@@ -101,14 +115,20 @@ impl View {
 
 #[derive(SystemParam)]
 pub(crate) struct Sight<'w, 's> {
-    cameras: Query<'w, 's, (&'static Camera, &'static Projection, &'static Transform, &'static GlobalTransform, Has<ChildOf>), With<CommandCamera>>,
+    cameras: Query<
+        'w,
+        's,
+        (&'static Camera, &'static Projection, &'static Transform, &'static GlobalTransform, Has<ChildOf>),
+        With<CommandCamera>,
+    >,
     windows: Query<'w, 's, &'static Window, With<PrimaryWindow>>,
     physics: ReadRapierContext<'w, 's>,
 }
 
 impl Sight<'_, '_> {
     pub fn view(&self) -> Option<View> {
-        let ((camera, projection, local, global, has_parent), window) = (self.cameras.iter().next()?, self.windows.iter().next()?);
+        let ((camera, projection, local, global, has_parent), window) =
+            (self.cameras.iter().next()?, self.windows.iter().next()?);
         let viewport = camera.logical_viewport_rect().filter(|_| camera.viewport.is_some());
         let transform = if has_parent { *global } else { (*local).into() };
         Some(View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, window.size()))))
@@ -118,7 +138,11 @@ impl Sight<'_, '_> {
     pub fn pick(&self, pixel: Vec2) -> Option<Vec2> {
         let view = self.view()?;
         let (origin, direction) = view.ray(pixel);
-        let hit = self.physics.single().ok().and_then(|physics| physics.cast_ray(origin, direction, MAX_REACH, false, QueryFilter::only_fixed()));
+        let hit = self
+            .physics
+            .single()
+            .ok()
+            .and_then(|physics| physics.cast_ray(origin, direction, MAX_REACH, false, QueryFilter::only_fixed()));
         // A little further on, so that a hit on a wall's face is inside the wall.
         Some(hit.map_or(view.ground(pixel), |(_, distance)| (origin + direction * (distance + 0.02)).xz()))
     }

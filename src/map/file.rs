@@ -51,7 +51,10 @@ fn parse_moving_ai(text: &str) -> Result<Grid> {
     let mut rows = Vec::new();
     for (number, row) in lines {
         if let Some(letter) = row.chars().find(|letter| !".GS@OTW".contains(letter.to_ascii_uppercase())) {
-            return Err(Error::at_line(number, format!("unknown terrain `{letter}`; . G S are open, @ O T W are solid")));
+            return Err(Error::at_line(
+                number,
+                format!("unknown terrain `{letter}`; . G S are open, @ O T W are solid"),
+            ));
         }
         ensure!(row.len() == width as usize, "line {number}: the row has {} cells, not {width}", row.len());
         rows.push(row.as_bytes());

@@ -97,7 +97,8 @@ impl Grid {
         // A chamfer transform: one sweep from the north-west, one from the south-east.
         rows.clone().flatten().for_each(|i| {
             let before = [i - 1, i - stride - 1, i - stride, i - stride + 1].map(|n| cells[n].margin);
-            cells[i].margin = if cells[i].square == 0 { 0 } else { before.into_iter().fold(MAX_MARGIN - 1, u8::min) + 1 };
+            cells[i].margin =
+                if cells[i].square == 0 { 0 } else { before.into_iter().fold(MAX_MARGIN - 1, u8::min) + 1 };
         });
         rows.flatten().rev().for_each(|i| {
             if cells[i].square > 0 {

@@ -55,7 +55,8 @@ impl Regions {
     pub fn new(grid: &Grid, footprint: Footprint) -> Self {
         let extent = grid.bounds().blocks(SECTOR);
         let sectors = vec![Sector::default(); extent.max.element_product() as usize];
-        let mut regions = Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
+        let mut regions =
+            Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
         regions.update(grid, grid.bounds());
         regions.join_parts();
         regions

@@ -128,7 +128,12 @@ impl Grid {
             }
             let CellRect { min, max } = CellRect::of_cell(home).grown(ring);
             let side = 2 * ring + 1;
-            let edges = [(min.x, min.y, side, 1), (min.x, max.y - 1, side, 1), (min.x, min.y, 1, side), (max.x - 1, min.y, 1, side)];
+            let edges = [
+                (min.x, min.y, side, 1),
+                (min.x, max.y - 1, side, 1),
+                (min.x, min.y, 1, side),
+                (max.x - 1, min.y, 1, side),
+            ];
             for (x, y, width, height) in edges {
                 CellRect::new(x, y, width, height).intersection(self.bounds()).cells().for_each(|cell| {
                     let distance = (cell.as_vec2() + 0.5).distance(point);

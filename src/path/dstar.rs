@@ -19,16 +19,8 @@ const BUCKET_BITS: u32 = 7;
 const TILE_CELLS: usize = (SECTOR * SECTOR) as usize;
 const MAX_TOUCHED: usize = 20_000;
 /// Four straight steps, then the diagonals; diagonal `4 + i` lies between steps `i` and `i + 1`.
-const STEPS: [IVec2; 8] = [
-    IVec2::X,
-    IVec2::Y,
-    IVec2::NEG_X,
-    IVec2::NEG_Y,
-    IVec2::ONE,
-    IVec2::new(-1, 1),
-    IVec2::NEG_ONE,
-    IVec2::new(1, -1),
-];
+const STEPS: [IVec2; 8] =
+    [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y, IVec2::ONE, IVec2::new(-1, 1), IVec2::NEG_ONE, IVec2::new(1, -1)];
 
 /// What it costs to step out of each cell, in eighths of the step's length.
 pub(super) trait Ground: Fn(IVec2) -> u8 {}
@@ -240,7 +232,9 @@ impl DStarLite {
 
     #[inline]
     fn is_final(&self, cell: IVec2, node: Node) -> bool {
-        self.queue.lowest_rank().is_none_or(|lowest| node.g == node.rhs && node.g != UNREACHED && self.rank(cell, node) < lowest)
+        self.queue
+            .lowest_rank()
+            .is_none_or(|lowest| node.g == node.rhs && node.g != UNREACHED && self.rank(cell, node) < lowest)
     }
 
     #[inline]

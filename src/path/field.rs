@@ -25,7 +25,8 @@ struct Costs {
 impl Costs {
     fn ground(&self, grid: &Grid) -> impl Ground {
         move |node| {
-            if !self.footprint.fits(grid, node) || self.corridor.as_ref().is_some_and(|corridor| !corridor.admits(node)) {
+            if !self.footprint.fits(grid, node) || self.corridor.as_ref().is_some_and(|corridor| !corridor.admits(node))
+            {
                 return 0;
             }
             // Ground beside a wall costs more, so routes keep to the middle of a street.
@@ -143,7 +144,8 @@ impl Field {
 
     /// The corners of the whole way from a known node to the hub.
     pub fn route(&self, map: &NavGrid, node: IVec2, radius: f32) -> Option<Vec<Vec2>> {
-        let path: Vec<Vec2> = self.search.as_ref()?.descend(node).map(|node| self.costs.footprint.centre(node)).collect();
+        let path: Vec<Vec2> =
+            self.search.as_ref()?.descend(node).map(|node| self.costs.footprint.centre(node)).collect();
         (path.last() == Some(&self.costs.footprint.centre(self.hub)))
             .then(|| smooth::pull_taut(map.grid(), self.tolls(), &path, radius))
     }

@@ -10,9 +10,12 @@ use crate::map::{Footprint, Grid};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
-const WALL_GAP: f32 = 0.15;
+const WALL_GAP: f32 = 0.3;
+const MEDIAN_GAP: f32 = 0.2;
+/// The share of its width that a formation keeps while it files through a standing crowd.
+const FILE_SHARE: f32 = 0.15;
 /// Two columns can pass where the centres of units have this many radii of room.
-const TWO_WAY_RADII: f32 = 7.0;
+const TWO_WAY_RADII: f32 = 6.3;
 
 /// A span across the route, in metres right of its centre line.
 #[derive(Debug, Clone, Copy, Default)]
@@ -60,22 +63,32 @@ impl Lanes {
         let section = |(i, &point): (usize, &Vec2)| {
             let chord = points[(i + window).min(points.len() - 1)] - points[i.saturating_sub(window)];
             let ahead = chord.normalize_or(Vec2::X);
-            let free = |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
-            Section { point, ahead, free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) }, band: Span::default() }
+            let free =
+                |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
+            Section {
+                point,
+                ahead,
+                free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
+                band: Span::default(),
+            }
         };
         let sections = points.iter().enumerate().map(section).collect();
         let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };
-        lanes.share(|_, _| false);
+        lanes.share(|_, _| false, |_| false);
         lanes
     }
 
     /// Fits the formation into the free width, or into its right half wherever `oncoming(point, ahead)` holds.
-    pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool) {
+    /// Where a point is `crowded` it closes to a file, which bystanders can step aside from.
+    pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
             section.band = section.free;
             if oncoming(section.point, section.ahead) {
                 let middle = (section.free.left + section.free.right) / 2.0;
-                section.band.left = section.free.right.min(middle + self.radius + WALL_GAP);
+                section.band.left = section.free.right.min(middle + self.radius + MEDIAN_GAP);
+            } else if crowded(section.point) {
+                let file = FILE_SHARE * self.half_width;
+                section.band = Span { left: section.free.left.max(-file), right: section.free.right.min(file) };
             }
         }
         let (slope, count) = (FUNNEL_SLOPE * self.step, self.sections.len());
@@ -142,7 +155,11 @@ impl Lanes {
 
     /// The centre line from `along` on: how far along each point is, the point, and the way ahead.
     pub fn from(&self, along: f32) -> impl Iterator<Item = (f32, Vec2, Vec2)> {
-        self.sections.iter().enumerate().skip(self.index(along)).map(|(i, section)| (i as f32 * self.step, section.point, section.ahead))
+        self.sections
+            .iter()
+            .enumerate()
+            .skip(self.index(along))
+            .map(|(i, section)| (i as f32 * self.step, section.point, section.ahead))
     }
 
     /// Whether no wall has risen on the route from `along` on.

@@ -79,6 +79,14 @@ impl Pathfinder {
         self.settle(start)?.descend(start).nth(1)
     }
 
+    /// [`Self::next_step`] for a whole army. One search serves them all, and grows only as far as they need.
+    pub fn next_steps(&mut self, starts: &[IVec2]) -> Vec<Option<IVec2>> {
+        let reachable = starts.iter().copied().filter(|&start| self.is_reachable(start));
+        let focus = reachable.map(CellRect::of_cell).reduce(CellRect::union).unwrap_or_default();
+        self.expanded = 0;
+        starts.iter().map(|&start| self.settle_towards(start, focus)?.descend(start).nth(1)).collect()
+    }
+
     /// How many nodes the last question expanded.
     pub fn expanded(&self) -> usize {
         self.expanded
@@ -86,14 +94,19 @@ impl Pathfinder {
 
     fn settle(&mut self, start: IVec2) -> Option<&DStarLite> {
         self.expanded = 0;
+        self.settle_towards(start, CellRect::of_cell(start))
+    }
+
+    fn settle_towards(&mut self, start: IVec2, focus: CellRect) -> Option<&DStarLite> {
         if !self.is_reachable(start) {
             return None;
         }
-        let (ground, focus) = (plain_ground(self.map.grid()), CellRect::of_cell(start));
-        let search = self.search.get_or_insert_with(|| DStarLite::new(self.map.grid().bounds(), self.goal, focus, &ground));
+        let ground = plain_ground(self.map.grid());
+        let search =
+            self.search.get_or_insert_with(|| DStarLite::new(self.map.grid().bounds(), self.goal, focus, &ground));
         if !search.is_settled(start) {
             search.refocus(focus);
-            self.expanded = search.grow(start, usize::MAX, &ground);
+            self.expanded += search.grow(start, usize::MAX, &ground);
         }
         search.cost(start).map(|_| &*search)
     }

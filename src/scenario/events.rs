@@ -12,13 +12,21 @@ use crate::sim::{Command, Move, Setting, Task, UnitId, Units};
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "units"];
 const ORDER: &[&str] = &["group", "units", "queue"];
-const FORM: &[&str] = &["formation", "facing", "spacing", "width", "curve", "image", "ink", "step", "scale", "text", "font", "tint"];
-const ACTIONS: [&str; 12] = ["move", "stop", "hold", "patrol", "wander", "drive", "block", "clear", "spawn", "remove", "place", "tune"];
+const FORM: &[&str] =
+    &["formation", "facing", "spacing", "width", "curve", "image", "ink", "step", "scale", "text", "font", "tint"];
+const ACTIONS: [&str; 12] =
+    ["move", "stop", "hold", "patrol", "wander", "drive", "block", "clear", "spawn", "remove", "place", "tune"];
 
 impl Reader<'_> {
     pub(super) fn event(&mut self, table: Table) -> Result<(u32, Command)> {
         let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..]], keys].concat());
-        let order = |task| Ok(Command::Order { units: units(table)?, task, queue: table.optional("queue", Value::boolean)?.unwrap_or(false) });
+        let order = |task| {
+            Ok(Command::Order {
+                units: units(table)?,
+                task,
+                queue: table.optional("queue", Value::boolean)?.unwrap_or(false),
+            })
+        };
         let command = match table.need("action")?.choice(ACTIONS.map(|action| (action, action)))? {
             "move" if table.get("targets").is_some() => {
                 only(&[ORDER, &["targets"]])?;
@@ -31,13 +39,18 @@ impl Reader<'_> {
             "patrol" => {
                 let waypoints = only(&[ORDER, &["waypoints"], FORM])?.need("waypoints")?;
                 match self.points(waypoints)?.split_first() {
-                    Some((&first, rest)) if !rest.is_empty() => order(Task::Patrol(self.plan(table, first)?, rest.to_vec())),
+                    Some((&first, rest)) if !rest.is_empty() => {
+                        order(Task::Patrol(self.plan(table, first)?, rest.to_vec()))
+                    }
                     _ => Err(waypoints.error("must list at least two points")),
                 }
             }
             "wander" => {
                 let points = self.points(only(&[ORDER, &["points", "pause"]])?.need("points")?)?;
-                order(Task::Wander { points, pause: table.optional("pause", Value::number)?.unwrap_or(DEFAULT_PAUSE_SECONDS) })
+                order(Task::Wander {
+                    points,
+                    pause: table.optional("pause", Value::number)?.unwrap_or(DEFAULT_PAUSE_SECONDS),
+                })
             }
             "drive" => order(Task::Drive(only(&[ORDER, &["direction"]])?.need("direction")?.point()?)),
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
@@ -64,7 +77,10 @@ impl Reader<'_> {
                 let unit = UnitId(only(&[&["unit", "to"]])?.need("unit")?.whole(0, u32::MAX.into())? as u32);
                 Ok(Command::Place { unit: vec![unit].into(), to: self.point(table.need("to")?)? })
             }
-            _ => Ok(Command::Tune { units: units(only(&[WHO, &Setting::ALL.map(Setting::key)])?)?, settings: settings(table)? }),
+            _ => Ok(Command::Tune {
+                units: units(only(&[WHO, &Setting::ALL.map(Setting::key)])?)?,
+                settings: settings(table)?,
+            }),
         }?;
         command.check().map_err(|error| table.error(error))?;
         Ok((time(table.need("time")?)?, command))
@@ -92,7 +108,11 @@ impl Reader<'_> {
             _ => {
                 let picture = if kind == "image" { self.image(table)? } else { self.text(table)? };
                 match table.get("step").or(table.get("scale")) {
-                    Some(_) => Formation::Blocks { picture, step: table.need("step")?.count()?, scale: table.need("scale")?.number()? },
+                    Some(_) => Formation::Blocks {
+                        picture,
+                        step: table.need("step")?.count()?,
+                        scale: table.need("scale")?.number()?,
+                    },
                     None => picture.into(),
                 }
             }
@@ -104,9 +124,13 @@ impl Reader<'_> {
     /// A picture inside the scenario, a file, or a built-in picture, in that order.
     fn image(&mut self, table: Table) -> Result<Picture> {
         let image = table.need("image")?;
-        let ink = table.optional("ink", |value| value.choice(Ink::ALL.iter().map(|&ink| (ink, ink.name()))))?.unwrap_or_default();
+        let ink = table
+            .optional("ink", |value| value.choice(Ink::ALL.iter().map(|&ink| (ink, ink.name()))))?
+            .unwrap_or_default();
         let (name, path) = (image.string()?.to_owned(), self.path(image)?);
-        if let Some(known) = [None, Some(ink.name())].into_iter().find_map(|ink| self.pictures.get(&(name.clone(), ink))) {
+        if let Some(known) =
+            [None, Some(ink.name())].into_iter().find_map(|ink| self.pictures.get(&(name.clone(), ink)))
+        {
             return Ok(known.clone());
         }
         let picture = match super::demos::picture_bytes(&name).filter(|_| !path.is_file()) {
@@ -121,7 +145,9 @@ impl Reader<'_> {
     fn text(&self, table: Table) -> Result<Picture> {
         let text = table.need("text")?;
         let picture = match table.optional("font", |font| self.path(font))? {
-            Some(path) => read_bytes(&path, 128).and_then(|font| Picture::from_text(text.string()?, Some(&font)).in_file(&path)),
+            Some(path) => {
+                read_bytes(&path, 128).and_then(|font| Picture::from_text(text.string()?, Some(&font)).in_file(&path))
+            }
             None => Picture::from_text(text.string()?, None),
         };
         picture.map_err(|error| text.locate(error))
@@ -138,7 +164,12 @@ fn units(table: Table) -> Result<Units> {
         let (first, last) = if entry.is_string() {
             let text = entry.string()?;
             let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-            let span = first.trim().parse::<u32>().ok().zip(last.trim().parse::<u32>().ok()).filter(|(first, last)| first <= last);
+            let span = first
+                .trim()
+                .parse::<u32>()
+                .ok()
+                .zip(last.trim().parse::<u32>().ok())
+                .filter(|(first, last)| first <= last);
             span.ok_or_else(|| entry.error(format!("has \"{text}\", which is not a number or a range like \"5-99\"")))?
         } else {
             let id = entry.whole(0, u32::MAX.into())? as u32;

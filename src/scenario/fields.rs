@@ -62,7 +62,9 @@ impl<'a> Table<'a> {
 
     /// Refuses a table that has both keys.
     pub fn either(self, first: &'a str, second: &'a str) -> Result<()> {
-        self.get(first).and(self.get(second)).map_or(Ok(()), |value| Err(value.error(format!("cannot go with `{first}`"))))
+        self.get(first)
+            .and(self.get(second))
+            .map_or(Ok(()), |value| Err(value.error(format!("cannot go with `{first}`"))))
     }
 }
 
@@ -98,11 +100,16 @@ impl<'a> Value<'a> {
     pub fn choice<T: Copy>(self, options: impl IntoIterator<Item = (T, &'static str)>) -> Result<T> {
         let (options, word): (Vec<_>, _) = (options.into_iter().collect(), self.string()?.trim());
         let found = options.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)).map(|(option, _)| *option);
-        found.ok_or_else(|| self.wrong(&format!("one of {}", options.iter().map(|option| option.1).collect::<Vec<_>>().join(", "))))
+        found.ok_or_else(|| {
+            self.wrong(&format!("one of {}", options.iter().map(|option| option.1).collect::<Vec<_>>().join(", ")))
+        })
     }
 
     fn integer(self) -> Option<i128> {
-        self.value.get_ref().as_integer().and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok())
+        self.value
+            .get_ref()
+            .as_integer()
+            .and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok())
     }
 
     pub fn double(self) -> Result<f64> {
@@ -118,9 +125,13 @@ impl<'a> Value<'a> {
     }
 
     pub fn whole(self, least: i64, most: i64) -> Result<i64> {
-        let number = self.integer().or_else(|| self.double().ok().filter(|number| number.fract() == 0.0).map(|number| number as i128));
+        let number = self
+            .integer()
+            .or_else(|| self.double().ok().filter(|number| number.fract() == 0.0).map(|number| number as i128));
         let in_range = number.filter(|number| (least.into()..=most.into()).contains(number));
-        in_range.map(|number| number as i64).ok_or_else(|| self.wrong(&format!("a whole number from {least} to {most}")))
+        in_range
+            .map(|number| number as i64)
+            .ok_or_else(|| self.wrong(&format!("a whole number from {least} to {most}")))
     }
 
     pub fn count(self) -> Result<u32> {

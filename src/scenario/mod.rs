@@ -106,9 +106,23 @@ impl Scenario {
         let open_cells = grid.bounds().cells().filter(|&cell| !grid.is_solid(cell)).count() as u32;
         let middle = grid.size() / 2;
         let roomiest = grid.bounds().cells().max_by_key(|&cell| (grid.margin(cell), -cell.distance_squared(middle)));
-        let army = Start::Square { count: units.unwrap_or((open_cells / 20).clamp(1, 1000)), at: roomiest.unwrap_or(middle).as_vec2() + 0.5 };
-        let (name, groups) = (path.file_stem().unwrap_or_default().to_string_lossy().into(), vec![(Group { name: "army".into(), ..default() }, army)]);
-        let scenario = Self { name, description: String::new(), ticks: sim::ticks_in(DEFAULT_SECONDS), seed: 0, grid, groups, events: vec![] };
+        let army = Start::Square {
+            count: units.unwrap_or((open_cells / 20).clamp(1, 1000)),
+            at: roomiest.unwrap_or(middle).as_vec2() + 0.5,
+        };
+        let (name, groups) = (
+            path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            vec![(Group { name: "army".into(), ..default() }, army)],
+        );
+        let scenario = Self {
+            name,
+            description: String::new(),
+            ticks: sim::ticks_in(DEFAULT_SECONDS),
+            seed: 0,
+            grid,
+            groups,
+            events: vec![],
+        };
         validate::groups(&scenario).in_file(path).map(|()| scenario)
     }
 

@@ -32,18 +32,36 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
     let text = text.trim_start_matches('\u{feff}');
     let root = DeTable::parse(text).map_err(|error| {
         let line = line_of(text, error.span().map_or(0, |span| span.start));
-        let hint = if error.message().contains("escape") || error.message().contains("unicode") { "; put a path with backslashes in 'single quotes'" } else { "" };
+        let hint = if error.message().contains("escape") || error.message().contains("unicode") {
+            "; put a path with backslashes in 'single quotes'"
+        } else {
+            ""
+        };
         Error::at_line(line, format!("{}{hint}", error.message()))
     })?;
     ensure!(!root.get_ref().is_empty(), "the file is empty");
     let root = Table { text, offset: 0, entries: root.get_ref() };
-    if let Some(version) = root.get("version").filter(|version| version.double().is_ok_and(|number| number > VERSION.into())) {
+    if let Some(version) =
+        root.get("version").filter(|version| version.double().is_ok_and(|number| number > VERSION.into()))
+    {
         return Err(version.error(format!("is newer than {VERSION}, the latest that this release reads")));
     }
-    root.only(&[&["version", "name", "description", "seconds", "seed", "map", "avoidance", "group", "picture", "event"]])?;
+    root.only(&[&[
+        "version",
+        "name",
+        "description",
+        "seconds",
+        "seed",
+        "map",
+        "avoidance",
+        "group",
+        "picture",
+        "event",
+    ]])?;
     root.need("version")?.whole(1, VERSION.into())?;
     let mut reader = Reader { folder, stretch, bounds: default(), pictures: default() };
-    let avoidance = root.optional("avoidance", |value| settings(value.table()?.only(&[AVOIDANCE_KEYS])?))?.unwrap_or_default();
+    let avoidance =
+        root.optional("avoidance", |value| settings(value.table()?.only(&[AVOIDANCE_KEYS])?))?.unwrap_or_default();
     let mut scenario = Scenario {
         name: root.optional("name", Value::string)?.unwrap_or("scenario").into(),
         description: root.optional("description", Value::string)?.unwrap_or_default().into(),
@@ -84,7 +102,8 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
 
 /// Scales the groups that have a `count`, so that there are `total` units in all.
 fn share_out(groups: &mut [(Group, Start)], total: u32) -> Result<()> {
-    let (scaled, fixed): (Vec<_>, Vec<_>) = groups.iter_mut().map(|(_, start)| start).partition(|start| matches!(start, Start::Square { .. }));
+    let (scaled, fixed): (Vec<_>, Vec<_>) =
+        groups.iter_mut().map(|(_, start)| start).partition(|start| matches!(start, Start::Square { .. }));
     let heads = |starts: &[&mut Start]| starts.iter().map(|start| start.count() as u64).sum::<u64>();
     let (mut before, mut left) = (heads(&scaled), u64::from(total).saturating_sub(heads(&fixed)));
     ensure!(before > 0, "`--units` needs a group with a `count`");
@@ -99,7 +118,10 @@ fn share_out(groups: &mut [(Group, Start)], total: u32) -> Result<()> {
 
 pub(super) fn time(value: Value) -> Result<u32> {
     let seconds = value.double()?;
-    (0.0..=MAX_SECONDS).contains(&seconds).then(|| ticks_in(seconds)).ok_or_else(|| value.error(format!("must be from 0 to {MAX_SECONDS}")))
+    (0.0..=MAX_SECONDS)
+        .contains(&seconds)
+        .then(|| ticks_in(seconds))
+        .ok_or_else(|| value.error(format!("must be from 0 to {MAX_SECONDS}")))
 }
 
 pub(super) fn settings(table: Table) -> Result<Vec<(Setting, f32)>> {
@@ -115,8 +137,11 @@ impl Reader<'_> {
     pub fn path(&self, value: Value) -> Result<PathBuf> {
         let written = value.string()?;
         // `"maps\town.map"` reaches us with a tab in it. No file name has one, so it was a backslash.
-        let escapes = [('\t', "/t"), ('\n', "/n"), ('\r', "/r"), ('\u{8}', "/b"), ('\u{c}', "/f"), ('\u{1b}', "/e"), ('\\', "/")];
-        Ok(self.folder.join(escapes.into_iter().fold(written.trim_matches(' ').to_owned(), |path, (from, to)| path.replace(from, to))))
+        let escapes =
+            [('\t', "/t"), ('\n', "/n"), ('\r', "/r"), ('\u{8}', "/b"), ('\u{c}', "/f"), ('\u{1b}', "/e"), ('\\', "/")];
+        Ok(self.folder.join(
+            escapes.into_iter().fold(written.trim_matches(' ').to_owned(), |path, (from, to)| path.replace(from, to)),
+        ))
     }
 
     pub fn point(&self, value: Value) -> Result<Vec2> {
@@ -130,7 +155,8 @@ impl Reader<'_> {
     pub fn rect(&self, value: Value) -> Result<CellRect> {
         let [x, y, width, height] = value.tuple("[x, y, width, height]")?;
         let limit = 1_000_000;
-        let [x, y, width, height] = [x.whole(-limit, limit)?, y.whole(-limit, limit)?, width.whole(1, limit)?, height.whole(1, limit)?];
+        let [x, y, width, height] =
+            [x.whole(-limit, limit)?, y.whole(-limit, limit)?, width.whole(1, limit)?, height.whole(1, limit)?];
         let corner = |x: i64, y: i64| (Vec2::new(x as f32, y as f32) * self.stretch).as_ivec2();
         let rect = CellRect { min: corner(x, y), max: corner(x + width, y + height) }.intersection(self.bounds);
         if rect.is_empty() { Err(value.error("lies wholly off the map")) } else { Ok(rect) }
@@ -147,7 +173,9 @@ impl Reader<'_> {
             (Some(Grid::from_bytes(&bytes).map_err(|error| png.locate(error))?), None)
         } else {
             let size = table.get("size").ok_or_else(|| table.error("the map's `size` or `file` is missing"))?;
-            let [width, height] = size.tuple("[width, height]")?.map(|side| Ok::<_, Error>((side.whole(0, i64::MAX)? as f32 * self.stretch) as u32));
+            let [width, height] = size
+                .tuple("[width, height]")?
+                .map(|side| Ok::<_, Error>((side.whole(0, i64::MAX)? as f32 * self.stretch) as u32));
             let (width, height) = (width?, height?);
             Grid::check_size(width, height).map_err(|error| size.locate(error))?;
             (None, Some(UVec2::new(width, height).as_ivec2()))
@@ -157,23 +185,34 @@ impl Reader<'_> {
         let mut walled = vec![false; size.element_product() as usize];
         for wall in table.optional("walls", Value::list)?.into_iter().flatten() {
             let CellRect { min, max } = self.rect(wall)?;
-            (min.y..max.y).for_each(|y| walled[(y * size.x + min.x) as usize..(y * size.x + max.x) as usize].fill(true));
+            (min.y..max.y)
+                .for_each(|y| walled[(y * size.x + min.x) as usize..(y * size.x + max.x) as usize].fill(true));
         }
-        let solid = |cell: IVec2| walled[(cell.y * size.x + cell.x) as usize] || base.as_ref().is_some_and(|base| base.is_solid(cell));
+        let solid = |cell: IVec2| {
+            walled[(cell.y * size.x + cell.x) as usize] || base.as_ref().is_some_and(|base| base.is_solid(cell))
+        };
         Grid::from_fn(size.x as u32, size.y as u32, solid)
     }
 
     fn group(&self, table: Table, base: Unit) -> Result<(Group, Start)> {
-        table.only(&[&["name", "count", "at", "positions", "variation", "model", "color"], &Setting::ALL.map(Setting::key)])?;
+        table.only(&[
+            &["name", "count", "at", "positions", "variation", "model", "color"],
+            &Setting::ALL.map(Setting::key),
+        ])?;
         table.either("positions", "count").and(table.either("positions", "at"))?;
         let variation = |value: Value| {
             let share = value.number()?;
-            (0.0..=MAX_VARIATION).contains(&share).then_some(share).ok_or_else(|| value.error(format!("must be from 0 to {MAX_VARIATION}")))
+            (0.0..=MAX_VARIATION)
+                .contains(&share)
+                .then_some(share)
+                .ok_or_else(|| value.error(format!("must be from 0 to {MAX_VARIATION}")))
         };
         let color = |value: Value| {
             let digits = value.string()?.trim().trim_start_matches('#');
             let bytes = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6).map(u32::to_be_bytes);
-            bytes.map(|[_, red, green, blue]| [red, green, blue]).ok_or_else(|| value.error("must look like \"#3366cc\""))
+            bytes
+                .map(|[_, red, green, blue]| [red, green, blue])
+                .ok_or_else(|| value.error("must look like \"#3366cc\""))
         };
         let group = Group {
             name: table.need("name")?.string()?.into(),
@@ -183,7 +222,10 @@ impl Reader<'_> {
             color: table.optional("color", color)?,
         };
         let Some(list) = table.get("positions") else {
-            return Ok((group, Start::Square { count: table.need("count")?.count()?, at: self.point(table.need("at")?)? }));
+            return Ok((
+                group,
+                Start::Square { count: table.need("count")?.count()?, at: self.point(table.need("at")?)? },
+            ));
         };
         let positions = self.points(list)?;
         match positions.iter().find(|point| point.min_element() < 0.0 || point.cmpgt(self.bounds.max.as_vec2()).any()) {

@@ -10,7 +10,7 @@ use crate::files::{Context, Result, write_whole};
 use crate::sim::Command;
 
 pub(crate) struct Recording {
-    pub path: PathBuf,
+    path: PathBuf,
     file: File,
     /// How much of the file is known to be good.
     length: u64,
@@ -32,7 +32,9 @@ impl Recording {
     /// Appends commands and sets the length to `ticks`. After a failure the next update writes them too.
     pub fn update(&mut self, commands: &[(u32, Command)], ticks: u32) -> Result<()> {
         commands.iter().for_each(|(tick, command)| self.writer.event(*tick, command));
-        let write_at = |offset, text: &str| (&self.file).seek(SeekFrom::Start(offset)).and_then(|_| (&self.file).write_all(text.as_bytes()));
+        let write_at = |offset, text: &str| {
+            (&self.file).seek(SeekFrom::Start(offset)).and_then(|_| (&self.file).write_all(text.as_bytes()))
+        };
         if let Err(error) = write_at(self.length, &self.writer.text) {
             // Half an event would spoil the whole file.
             return self.file.set_len(self.length).and(Err(error)).in_file(&self.path);

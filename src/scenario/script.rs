@@ -40,7 +40,8 @@ impl Script {
             let mut listed = units.listed(world).ok()?;
             if let Task::Targets(targets) = task {
                 listed.truncate(targets.len());
-                *targets = targets.iter().zip(&listed).filter(|(_, id)| scripted(id)).map(|(target, _)| *target).collect();
+                *targets =
+                    targets.iter().zip(&listed).filter(|(_, id)| scripted(id)).map(|(target, _)| *target).collect();
             }
             if !listed.iter().all(scripted) || matches!(task, Task::Targets(_)) {
                 let ids: Vec<UnitId> = listed.into_iter().filter(scripted).flatten().collect();

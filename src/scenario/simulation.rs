@@ -5,7 +5,10 @@ use bevy::prelude::*;
 use super::{Scenario, ScriptPlugin, Summary};
 use crate::crowd::{Crowd, SimdLevel};
 use crate::files::{Context, Result};
-use crate::sim::{self, Avoidance, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Roster, TercioPlugins, UnitId, Workers};
+use crate::sim::{
+    self, Avoidance, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Roster, TercioPlugins, UnitId,
+    Workers,
+};
 
 /// The same plugins as in a game, ticked by hand.
 #[derive(Debug)]
@@ -20,7 +23,9 @@ impl Simulation {
         // The scenario brings its own map; this spares building the default one.
         app.insert_resource(Battlefield::new(crate::map::Grid::new(1, 1)?)).add_plugins((TercioPlugins, ScriptPlugin));
         scenario.start(app.world_mut())?;
-        app.world_mut().schedule_scope(sim::Tick, |world, schedule| schedule.initialize(world).map(drop)).within("the tick")?;
+        app.world_mut()
+            .schedule_scope(sim::Tick, |world, schedule| schedule.initialize(world).map(drop))
+            .within("the tick")?;
         Ok(Self { app })
     }
 
@@ -73,6 +78,19 @@ impl Simulation {
     pub fn bodies(&self) -> impl Iterator<Item = (UnitId, &Body)> {
         let roster = self.world().resource::<Roster>();
         roster.ids().filter_map(|id| Some((id, self.world().get::<Body>(roster.entity(id)?)?)))
+    }
+
+    /// The corners of the way that a unit means to go, as far as it is known. Empty if there is no such unit.
+    pub fn route_of(&mut self, unit: UnitId) -> Vec<Vec2> {
+        self.app
+            .world_mut()
+            .resource_scope(|world, field: Mut<Battlefield>| {
+                let longest = field.grid().size().element_product() as f32;
+                sim::with_army(world, |army, orders| {
+                    Some(sim::paths::route_ahead(army.get(unit)?, &orders[army.get(unit)?.duty.order], &field, longest))
+                })
+            })
+            .unwrap_or_default()
     }
 
     /// The figures of the run so far.

@@ -36,8 +36,14 @@ impl Summary {
         // FNV-1a.
         let (mut hash, mut arrived) = (0xCBF2_9CE4_8422_2325_u64, 0);
         for id in roster.ids() {
-            let Some((body, duty)) = roster.entity(id).and_then(|entity| world.get::<Body>(entity).zip(world.get::<Duty>(entity))) else { continue };
-            let state = [body.position, body.velocity, body.heading].into_iter().flat_map(|vector| vector.to_array().map(f32::to_bits));
+            let Some((body, duty)) =
+                roster.entity(id).and_then(|entity| world.get::<Body>(entity).zip(world.get::<Duty>(entity)))
+            else {
+                continue;
+            };
+            let state = [body.position, body.velocity, body.heading]
+                .into_iter()
+                .flat_map(|vector| vector.to_array().map(f32::to_bits));
             let bytes = state.chain([id.0]).flat_map(u32::to_le_bytes);
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
             arrived += usize::from(duty.settled && body.position.distance(duty.place.spot) <= ARRIVED);
@@ -45,7 +51,11 @@ impl Summary {
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));
         let slowest_but = |mut skipped: u32| {
-            let found = times.ticks_by_micros.iter().rev().find(|&(_, &count)| skipped.checked_sub(count).map(|left| skipped = left).is_none());
+            let found = times
+                .ticks_by_micros
+                .iter()
+                .rev()
+                .find(|&(_, &count)| skipped.checked_sub(count).map(|left| skipped = left).is_none());
             found.map_or(0.0, |(&micros, _)| micros as f64 / 1e3)
         };
         Self {
@@ -62,9 +72,20 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let figures = |table: &BTreeMap<&str, f64>, names: &[&str]| {
-            names.iter().map(|name| format!("{name} {:.3}", table.get(name).unwrap_or(&0.0))).collect::<Vec<_>>().join(", ")
+            names
+                .iter()
+                .map(|name| format!("{name} {:.3}", table.get(name).unwrap_or(&0.0)))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
-        writeln!(out, "{} of {} units in place after {:.1} s ({} ticks)", self.arrived, self.units, seconds_of(self.ticks), self.ticks)?;
+        writeln!(
+            out,
+            "{} of {} units in place after {:.1} s ({} ticks)",
+            self.arrived,
+            self.units,
+            seconds_of(self.ticks),
+            self.ticks
+        )?;
         writeln!(out, "tick, ms:   {}", figures(&self.tick_ms, &["mean", "p99", "max"]))?;
         writeln!(out, "stages, ms: {}", figures(&self.stage_ms, &Stage::ALL.map(|(_, name)| name)))?;
         write!(out, "hash:       {}", self.hash)

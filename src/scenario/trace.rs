@@ -19,8 +19,13 @@ fn group_of(simulation: &Simulation, id: UnitId) -> GroupIndex {
 
 /// A CSV field that a spreadsheet shows as text, never as a formula.
 fn as_text(name: &str) -> Cow<'_, str> {
-    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) { "'" } else { "" };
-    if guard.is_empty() && !name.contains([',', ';', '"', '\n', '\r']) { name.into() } else { format!("\"{guard}{}\"", name.replace('"', "\"\"")).into() }
+    let guard =
+        if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) { "'" } else { "" };
+    if guard.is_empty() && !name.contains([',', ';', '"', '\n', '\r']) {
+        name.into()
+    } else {
+        format!("\"{guard}{}\"", name.replace('"', "\"\"")).into()
+    }
 }
 
 /// Writes one row for each unit.
@@ -28,7 +33,14 @@ pub(crate) fn write_rows(simulation: &Simulation, out: &mut dyn Write) -> io::Re
     let names: Vec<_> = simulation.world().resource::<Groups>().iter().map(|group| as_text(&group.name)).collect();
     let time = format!("{:.4}", seconds_of(simulation.ticks()));
     simulation.bodies().try_for_each(|(id, body)| {
-        writeln!(out, "{time},{},{},{:.4},{:.4}", id.0, names[group_of(simulation, id).0 as usize], body.position.x, body.position.y)
+        writeln!(
+            out,
+            "{time},{},{},{:.4},{:.4}",
+            id.0,
+            names[group_of(simulation, id).0 as usize],
+            body.position.x,
+            body.position.y
+        )
     })
 }
 
@@ -44,7 +56,11 @@ impl Plot {
         let size = simulation.world().resource::<Battlefield>().grid().size().as_vec2();
         let pixels_per_metre = PLOT_PIXELS / size.max_element();
         let pixels = (size * pixels_per_metre).ceil().as_uvec2();
-        Self { picture: RgbImage::from_pixel(pixels.x, pixels.y, Rgb([250, 248, 240])), pixels_per_metre, last_seen: Vec::new() }
+        Self {
+            picture: RgbImage::from_pixel(pixels.x, pixels.y, Rgb([250, 248, 240])),
+            pixels_per_metre,
+            last_seen: Vec::new(),
+        }
     }
 
     pub fn extend_tracks(&mut self, simulation: &Simulation) {
@@ -67,9 +83,14 @@ impl Plot {
         }
         let radius = (0.4 * self.pixels_per_metre).max(1.0);
         for (id, body) in simulation.bodies() {
-            let dot = crate::map::CellRect::of_cell(IVec2::ZERO).grown(radius as i32).cells().map(|offset| offset.as_vec2());
+            let dot =
+                crate::map::CellRect::of_cell(IVec2::ZERO).grown(radius as i32).cells().map(|offset| offset.as_vec2());
             for offset in dot.filter(|offset| offset.length() < radius) {
-                self.blend(body.position * self.pixels_per_metre + offset, Self::color(simulation, id).map(|channel| channel / 2), 1.0);
+                self.blend(
+                    body.position * self.pixels_per_metre + offset,
+                    Self::color(simulation, id).map(|channel| channel / 2),
+                    1.0,
+                );
             }
         }
         self.picture
@@ -81,7 +102,8 @@ impl Plot {
 
     fn blend(&mut self, at: Vec2, color: [u8; 3], opacity: f32) {
         if let Some(pixel) = self.picture.get_pixel_mut_checked(at.x as u32, at.y as u32) {
-            pixel.0 = std::array::from_fn(|channel| f32::from(pixel[channel]).lerp(color[channel].into(), opacity) as u8);
+            pixel.0 =
+                std::array::from_fn(|channel| f32::from(pixel[channel]).lerp(color[channel].into(), opacity) as u8);
         }
     }
 }

@@ -32,7 +32,8 @@ impl<'a> Census<'a> {
 
     pub fn of(scenario: &'a Scenario) -> Self {
         let heads: Vec<usize> = scenario.groups.iter().map(|(_, start)| start.count()).collect();
-        let units = heads.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(Some(group), count)).collect();
+        let units =
+            heads.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(Some(group), count)).collect();
         Self { scenario, units, heads, open_area: scenario.grid.size().element_product() as f32 }
     }
 
@@ -42,7 +43,9 @@ impl<'a> Census<'a> {
                 let count = self.count(units)?;
                 ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
             }
-            Command::Order { units, .. } | Command::Tune { units, .. } | Command::Place { unit: units, .. } => drop(self.count(units)?),
+            Command::Order { units, .. } | Command::Tune { units, .. } | Command::Place { unit: units, .. } => {
+                drop(self.count(units)?)
+            }
             Command::Spawn { group, count, .. } => self.add(self.group(group)?, *count as usize, true)?,
             Command::SpawnAt { group, positions } => self.add(self.group(group)?, positions.len(), false)?,
             Command::Remove(units) => {
@@ -50,7 +53,11 @@ impl<'a> Census<'a> {
                 let gone: Vec<usize> = match units {
                     Units::Newest(name, count) => {
                         let group = Some(self.group(name)?);
-                        (0..self.units.len()).rev().filter(|&id| self.units[id] == group).take(*count as usize).collect()
+                        (0..self.units.len())
+                            .rev()
+                            .filter(|&id| self.units[id] == group)
+                            .take(*count as usize)
+                            .collect()
                     }
                     Units::Ids(ids) => ids.iter().map(|id| id.0 as usize).collect(),
                     _ => Vec::new(),
@@ -64,19 +71,29 @@ impl<'a> Census<'a> {
 
     fn group(&self, name: &str) -> Result<usize> {
         let names = || self.scenario.groups.iter().map(|(group, _)| group.name.as_str());
-        let unknown = || Error::new(format!("unknown group `{name}`; the groups are {}", names().take(20).collect::<Vec<_>>().join(", ")));
+        let unknown = || {
+            Error::new(format!(
+                "unknown group `{name}`; the groups are {}",
+                names().take(20).collect::<Vec<_>>().join(", ")
+            ))
+        };
         names().position(|known| known == name).ok_or_else(unknown)
     }
 
     fn count(&self, units: &Units) -> Result<usize> {
         match units {
             Units::Groups(names) => {
-                let groups = names.iter().map(|name| self.group(name)).collect::<Result<std::collections::BTreeSet<_>>>()?;
+                let groups =
+                    names.iter().map(|name| self.group(name)).collect::<Result<std::collections::BTreeSet<_>>>()?;
                 Ok(groups.into_iter().map(|group| self.heads[group]).sum())
             }
             Units::Newest(name, count) => Ok(self.heads[self.group(name)?].min(*count as usize)),
             Units::Ids(ids) => match ids.last().filter(|id| id.0 as usize >= self.units.len()) {
-                Some(id) => Err(Error::new(format!("unknown unit {}; by then there are {} units, numbered from 0", id.0, self.units.len()))),
+                Some(id) => Err(Error::new(format!(
+                    "unknown unit {}; by then there are {} units, numbered from 0",
+                    id.0,
+                    self.units.len()
+                ))),
                 None => Ok(ids.len()),
             },
             Units::All | Units::Entities(_) => Ok(self.heads.iter().sum()),
@@ -88,7 +105,11 @@ impl<'a> Census<'a> {
         let (total, template) = (self.heads.iter().sum::<usize>(), &self.scenario.groups[group].0);
         ensure!(total <= MAX_AGENTS, "{total} units are over the limit of 1,000,000");
         let area = count as f32 * std::f32::consts::PI * template.unit.radius.powi(2);
-        ensure!(!needs_room || area <= self.open_area, "group `{}` does not fit: the map has no room for {count} units", template.name);
+        ensure!(
+            !needs_room || area <= self.open_area,
+            "group `{}` does not fit: the map has no room for {count} units",
+            template.name
+        );
         self.units.extend(std::iter::repeat_n(Some(group), count));
         Ok(())
     }

@@ -97,7 +97,10 @@ impl Writer {
             self.key("name", quoted(&group.name));
             self.settings(&group.unit.changes_from(&Unit::default()));
             self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
-            Model::ALL.iter().filter(|(model, _)| Some(*model) == group.model).for_each(|(_, name)| self.key("model", quoted(name)));
+            Model::ALL
+                .iter()
+                .filter(|(model, _)| Some(*model) == group.model)
+                .for_each(|(_, name)| self.key("model", quoted(name)));
             if let Some([red, green, blue]) = group.color {
                 self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
             }
@@ -172,9 +175,16 @@ impl Writer {
             }
             Units::Ids(ids) => {
                 let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run[run.len() - 1].0));
-                self.key("units", list(runs.map(|(first, last)| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") })));
+                self.key(
+                    "units",
+                    list(runs.map(
+                        |(first, last)| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") },
+                    )),
+                );
             }
-            Units::All | Units::Entities(_) => unreachable!("applying a command turns these into numbers, and no file has them"),
+            Units::All | Units::Entities(_) => {
+                unreachable!("applying a command turns these into numbers, and no file has them")
+            }
         }
     }
 

@@ -113,7 +113,9 @@ impl Army<'_, '_> {
 
     /// Runs `work` on each waking unit, in parallel and in no particular order.
     pub fn each_awake(&mut self, work: impl Fn(Soldier) + Sync) {
-        for (ids, units, mut bodies, mut duties, mut pilots, mut steers, mut rests) in self.query.contiguous_iter_mut().into_iter().flatten() {
+        for (ids, units, mut bodies, mut duties, mut pilots, mut steers, mut rests) in
+            self.query.contiguous_iter_mut().into_iter().flatten()
+        {
             let jobs = (
                 ids.par_chunks(JOB_UNITS),
                 units.par_chunks(JOB_UNITS),
@@ -133,9 +135,16 @@ impl Army<'_, '_> {
     }
 
     /// Maps the waking units into `out` in parallel, and notes in each one's [`Rest`] where it went.
-    pub fn gather_awake<T: Send>(&mut self, rows: &mut Vec<u32>, out: &mut Vec<T>, map: impl Fn(SoldierRef) -> T + Sync) {
+    pub fn gather_awake<T: Send>(
+        &mut self,
+        rows: &mut Vec<u32>,
+        out: &mut Vec<T>,
+        map: impl Fn(SoldierRef) -> T + Sync,
+    ) {
         out.clear();
-        for (ids, units, bodies, duties, pilots, steers, mut rests) in self.query.contiguous_iter_mut().into_iter().flatten() {
+        for (ids, units, bodies, duties, pilots, steers, mut rests) in
+            self.query.contiguous_iter_mut().into_iter().flatten()
+        {
             rows.clear();
             for (row, rest) in (0..).zip(rests.bypass_change_detection()).filter(|(_, rest)| !rest.asleep) {
                 rest.agent = (out.len() + rows.len()) as u32;

@@ -62,7 +62,18 @@ impl Battlefield {
         map.prepare(Footprint::ONE_CELL);
         let (blockers, blockers_on_cell) = default();
         let (edits, wall_edits, stale, unannounced) = default();
-        Self { walls, map, obstacles: vec![], edits, rejoined: false, wall_edits, stale, unannounced, blockers, blockers_on_cell }
+        Self {
+            walls,
+            map,
+            obstacles: vec![],
+            edits,
+            rejoined: false,
+            wall_edits,
+            stale,
+            unannounced,
+            blockers,
+            blockers_on_cell,
+        }
     }
 
     /// The walls as they stand now.
@@ -122,7 +133,10 @@ impl Battlefield {
 
     fn count_blocker(&mut self, centre: Vec2, radius: f32, change: i32) {
         let area = CellRect::covering((centre - radius, centre + radius));
-        for cell in area.cells().filter(|cell| centre.clamp(cell.as_vec2(), cell.as_vec2() + 1.0).distance(centre) < radius - 0.01) {
+        for cell in area
+            .cells()
+            .filter(|cell| centre.clamp(cell.as_vec2(), cell.as_vec2() + 1.0).distance(centre) < radius - 0.01)
+        {
             let count = self.blockers_on_cell.entry(cell).or_default();
             *count = count.saturating_add_signed(change);
             if *count == 0 {
@@ -146,7 +160,8 @@ impl Battlefield {
             self.stale = self.stale.drain(..).reduce(CellRect::union).into_iter().collect();
         }
         for rect in self.stale.drain(..) {
-            self.rejoined |= self.map.paint(rect, |cell| self.walls.is_solid(cell) || self.blockers_on_cell.contains_key(&cell));
+            self.rejoined |=
+                self.map.paint(rect, |cell| self.walls.is_solid(cell) || self.blockers_on_cell.contains_key(&cell));
             self.edits.push(rect);
         }
     }

@@ -162,6 +162,9 @@ pub(crate) fn run_tick(world: &mut World) {
         world.resource_mut::<Clock>().tick += 1;
         let mut times = world.resource_mut::<StageTimes>();
         let micros = times.latest.iter().sum::<Duration>().as_micros().max(1);
-        *times.ticks_by_micros.entry(micros.next_multiple_of(10u128.pow(micros.ilog10().saturating_sub(2)))).or_default() += 1;
+        *times
+            .ticks_by_micros
+            .entry(micros.next_multiple_of(10u128.pow(micros.ilog10().saturating_sub(2))))
+            .or_default() += 1;
     });
 }

@@ -18,7 +18,8 @@ pub(crate) enum Model {
 }
 
 impl Model {
-    pub const ALL: [(Self, &str); 3] = [(Self::Soldier, "soldier"), (Self::Townsperson, "townsperson"), (Self::Cart, "cart")];
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Soldier, "soldier"), (Self::Townsperson, "townsperson"), (Self::Cart, "cart")];
 }
 
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -66,7 +67,8 @@ impl Groups {
 
     /// A group's own sRGB colour, or the next team colour.
     pub fn color(&self, index: GroupIndex) -> [u8; 3] {
-        const TEAMS: [[u8; 3]; 6] = [[44, 98, 214], [210, 52, 44], [240, 186, 40], [142, 68, 190], [24, 170, 170], [236, 122, 36]];
+        const TEAMS: [[u8; 3]; 6] =
+            [[44, 98, 214], [210, 52, 44], [240, 186, 40], [142, 68, 190], [24, 170, 170], [236, 122, 36]];
         self.at(index).color.unwrap_or(TEAMS[index.0 as usize % TEAMS.len()])
     }
 

@@ -58,7 +58,9 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
     let mobility = match () {
         () if matches!(order.task, Task::Hold) && duty.settled => HOLDING,
         () if !unit.yields => UNYIELDING,
-        () => (0..unit.priority).fold(state * (0.4 / unit.radius).clamp(0.25, 1.0), |mobility, _| mobility * PER_PRIORITY),
+        () => {
+            (0..unit.priority).fold(state * (0.4 / unit.radius).clamp(0.25, 1.0), |mobility, _| mobility * PER_PRIORITY)
+        }
     };
     Agent {
         id: soldier.id.0,
@@ -74,7 +76,7 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
         mobility,
         insistence: steer.impatience * if steer.is_queueing() { QUEUEING_INSISTENCE } else { MAX_INSISTENCE },
         interval: unit.interval,
-        team: order.serial,
+        team: order.team(),
         loner: !order.is_company(),
         idle: duty.settled,
         retreating: steer.sidestep.retreating,
@@ -91,7 +93,8 @@ fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMu
     }
     army.each_awake(|soldier| {
         let (body, idle) = (soldier.body, soldier.duty.settled);
-        ((body.position, body.velocity), body.previous_heading) = (crowd.moved(soldier.rest.agent as usize, body.position), body.heading);
+        ((body.position, body.velocity), body.previous_heading) =
+            (crowd.moved(soldier.rest.agent as usize, body.position), body.heading);
         // A jostled unit keeps looking where it wants to go.
         let course = body.velocity + soldier.steer.preferred * 0.5;
         if course.length_squared() > TURNING_SPEED * TURNING_SPEED * if idle { 9.0 } else { 1.0 } {
@@ -122,6 +125,10 @@ pub(super) fn release(roster: &mut Roster, avoidance: &mut Avoidance, field: &mu
     }
 }
 
-pub(super) fn release_risen(mut roster: ResMut<Roster>, mut avoidance: ResMut<Avoidance>, mut field: ResMut<Battlefield>) {
+pub(super) fn release_risen(
+    mut roster: ResMut<Roster>,
+    mut avoidance: ResMut<Avoidance>,
+    mut field: ResMut<Battlefield>,
+) {
     release(&mut roster, &mut avoidance, &mut field);
 }

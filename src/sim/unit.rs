@@ -54,7 +54,11 @@ impl Unit {
     /// A copy with one setting changed, clamped to its range. A value that is not a number changes nothing.
     #[must_use]
     pub fn with(mut self, setting: Setting, value: f32) -> Self {
-        let value = if value.is_nan() { self.get(setting) } else { value.clamp(*setting.range().start(), *setting.range().end()) };
+        let value = if value.is_nan() {
+            self.get(setting)
+        } else {
+            value.clamp(*setting.range().start(), *setting.range().end())
+        };
         match setting {
             Setting::Radius => self.radius = value,
             Setting::Speed => self.speed = value,
@@ -90,7 +94,11 @@ impl Unit {
 
     /// The settings that turn `base` into this unit.
     pub(crate) fn changes_from(&self, base: &Self) -> Vec<(Setting, f32)> {
-        Setting::ALL.iter().filter(|&&setting| self.get(setting) != base.get(setting)).map(|&s| (s, self.get(s))).collect()
+        Setting::ALL
+            .iter()
+            .filter(|&&setting| self.get(setting) != base.get(setting))
+            .map(|&s| (s, self.get(s)))
+            .collect()
     }
 
     pub(crate) fn clamped(&self) -> Self {

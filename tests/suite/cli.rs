@@ -20,10 +20,15 @@ fn group_names_stay_text_in_a_trace_and_a_plot_is_drawn() {
     let folder = tempfile::tempdir().unwrap();
     let groups = r#"{ name = "=1+1", positions = [[1, 2]] }, { name = 'a, "b"', positions = [[3, 2]] }"#;
     std::fs::write(folder.path().join("a.toml"), crate::run::text([8, 4], "", groups, "")).unwrap();
-    let summary: serde_json::Value = serde_json::from_str(&succeed(folder.path(), "sim a.toml --seconds 0 --trace a.csv --plot a.png --json")).unwrap();
+    let summary: serde_json::Value =
+        serde_json::from_str(&succeed(folder.path(), "sim a.toml --seconds 0 --trace a.csv --plot a.png --json"))
+            .unwrap();
     assert_eq!((&summary["units"], &summary["ticks"]), (&2.into(), &0.into()));
     let trace = std::fs::read_to_string(folder.path().join("a.csv")).unwrap();
-    assert_eq!(trace, "time,unit,group,x,y\n0.0000,0,\"'=1+1\",1.0000,2.0000\n0.0000,1,\"a, \"\"b\"\"\",3.0000,2.0000\n");
+    assert_eq!(
+        trace,
+        "time,unit,group,x,y\n0.0000,0,\"'=1+1\",1.0000,2.0000\n0.0000,1,\"a, \"\"b\"\"\",3.0000,2.0000\n"
+    );
     assert_eq!(image::image_dimensions(folder.path().join("a.png")).unwrap(), (1400, 700));
 }
 
@@ -33,20 +38,32 @@ fn path_repairs_after_each_edit() {
     std::fs::write(folder.path().join("a.map"), "type octile\nheight 2\nwidth 4\nmap\n....\n....\n").unwrap();
     std::fs::write(folder.path().join("edits"), "block 2 0 1 2\nClear 2 1 1 1\n\nstart 3 1\n").unwrap();
     let rows = succeed(folder.path(), "path a.map --from 0,0 --to 3,0 --edits edits");
-    assert_eq!(rows.lines().map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>(), ["length", "3.000000", "inf", "4.414214", "1.000000"]);
+    assert_eq!(
+        rows.lines().map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>(),
+        ["length", "3.000000", "inf", "4.414214", "1.000000"]
+    );
 }
 
 #[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
-    for (words, code, cause) in [("sim nowhere.toml", 1, "nowhere.toml"), ("sim seige", 1, "siege"), ("formation blob", 1, "wedge"), ("sim siege --every 0", 2, "--every")] {
+    for (words, code, cause) in [
+        ("sim nowhere.toml", 1, "nowhere.toml"),
+        ("sim seige", 1, "siege"),
+        ("formation blob", 1, "wedge"),
+        ("sim siege --every 0", 2, "--every"),
+    ] {
         let output = tercio(&std::env::temp_dir(), words).output().unwrap();
-        assert!(output.status.code() == Some(code) && String::from_utf8_lossy(&output.stderr).contains(cause), "{words}");
+        assert!(
+            output.status.code() == Some(code) && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{words}"
+        );
     }
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let mut child = tercio(&std::env::temp_dir(), "formation square --count 200000").stdout(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        tercio(&std::env::temp_dir(), "formation square --count 200000").stdout(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
 }

@@ -16,7 +16,9 @@ const NOBODY: [u32; 0] = [];
 
 #[test]
 fn a_drag_an_order_and_a_click_in_one_frame_all_count_at_any_size_and_scale() {
-    for resolution in [WindowResolution::new(1280, 720), WindowResolution::new(1500, 1900).with_scale_factor_override(2.0)] {
+    for resolution in
+        [WindowResolution::new(1280, 720), WindowResolution::new(1500, 1900).with_scale_factor_override(2.0)]
+    {
         let mut player = Player::with_window(resolution);
         assert_eq!(player.select_first_group().click(Right, 40.0, 40.0).click(Left, 30.0, 20.0).selected(), NOBODY);
         player.wait(8.0).assert_first_group_at(40.0, 40.0);
@@ -27,35 +29,74 @@ fn a_drag_an_order_and_a_click_in_one_frame_all_count_at_any_size_and_scale() {
 fn a_box_takes_a_unit_by_any_part_of_its_body_and_tells_of_the_change() {
     let mut player = Player::new();
     let head = player.pixel_of(Vec3::new(34.0, 1.7, 32.0));
-    assert_eq!(player.point_at_pixel(head - 30.0).button(Left, true).point_at_pixel(head).button(Left, false).selected(), [4]);
+    assert_eq!(
+        player.point_at_pixel(head - 30.0).button(Left, true).point_at_pixel(head).button(Left, false).selected(),
+        [4]
+    );
     assert_eq!(player.app.world().resource::<Messages<SelectionChanged>>().len(), 1);
 }
 
 #[test]
 fn a_box_never_takes_a_unit_behind_the_camera() {
     let mut player = Player::new();
-    player.key(KeyCode::PageUp, true).wait(3.0).key(KeyCode::PageUp, false).key(KeyCode::ArrowUp, true).wait(4.0).key(KeyCode::ArrowUp, false).wait(0.1);
+    player
+        .key(KeyCode::PageUp, true)
+        .wait(3.0)
+        .key(KeyCode::PageUp, false)
+        .key(KeyCode::ArrowUp, true)
+        .wait(4.0)
+        .key(KeyCode::ArrowUp, false)
+        .wait(0.1);
     assert!(player.camera().translation.z < 25.0);
-    assert_eq!(player.point_at_pixel(Vec2::splat(-9e3)).button(Left, true).point_at_pixel(Vec2::splat(9e3)).button(Left, false).selected(), NOBODY);
+    assert_eq!(
+        player
+            .point_at_pixel(Vec2::splat(-9e3))
+            .button(Left, true)
+            .point_at_pixel(Vec2::splat(9e3))
+            .button(Left, false)
+            .selected(),
+        NOBODY
+    );
 }
 
 #[test]
 fn clicks_select_add_toggle_and_clear() {
     let mut player = Player::new();
     let pixel = player.pixel_of(Vec3::new(26.0, 0.5, 29.0));
-    assert_eq!(player.point_at_pixel(pixel).button(Left, true).point_at_pixel(pixel + 3.0).button(Left, false).selected(), [0]);
-    assert_eq!(player.key(KeyCode::ShiftLeft, true).click(Left, 34.0, 32.0).key(KeyCode::ShiftLeft, false).selected(), [0, 4]);
-    assert_eq!(player.key(KeyCode::ControlLeft, true).select_first_group().key(KeyCode::ControlLeft, false).selected(), [1, 2, 3, 4]);
+    assert_eq!(
+        player.point_at_pixel(pixel).button(Left, true).point_at_pixel(pixel + 3.0).button(Left, false).selected(),
+        [0]
+    );
+    assert_eq!(
+        player.key(KeyCode::ShiftLeft, true).click(Left, 34.0, 32.0).key(KeyCode::ShiftLeft, false).selected(),
+        [0, 4]
+    );
+    assert_eq!(
+        player.key(KeyCode::ControlLeft, true).select_first_group().key(KeyCode::ControlLeft, false).selected(),
+        [1, 2, 3, 4]
+    );
     assert_eq!(player.tap(KeyCode::Escape).selected(), NOBODY);
     assert_eq!(player.click(Left, 34.0, 36.0).click(Left, 34.0, 36.0).selected(), [4, 5]);
-    assert_eq!(player.key(KeyCode::ControlRight, true).tap(KeyCode::KeyA).key(KeyCode::ControlRight, false).selected().len(), 6);
+    assert_eq!(
+        player.key(KeyCode::ControlRight, true).tap(KeyCode::KeyA).key(KeyCode::ControlRight, false).selected().len(),
+        6
+    );
 }
 
 #[test]
 fn control_groups_set_recall_and_centre() {
     let mut player = Player::new();
-    player.select_first_group().key(KeyCode::ControlLeft, true).key(KeyCode::Digit1, true).click(Left, 10.0, 20.0).tap(KeyCode::Escape);
-    assert_eq!(player.key(KeyCode::ControlLeft, false).wait(0.2).key(KeyCode::Digit1, false).selected(), NOBODY, "releasing Ctrl first recalls");
+    player
+        .select_first_group()
+        .key(KeyCode::ControlLeft, true)
+        .key(KeyCode::Digit1, true)
+        .click(Left, 10.0, 20.0)
+        .tap(KeyCode::Escape);
+    assert_eq!(
+        player.key(KeyCode::ControlLeft, false).wait(0.2).key(KeyCode::Digit1, false).selected(),
+        NOBODY,
+        "releasing Ctrl first recalls"
+    );
     assert_eq!(player.tap(KeyCode::Digit1).selected(), [0, 1, 2, 3]);
     assert_eq!(player.camera().translation.x, 32.0);
     assert_eq!(player.tap(KeyCode::Digit1).wait(0.1).camera().translation.x, 26.0);
@@ -81,7 +122,11 @@ fn a_click_on_a_wall_lands_on_the_wall_not_behind_it() {
 #[test]
 fn units_spread_along_a_freehand_line() {
     let mut player = Player::new();
-    player.select_first_group().key(KeyCode::AltLeft, true).drag(Right, &[[20.0, 20.0], [32.0, 20.0], [32.0, 26.0]]).wait(9.0);
+    player
+        .select_first_group()
+        .key(KeyCode::AltLeft, true)
+        .drag(Right, &[[20.0, 20.0], [32.0, 20.0], [32.0, 26.0]])
+        .wait(9.0);
     for place in [[20.0, 20.0], [26.0, 20.0], [32.0, 20.0], [32.0, 26.0]] {
         assert!(player.positions().iter().any(|at| at.distance(place.into()) < 0.2), "nobody at {place:?}");
     }
@@ -90,7 +135,12 @@ fn units_spread_along_a_freehand_line() {
 #[test]
 fn shift_queues_an_order() {
     let mut player = Player::new();
-    player.select_first_group().click(Right, 15.0, 33.5).key(KeyCode::ShiftLeft, true).click(Right, 15.0, 20.0).wait(2.0);
+    player
+        .select_first_group()
+        .click(Right, 15.0, 33.5)
+        .key(KeyCode::ShiftLeft, true)
+        .click(Right, 15.0, 20.0)
+        .wait(2.0);
     assert!((centre(&player.positions()[..4]).y - 33.5).abs() < 0.3);
     player.wait(8.0).assert_first_group_at(15.0, 20.0);
 }
@@ -108,7 +158,8 @@ fn stop_and_hold_halt_the_selection() {
 fn a_patrol_goes_there_and_back() {
     let mut player = Player::new();
     player.select_first_group().tap(KeyCode::KeyP).click(Left, 12.0, 33.5);
-    let track: Vec<f32> = (0..100).map(|_| centre(&player.wait(0.1).positions()[..4]).x).skip_while(|&x| x > 14.0).collect();
+    let track: Vec<f32> =
+        (0..100).map(|_| centre(&player.wait(0.1).positions()[..4]).x).skip_while(|&x| x > 14.0).collect();
     assert!(track.iter().any(|&x| x > 24.0) && player.selected().len() == 4);
 }
 
@@ -116,7 +167,10 @@ fn a_patrol_goes_there_and_back() {
 fn space_reforms_everyone_where_they_stand() {
     let mut player = Player::new();
     let positions = player.tap(KeyCode::Space).wait(6.0).positions();
-    assert!(span(&positions).distance(Vec2::new(6.0, 0.0)) < 0.05 && centre(&positions).distance(Vec2::new(30.0, 33.5)) < 0.05);
+    assert!(
+        span(&positions).distance(Vec2::new(6.0, 0.0)) < 0.05
+            && centre(&positions).distance(Vec2::new(30.0, 33.5)) < 0.05
+    );
 }
 
 #[test]
@@ -125,14 +179,22 @@ fn walls_are_painted_and_obstacles_clear_themselves() {
     assert!(player.tap(KeyCode::KeyB).drag(Left, &[[15.0, 22.0], [30.0, 22.0]]).is_solid(22, 22));
     assert!(player.tap(KeyCode::KeyO).click(Left, 42.0, 40.0).is_solid(42, 40));
     assert!(!player.wait(10.0).is_solid(42, 40));
-    assert_eq!(player.click(Right, 1.0, 1.0).select_first_group().selected().len(), 4, "a right click puts the tool down");
+    assert_eq!(
+        player.click(Right, 1.0, 1.0).select_first_group().selected().len(),
+        4,
+        "a right click puts the tool down"
+    );
 }
 
 #[test]
 fn units_are_added_removed_and_lifted() {
     let mut player = Player::new();
     assert_eq!(player.select_first_group().tap(KeyCode::Delete).wait(0.2).positions().len(), 2);
-    assert!(player.tap(KeyCode::KeyG).drag(Left, &[[34.0, 32.0], [20.0, 20.0]]).wait(0.2).positions()[0].distance(Vec2::splat(20.0)) < 0.5);
+    assert!(
+        player.tap(KeyCode::KeyG).drag(Left, &[[34.0, 32.0], [20.0, 20.0]]).wait(0.2).positions()[0]
+            .distance(Vec2::splat(20.0))
+            < 0.5
+    );
     assert!(player.wait(7.0).positions().iter().all(|at| (at.x - 34.0).abs() < 0.01), "it runs back");
     assert_eq!(player.tap(KeyCode::KeyU).click(Left, 45.0, 40.0).wait(0.2).positions().len(), 27);
 }
@@ -161,12 +223,24 @@ fn pause_step_and_speed_rule_the_clock() {
 fn the_camera_zooms_towards_the_pointer_pans_and_turns() {
     let (mut player, spot) = (Player::new(), Vec3::new(40.0, 0.0, 25.0));
     let (pixel, height, window) = (player.pixel_of(spot), player.camera().translation.y, player.window);
-    player.point_at_pixel(pixel).event(MouseWheel { unit: MouseScrollUnit::Line, x: 0.0, y: 4.0, window, phase: bevy::input::touch::TouchPhase::Moved }).wait(0.1);
+    player
+        .point_at_pixel(pixel)
+        .event(MouseWheel {
+            unit: MouseScrollUnit::Line,
+            x: 0.0,
+            y: 4.0,
+            window,
+            phase: bevy::input::touch::TouchPhase::Moved,
+        })
+        .wait(0.1);
     assert!(player.pixel_of(spot).distance(pixel) < 0.5 && player.camera().translation.y < 0.6 * height);
     player.button(Middle, true).point_at_pixel(pixel + 50.0).button(Middle, false).wait(0.1);
     assert!(player.pixel_of(spot).distance(pixel + 50.0) < 0.5);
     let before = player.camera().translation.x;
-    assert!(player.point_at_pixel(Vec2::new(1279.0, 300.0)).wait(0.3).camera().translation.x > before + 3.0, "edge scrolling");
+    assert!(
+        player.point_at_pixel(Vec2::new(1279.0, 300.0)).wait(0.3).camera().translation.x > before + 3.0,
+        "edge scrolling"
+    );
     assert!(player.key(KeyCode::KeyE, true).wait(0.5).camera().forward().x > 0.3);
 }
 
@@ -184,7 +258,12 @@ fn the_panel_keeps_its_gestures_and_typing_triggers_no_hotkey() {
 fn losing_focus_ends_a_drag_and_lets_go_of_the_keys() {
     let mut player = Player::new();
     let window = player.window;
-    player.key(KeyCode::ArrowLeft, true).point(23.0, 26.0).button(Left, true).point(29.0, 40.0).event(WindowFocused { window, focused: false });
+    player
+        .key(KeyCode::ArrowLeft, true)
+        .point(23.0, 26.0)
+        .button(Left, true)
+        .point(29.0, 40.0)
+        .event(WindowFocused { window, focused: false });
     assert_eq!(player.button(Left, false).wait(1.0).selected(), NOBODY);
     assert_eq!(player.camera().translation.x, 32.0);
 }
@@ -192,7 +271,13 @@ fn losing_focus_ends_a_drag_and_lets_go_of_the_keys() {
 #[test]
 fn the_table_decides_what_a_key_does() {
     let mut player = Player::new();
-    player.app.world_mut().query::<&mut InputMap<Action>>().single_mut(player.app.world_mut()).unwrap().insert(Action::SelectAll, KeyCode::F9);
+    player
+        .app
+        .world_mut()
+        .query::<&mut InputMap<Action>>()
+        .single_mut(player.app.world_mut())
+        .unwrap()
+        .insert(Action::SelectAll, KeyCode::F9);
     assert_eq!(player.tap(KeyCode::F9).selected().len(), 6);
 }
 
@@ -210,10 +295,20 @@ fn each_plugin_runs_alone() {
     ];
     for add in plugins {
         let mut app = App::new();
-        let window = add(app.add_plugins((MinimalPlugins, TercioPlugins))).world_mut().spawn((Window::default(), bevy::window::PrimaryWindow)).id();
+        let window = add(app.add_plugins((MinimalPlugins, TercioPlugins)))
+            .world_mut()
+            .spawn((Window::default(), bevy::window::PrimaryWindow))
+            .id();
         let unit = app.world_mut().spawn(Unit::default()).id();
         let mut player = Player { app, window };
-        player.point_at_pixel(Vec2::ONE).button(Right, true).button(Right, false).button(Left, true).button(Left, false).tap(KeyCode::Space).wait(0.3);
+        player
+            .point_at_pixel(Vec2::ONE)
+            .button(Right, true)
+            .button(Right, false)
+            .button(Left, true)
+            .button(Left, false)
+            .tap(KeyCode::Space)
+            .wait(0.3);
         assert!(player.app.world().get::<Body>(unit).is_some());
     }
 }

@@ -14,7 +14,8 @@ fn mob(seed: u64, count: u32, side: f32, most_neighbors: u32) -> Vec<Agent> {
         (agent.radius, agent.max_speed) = (0.3 + dice.point(0.14).x, 1.0 + dice.point(4.0).x);
         (agent.neighbor_distance, agent.time_horizon) = (dice.point(8.0).x, 0.3 + dice.point(2.0).x);
         (agent.max_neighbors, agent.personal_space) = (dice.below(most_neighbors + 1) as u8, dice.point(0.2).x);
-        (agent.team, agent.loner, agent.idle, agent.mobility) = (dice.below(2), dice.below(2) == 0, dice.below(4) == 0, 0.1 + dice.point(2.0).x);
+        (agent.team, agent.loner, agent.idle, agent.mobility) =
+            (dice.below(2), dice.below(2) == 0, dice.below(4) == 0, 0.1 + dice.point(2.0).x);
         agent
     };
     (0..count).map(agent).collect()
@@ -72,13 +73,23 @@ fn the_reference_agrees_with_an_independent_orca() {
             (agent.velocity, agent.preferred) = (dice.point(2.0) - 1.0, dice.point(5.0) - 2.5);
             agent
         });
-        let theirs = agents.map(|a| dodgy_2d::Agent { position: peer(a.position), velocity: peer(a.velocity), radius: a.radius, avoidance_responsibility: 1.0 });
+        let theirs = agents.map(|a| dodgy_2d::Agent {
+            position: peer(a.position),
+            velocity: peer(a.velocity),
+            radius: a.radius,
+            avoidance_responsibility: 1.0,
+        });
         let neighbors: Vec<_> = theirs[1..].iter().map(std::borrow::Cow::Borrowed).collect();
-        let options = dodgy_2d::AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 1.0, obstacle_time_horizon: 1.0 };
+        let options =
+            dodgy_2d::AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 1.0, obstacle_time_horizon: 1.0 };
         let ours = reference::velocity(&agents[0], &agents[1..], &grid);
         // `dodgy_2d` gives an agent the whole of the slack when it is not on a collision course; ORCA gives it half.
-        let colliding = agents[1..].iter().all(|other| reference::between(&agents[0], other).is_none_or(|plane| plane.violation(agents[0].velocity) > 0.0 || plane.violation(ours) < -1e-3));
-        let expected = theirs[0].compute_avoiding_velocity(&neighbors, &[], peer(agents[0].preferred), 4.0, 1.0 / 30.0, &options);
+        let colliding = agents[1..].iter().all(|other| {
+            reference::between(&agents[0], other)
+                .is_none_or(|plane| plane.violation(agents[0].velocity) > 0.0 || plane.violation(ours) < -1e-3)
+        });
+        let expected =
+            theirs[0].compute_avoiding_velocity(&neighbors, &[], peer(agents[0].preferred), 4.0, 1.0 / 30.0, &options);
         assert!(!colliding || peer(ours).distance(expected) < 1e-2, "{ours} is not {expected}");
     }
 }
@@ -87,11 +98,13 @@ fn the_reference_agrees_with_an_independent_orca() {
 fn every_simd_level_and_thread_count_gives_the_same_hash() {
     for (demo, ticks) in [("plaza", 150), ("siege", 330)] {
         let scenario = Scenario::open(demo).unwrap();
-        let hashes = SimdLevel::available().into_iter().zip([1, 2, 3, 5].into_iter().cycle()).map(|(level, threads)| {
-            let mut simulation = Simulation::new(&scenario).unwrap().with_simd(level).with_threads(threads).unwrap();
-            simulation.run(ticks).unwrap();
-            simulation.summary().hash
-        });
+        let hashes =
+            SimdLevel::available().into_iter().zip([1, 2, 3, 5].into_iter().cycle()).map(|(level, threads)| {
+                let mut simulation =
+                    Simulation::new(&scenario).unwrap().with_simd(level).with_threads(threads).unwrap();
+                simulation.run(ticks).unwrap();
+                simulation.summary().hash
+            });
         assert_eq!(hashes.collect::<std::collections::BTreeSet<_>>().len(), 1, "{demo}");
     }
 }
@@ -99,8 +112,12 @@ fn every_simd_level_and_thread_count_gives_the_same_hash() {
 #[test]
 fn a_crowd_of_many_bands_is_the_same_on_any_threads() {
     let hashes = [1, 3].map(|threads| {
-        let order = r#"{ time = 0, action = "move", group = "a", to = [90, 90], spacing = 0.85, formation = "circle" }"#;
-        let mut simulation = start([180, 180], "[88, 88, 4, 4]", r#"{ name = "a", count = 10000, at = [90, 90] }"#, order).with_threads(threads).unwrap();
+        let order =
+            r#"{ time = 0, action = "move", group = "a", to = [90, 90], spacing = 0.85, formation = "circle" }"#;
+        let mut simulation =
+            start([180, 180], "[88, 88, 4, 4]", r#"{ name = "a", count = 10000, at = [90, 90] }"#, order)
+                .with_threads(threads)
+                .unwrap();
         simulation.run(120).unwrap();
         simulation.summary().hash
     });
@@ -109,7 +126,8 @@ fn a_crowd_of_many_bands_is_the_same_on_any_threads() {
 
 #[test]
 fn units_on_one_point_settle_side_by_side() {
-    let mut simulation = start([60, 60], "", &format!(r#"{{ name = "a", positions = [{}] }}"#, "[30, 30],".repeat(500)), "");
+    let mut simulation =
+        start([60, 60], "", &format!(r#"{{ name = "a", positions = [{}] }}"#, "[30, 30],".repeat(500)), "");
     simulation.run(450).unwrap();
     crate::run::assert_at_rest(&mut simulation);
     assert!(least_gap(&positions(&simulation)) > 0.78);

@@ -43,10 +43,16 @@ fn what_is_saved_reads_back_the_same() {
 #[test]
 fn a_snapshot_at_any_moment_opens_with_the_units_where_they_stood() {
     let mut simulation = Simulation::new(&Scenario::parse(EVERY_KEY, "").unwrap()).unwrap();
-    let sorted = |simulation: &Simulation| positions(simulation).iter().map(|at| at.to_array().map(f32::to_bits)).collect::<std::collections::BTreeSet<_>>();
+    let sorted = |simulation: &Simulation| {
+        positions(simulation)
+            .iter()
+            .map(|at| at.to_array().map(f32::to_bits))
+            .collect::<std::collections::BTreeSet<_>>()
+    };
     for _ in 0..14 {
         simulation.run(31).unwrap();
-        let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved \"game\"\n"))).unwrap();
+        let mut resumed =
+            Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved \"game\"\n"))).unwrap();
         assert_eq!(sorted(&resumed), sorted(&simulation));
         resumed.run(450).unwrap();
         assert_eq!(resumed.summary().units, 23);
@@ -85,12 +91,17 @@ fn maps_read_alike_however_they_were_saved() {
 
 #[test]
 fn refusals_name_the_cause() {
-    let event = |event: &str| text([20, 20], "", r#"{ name = "a", count = 4, at = [5, 5] }"#, &format!("{{ time = 0, {event} }}"));
+    let event = |event: &str| {
+        text([20, 20], "", r#"{ name = "a", count = 4, at = [5, 5] }"#, &format!("{{ time = 0, {event} }}"))
+    };
     for (scenario, cause) in [
         (event(r#"action = "move", group = "a", too = [1, 1]"#), "line 5: unknown key `too`"),
         (event(r#"action = "move", group = "a", to = [1, 1e39]"#), "finite"),
         (event(r#"action = "move", group = "a", to = [1, 1], spacing = 0"#), "spacing"),
-        (event(r#"action = "move", group = "a", to = [1, 1], formation = "ring", image = "x""#), "`image` does not go with"),
+        (
+            event(r#"action = "move", group = "a", to = [1, 1], formation = "ring", image = "x""#),
+            "`image` does not go with",
+        ),
         (event(r#"action = "stop", units = ["0-4"]"#), "unknown unit 4"),
         (event(r#"action = "stop", units = ["0-4000000000"]"#), "limit"),
         (event(r#"action = "block", rect = [30, 0, 1, 1]"#), "off the map"),

@@ -12,7 +12,8 @@ struct Archer;
 
 fn game(count: usize) -> (App, Vec<Entity>) {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TercioPlugins)).insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
+    app.add_plugins((MinimalPlugins, TercioPlugins))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
     let spawn = |i: usize| {
         let mut unit = app.world_mut().spawn((Unit::default(), Transform::from_xyz(5.0 + i as f32, 0.7, 5.0)));
         if i.is_multiple_of(2) { unit.insert(Archer).id() } else { unit.id() }
@@ -37,7 +38,10 @@ fn listen<M: Message>(app: &mut App, frames: usize) -> Vec<M> {
 fn own_entities_march_and_their_arrival_is_told_once() {
     let (mut app, units) = game(9);
     send(&mut app, UnitCommand::order(units.clone(), Move::to(Vec2::new(30.0, 20.0)).facing(90.0)));
-    assert_eq!(listen::<Arrived>(&mut app, 150).into_iter().map(|arrived| arrived.units).collect::<Vec<_>>(), std::slice::from_ref(&units));
+    assert_eq!(
+        listen::<Arrived>(&mut app, 150).into_iter().map(|arrived| arrived.units).collect::<Vec<_>>(),
+        std::slice::from_ref(&units)
+    );
     for unit in units {
         let transform = app.world().get::<Transform>(unit).unwrap();
         assert!(transform.translation.distance(Vec3::new(30.0, 0.7, 20.0)) < 1.71 && transform.forward().x > 0.999);
@@ -60,7 +64,11 @@ fn despawning_at_any_moment_is_safe_and_the_rest_close_up() {
     send(&mut app, UnitCommand::order(units.clone(), Move::to(Vec2::new(30.0, 20.0))));
     for step in 0..39 {
         let mut gone = app.world_mut().entity_mut(units.swap_remove(step % units.len()));
-        if step % 3 == 0 { _ = gone.remove::<Unit>() } else { gone.despawn() }
+        if step % 3 == 0 {
+            _ = gone.remove::<Unit>()
+        } else {
+            gone.despawn()
+        }
         app.world_mut().resource_mut::<Clock>().paused = step % 5 == 0;
         (0..step % 7 * 3).for_each(|_| app.update());
     }
@@ -84,6 +92,7 @@ fn inserting_a_unit_again_changes_its_settings_within_their_limits() {
 
 #[test]
 fn commands_survive_serialisation() {
-    let command = UnitCommand::queued(Units::All, Move::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
+    let command =
+        UnitCommand::queued(Units::All, Move::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
     assert_eq!(serde_json::from_str::<UnitCommand>(&serde_json::to_string(&command).unwrap()).unwrap(), command);
 }

@@ -8,8 +8,12 @@ use crate::run::{Dice, assert_at_rest, centre, film, positions, start};
 
 fn dijkstra(grid: &Grid, start: IVec2, goal: IVec2) -> Option<f64> {
     let steps = |&cell: &IVec2| {
-        let open = move |step: &IVec2| [*step, step.with_x(0), step.with_y(0)].iter().all(|&part| !grid.is_solid(cell + part));
-        CellRect::new(-1, -1, 3, 3).cells().filter(open).map(move |step| (cell + step, (step.as_dvec2().length() * 1e9) as u64))
+        let open =
+            move |step: &IVec2| [*step, step.with_x(0), step.with_y(0)].iter().all(|&part| !grid.is_solid(cell + part));
+        CellRect::new(-1, -1, 3, 3)
+            .cells()
+            .filter(open)
+            .map(move |step| (cell + step, (step.as_dvec2().length() * 1e9) as u64))
     };
     let found = pathfinding::prelude::dijkstra(&start, steps, |&cell| cell == goal);
     found.filter(|_| !grid.is_solid(start)).map(|(_, cost)| cost as f64 / 1e9)
@@ -44,14 +48,24 @@ proptest! {
 /// Returns where each of the squad crosses, and how often its centre turns round between north and south.
 fn squad_behind_a_crowd(crowd: u32, far: u32) -> (Vec<f32>, usize) {
     let walls = format!("[50, 0, 2, 29], [50, 32, 2, {}], [50, {}, 2, 200]", far - 33, far + 2);
-    let groups = format!(r#"{{ name = "squad", count = 16, at = [8, 30] }}, {{ name = "crowd", count = {crowd}, at = [34, 30] }}"#);
+    let groups = format!(
+        r#"{{ name = "squad", count = 16, at = [8, 30] }}, {{ name = "crowd", count = {crowd}, at = [34, 30] }}"#
+    );
     let events = r#"{ time = 0, action = "move", group = "crowd", to = [100, 18] }, { time = 3, action = "move", group = "squad", to = [75, 38] }"#;
     let mut simulation = start([120, 170], &walls, &groups, events);
     let frames = film(&mut simulation, 70);
     assert_at_rest(&mut simulation);
-    let crossings = (0..16).map(|unit| frames.iter().map(|frame| frame[unit]).find(|at| at.x > 51.0).unwrap().y).collect();
-    let track: Vec<f32> = frames.iter().step_by(30).map(|frame| centre(&frame[..16])).take_while(|at| at.x < 48.0).map(|at| at.y).collect();
-    let strides: Vec<f32> = track.windows(2).map(|pair| pair[1] - pair[0]).filter(|stride| stride.abs() > 1.5).collect();
+    let crossings =
+        (0..16).map(|unit| frames.iter().map(|frame| frame[unit]).find(|at| at.x > 51.0).unwrap().y).collect();
+    let track: Vec<f32> = frames
+        .iter()
+        .step_by(30)
+        .map(|frame| centre(&frame[..16]))
+        .take_while(|at| at.x < 48.0)
+        .map(|at| at.y)
+        .collect();
+    let strides: Vec<f32> =
+        track.windows(2).map(|pair| pair[1] - pair[0]).filter(|stride| stride.abs() > 1.5).collect();
     (crossings, strides.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count())
 }
 
@@ -70,14 +84,24 @@ fn a_second_group_takes_the_next_gate_when_the_first_is_full_and_keeps_to_it() {
 #[test]
 fn a_wide_unit_never_tries_a_gap_that_it_cannot_pass() {
     let cart = r#"{ name = "cart", positions = [[8, 6]], radius = 1.2 }"#;
-    let mut simulation = start([40, 40], "[20, 0, 1, 5], [20, 7, 1, 25], [20, 35, 1, 5]", cart, r#"{ time = 0, action = "move", group = "cart", to = [32, 6] }"#);
+    let mut simulation = start(
+        [40, 40],
+        "[20, 0, 1, 5], [20, 7, 1, 25], [20, 35, 1, 5]",
+        cart,
+        r#"{ time = 0, action = "move", group = "cart", to = [32, 6] }"#,
+    );
     assert!(film(&mut simulation, 22).iter().all(|frame| frame[0].distance(Vec2::new(20.0, 6.0)) > 5.0));
     assert!(positions(&simulation)[0].distance(Vec2::new(32.0, 6.0)) < 0.01);
 }
 
 #[test]
 fn a_unit_walks_straight_lines_between_corners() {
-    let mut simulation = start([100, 60], "[50, 0, 1, 30]", r#"{ name = "a", positions = [[5, 10]] }"#, r#"{ time = 0, action = "move", group = "a", to = [95, 10] }"#);
+    let mut simulation = start(
+        [100, 60],
+        "[50, 0, 1, 30]",
+        r#"{ name = "a", positions = [[5, 10]] }"#,
+        r#"{ time = 0, action = "move", group = "a", to = [95, 10] }"#,
+    );
     let walked: f32 = film(&mut simulation, 30).windows(2).map(|pair| pair[0][0].distance(pair[1][0])).sum();
     let taut = Vec2::new(45.0, 20.0).length() + 1.0 + Vec2::new(44.0, 20.0).length();
     assert!(walked < 1.025 * taut, "{walked} m for a taut {taut} m");
@@ -86,7 +110,12 @@ fn a_unit_walks_straight_lines_between_corners() {
 #[test]
 fn a_long_route_is_planned_coarsely_and_repaired() {
     let events = r#"{ time = 0, action = "move", group = "a", to = [560, 40] }, { time = 4, action = "block", rect = [300, 100, 2, 10] }"#;
-    let mut simulation = start([600, 600], "[300, 0, 2, 100], [300, 110, 2, 200], [300, 320, 2, 280]", r#"{ name = "a", count = 9, at = [40, 40], speed = 12 }"#, events);
+    let mut simulation = start(
+        [600, 600],
+        "[300, 0, 2, 100], [300, 110, 2, 200], [300, 320, 2, 280]",
+        r#"{ name = "a", count = 9, at = [40, 40], speed = 12 }"#,
+        events,
+    );
     simulation.run(75 * 30).unwrap();
     assert!(centre(&positions(&simulation)).distance(Vec2::new(560.0, 40.0)) < 0.1);
 }
@@ -99,7 +128,10 @@ fn an_obstacle_clears_itself_and_leaves_real_walls_standing() {
     for expected in ["######", "##.###", "##...."] {
         simulation.run(25).unwrap();
         let grid = simulation.world().resource::<Battlefield>().grid();
-        assert_eq!((0..6).map(|x| if grid.is_solid(IVec2::new(x, 0)) { '#' } else { '.' }).collect::<String>(), expected);
+        assert_eq!(
+            (0..6).map(|x| if grid.is_solid(IVec2::new(x, 0)) { '#' } else { '.' }).collect::<String>(),
+            expected
+        );
     }
 }
 

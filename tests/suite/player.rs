@@ -29,7 +29,10 @@ impl Player {
         app.add_plugins((MinimalPlugins, TransformPlugin, TercioPlugins, GamePlugins));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
         let groups = r#"{ name = "a", positions = [[26, 29], [26, 32], [26, 35], [26, 38]] }, { name = "hero", positions = [[34, 32], [34, 36]] }"#;
-        Scenario::parse(&crate::run::text([64, 64], "[44, 18, 4, 2]", groups, ""), "").unwrap().start(app.world_mut()).unwrap();
+        Scenario::parse(&crate::run::text([64, 64], "[44, 18, 4, 2]", groups, ""), "")
+            .unwrap()
+            .start(app.world_mut())
+            .unwrap();
         let window = app.world_mut().spawn((Window { resolution, ..default() }, PrimaryWindow)).id();
         let mut player = Self { app, window };
         player.wait(0.5);
@@ -52,8 +55,12 @@ impl Player {
 
     pub fn pixel_of(&mut self, point: Vec3) -> Vec2 {
         let size = self.app.world().get::<Window>(self.window).unwrap().size();
-        let projection = PerspectiveProjection { fov: 0.7, aspect_ratio: size.x / size.y, ..default() }.get_clip_from_view();
-        (projection.project_point3(self.camera().to_matrix().inverse().transform_point3(point)).xy() * Vec2::new(0.5, -0.5) + 0.5) * size
+        let projection =
+            PerspectiveProjection { fov: 0.7, aspect_ratio: size.x / size.y, ..default() }.get_clip_from_view();
+        (projection.project_point3(self.camera().to_matrix().inverse().transform_point3(point)).xy()
+            * Vec2::new(0.5, -0.5)
+            + 0.5)
+            * size
     }
 
     pub fn point_at_pixel(&mut self, position: Vec2) -> &mut Self {
@@ -70,7 +77,14 @@ impl Player {
     }
 
     pub fn key(&mut self, key_code: KeyCode, down: bool) -> &mut Self {
-        self.event(KeyboardInput { key_code, logical_key: Key::Dead(None), state: state(down), text: None, repeat: false, window: self.window })
+        self.event(KeyboardInput {
+            key_code,
+            logical_key: Key::Dead(None),
+            state: state(down),
+            text: None,
+            repeat: false,
+            window: self.window,
+        })
     }
 
     pub fn tap(&mut self, key: KeyCode) -> &mut Self {
@@ -95,13 +109,20 @@ impl Player {
     /// Runs a frame first.
     pub fn selected(&mut self) -> Vec<u32> {
         let world = self.wait(0.1).app.world();
-        let mut ids: Vec<u32> = world.resource::<Selection>().units().iter().map(|&unit| world.get::<UnitId>(unit).unwrap().0).collect();
+        let mut ids: Vec<u32> =
+            world.resource::<Selection>().units().iter().map(|&unit| world.get::<UnitId>(unit).unwrap().0).collect();
         ids.sort_unstable();
         ids
     }
 
     pub fn bodies(&mut self) -> Vec<Body> {
-        self.app.world_mut().query::<(&UnitId, &Body)>().iter(self.app.world()).sort::<&UnitId>().map(|(_, body)| *body).collect()
+        self.app
+            .world_mut()
+            .query::<(&UnitId, &Body)>()
+            .iter(self.app.world())
+            .sort::<&UnitId>()
+            .map(|(_, body)| *body)
+            .collect()
     }
 
     pub fn positions(&mut self) -> Vec<Vec2> {

@@ -5,7 +5,9 @@ use tercio::scenario::{Scenario, Simulation};
 
 /// `groups` and `events` are TOML inline tables.
 pub fn text(size: [u32; 2], walls: &str, groups: &str, events: &str) -> String {
-    format!("version = 1\nseed = 1\nmap = {{ size = {size:?}, walls = [{walls}] }}\ngroup = [{groups}]\nevent = [{events}]\n")
+    format!(
+        "version = 1\nseed = 1\nmap = {{ size = {size:?}, walls = [{walls}] }}\ngroup = [{groups}]\nevent = [{events}]\n"
+    )
 }
 
 pub fn start(size: [u32; 2], walls: &str, groups: &str, events: &str) -> Simulation {

@@ -40,7 +40,9 @@ fn soak(seed: u64) -> Result<(), String> {
     let mut dice = Dice(seed);
     let walls: String = (0..dice.below(14)).map(|_| format!("{:?},", rect(&mut dice))).collect();
     let kinds = [("a", 60, "variation = 0.15"), ("b", 40, "speed = 3"), ("c", 4, "radius = 0.9")];
-    let groups = kinds.map(|(name, most, extra)| format!(r#"{{ name = "{name}", count = {}, at = {}, {extra} }}"#, 1 + dice.below(most), dice.point(SIDE as f32)));
+    let groups = kinds.map(|(name, most, extra)| {
+        format!(r#"{{ name = "{name}", count = {}, at = {}, {extra} }}"#, 1 + dice.below(most), dice.point(SIDE as f32))
+    });
     let mut simulation = start([SIDE; 2], &walls, &groups.join(","), "");
     for _ in 0..25 {
         simulation.send(command(&mut dice, false));
@@ -59,7 +61,9 @@ fn soak(seed: u64) -> Result<(), String> {
     match positions(&simulation).iter().find(|&&at| !grid.is_clear(at, at, 0.3)) {
         _ if !rests => Err("no rest".into()),
         Some(at) => Err(format!("a unit is left in a wall at {at}")),
-        None if summary.arrived < summary.units => Err(format!("{} of {} are in place", summary.arrived, summary.units)),
+        None if summary.arrived < summary.units => {
+            Err(format!("{} of {} are in place", summary.arrived, summary.units))
+        }
         None => Ok(()),
     }
 }

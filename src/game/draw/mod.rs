@@ -24,7 +24,9 @@ pub(crate) struct DrawPlugin;
 
 impl Plugin for DrawPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Canvas>().init_resource::<Quality>().add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear());
+        app.init_resource::<Canvas>()
+            .init_resource::<Quality>()
+            .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear());
     }
 
     fn finish(&self, app: &mut App) {
@@ -98,11 +100,23 @@ pub(crate) struct Mark {
 
 impl Mark {
     pub fn ring(centre: Vec2, radius: f32, thickness: f32, color: [u8; 4]) -> Self {
-        Self { centre: centre.into(), axis: [radius, 0.0], half_width: radius, hole: (1.0 - thickness / radius).max(0.0), color }
+        Self {
+            centre: centre.into(),
+            axis: [radius, 0.0],
+            half_width: radius,
+            hole: (1.0 - thickness / radius).max(0.0),
+            color,
+        }
     }
 
     pub fn line(from: Vec2, to: Vec2, width: f32, color: [u8; 4]) -> Self {
-        Self { centre: from.midpoint(to).into(), axis: ((to - from) / 2.0).into(), half_width: width / 2.0, hole: -1.0, color }
+        Self {
+            centre: from.midpoint(to).into(),
+            axis: ((to - from) / 2.0).into(),
+            half_width: width / 2.0,
+            hole: -1.0,
+            color,
+        }
     }
 
     pub fn rect(min: Vec2, max: Vec2, color: [u8; 4]) -> Self {
@@ -128,7 +142,12 @@ pub(crate) struct Canvas {
 
 impl Canvas {
     /// Draws copies of some shapes, and the shadows of others in the same places.
-    pub fn draw(&mut self, solids: &[Arc<Shape>], shadows: &[Arc<Shape>], instances: impl IntoIterator<Item = Instance>) {
+    pub fn draw(
+        &mut self,
+        solids: &[Arc<Shape>],
+        shadows: &[Arc<Shape>],
+        instances: impl IntoIterator<Item = Instance>,
+    ) {
         let first = self.instances.len() as u32;
         self.instances.extend(instances);
         let instances = first..self.instances.len() as u32;

@@ -21,7 +21,10 @@ use crate::game::view::CommandCamera;
 pub(super) fn install(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     render_app.init_resource::<Canvas>().add_systems(ExtractSchedule, take_canvas);
-    render_app.add_systems(Core3d, draw.after(main_opaque_pass_3d).before(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+    render_app.add_systems(
+        Core3d,
+        draw.after(main_opaque_pass_3d).before(main_transparent_pass_3d).in_set(Core3dSystems::MainPass),
+    );
     ExtractComponentPlugin::<CommandCamera>::default().build(app);
 }
 
@@ -50,7 +53,8 @@ fn buffer<T: bytemuck::Pod>(device: &Device, items: &[T], usage: BufferUsages) -
 }
 
 fn bind(device: &Device, layout: &wgpu::BindGroupLayout, resources: Vec<BindingResource>) -> BindGroup {
-    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
@@ -67,25 +71,43 @@ fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Sha
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     };
-    let texture = device.create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, picture).create_view(&default());
+    let texture = device
+        .create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, picture)
+        .create_view(&default());
     let (repeat, linear) = (wgpu::AddressMode::Repeat, wgpu::FilterMode::Linear);
-    let sampler = device.create_sampler(&wgpu::SamplerDescriptor { address_mode_u: repeat, address_mode_v: repeat, mag_filter: linear, min_filter: linear, ..default() });
+    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: repeat,
+        address_mode_v: repeat,
+        mag_filter: linear,
+        min_filter: linear,
+        ..default()
+    });
     let frames = buffer(device, &shape.frames, BufferUsages::STORAGE);
     Uploaded {
         shape: Arc::downgrade(shape),
         vertices: buffer(device, &shape.vertices, BufferUsages::VERTEX),
         indices: buffer(device, &shape.indices, BufferUsages::INDEX),
-        bindings: bind(device, &pipelines.shape_layout, vec![frames.as_entire_binding(), BindingResource::TextureView(&texture), BindingResource::Sampler(&sampler)]),
+        bindings: bind(
+            device,
+            &pipelines.shape_layout,
+            vec![
+                frames.as_entire_binding(),
+                BindingResource::TextureView(&texture),
+                BindingResource::Sampler(&sampler),
+            ],
+        ),
     }
 }
 
 /// The shader's `Scene`.
 fn scene_uniform(view: &ExtractedView, canvas: &Canvas) -> Vec<f32> {
-    let clip_from_world = view.clip_from_world.unwrap_or_else(|| view.clip_from_view * view.world_from_view.to_matrix().inverse());
+    let clip_from_world =
+        view.clip_from_world.unwrap_or_else(|| view.clip_from_view * view.world_from_view.to_matrix().inverse());
     let eye = view.world_from_view.translation();
     let pixels_per_metre_at_one = view.clip_from_view.y_axis.y * view.viewport.w as f32 / 2.0;
     let (haze, map) = (HAZE.to_linear().to_vec3(), canvas.ground.unwrap_or_default());
-    let rest = [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
+    let rest =
+        [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
     clip_from_world.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
 }
 
@@ -100,7 +122,9 @@ fn draw(
     let pipelines = pipelines.get_or_insert_with(|| Pipelines::new(device));
     shapes.retain(|_, uploaded| uploaded.shape.strong_count() > 0);
     for batch in canvas.solids.iter().chain(&canvas.shadows) {
-        shapes.entry(Arc::as_ptr(&batch.shape).addr()).or_insert_with(|| upload(device, &queue, pipelines, &batch.shape));
+        shapes
+            .entry(Arc::as_ptr(&batch.shape).addr())
+            .or_insert_with(|| upload(device, &queue, pipelines, &batch.shape));
     }
     let uniform = buffer(device, &scene_uniform(view, &canvas), BufferUsages::UNIFORM);
     let scene = bind(device, &pipelines.scene_layout, vec![uniform.as_entire_binding()]);
@@ -125,7 +149,11 @@ fn draw(
         }
         for batch in batches {
             let (uploaded, animated) = (&shapes[&Arc::as_ptr(&batch.shape).addr()], !batch.shape.frames.is_empty());
-            pass.set_pipeline(&pipeline(if are_shadows { Kind::Shadow { animated } } else { Kind::Solid { animated, textured: batch.shape.texture.is_some() } }));
+            pass.set_pipeline(&pipeline(if are_shadows {
+                Kind::Shadow { animated }
+            } else {
+                Kind::Solid { animated, textured: batch.shape.texture.is_some() }
+            }));
             pass.set_bind_group(1, &uploaded.bindings, &[]);
             pass.set_vertex_buffer(0, uploaded.vertices.slice(..));
             pass.set_vertex_buffer(1, instances.slice(..));

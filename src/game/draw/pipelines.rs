@@ -43,7 +43,10 @@ pub(super) struct Pipelines {
 impl Pipelines {
     pub fn new(device: &Device) -> Self {
         let layout = |entries: &[(ShaderStages, BindingType)]| {
-            let entries: Vec<_> = (0..).zip(entries).map(|(binding, &(visibility, ty))| BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
+            let entries: Vec<_> = (0..)
+                .zip(entries)
+                .map(|(binding, &(visibility, ty))| BindGroupLayoutEntry { binding, visibility, ty, count: None })
+                .collect();
             device.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -52,7 +55,10 @@ impl Pipelines {
             scene_layout: layout(&[(ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform))]),
             shape_layout: layout(&[
                 (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true })),
-                (ShaderStages::FRAGMENT, BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false }),
+                (
+                    ShaderStages::FRAGMENT,
+                    BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false },
+                ),
                 (ShaderStages::FRAGMENT, BindingType::Sampler(SamplerBindingType::Filtering)),
             ]),
             shader: device.create_shader_module(include_wgsl!("scene.wgsl")),
@@ -63,21 +69,42 @@ impl Pipelines {
     pub fn get(&mut self, device: &Device, kind: Kind, format: TextureFormat, samples: u32) -> &RenderPipeline {
         self.built.entry((kind, format, samples)).or_insert_with(|| {
             let (vertex, fragment, buffers) = match kind {
-                Kind::Solid { animated, textured } => (if animated { "animated" } else { "rigid" }, if textured { "lit_texture" } else { "lit" }, MESH),
-                Kind::Shadow { animated } => (if animated { "animated_shadow" } else { "rigid_shadow" }, "shaded_ground", MESH),
+                Kind::Solid { animated, textured } => {
+                    (if animated { "animated" } else { "rigid" }, if textured { "lit_texture" } else { "lit" }, MESH)
+                }
+                Kind::Shadow { animated } => {
+                    (if animated { "animated_shadow" } else { "rigid_shadow" }, "shaded_ground", MESH)
+                }
                 Kind::Ground => ("plain", "sunny_ground", &[][..]),
                 Kind::GroundMark => ("ground_mark", "mark", MARK),
                 Kind::ScreenMark => ("screen_mark", "mark", MARK),
             };
             let (is_mesh, is_mark) = (buffers.len() == MESH.len(), buffers.len() == MARK.len());
             let groups = [Some(&self.scene_layout), Some(&self.shape_layout)];
-            let layout = PipelineLayoutDescriptor { bind_group_layouts: &groups[..1 + usize::from(is_mesh)], ..Default::default() };
-            let target = ColorTargetState { format, blend: is_mark.then_some(BlendState::ALPHA_BLENDING), write_mask: ColorWrites::ALL };
+            let layout = PipelineLayoutDescriptor {
+                bind_group_layouts: &groups[..1 + usize::from(is_mesh)],
+                ..Default::default()
+            };
+            let target = ColorTargetState {
+                format,
+                blend: is_mark.then_some(BlendState::ALPHA_BLENDING),
+                write_mask: ColorWrites::ALL,
+            };
             device.create_render_pipeline(&RenderPipelineDescriptor {
                 label: Some(vertex),
                 layout: Some(&device.create_pipeline_layout(&layout)),
-                vertex: VertexState { module: &self.shader, entry_point: Some(vertex), compilation_options: Default::default(), buffers },
-                fragment: Some(FragmentState { module: &self.shader, entry_point: Some(fragment), compilation_options: Default::default(), targets: &[Some(target)] }),
+                vertex: VertexState {
+                    module: &self.shader,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: Some(FragmentState {
+                    module: &self.shader,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets: &[Some(target)],
+                }),
                 primitive: PrimitiveState {
                     topology: if is_mesh { PrimitiveTopology::TriangleList } else { PrimitiveTopology::TriangleStrip },
                     cull_mode: is_mesh.then_some(Face::Back),

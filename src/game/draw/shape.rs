@@ -27,7 +27,11 @@ impl Shape {
     /// Adds a convex polygon whose corners run anticlockwise seen from outside.
     pub fn face(&mut self, corners: &[Vec3], [red, green, blue]: [u8; 3]) {
         let first = self.vertices.len() as u32;
-        self.vertices.extend(corners.iter().map(|&corner| Vertex { position: corner.into(), uv: [0.0; 2], color: [red, green, blue, 0] }));
+        self.vertices.extend(corners.iter().map(|&corner| Vertex {
+            position: corner.into(),
+            uv: [0.0; 2],
+            color: [red, green, blue, 0],
+        }));
         self.indices.extend((2..corners.len() as u32).flat_map(|i| [first, first + i - 1, first + i]));
     }
 
@@ -53,7 +57,9 @@ impl Shape {
 
     /// Adds the sides of an upright cone.
     pub fn cone(&mut self, base: Vec3, radius: f32, height: f32, sides: u8, color: [u8; 3]) {
-        let rim = |side: u8| base + Quat::from_rotation_y(std::f32::consts::TAU * f32::from(side) / f32::from(sides)) * Vec3::Z * radius;
+        let rim = |side: u8| {
+            base + Quat::from_rotation_y(std::f32::consts::TAU * f32::from(side) / f32::from(sides)) * Vec3::Z * radius
+        };
         (0..sides).for_each(|side| self.face(&[rim(side), rim(side + 1), base + Vec3::Y * height], color));
     }
 }

@@ -110,7 +110,8 @@ pub(crate) struct Binding {
     pub button: Button,
 }
 
-pub(crate) const MODIFIERS: [ModifierKey; 4] = [ModifierKey::Control, ModifierKey::Shift, ModifierKey::Alt, ModifierKey::Super];
+pub(crate) const MODIFIERS: [ModifierKey; 4] =
+    [ModifierKey::Control, ModifierKey::Shift, ModifierKey::Alt, ModifierKey::Super];
 
 impl Binding {
     pub fn to_input(self) -> Box<dyn Buttonlike> {
@@ -131,7 +132,8 @@ impl Binding {
                 part.downcast_ref().copied().map(Button::Key).or(part.downcast_ref().copied().map(Button::Mouse))
             };
             let (last, rest) = parts.split_last()?;
-            let held = |modifier: &ModifierKey| rest.iter().any(|part| button(&**part) == Some(Button::Key(modifier.left())));
+            let held =
+                |modifier: &ModifierKey| rest.iter().any(|part| button(&**part) == Some(Button::Key(modifier.left())));
             Some(Self { modifier: MODIFIERS.into_iter().find(held), button: button(&**last)? })
         };
         table.get_buttonlike(&action).into_iter().flatten().filter_map(|input| read(&**input)).collect()
@@ -160,7 +162,9 @@ impl std::fmt::Display for Binding {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let modifier = self.modifier.map(|modifier| format!("{modifier:?}+")).unwrap_or_default();
         let button = match self.button {
-            Button::Key(key) => format!("{key:?}").trim_start_matches("Key").trim_start_matches("Digit").replace("Arrow", ""),
+            Button::Key(key) => {
+                format!("{key:?}").trim_start_matches("Key").trim_start_matches("Digit").replace("Arrow", "")
+            }
             Button::Mouse(button) => format!("{button:?} mouse"),
         };
         out.write_str(&(modifier + &button).replace("Control", "Ctrl"))

@@ -143,24 +143,35 @@ impl Hands {
     }
 
     fn modifiers(&self) -> Modifiers {
-        Modifiers { add: self.is_down(Action::Add), toggle: self.is_down(Action::Toggle), freehand: self.is_down(Action::Freehand) }
+        Modifiers {
+            add: self.is_down(Action::Add),
+            toggle: self.is_down(Action::Toggle),
+            freehand: self.is_down(Action::Freehand),
+        }
     }
 
     /// The chord that a button would make with a held modifier key, if any, then the button alone.
     fn bindings(&self, button: Button) -> impl Iterator<Item = Binding> {
         let held = |key| self.down.iter().any(|(down, _)| *down == Button::Key(key));
-        let modifiers = actions::MODIFIERS.into_iter().filter(move |modifier| modifier.keycodes().into_iter().any(held));
+        let modifiers =
+            actions::MODIFIERS.into_iter().filter(move |modifier| modifier.keycodes().into_iter().any(held));
         modifiers.map(Some).chain([None]).map(move |modifier| Binding { modifier, button })
     }
 
     fn press(&mut self, button: Button, table: &InputMap<Action>, now: Duration) -> Option<Press> {
-        let bound = |binding: Binding| Action::all().find(|action| table.get_buttonlike(action).is_some_and(|inputs| inputs.contains(&binding.to_input())));
+        let bound = |binding: Binding| {
+            Action::all()
+                .find(|action| table.get_buttonlike(action).is_some_and(|inputs| inputs.contains(&binding.to_input())))
+        };
         let action = self.bindings(button).find_map(bound);
         self.down.push((button, action));
         let (action, pointer) = (action?, self.pointer);
         self.tapped.push(action);
-        let near = |at: Option<Vec2>| matches!(button, Button::Key(_)) || at.zip(pointer).is_some_and(|(a, b)| a.distance(b) < CLICK_PIXELS);
-        let double = self.last_press.is_some_and(|(last, then, at)| last == action && now - then <= DOUBLE_PRESS && near(at));
+        let near = |at: Option<Vec2>| {
+            matches!(button, Button::Key(_)) || at.zip(pointer).is_some_and(|(a, b)| a.distance(b) < CLICK_PIXELS)
+        };
+        let double =
+            self.last_press.is_some_and(|(last, then, at)| last == action && now - then <= DOUBLE_PRESS && near(at));
         self.last_press = (!double && !self.modifiers().toggle).then_some((action, now, pointer));
         Some(Press { action, modifiers: self.modifiers(), double })
     }
@@ -175,11 +186,14 @@ impl Hands {
 
     /// Takes a button for the action that is being rebound. A modifier key alone waits for the rest of its chord.
     fn rebind(&mut self, action: Action, button: Button, table: &mut InputMap<Action>) {
-        let is_modifier = actions::MODIFIERS.iter().flat_map(|modifier| modifier.keycodes()).any(|key| button == Button::Key(key));
+        let is_modifier =
+            actions::MODIFIERS.iter().flat_map(|modifier| modifier.keycodes()).any(|key| button == Button::Key(key));
         if is_modifier && !matches!(action, Action::Add | Action::Toggle | Action::Freehand) {
             return self.down.push((button, None));
         }
-        if let Some(binding) = self.bindings(button).next().filter(|_| button != Button::Key(KeyCode::Escape) || action == Action::Cancel) {
+        if let Some(binding) =
+            self.bindings(button).next().filter(|_| button != Button::Key(KeyCode::Escape) || action == Action::Cancel)
+        {
             binding.rebind(action, table);
         }
         self.rebinding = None;
@@ -231,7 +245,8 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
 }
 
 fn on_button_down(world: &mut World, button: Button) {
-    let (now, tool) = (world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed), *world.resource::<Tool>());
+    let (now, tool) =
+        (world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed), *world.resource::<Tool>());
     let press = world.resource_scope(|world, mut hands: Mut<Hands>| {
         let on_panel = hands.pointer.is_some() && hands.over_world(world.resource::<UiCover>()).is_none();
         let mut cover = world.resource_mut::<UiCover>();
@@ -250,7 +265,9 @@ fn on_button_down(world: &mut World, button: Button) {
         match action {
             // A second button calls off the stroke, as a right click does during a drag.
             Action::Select | Action::Order | Action::Cancel if hands.stroke.take().is_some() => return None,
-            Action::Select | Action::Order => hands.stroke = hands.pointer.map(|at| Stroke { action, tool, modifiers, double, trail: vec![at] }),
+            Action::Select | Action::Order => {
+                hands.stroke = hands.pointer.map(|at| Stroke { action, tool, modifiers, double, trail: vec![at] })
+            }
             _ => {}
         }
         Some(press)

@@ -31,7 +31,9 @@ pub(super) struct Section<'w, 's> {
 
 impl Section<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let Some((session, folders)) = self.session.as_ref().zip(self.folders.as_ref()) else { return drop(ui.weak("This game has none.")) };
+        let Some((session, folders)) = self.session.as_ref().zip(self.folders.as_ref()) else {
+            return drop(ui.weak("This game has none."));
+        };
         let mut request = None;
         ui.horizontal_wrapped(|ui| {
             for demo in &DEMOS {
@@ -60,7 +62,11 @@ impl Section<'_, '_> {
             (self.state.saves, self.state.listed_at) = (folders.saves(), Some(now));
         }
         for path in self.state.saves.iter().take(MAX_LISTED) {
-            if ui.link(path.file_stem().unwrap_or_default().to_string_lossy()).on_hover_text(path.display().to_string()).clicked() {
+            if ui
+                .link(path.file_stem().unwrap_or_default().to_string_lossy())
+                .on_hover_text(path.display().to_string())
+                .clicked()
+            {
                 request = Some(Request::Open(path.clone()));
             }
         }

@@ -66,10 +66,19 @@ pub(super) fn submit_field(ui: &mut egui::Ui, text: &mut String, hint: &str, but
 }
 
 /// A slider for a setting that can be left automatic.
-fn optional_slider<T: egui::emath::Numeric>(ui: &mut egui::Ui, value: &mut Option<T>, automatic: T, range: std::ops::RangeInclusive<T>, label: &str) {
+fn optional_slider<T: egui::emath::Numeric>(
+    ui: &mut egui::Ui,
+    value: &mut Option<T>,
+    automatic: T,
+    range: std::ops::RangeInclusive<T>,
+    label: &str,
+) {
     ui.horizontal(|ui| {
         let mut shown = value.unwrap_or(automatic);
-        let slider = Slider::new(&mut shown, range).clamping(egui::SliderClamping::Edits).logarithmic(T::INTEGRAL).max_decimals(if T::INTEGRAL { 0 } else { 2 });
+        let slider = Slider::new(&mut shown, range)
+            .clamping(egui::SliderClamping::Edits)
+            .logarithmic(T::INTEGRAL)
+            .max_decimals(if T::INTEGRAL { 0 } else { 2 });
         if ui.add(slider.text(label)).changed() {
             *value = Some(shown);
         }
@@ -83,7 +92,9 @@ impl Section<'_, '_> {
     /// A dropped picture joins the list, a font is used for words, and a scenario or map is opened.
     pub fn take_dropped_files(&mut self) {
         let dropped = self.events.read().filter_map(|event| match event {
-            bevy::window::WindowEvent::FileDragAndDrop(FileDragAndDrop::DroppedFile { path_buf, .. }) => Some(path_buf.clone()),
+            bevy::window::WindowEvent::FileDragAndDrop(FileDragAndDrop::DroppedFile { path_buf, .. }) => {
+                Some(path_buf.clone())
+            }
             _ => None,
         });
         for path in dropped.collect::<Vec<_>>() {
@@ -113,7 +124,10 @@ impl Section<'_, '_> {
                 }
             }
         });
-        let radii = self.units.iter_many(self.selection.units()).chain(self.units.iter().take(if self.selection.units().is_empty() { usize::MAX } else { 0 }));
+        let radii = self
+            .units
+            .iter_many(self.selection.units())
+            .chain(self.units.iter().take(if self.selection.units().is_empty() { usize::MAX } else { 0 }));
         let (count, radius) = radii.fold((0, 0.1), |(count, most), unit| (count + 1, unit.radius.max(most)));
         self.thumbnail(ui, count, radius);
         let mut entry = self.formations.current().clone();
@@ -139,7 +153,8 @@ impl Section<'_, '_> {
                 ui.label("Ink");
                 for &ink in Ink::ALL {
                     if ui.selectable_label(artwork.ink() == ink, ink.name()).clicked() {
-                        self.state.error = artwork.with_ink(ink).map(|inked| *artwork = inked).err().map(|error| error.to_string());
+                        self.state.error =
+                            artwork.with_ink(ink).map(|inked| *artwork = inked).err().map(|error| error.to_string());
                     }
                 }
             });
@@ -150,14 +165,30 @@ impl Section<'_, '_> {
             });
         }
         if entry.artwork.is_some() && entry.by_blocks {
-            ui.add(Slider::new(&mut entry.step, 1..=64).logarithmic(true).clamping(egui::SliderClamping::Edits).text("Step, pixels"));
-            ui.add(Slider::new(&mut entry.scale, 0.01..=1.5).logarithmic(true).clamping(egui::SliderClamping::Edits).text("Scale, m"));
+            ui.add(
+                Slider::new(&mut entry.step, 1..=64)
+                    .logarithmic(true)
+                    .clamping(egui::SliderClamping::Edits)
+                    .text("Step, pixels"),
+            );
+            ui.add(
+                Slider::new(&mut entry.scale, 0.01..=1.5)
+                    .logarithmic(true)
+                    .clamping(egui::SliderClamping::Edits)
+                    .text("Scale, m"),
+            );
             ui.checkbox(&mut entry.fit_army, "Fit the army to the picture");
         } else {
             optional_slider(ui, &mut entry.spacing, 3.0 * radius, 0.5..=(12.0 * radius).max(5.0), "Spacing");
         }
         if entry.has_ranks() {
-            optional_slider(ui, &mut entry.width, count.isqrt().max(1) as u32, 1..=count.clamp(2, 1000) as u32, "Width");
+            optional_slider(
+                ui,
+                &mut entry.width,
+                count.isqrt().max(1) as u32,
+                1..=count.clamp(2, 1000) as u32,
+                "Width",
+            );
         }
         optional_slider(ui, &mut entry.facing, 0.0, 0.0..=360.0, "Facing");
     }
@@ -168,7 +199,11 @@ impl Section<'_, '_> {
             self.add(Entry::from_text(&self.state.word, font.as_deref()));
         }
         if !self.state.word.is_empty() || !self.state.font.is_empty() {
-            ui.add(egui::TextEdit::singleline(&mut self.state.font).hint_text("Font file (optional)").desired_width(WIDTH - 66.0));
+            ui.add(
+                egui::TextEdit::singleline(&mut self.state.font)
+                    .hint_text("Font file (optional)")
+                    .desired_width(WIDTH - 66.0),
+            );
         }
         if submit_field(ui, &mut self.state.path, "A picture's path, or drop a file", "Load") {
             self.add(Entry::from_file(&typed_path(&self.state.path)));
@@ -176,7 +211,10 @@ impl Section<'_, '_> {
         if let Some(error) = &self.state.error {
             ui.colored_label(WARNING, error);
         }
-        if self.formations.current().artwork.is_some() && self.formations.entries.len() > 1 && ui.small_button("Remove from the list").clicked() {
+        if self.formations.current().artwork.is_some()
+            && self.formations.entries.len() > 1
+            && ui.small_button("Remove from the list").clicked()
+        {
             let chosen = std::mem::take(&mut self.formations.chosen);
             self.formations.entries.remove(chosen);
         }
@@ -185,7 +223,8 @@ impl Section<'_, '_> {
     fn thumbnail(&mut self, ui: &mut egui::Ui, count: usize, radius: f32) {
         let subject = (self.formations.current().clone(), count, radius);
         self.state.preview.take_if(|preview| preview.subject != subject);
-        let preview = self.state.preview.get_or_insert_with(|| Preview::new(ui.ctx(), subject, self.field.grid().size()));
+        let preview =
+            self.state.preview.get_or_insert_with(|| Preview::new(ui.ctx(), subject, self.field.grid().size()));
         let (response, painter) = ui.allocate_painter(egui::vec2(WIDTH - 10.0, THUMBNAIL_HEIGHT), egui::Sense::hover());
         painter.rect_filled(response.rect, 4.0, Color32::from_rgb(44, 62, 42));
         let places = match &preview.places {
@@ -195,18 +234,30 @@ impl Section<'_, '_> {
         let (min, max) = crate::math::bounds(places.points.iter().copied());
         let size = extent(places);
         let zoom = (Vec2::from(<[f32; 2]>::from(response.rect.size() * 0.9)) / (size + 4.0 * radius)).min_element();
-        let to_screen = |point: Vec2| response.rect.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
+        let to_screen =
+            |point: Vec2| response.rect.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
         if let Some((texture, area)) = &preview.backdrop {
             let whole = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-            painter.image(texture.id(), egui::Rect::from_min_max(to_screen(area.min), to_screen(area.max)), whole, Color32::from_white_alpha(110));
+            painter.image(
+                texture.id(),
+                egui::Rect::from_min_max(to_screen(area.min), to_screen(area.max)),
+                whole,
+                Color32::from_white_alpha(110),
+            );
         }
         let dot = egui::Vec2::splat((1.6 * radius * zoom).clamp(1.0, 5.0));
         let mut dots = egui::Mesh::default();
         let shown = places.points.iter().step_by((places.points.len() / MAX_DOTS) | 1);
-        shown.for_each(|&point| dots.add_colored_rect(egui::Rect::from_center_size(to_screen(point), dot), Color32::WHITE));
+        shown.for_each(|&point| {
+            dots.add_colored_rect(egui::Rect::from_center_size(to_screen(point), dot), Color32::WHITE)
+        });
         painter.add(dots);
         let blocks = preview.subject.0.artwork.is_some() && preview.subject.0.by_blocks && !preview.subject.0.fit_army;
-        let blocks = if blocks { format!(" for {} blocks", preview.subject.0.block_count().unwrap_or(0)) } else { String::new() };
+        let blocks = if blocks {
+            format!(" for {} blocks", preview.subject.0.block_count().unwrap_or(0))
+        } else {
+            String::new()
+        };
         ui.label(format!("{} units{blocks}, {:.1} × {:.1} m", places.points.len(), size.x, size.y));
     }
 }
@@ -215,20 +266,22 @@ impl Preview {
     fn new(context: &egui::Context, subject: (Entry, usize, f32), map_size: IVec2) -> Self {
         let (entry, count, radius) = &subject;
         let places = entry.places(*count, *radius, map_size);
-        let backdrop = entry.artwork.as_ref().zip(places.as_ref().ok()).filter(|_| *count > 0).map(|(artwork, places)| {
-            let (picture, size) = (&artwork.picture, artwork.picture.size().as_vec2());
-            let area = if entry.by_blocks {
-                Rect::from_center_size(Vec2::ZERO, size * entry.scale)
-            } else {
-                let (pitch, centres) = picture.spread_in_pixels(*count);
-                let scale = entry.plan(Vec2::ZERO, Vec2::NEG_Y).spacing_for(*radius) / pitch;
-                let corner = places.points[0] - centres[0] * scale;
-                Rect::from_corners(corner, corner + size * scale)
-            };
-            let small = image::DynamicImage::from(picture.pixels().clone()).thumbnail(256, 256).into_rgba8();
-            let image = egui::ColorImage::from_rgba_unmultiplied([small.width() as usize, small.height() as usize], &small);
-            (context.load_texture("formation", image, default()), area)
-        });
+        let backdrop =
+            entry.artwork.as_ref().zip(places.as_ref().ok()).filter(|_| *count > 0).map(|(artwork, places)| {
+                let (picture, size) = (&artwork.picture, artwork.picture.size().as_vec2());
+                let area = if entry.by_blocks {
+                    Rect::from_center_size(Vec2::ZERO, size * entry.scale)
+                } else {
+                    let (pitch, centres) = picture.spread_in_pixels(*count);
+                    let scale = entry.plan(Vec2::ZERO, Vec2::NEG_Y).spacing_for(*radius) / pitch;
+                    let corner = places.points[0] - centres[0] * scale;
+                    Rect::from_corners(corner, corner + size * scale)
+                };
+                let small = image::DynamicImage::from(picture.pixels().clone()).thumbnail(256, 256).into_rgba8();
+                let image =
+                    egui::ColorImage::from_rgba_unmultiplied([small.width() as usize, small.height() as usize], &small);
+                (context.load_texture("formation", image, default()), area)
+            });
         Self { subject, places, backdrop }
     }
 }

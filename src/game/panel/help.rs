@@ -14,7 +14,12 @@ pub(super) fn toggle(press: On<Press>, mut shown: ResMut<HelpShown>) {
     shown.0 = if press.action == Action::Help { !shown.0 } else { shown.0 && press.action != Action::Cancel };
 }
 
-pub(super) fn show(InRef(context): InRef<egui::Context>, mut shown: ResMut<HelpShown>, mut hands: ResMut<Hands>, mut table: Single<&mut InputMap<Action>>) -> Option<egui::Rect> {
+pub(super) fn show(
+    InRef(context): InRef<egui::Context>,
+    mut shown: ResMut<HelpShown>,
+    mut hands: ResMut<Hands>,
+    mut table: Single<&mut InputMap<Action>>,
+) -> Option<egui::Rect> {
     if !shown.0 {
         hands.rebinding = None;
         return None;
@@ -34,10 +39,17 @@ pub(super) fn show(InRef(context): InRef<egui::Context>, mut shown: ResMut<HelpS
                 let rows = DEFAULTS.len().div_ceil(2);
                 for row in 0..rows {
                     for &(action, description, _) in DEFAULTS.iter().skip(row).step_by(rows) {
-                        let keys: Vec<String> = Binding::all_of(action, &table).iter().map(ToString::to_string).collect();
+                        let keys: Vec<String> =
+                            Binding::all_of(action, &table).iter().map(ToString::to_string).collect();
                         let waiting = hands.rebinding == Some(action);
                         ui.label(description);
-                        if ui.add(egui::Button::new(if waiting { "press a key".into() } else { keys.join(", ") }).selected(waiting)).clicked() {
+                        if ui
+                            .add(
+                                egui::Button::new(if waiting { "press a key".into() } else { keys.join(", ") })
+                                    .selected(waiting),
+                            )
+                            .clicked()
+                        {
                             hands.rebinding = (!waiting).then_some(action);
                         }
                     }

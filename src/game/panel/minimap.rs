@@ -27,7 +27,8 @@ pub(super) fn show(
     let zoom = SIDE.min(context.content_rect().height() / 4.0) / map.max_element();
     let pixels = (map * zoom).ceil().max(Vec2::ONE).as_uvec2();
     if picture.as_ref().is_none_or(|(_, drawn)| now - drawn > REDRAW_SECONDS) {
-        let mut image = egui::ColorImage::filled([pixels.x as usize, pixels.y as usize], Color32::from_rgb(84, 118, 66));
+        let mut image =
+            egui::ColorImage::filled([pixels.x as usize, pixels.y as usize], Color32::from_rgb(84, 118, 66));
         for (index, pixel) in (0..).zip(&mut image.pixels) {
             // A wall thinner than a pixel still shows.
             let centre = (UVec2::new(index % pixels.x, index / pixels.x).as_vec2() + 0.5) / zoom;
@@ -37,7 +38,8 @@ pub(super) fn show(
         }
         for (entity, body, &group) in units.iter().step_by(units.iter().len() / MAX_DOTS + 1) {
             let (at, [red, green, blue]) = ((body.position * zoom).as_uvec2().min(pixels - 1), groups.color(group));
-            image[(at.x as usize, at.y as usize)] = if selection.contains(entity) { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
+            image[(at.x as usize, at.y as usize)] =
+                if selection.contains(entity) { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
         }
         match &mut *picture {
             Some((texture, drawn)) => (_, *drawn) = (texture.set(image, default()), now),
@@ -46,16 +48,28 @@ pub(super) fn show(
     }
     let texture = picture.as_ref()?.0.id();
     Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
-        let response = ui.add(egui::Image::new((texture, egui::Vec2::from((map * zoom).to_array()))).sense(egui::Sense::click_and_drag()));
+        let response = ui.add(
+            egui::Image::new((texture, egui::Vec2::from((map * zoom).to_array()))).sense(egui::Sense::click_and_drag()),
+        );
         let corner = response.rect.min;
         if let Some(view) = sight.view() {
             let outline = view.footprint().map(|point| corner + egui::Vec2::from((point * zoom).to_array()));
-            ui.painter_at(response.rect).add(egui::Shape::closed_line(outline.into(), egui::Stroke::new(1.0, Color32::WHITE)));
+            ui.painter_at(response.rect)
+                .add(egui::Shape::closed_line(outline.into(), egui::Stroke::new(1.0, Color32::WHITE)));
         }
-        let Some(at) = response.interact_pointer_pos().map(|pointer| Vec2::new(pointer.x - corner.x, pointer.y - corner.y) / zoom) else { return };
+        let Some(at) =
+            response.interact_pointer_pos().map(|pointer| Vec2::new(pointer.x - corner.x, pointer.y - corner.y) / zoom)
+        else {
+            return;
+        };
         if response.secondary_clicked() || response.drag_stopped_by(egui::PointerButton::Secondary) {
-            commands.trigger(OrderAt { to: at, queue: hands.holds(Action::Add) || ui.input(|input| input.modifiers.shift) });
-        } else if let Some(rig) = rig.as_mut().filter(|_| response.clicked() || ui.input(|input| input.pointer.primary_down())) {
+            commands.trigger(OrderAt {
+                to: at,
+                queue: hands.holds(Action::Add) || ui.input(|input| input.modifiers.shift),
+            });
+        } else if let Some(rig) =
+            rig.as_mut().filter(|_| response.clicked() || ui.input(|input| input.pointer.primary_down()))
+        {
             rig.focus = at;
         }
     }))

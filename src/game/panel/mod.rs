@@ -65,7 +65,10 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
 
 /// A translucent card in a corner of the window.
 fn card(context: &egui::Context, name: &str, corner: egui::Align2, content: impl FnOnce(&mut egui::Ui)) -> egui::Rect {
-    let frame = egui::Frame::new().fill(egui::Color32::from_rgba_unmultiplied(24, 28, 34, 240)).corner_radius(7).inner_margin(9);
+    let frame = egui::Frame::new()
+        .fill(egui::Color32::from_rgba_unmultiplied(24, 28, 34, 240))
+        .corner_radius(7)
+        .inner_margin(9);
     let area = egui::Area::new(egui::Id::new(name)).anchor(corner, -corner.to_sign() * MARGIN).fade_in(false);
     let shown = area.show(context, |ui| {
         *ui.visuals_mut() = egui::Visuals::dark();
@@ -91,10 +94,22 @@ struct Status<'w> {
 impl Status<'_> {
     fn show(&mut self, ui: &mut egui::Ui) {
         let (seconds, speed) = (seconds_of(self.clock.tick()) as u32, self.clock.speed);
-        let pace = if self.clock.paused { "  paused".into() } else if speed == 1.0 { String::new() } else { format!("  ×{speed}") };
+        let pace = if self.clock.paused {
+            "  paused".into()
+        } else if speed == 1.0 {
+            String::new()
+        } else {
+            format!("  ×{speed}")
+        };
         ui.horizontal(|ui| {
             ui.label(egui::RichText::new("Tercio").heading().color(ACCENT));
-            ui.label(format!("{} of {} selected   {}:{:02}{pace}", self.selection.units().len(), self.roster.living, seconds / 60, seconds % 60));
+            ui.label(format!(
+                "{} of {} selected   {}:{:02}{pace}",
+                self.selection.units().len(),
+                self.roster.living,
+                seconds / 60,
+                seconds % 60
+            ));
         });
         if *self.tool != Tool::Select {
             ui.colored_label(ACCENT, sections::tool_hint(*self.tool));
@@ -104,7 +119,8 @@ impl Status<'_> {
     /// Messages float over the world and take no clicks.
     fn show_notices(&mut self, context: &egui::Context) {
         self.notices.age(self.time.delta_secs());
-        let area = egui::Area::new("notices".into()).anchor(egui::Align2::CENTER_TOP, [WIDTH / 2.0, 14.0]).interactable(false);
+        let area =
+            egui::Area::new("notices".into()).anchor(egui::Align2::CENTER_TOP, [WIDTH / 2.0, 14.0]).interactable(false);
         area.show(context, |ui| {
             ui.set_width((context.content_rect().width() - WIDTH - 80.0).clamp(100.0, 620.0));
             ui.vertical_centered(|ui| {
@@ -117,8 +133,19 @@ impl Status<'_> {
     }
 }
 
-type Sections<'w, 's> =
-    ParamSet<'w, 's, (Status<'static>, formations::Section<'static, 'static>, sections::Tuning<'static, 'static>, sections::Tools<'static, 'static>, files::Section<'static, 'static>, plots::Timing<'static, 'static>, sections::View<'static>)>;
+type Sections<'w, 's> = ParamSet<
+    'w,
+    's,
+    (
+        Status<'static>,
+        formations::Section<'static, 'static>,
+        sections::Tuning<'static, 'static>,
+        sections::Tools<'static, 'static>,
+        files::Section<'static, 'static>,
+        plots::Timing<'static, 'static>,
+        sections::View<'static>,
+    ),
+>;
 
 fn side_panel(InRef(context): InRef<egui::Context>, mut sections: Sections) -> Option<egui::Rect> {
     sections.p0().show_notices(context);
@@ -129,17 +156,22 @@ fn side_panel(InRef(context): InRef<egui::Context>, mut sections: Sections) -> O
         ui.set_width(WIDTH);
         ui.spacing_mut().slider_width = 110.0;
         sections.p0().show(ui);
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
-            let mut section = |title: &str, open: bool, content: &mut dyn FnMut(&mut egui::Ui)| {
-                egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(open).show_unindented(ui, content);
-            };
-            section("Formations", true, &mut |ui| sections.p1().show(ui));
-            section("Selected units", false, &mut |ui| sections.p2().show(ui));
-            section("Orders and tools", false, &mut |ui| sections.p3().show(ui));
-            section("Overlays and view", false, &mut |ui| sections.p6().show(ui));
-            section("Timing", false, &mut |ui| sections.p5().show(ui));
-            section("Demos and saves", false, &mut |ui| sections.p4().show(ui));
-            ui.weak(sections.p3().help_hint());
-        });
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                let mut section = |title: &str, open: bool, content: &mut dyn FnMut(&mut egui::Ui)| {
+                    egui::CollapsingHeader::new(egui::RichText::new(title).strong())
+                        .default_open(open)
+                        .show_unindented(ui, content);
+                };
+                section("Formations", true, &mut |ui| sections.p1().show(ui));
+                section("Selected units", false, &mut |ui| sections.p2().show(ui));
+                section("Orders and tools", false, &mut |ui| sections.p3().show(ui));
+                section("Overlays and view", false, &mut |ui| sections.p6().show(ui));
+                section("Timing", false, &mut |ui| sections.p5().show(ui));
+                section("Demos and saves", false, &mut |ui| sections.p4().show(ui));
+                ui.weak(sections.p3().help_hint());
+            },
+        );
     }))
 }

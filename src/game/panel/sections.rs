@@ -34,7 +34,11 @@ const TOOLS: [(Tool, &str, &str); 6] = [
 ];
 
 pub(super) fn tool_hint(tool: Tool) -> String {
-    TOOLS.iter().filter(|(known, ..)| *known == tool).map(|(.., hint)| format!("{hint} Right-click when done.")).collect()
+    TOOLS
+        .iter()
+        .filter(|(known, ..)| *known == tool)
+        .map(|(.., hint)| format!("{hint} Right-click when done."))
+        .collect()
 }
 
 #[derive(SystemParam)]
@@ -46,18 +50,25 @@ pub(super) struct Tuning<'w, 's> {
 
 impl Tuning<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let Some(&shown) = self.units.iter_many(self.selection.units()).next() else { return drop(ui.weak("Select units to tune them.")) };
+        let Some(&shown) = self.units.iter_many(self.selection.units()).next() else {
+            return drop(ui.weak("Select units to tune them."));
+        };
         let mut edited = shown;
         for (setting, label, most) in SLIDERS {
             let mut value = shown.get(setting);
-            let slider = Slider::new(&mut value, *setting.range().start()..=most).clamping(egui::SliderClamping::Edits).text(label);
+            let slider = Slider::new(&mut value, *setting.range().start()..=most)
+                .clamping(egui::SliderClamping::Edits)
+                .text(label);
             if ui.add(if setting.is_whole() { slider.integer() } else { slider.max_decimals(2) }).changed() {
                 edited = edited.with(setting, value);
             }
         }
         ui.checkbox(&mut edited.yields, "Yields to others");
         if edited != shown {
-            self.queue.send(Command::Tune { units: self.selection.units().to_vec().into(), settings: edited.changes_from(&shown) });
+            self.queue.send(Command::Tune {
+                units: self.selection.units().to_vec().into(),
+                settings: edited.changes_from(&shown),
+            });
         }
     }
 }
@@ -73,7 +84,11 @@ pub(super) struct Tools<'w, 's> {
 
 impl Tools<'_, '_> {
     fn key_of(&self, action: Action) -> String {
-        self.tables.iter().flat_map(|table| Binding::all_of(action, table)).next().map_or("unbound".into(), |binding| binding.to_string())
+        self.tables
+            .iter()
+            .flat_map(|table| Binding::all_of(action, table))
+            .next()
+            .map_or("unbound".into(), |binding| binding.to_string())
     }
 
     pub fn help_hint(&self) -> String {
@@ -91,7 +106,9 @@ impl Tools<'_, '_> {
         ui.horizontal_wrapped(|ui| {
             self.button(ui, Action::Stop, "Stop", false);
             self.button(ui, Action::Hold, "Hold", false);
-            TOOLS.into_iter().for_each(|(tool, label, _)| self.button(ui, Action::Use(tool), label, *self.tool == tool));
+            TOOLS
+                .into_iter()
+                .for_each(|(tool, label, _)| self.button(ui, Action::Use(tool), label, *self.tool == tool));
             self.button(ui, Action::Remove, "Remove", false);
             self.button(ui, Action::Pause, "Pause", self.clock.paused);
             self.button(ui, Action::Step, "Step", false);
@@ -116,7 +133,8 @@ impl View<'_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
         if let Some(overlays) = &mut self.overlays {
             ui.checkbox(&mut overlays.paths, "Paths");
-            ui.checkbox(&mut overlays.search, "D* Lite search").on_hover_text("Cost in blues, the open list in white, the last repair in magenta");
+            ui.checkbox(&mut overlays.search, "D* Lite search")
+                .on_hover_text("Cost in blues, the open list in white, the last repair in magenta");
             ui.checkbox(&mut overlays.clearance, "Clearance");
             ui.checkbox(&mut overlays.velocities, "Velocities").on_hover_text("Actual in white, preferred in orange");
             ui.checkbox(&mut overlays.neighbors, "Neighbour links");

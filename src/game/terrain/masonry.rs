@@ -51,7 +51,9 @@ pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
     let mut houses = grid.wall_rects(area.grown(CONTEXT));
     houses.retain(|rect| {
         let stands_alone = || rect.grown(1).cells().all(|cell| built(cell) == rect.contains(cell));
-        rect.overlaps(area.grown(1)) && rect.size().to_array().iter().all(|side| HOUSE_SIDES.contains(side)) && stands_alone()
+        rect.overlaps(area.grown(1))
+            && rect.size().to_array().iter().all(|side| HOUSE_SIDES.contains(side))
+            && stands_alone()
     });
     houses.iter().filter(|house| area.contains(house.min)).for_each(|&house| masonry.house(house));
 
@@ -61,10 +63,25 @@ pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
         squares.into_iter().any(|corner| CellRect { min: corner, max: corner + BASTION_CELLS }.cells().all(built))
     };
     let around = area.grown(1);
-    let heights: Vec<f32> = around.cells().map(|cell| if !walled(cell) { 0.0 } else if thick(cell) { BASTION_HEIGHT } else { WALL_HEIGHT }).collect();
+    let heights: Vec<f32> = around
+        .cells()
+        .map(|cell| {
+            if !walled(cell) {
+                0.0
+            } else if thick(cell) {
+                BASTION_HEIGHT
+            } else {
+                WALL_HEIGHT
+            }
+        })
+        .collect();
     let height = |cell: IVec2| heights[((cell.y - around.min.y) * around.size().x + cell.x - around.min.x) as usize];
     for level in [WALL_HEIGHT, BASTION_HEIGHT] {
-        let Ok(plan) = Grid::from_fn(area.size().x as u32, area.size().y as u32, |cell| height(area.min + cell) == level) else { continue };
+        let Ok(plan) =
+            Grid::from_fn(area.size().x as u32, area.size().y as u32, |cell| height(area.min + cell) == level)
+        else {
+            continue;
+        };
         for rect in plan.wall_rects(plan.bounds()) {
             let (min, max) = corners(CellRect { min: rect.min + area.min, max: rect.max + area.min }, 0.0, level);
             masonry.bulk.block(min, max, Vec2::ZERO, STONE, PAVING);
@@ -77,7 +94,10 @@ pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
             masonry.bulk.cuboid(min + Vec3::new(0.04, 0.0, 0.04), max - 0.04, weathered([190, 140, 80], draw(cell, 1)));
             masonry.boxes.push((min, max));
         }
-        SIDES.into_iter().filter(|&side| height(cell + side) < height(cell)).for_each(|side| masonry.dress_face(cell, side, height(cell)));
+        SIDES
+            .into_iter()
+            .filter(|&side| height(cell + side) < height(cell))
+            .for_each(|side| masonry.dress_face(cell, side, height(cell)));
     }
     masonry
 }
@@ -96,10 +116,15 @@ impl Masonry {
         let edge = cell.as_vec2() + 0.5 + outwards * 0.5;
         if (cell.x + cell.y) % 2 == 0 {
             let (a, b) = (edge + along * 0.5, edge - along * 0.5 - outwards * 0.35);
-            self.trim.cuboid(a.min(b).extend(height).xzy(), a.max(b).extend(height + 0.45).xzy(), weathered(STONE, 0.5 + draw(cell, 2) / 2.0));
+            self.trim.cuboid(
+                a.min(b).extend(height).xzy(),
+                a.max(b).extend(height + 0.45).xzy(),
+                weathered(STONE, 0.5 + draw(cell, 2) / 2.0),
+            );
         }
         for course in (0..(height / 0.42) as u64).filter(|&course| draw(cell + side * 999, course) < 0.3) {
-            let foot = (edge + along * if course % 2 == 0 { 0.12 } else { -0.12 }).extend(0.04 + course as f32 * 0.42).xzy();
+            let foot =
+                (edge + along * if course % 2 == 0 { 0.12 } else { -0.12 }).extend(0.04 + course as f32 * 0.42).xzy();
             self.patch(foot, outwards, Vec2::new(0.72, 0.34), weathered(STONE, draw(cell, course + 9) * 0.7 - 0.1));
         }
     }
@@ -118,15 +143,25 @@ impl Masonry {
         self.trim.block(chimney - overhang, chimney + overhang + Vec3::Y * (rise + 0.3), Vec2::ZERO, STONE, TIMBER);
         for outwards in SIDES.map(|side| side.as_vec2()) {
             let (length, middle) = (size.dot(outwards.perp().abs()), min.midpoint(max).xz() + outwards * size / 2.0);
-            let (at, bays) = (|offset: f32, y: f32| (middle + outwards.perp() * offset).extend(y).xzy(), (length / 2.2).round());
+            let (at, bays) =
+                (|offset: f32, y: f32| (middle + outwards.perp() * offset).extend(y).xzy(), (length / 2.2).round());
             self.patch(at(0.0, 0.0), outwards, Vec2::new(length, 0.4), PAVING);
             for bay in 0..=bays as u32 {
                 let post = (bay as f32 / bays - 0.5) * (length - 0.2);
                 self.patch(at(post, 0.4), outwards, Vec2::new(0.18, eaves - 0.4), TIMBER);
                 if bay > 0 {
                     let is_door = bay == 1 && outwards.y > 0.0;
-                    let (sill, opening) = if is_door { (0.4, Vec2::new(0.9, 0.45 * eaves)) } else { (0.42 * eaves, Vec2::new(0.6, 0.24 * eaves)) };
-                    self.patch(at(post - length / bays / 2.0, sill), outwards, opening, if is_door { TIMBER } else { [70, 84, 104] });
+                    let (sill, opening) = if is_door {
+                        (0.4, Vec2::new(0.9, 0.45 * eaves))
+                    } else {
+                        (0.42 * eaves, Vec2::new(0.6, 0.24 * eaves))
+                    };
+                    self.patch(
+                        at(post - length / bays / 2.0, sill),
+                        outwards,
+                        opening,
+                        if is_door { TIMBER } else { [70, 84, 104] },
+                    );
                 }
             }
         }

@@ -48,30 +48,52 @@ struct Chunks(FxHashMap<IVec2, Chunk>);
 
 fn drop_edited_chunks(mut changes: MessageReader<WallsChanged>, mut chunks: ResMut<Chunks>, mut commands: Commands) {
     for change in changes.read() {
-        let stale = change.rect.grown(masonry::CONTEXT).blocks(CHUNK).cells().filter_map(|at| chunks.0.remove(&at)?.collider);
+        let stale =
+            change.rect.grown(masonry::CONTEXT).blocks(CHUNK).cells().filter_map(|at| chunks.0.remove(&at)?.collider);
         stale.for_each(|collider| commands.entity(collider).despawn());
     }
 }
 
-fn draw_chunks(sight: Sight, field: Res<Battlefield>, quality: Res<Quality>, mut chunks: ResMut<Chunks>, mut canvas: ResMut<Canvas>, mut commands: Commands) {
+fn draw_chunks(
+    sight: Sight,
+    field: Res<Battlefield>,
+    quality: Res<Quality>,
+    mut chunks: ResMut<Chunks>,
+    mut canvas: ResMut<Canvas>,
+    mut commands: Commands,
+) {
     let Some(view) = sight.view() else { return };
     canvas.ground = Some(field.grid().size().as_vec2());
-    let in_view = CellRect::covering(crate::math::bounds(view.footprint())).grown(masonry::CONTEXT).intersection(field.grid().bounds());
+    let in_view = CellRect::covering(crate::math::bounds(view.footprint()))
+        .grown(masonry::CONTEXT)
+        .intersection(field.grid().bounds());
     let mut built = 0;
     for at in in_view.blocks(CHUNK).cells() {
         let area = CellRect { min: at * CHUNK, max: (at + 1) * CHUNK };
         if !chunks.0.contains_key(&at) && built < MAX_NEW_CHUNKS_PER_FRAME {
             built += 1;
             let masonry::Masonry { bulk, trim, boxes } = masonry::build(&field, area);
-            let solid = |&(min, max): &(Vec3, Vec3)| (min.midpoint(max), Quat::IDENTITY, Collider::cuboid((max - min).x / 2.0, (max - min).y / 2.0, (max - min).z / 2.0));
-            let collider = (!boxes.is_empty()).then(|| commands.spawn((Transform::IDENTITY, Collider::compound(boxes.iter().map(solid).collect()))).id());
+            let solid = |&(min, max): &(Vec3, Vec3)| {
+                (
+                    min.midpoint(max),
+                    Quat::IDENTITY,
+                    Collider::cuboid((max - min).x / 2.0, (max - min).y / 2.0, (max - min).z / 2.0),
+                )
+            };
+            let collider = (!boxes.is_empty()).then(|| {
+                commands.spawn((Transform::IDENTITY, Collider::compound(boxes.iter().map(solid).collect()))).id()
+            });
             chunks.0.insert(at, Chunk { shapes: [bulk.into(), trim.into()], collider });
         }
         let nearest = view.eye().xz().clamp(area.min.as_vec2(), area.max.as_vec2());
         let near = view.project(lift(nearest)).is_none_or(|(_, scale)| scale * quality.detail() > TRIM_SCALE);
         if let Some(Chunk { shapes, .. }) = chunks.0.get(&at) {
             let casters = 1 + usize::from(near && *quality != Quality::Low);
-            canvas.draw(&shapes[..1 + usize::from(near)], &shapes[..casters], [Instance::rigid(Vec3::ZERO, Quat::IDENTITY, 1.0)]);
+            canvas.draw(
+                &shapes[..1 + usize::from(near)],
+                &shapes[..casters],
+                [Instance::rigid(Vec3::ZERO, Quat::IDENTITY, 1.0)],
+            );
         }
     }
 }

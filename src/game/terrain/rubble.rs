@@ -32,7 +32,13 @@ struct Stone {
     seconds_left: f32,
 }
 
-fn crumble(mut changes: MessageReader<WallsChanged>, field: Res<Battlefield>, stones: Query<&Stone>, mut before: Local<Option<Grid>>, mut commands: Commands) {
+fn crumble(
+    mut changes: MessageReader<WallsChanged>,
+    field: Res<Battlefield>,
+    stones: Query<&Stone>,
+    mut before: Local<Option<Grid>>,
+    mut commands: Commands,
+) {
     let (now, mut fallen) = (field.grid(), Vec::new());
     for change in changes.read() {
         // A change to the whole map is a new game.
@@ -44,10 +50,14 @@ fn crumble(mut changes: MessageReader<WallsChanged>, field: Res<Battlefield>, st
     }
     before.get_or_insert_with(|| now.clone());
     let room = MAX_STONES.saturating_sub(stones.iter().len());
-    let pieces = fallen.iter().step_by(fallen.len() * STONES_PER_CELL as usize / MAX_STONES + 1).flat_map(|&cell| (0..STONES_PER_CELL).map(move |layer| (cell, layer)));
+    let pieces = fallen
+        .iter()
+        .step_by(fallen.len() * STONES_PER_CELL as usize / MAX_STONES + 1)
+        .flat_map(|&cell| (0..STONES_PER_CELL).map(move |layer| (cell, layer)));
     for (cell, layer) in pieces.take(room) {
         let draw = |purpose| chance(&[cell.x as u64, cell.y as u64, layer, purpose]) - 0.5;
-        let (kick, height) = (Vec3::new(draw(0), 0.3 + draw(1), draw(2)), (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT);
+        let (kick, height) =
+            (Vec3::new(draw(0), 0.3 + draw(1), draw(2)), (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT);
         commands.spawn((
             Stone { seconds_left: LIFE_SECONDS + draw(3) },
             Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),
@@ -58,11 +68,20 @@ fn crumble(mut changes: MessageReader<WallsChanged>, field: Res<Battlefield>, st
     }
 }
 
-fn draw_rubble(time: Res<Time>, mut stones: Query<(Entity, &mut Stone, &Transform)>, mut canvas: ResMut<Canvas>, mut shape: Local<Option<[Arc<Shape>; 1]>>, mut commands: Commands) {
+fn draw_rubble(
+    time: Res<Time>,
+    mut stones: Query<(Entity, &mut Stone, &Transform)>,
+    mut canvas: ResMut<Canvas>,
+    mut shape: Local<Option<[Arc<Shape>; 1]>>,
+    mut commands: Commands,
+) {
     let shape = shape.get_or_insert_with(|| {
         let mut stone = Shape::default();
         stone.cuboid(-HALF_SIZE, HALF_SIZE, STONE);
-        stone.face(&[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| Vec3::new(x, -1.0, z) * HALF_SIZE), STONE);
+        stone.face(
+            &[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| Vec3::new(x, -1.0, z) * HALF_SIZE),
+            STONE,
+        );
         [stone.into()]
     });
     let instances = stones.iter_mut().map(|(entity, mut stone, transform)| {

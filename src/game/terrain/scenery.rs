@@ -50,9 +50,21 @@ impl Default for Props {
             tuft
         };
         let mut stone = Shape::default();
-        stone.block(Vec3::new(-0.16, 0.0, -0.11), Vec3::new(0.16, 0.1, 0.11), Vec2::splat(0.06), [176, 172, 160], [190, 186, 176]);
+        stone.block(
+            Vec3::new(-0.16, 0.0, -0.11),
+            Vec3::new(0.16, 0.1, 0.11),
+            Vec2::splat(0.06),
+            [176, 172, 160],
+            [190, 186, 176],
+        );
         let (green, pale) = ([128, 176, 84], [176, 196, 104]);
-        let tufts = [tuft(green, None), tuft(pale, None), tuft(green, Some([255, 250, 235])), tuft(green, Some([255, 214, 80])), stone];
+        let tufts = [
+            tuft(green, None),
+            tuft(pale, None),
+            tuft(green, Some([255, 250, 235])),
+            tuft(green, Some([255, 214, 80])),
+            stone,
+        ];
         Self { tree: [tree.into()], tufts: tufts.map(|tuft| [tuft.into()]) }
     }
 }
@@ -68,16 +80,26 @@ fn scatter(view: &View, area: CellRect, plot: i32, least_scale: f32) -> impl Ite
     })
 }
 
-fn draw_scenery(sight: Sight, field: Res<Battlefield>, quality: Res<Quality>, props: Res<Props>, mut canvas: ResMut<Canvas>) {
+fn draw_scenery(
+    sight: Sight,
+    field: Res<Battlefield>,
+    quality: Res<Quality>,
+    props: Res<Props>,
+    mut canvas: ResMut<Canvas>,
+) {
     let Some(view) = sight.view() else { return };
     let (map, seen) = (field.grid().bounds(), CellRect::covering(crate::math::bounds(view.footprint())).grown(8));
     let cell = |instance: &Instance| Vec3::from(instance.position).xz().floor().as_ivec2();
     let trees = scatter(&view, seen.intersection(map.grown(WOOD_DEPTH)), TREE_PLOT, TREE_SCALE);
-    let trees = trees.filter(|(draw, tree)| !map.grown(2).contains(cell(tree)) && map.grown((1.5 * draw * WOOD_DEPTH as f32) as i32).contains(cell(tree)));
+    let trees = trees.filter(|(draw, tree)| {
+        !map.grown(2).contains(cell(tree)) && map.grown((1.5 * draw * WOOD_DEPTH as f32) as i32).contains(cell(tree))
+    });
     canvas.draw(&props.tree, &props.tree, trees.map(|(_, tree)| tree));
 
     let near = CellRect::of_cell(view.eye().xz().as_ivec2()).grown((50.0 * quality.detail()) as i32);
-    let tufts: Vec<_> = scatter(&view, seen.intersection(near), TUFT_PLOT, TUFT_SCALE / quality.detail()).filter(|(_, tuft)| !field.grid().is_solid(cell(tuft))).collect();
+    let tufts: Vec<_> = scatter(&view, seen.intersection(near), TUFT_PLOT, TUFT_SCALE / quality.detail())
+        .filter(|(_, tuft)| !field.grid().is_solid(cell(tuft)))
+        .collect();
     for (shape, shares) in props.tufts.iter().zip([0.0..0.3, 0.3..0.5, 0.5..0.56, 0.56..0.61, 0.61..0.65]) {
         canvas.draw(shape, &[], tufts.iter().filter(|(draw, _)| shares.contains(draw)).map(|(_, tuft)| *tuft));
     }

@@ -19,7 +19,8 @@ const MERGE_CELLS: [f32; LEVELS] = [100.0, 16.0, 8.0, 3.0];
 const MAX_VERTICES: usize = 40_000;
 /// A user's model is scaled to fit this box, in radii of its unit.
 const FIT: Vec3 = Vec3::new(3.0, 4.5, 3.5);
-const USUAL_NAMES: [&[&str]; 3] = [&["idle", "stand", "breath"], &["walk", "march"], &["run", "sprint", "jog", "gallop", "trot"]];
+const USUAL_NAMES: [&[&str]; 3] =
+    [&["idle", "stand", "breath"], &["walk", "march"], &["run", "sprint", "jog", "gallop", "trot"]];
 
 /// The names of a model's idle, walk and run clips, where the usual names do not find them.
 pub(crate) type ClipNames = [Option<String>; 3];
@@ -48,7 +49,12 @@ impl UnitModel {
     }
 
     /// Like [`UnitModel::load`], with some of the clips named outright.
-    pub fn load_with_clips(path: impl AsRef<Path>, idle: Option<&str>, walk: Option<&str>, run: Option<&str>) -> Result<Self> {
+    pub fn load_with_clips(
+        path: impl AsRef<Path>,
+        idle: Option<&str>,
+        walk: Option<&str>,
+        run: Option<&str>,
+    ) -> Result<Self> {
         let (path, names) = (path.as_ref(), [idle, walk, run].map(|name| name.map(String::from)));
         Self::bake(&read_bytes(path, 1024)?, path.parent().unwrap_or(path), &names, None).in_file(path)
     }
@@ -58,20 +64,27 @@ impl UnitModel {
         let rig = Rig::read(&Document::parse(bytes, folder)?)?;
         let full = &rig.levels[&0];
         let step = full.iter().map(|part| part.vertices.len()).sum::<usize>() / 4000 + 1;
-        let sample = |pose: &Vec<Mat4>| full.iter().flat_map(|part| &part.vertices).step_by(step).map(|vertex| vertex.posed(pose)).collect();
-        let poses = |clip: Option<&Clip>| (0..=STEPS).map(|frame| rig.pose(clip, frame as f32 / STEPS as f32)).collect::<Vec<_>>();
+        let sample = |pose: &Vec<Mat4>| {
+            full.iter().flat_map(|part| &part.vertices).step_by(step).map(|vertex| vertex.posed(pose)).collect()
+        };
+        let poses = |clip: Option<&Clip>| {
+            (0..=STEPS).map(|frame| rig.pose(clip, frame as f32 / STEPS as f32)).collect::<Vec<_>>()
+        };
         let film = |clip: Option<&Clip>| poses(clip).iter().map(sample).collect::<Vec<Vec<Vec3>>>();
         let clips = choose_clips(&rig.clips, names, |clip| liveliness(&film(Some(clip))) / clip.seconds)?;
         let (mut films, mut poses) = (clips.map(film), clips.map(poses));
 
-        let (min, max) = films[0][0].iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
+        let (min, max) =
+            films[0][0].iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
         let size = max - min;
         ensure!(size.is_finite() && size.max_element() > 0.0, "its mesh has no size");
-        let radius = radius.map_or(((size / FIT).max_element(), (min.midpoint(max)).with_y(min.y)), |radius| (radius, Vec3::ZERO));
+        let radius = radius
+            .map_or(((size / FIT).max_element(), (min.midpoint(max)).with_y(min.y)), |radius| (radius, Vec3::ZERO));
         let (radius, origin) = radius;
         for (film, poses) in films.iter_mut().zip(&mut poses) {
             // The simulation moves the unit, so a clip that travels is made to stay in place.
-            let drift = (film[STEPS].iter().sum::<Vec3>() - film[0].iter().sum::<Vec3>()).with_y(0.0) / film[0].len() as f32;
+            let drift =
+                (film[STEPS].iter().sum::<Vec3>() - film[0].iter().sum::<Vec3>()).with_y(0.0) / film[0].len() as f32;
             for (frame, (points, pose)) in film.iter_mut().zip(poses).enumerate() {
                 let shift = origin + drift * frame as f32 / STEPS as f32;
                 points.iter_mut().for_each(|point| *point -= shift);
@@ -84,9 +97,16 @@ impl UnitModel {
         let mut parts = full.clone();
         let levels = std::array::from_fn(|level| {
             let dense = level > 0 || parts.iter().map(|part| part.vertices.len()).sum::<usize>() > MAX_VERTICES;
-            let merged = || parts.iter().map(|part| merge_vertices(part, &poses[0][0], size.max_element() / MERGE_CELLS[level])).collect::<Vec<_>>();
+            let merged = || {
+                parts
+                    .iter()
+                    .map(|part| merge_vertices(part, &poses[0][0], size.max_element() / MERGE_CELLS[level]))
+                    .collect::<Vec<_>>()
+            };
             let simpler = rig.levels.get(&level).filter(|_| level > 0).cloned().or_else(|| dense.then(merged));
-            if let Some(simpler) = simpler.filter(|parts| parts.iter().map(|part| part.indices.len()).sum::<usize>() >= 9) {
+            if let Some(simpler) =
+                simpler.filter(|parts| parts.iter().map(|part| part.indices.len()).sum::<usize>() >= 9)
+            {
                 parts = simpler;
             }
             parts.iter().map(|part| Arc::new(bake_part(part, &poses, reach))).collect()
@@ -101,13 +121,20 @@ impl UnitModel {
 
 /// How far a vertex travels in a clip, on average.
 fn liveliness(film: &[Vec<Vec3>]) -> f32 {
-    film.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| a.distance(*b))).sum::<f32>() / film[0].len() as f32
+    film.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| a.distance(*b))).sum::<f32>()
+        / film[0].len() as f32
 }
 
-fn choose_clips<'a>(clips: &'a [Clip], names: &ClipNames, pace: impl Fn(&Clip) -> f32) -> Result<[Option<&'a Clip>; 3]> {
+fn choose_clips<'a>(
+    clips: &'a [Clip],
+    names: &ClipNames,
+    pace: impl Fn(&Clip) -> f32,
+) -> Result<[Option<&'a Clip>; 3]> {
     let mut chosen = [None; 3];
     for (gait, slot) in chosen.iter_mut().enumerate() {
-        let usual = |word: &&str| clips.iter().filter(|clip| clip.name.to_lowercase().contains(word)).min_by_key(|clip| clip.name.len());
+        let usual = |word: &&str| {
+            clips.iter().filter(|clip| clip.name.to_lowercase().contains(word)).min_by_key(|clip| clip.name.len())
+        };
         *slot = match &names[gait] {
             Some(name) => Some(clips.iter().find(|clip| clip.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
                 let known: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
@@ -144,18 +171,26 @@ fn merge_vertices(part: &Part, pose: &[Mat4], cell: f32) -> Part {
             merged.vertices.len() as u32 - 1
         })
     };
-    let (renumbered, mut seen): (Vec<u32>, _) = (part.vertices.iter().map(&mut stand_in).collect(), FxHashSet::default());
-    let triangles = part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| renumbered[index as usize]));
-    merged.indices = triangles.filter(|&[a, b, c]| a != b && b != c && a != c && seen.insert([a, b, c])).flatten().collect();
+    let (renumbered, mut seen): (Vec<u32>, _) =
+        (part.vertices.iter().map(&mut stand_in).collect(), FxHashSet::default());
+    let triangles =
+        part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| renumbered[index as usize]));
+    merged.indices =
+        triangles.filter(|&[a, b, c]| a != b && b != c && a != c && seen.insert([a, b, c])).flatten().collect();
     merged
 }
 
 fn bake_part(part: &Part, poses: &[Vec<Vec<Mat4>>; 3], reach: f32) -> Shape {
-    let packed = |point: Vec3| (point / reach * f32::from(i16::MAX)).extend(0.0).to_array().map(|coordinate| coordinate as i16);
+    let packed =
+        |point: Vec3| (point / reach * f32::from(i16::MAX)).extend(0.0).to_array().map(|coordinate| coordinate as i16);
     Shape {
         vertices: part.vertices.iter().map(|skinned| skinned.vertex).collect(),
         indices: part.indices.clone(),
-        frames: part.vertices.iter().flat_map(|vertex| poses.iter().flatten().map(|pose| packed(vertex.posed(pose)))).collect(),
+        frames: part
+            .vertices
+            .iter()
+            .flat_map(|vertex| poses.iter().flatten().map(|pose| packed(vertex.posed(pose))))
+            .collect(),
         texture: part.texture.clone(),
     }
 }

@@ -33,10 +33,13 @@ impl<'a> Document<'a> {
             let length = u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize;
             bytes.get(at + 8..at + 8 + length)
         };
-        let json = if bytes.starts_with(b"glTF") { chunk(12).ok_or(Error::new("the file is cut short"))? } else { bytes };
+        let json =
+            if bytes.starts_with(b"glTF") { chunk(12).ok_or(Error::new("the file is cut short"))? } else { bytes };
         let root = Root::from_slice(json).within("not a glTF 2.0 model")?;
         if let Some(extension) = root.extensions_required.iter().find(|name| !UNDERSTOOD.contains(&name.as_str())) {
-            return Err(Error::new(format!("it needs the extension {extension}; export it without compression or extensions")));
+            return Err(Error::new(format!(
+                "it needs the extension {extension}; export it without compression or extensions"
+            )));
         }
         let mut document = Self { root, buffers: Vec::new(), folder };
         let load = |buffer: &gltf::json::Buffer| match &buffer.uri {
@@ -57,12 +60,19 @@ impl<'a> Document<'a> {
     /// An accessor's elements as floats, each cut or padded with ones to `N` components.
     pub fn read<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
         let accessor = self.get(index)?;
-        let view = accessor.buffer_view.filter(|_| accessor.sparse.is_none()).ok_or(Error::new("sparse accessors are not supported"))?;
+        let view = accessor
+            .buffer_view
+            .filter(|_| accessor.sparse.is_none())
+            .ok_or(Error::new("sparse accessors are not supported"))?;
         let (kind, components) = (valid(accessor.component_type)?.0, valid(accessor.type_)?.multiplicity());
         let stride = self.get(view)?.byte_stride.map_or(kind.size() * components, |stride| stride.0).max(1);
-        let bytes = self.view(view)?.get(accessor.byte_offset.map_or(0, |offset| offset.0) as usize..).unwrap_or_default();
+        let bytes =
+            self.view(view)?.get(accessor.byte_offset.map_or(0, |offset| offset.0) as usize..).unwrap_or_default();
         let last_start = accessor.count.0.saturating_sub(1).saturating_mul(stride as u64);
-        ensure!(last_start.saturating_add((kind.size() * components) as u64) <= bytes.len() as u64, "an accessor runs past its data");
+        ensure!(
+            last_start.saturating_add((kind.size() * components) as u64) <= bytes.len() as u64,
+            "an accessor runs past its data"
+        );
         let number = |at: &[u8]| {
             let (value, full) = match kind {
                 ComponentType::I8 => (f32::from(at[0] as i8), 127.0),
@@ -74,7 +84,9 @@ impl<'a> Document<'a> {
             };
             if accessor.normalized { value / full } else { value }
         };
-        let element = |i: usize| std::array::from_fn(|c| if c < components { number(&bytes[i * stride + c * kind.size()..]) } else { 1.0 });
+        let element = |i: usize| {
+            std::array::from_fn(|c| if c < components { number(&bytes[i * stride + c * kind.size()..]) } else { 1.0 })
+        };
         let elements: Vec<[f32; N]> = (0..accessor.count.0 as usize).map(element).collect();
         ensure!(elements.as_flattened().iter().all(|number| number.is_finite()), "it has a number that is not finite");
         Ok(elements)
@@ -93,15 +105,23 @@ impl<'a> Document<'a> {
 
     fn view(&self, index: Index<gltf::json::buffer::View>) -> Result<&[u8]> {
         let view = self.get(index)?;
-        let from_start = self.buffers.get(view.buffer.value()).and_then(|bytes| bytes.get(view.byte_offset.map_or(0, |offset| offset.0) as usize..));
-        from_start.and_then(|bytes| bytes.get(..view.byte_length.0 as usize)).ok_or(Error::new("a buffer view runs past its data"))
+        let from_start = self
+            .buffers
+            .get(view.buffer.value())
+            .and_then(|bytes| bytes.get(view.byte_offset.map_or(0, |offset| offset.0) as usize..));
+        from_start
+            .and_then(|bytes| bytes.get(..view.byte_length.0 as usize))
+            .ok_or(Error::new("a buffer view runs past its data"))
     }
 
     /// Embedded data, or a neighbouring file.
     fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
             Some((_, data)) => BASE64_STANDARD.decode(data).within("embedded data"),
-            None => read_bytes(&self.folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")), 1024),
+            None => read_bytes(
+                &self.folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")),
+                1024,
+            ),
         }
     }
 }

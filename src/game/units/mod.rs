@@ -49,12 +49,15 @@ impl UnitsPlugin {
 impl Plugin for UnitsPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::draw::DrawPlugin);
-        let bake = |(glb, radius)| UnitModel::bake(glb, "".as_ref(), &default(), Some(radius)).expect("the built-in models are valid");
+        let bake = |(glb, radius)| {
+            UnitModel::bake(glb, "".as_ref(), &default(), Some(radius)).expect("the built-in models are valid")
+        };
         let mut models = BUILT_IN.map(bake);
         if let Some(model) = &self.model {
             models[..Model::Cart as usize].fill(model.clone());
         }
-        app.insert_resource(Models(models)).add_systems(Update, (give_gaits, draw_units).chain().in_set(GameSystems::Draw));
+        app.insert_resource(Models(models))
+            .add_systems(Update, (give_gaits, draw_units).chain().in_set(GameSystems::Draw));
     }
 }
 
@@ -86,14 +89,20 @@ impl Gait {
         };
         self.step_phase = (self.step_phase + (speed / stride).min(MAX_CYCLES_PER_SECOND) * seconds).fract();
         self.idle_phase = (self.idle_phase + seconds / idle.seconds).fract();
-        let frame = |clip: usize| (clip * (STEPS + 1)) as f32 + if clip == 0 { self.idle_phase } else { self.step_phase } * (STEPS as f32 - 0.01);
+        let frame = |clip: usize| {
+            (clip * (STEPS + 1)) as f32
+                + if clip == 0 { self.idle_phase } else { self.step_phase } * (STEPS as f32 - 0.01)
+        };
         ([frame(first), frame(first + 1)], blend)
     }
 }
 
 fn give_gaits(units: Query<(Entity, &UnitId), Without<Gait>>, mut commands: Commands) {
     let phase = |id: &UnitId, which| crate::math::chance(&[id.0.into(), which]);
-    let gaits: Vec<_> = units.iter().map(|(entity, id)| (entity, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 })).collect();
+    let gaits: Vec<_> = units
+        .iter()
+        .map(|(entity, id)| (entity, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 }))
+        .collect();
     commands.try_insert_batch(gaits);
 }
 
@@ -114,14 +123,23 @@ impl Frame<'_> {
     fn add(&self, bins: &mut Bins, (body, unit, duty, &group): (&Body, &Unit, &Duty, &GroupIndex), gait: &mut Gait) {
         let ((position, heading), radius) = (body.interpolated(self.overstep), unit.radius);
         let Some(scale) = self.view.sees(lift(position) + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
-        let kind = self.groups.at(group).model.unwrap_or(if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier }) as usize;
+        let kind =
+            self.groups.at(group).model.unwrap_or(if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier })
+                as usize;
         let model = &self.models.0[kind];
         let ([first, second], blend) = gait.advance(body.velocity.length() / radius, self.seconds, &model.cycles);
-        let ([red, green, blue], flood) = duty.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
+        let ([red, green, blue], flood) =
+            duty.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
         let level = LEVEL_PIXELS.iter().take_while(|&&pixels| radius * scale * self.detail < pixels).count();
         // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
         let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
-        bins[kind][level].push(Instance { position: lift(position).into(), scale, pose: [heading.x, heading.y, first, second], blend, color: [red, green, blue, flood] });
+        bins[kind][level].push(Instance {
+            position: lift(position).into(),
+            scale,
+            pose: [heading.x, heading.y, first, second],
+            blend,
+            color: [red, green, blue, flood],
+        });
     }
 }
 
@@ -135,7 +153,8 @@ fn draw_units(
     let Some(view) = sight.view() else { return };
     let now = f64::from(clock.tick()) + f64::from(clock.overstep());
     let seconds = (now - std::mem::replace(&mut *last_tick, now)).max(0.0) as f32 * crate::crowd::STEP_SECONDS;
-    let frame = Frame { view, models: &models, groups: &groups, detail: quality.detail(), overstep: clock.overstep(), seconds };
+    let frame =
+        Frame { view, models: &models, groups: &groups, detail: quality.detail(), overstep: clock.overstep(), seconds };
     jobs.iter_mut().flatten().flatten().for_each(Vec::clear);
     for (bodies, settings, duties, members, mut gaits) in units.contiguous_iter_mut().into_iter().flatten() {
         let needed = jobs.len().max(bodies.len().div_ceil(JOB_UNITS));
@@ -143,7 +162,9 @@ fn draw_units(
         let chunks = gaits.bypass_change_detection().par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
         let work = || {
             chunks.for_each(|(job, (gaits, bins))| {
-                (job * JOB_UNITS..).zip(gaits).for_each(|(i, gait)| frame.add(bins, (&bodies[i], &settings[i], &duties[i], &members[i]), gait));
+                (job * JOB_UNITS..)
+                    .zip(gaits)
+                    .for_each(|(i, gait)| frame.add(bins, (&bodies[i], &settings[i], &duties[i], &members[i]), gait));
             });
         };
         Workers::install(workers.as_deref(), work);
@@ -163,7 +184,11 @@ mod tests {
 
     #[test]
     fn feet_keep_pace_with_the_ground_and_ease_back_to_idle() {
-        let cycles = [Cycle { seconds: 3.0, stride: 0.0 }, Cycle { seconds: 1.0, stride: 3.0 }, Cycle { seconds: 0.6, stride: 6.0 }];
+        let cycles = [
+            Cycle { seconds: 3.0, stride: 0.0 },
+            Cycle { seconds: 1.0, stride: 3.0 },
+            Cycle { seconds: 0.6, stride: 6.0 },
+        ];
         for (speed, stride) in [(3.0, 3.0), (10.0, 6.0)] {
             let mut gait = Gait { step_phase: 0.0, idle_phase: 0.0, speed };
             gait.advance(speed, 0.1, &cycles);

@@ -68,24 +68,44 @@ impl Rig {
     pub fn read(document: &Document) -> Result<Self> {
         let nodes = &document.root.nodes;
         let mut parents = vec![None; nodes.len()];
-        for (index, child) in nodes.iter().enumerate().flat_map(|(index, node)| node.children.iter().flatten().map(move |child| (index, child))) {
+        for (index, child) in nodes
+            .iter()
+            .enumerate()
+            .flat_map(|(index, node)| node.children.iter().flatten().map(move |child| (index, child)))
+        {
             document.get(*child)?;
             ensure!(parents[child.value()].replace(index).is_none(), "a node has two parents");
         }
-        let mut hierarchy: Vec<_> = (0..nodes.len()).filter(|&node| parents[node].is_none()).map(|node| (node, None)).collect();
+        let mut hierarchy: Vec<_> =
+            (0..nodes.len()).filter(|&node| parents[node].is_none()).map(|node| (node, None)).collect();
         for next in 0..nodes.len() {
             let &(parent, _) = hierarchy.get(next).ok_or(Error::new("its nodes form a loop"))?;
             hierarchy.extend(nodes[parent].children.iter().flatten().map(|child| (child.value(), Some(parent))));
         }
-        let clips = document.root.animations.iter().map(|animation| read_clip(document, animation)).collect::<Result<_>>()?;
-        let mut rig = Self { levels: default(), clips, rest: nodes.iter().map(rest_transform).collect(), hierarchy, bones: vec![] };
+        let clips =
+            document.root.animations.iter().map(|animation| read_clip(document, animation)).collect::<Result<_>>()?;
+        let mut rig = Self {
+            levels: default(),
+            clips,
+            rest: nodes.iter().map(rest_transform).collect(),
+            hierarchy,
+            bones: vec![],
+        };
         let (mut parts, mut textures) = (BTreeMap::<_, Part>::new(), BTreeMap::new());
-        for (index, node, mesh) in nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, node.mesh?))) {
+        for (index, node, mesh) in nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, node.mesh?)))
+        {
             let level = node.name.as_deref().and_then(|name| name.rsplit_once("_LOD")?.1.parse().ok()).unwrap_or(0);
             let bones = rig.add_bones(document, index, node)?;
-            for primitive in document.get(mesh)?.primitives.iter().filter(|primitive| primitive.mode == Checked::Valid(Mode::Triangles)) {
+            for primitive in document
+                .get(mesh)?
+                .primitives
+                .iter()
+                .filter(|primitive| primitive.mode == Checked::Valid(Mode::Triangles))
+            {
                 let material = primitive.material.map(|material| document.get(material)).transpose()?;
-                let texture = material.and_then(|material| material.pbr_metallic_roughness.base_color_texture.as_ref()).map(|info| info.index);
+                let texture = material
+                    .and_then(|material| material.pbr_metallic_roughness.base_color_texture.as_ref())
+                    .map(|info| info.index);
                 if let Some(texture) = texture.filter(|texture| !textures.contains_key(&texture.value())) {
                     textures.insert(texture.value(), Arc::new(document.texture(texture)?));
                 }
@@ -94,7 +114,10 @@ impl Rig {
                 add_primitive(document, primitive, material, &bones, part)?;
             }
         }
-        parts.into_iter().filter(|(_, part)| !part.indices.is_empty()).for_each(|((level, _), part)| rig.levels.entry(level).or_default().push(part));
+        parts
+            .into_iter()
+            .filter(|(_, part)| !part.indices.is_empty())
+            .for_each(|((level, _), part)| rig.levels.entry(level).or_default().push(part));
         ensure!(rig.levels.contains_key(&0), "it has no triangles");
         Ok(rig)
     }
@@ -120,12 +143,17 @@ impl Rig {
             let time = clip.start + phase * clip.seconds;
             let next = track.times.partition_point(|&key| key <= time).min(track.times.len() - 1);
             let last = next.saturating_sub(1);
-            let share = ((time - track.times[last]) / (track.times[next] - track.times[last]).max(1e-6)).clamp(0.0, 1.0);
-            let (from, to, share) = (track.values[last], track.values[next], if track.stepped { share.floor() } else { share });
+            let share =
+                ((time - track.times[last]) / (track.times[next] - track.times[last]).max(1e-6)).clamp(0.0, 1.0);
+            let (from, to, share) =
+                (track.values[last], track.values[next], if track.stepped { share.floor() } else { share });
             match track.property {
                 Property::Translation => local[track.node].translation = from.lerp(to, share).xyz(),
                 Property::Scale => local[track.node].scale = from.lerp(to, share).xyz(),
-                _ => local[track.node].rotation = Quat::from_vec4(from.lerp(to * from.dot(to).signum(), share).normalize_or(Vec4::W)),
+                _ => {
+                    local[track.node].rotation =
+                        Quat::from_vec4(from.lerp(to * from.dot(to).signum(), share).normalize_or(Vec4::W))
+                }
             }
         }
         let mut global = vec![Mat4::IDENTITY; local.len()];
@@ -148,49 +176,91 @@ fn rest_transform(node: &json::Node) -> Transform {
 fn read_clip(document: &Document, animation: &json::Animation) -> Result<Clip> {
     let mut tracks = Vec::new();
     for channel in &animation.channels {
-        let Checked::Valid(property @ (Property::Translation | Property::Rotation | Property::Scale)) = channel.target.path else { continue };
+        let Checked::Valid(property @ (Property::Translation | Property::Rotation | Property::Scale)) =
+            channel.target.path
+        else {
+            continue;
+        };
         document.get(channel.target.node)?;
-        let sampler = animation.samplers.get(channel.sampler.value()).ok_or(Error::new("a clip lacks one of its samplers"))?;
-        let (interpolation, times) = (valid(sampler.interpolation)?, document.read::<1>(sampler.input)?.into_flattened());
+        let sampler =
+            animation.samplers.get(channel.sampler.value()).ok_or(Error::new("a clip lacks one of its samplers"))?;
+        let (interpolation, times) =
+            (valid(sampler.interpolation)?, document.read::<1>(sampler.input)?.into_flattened());
         // A spline's keys come between their tangents. Baking samples too coarsely for those to show.
         let tangents = usize::from(interpolation == Interpolation::CubicSpline);
-        let values: Vec<Vec4> = document.read(sampler.output)?.into_iter().skip(tangents).step_by(1 + 2 * tangents).map(Vec4::from).collect();
+        let values: Vec<Vec4> = document
+            .read(sampler.output)?
+            .into_iter()
+            .skip(tangents)
+            .step_by(1 + 2 * tangents)
+            .map(Vec4::from)
+            .collect();
         ensure!(!times.is_empty() && values.len() >= times.len(), "a clip has fewer values than keys");
-        tracks.push(Track { node: channel.target.node.value(), property, stepped: interpolation == Interpolation::Step, times, values });
+        tracks.push(Track {
+            node: channel.target.node.value(),
+            property,
+            stepped: interpolation == Interpolation::Step,
+            times,
+            values,
+        });
     }
     let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
     let (start, end) = (times().reduce(f32::min).unwrap_or(0.0), times().fold(0.0, f32::max));
     Ok(Clip { name: animation.name.clone().unwrap_or_default(), start, seconds: (end - start).max(1e-3), tracks })
 }
 
-fn add_primitive(document: &Document, primitive: &json::mesh::Primitive, material: Option<&json::Material>, bones: &std::ops::Range<usize>, part: &mut Part) -> Result<()> {
-    let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).map_or(Ok(Vec::new()), |&accessor| document.read::<4>(accessor));
+fn add_primitive(
+    document: &Document,
+    primitive: &json::mesh::Primitive,
+    material: Option<&json::Material>,
+    bones: &std::ops::Range<usize>,
+    part: &mut Part,
+) -> Result<()> {
+    let attribute = |semantic| {
+        primitive
+            .attributes
+            .get(&Checked::Valid(semantic))
+            .map_or(Ok(Vec::new()), |&accessor| document.read::<4>(accessor))
+    };
     let paint = material.map(|material| &material.pbr_metallic_roughness);
     let texture = paint.and_then(|paint| paint.base_color_texture.as_ref());
     let uv_transform = texture.and_then(|info| info.extensions.as_ref()?.texture_transform.as_ref());
-    let uv_transform = uv_transform.map(|t| bevy::math::Affine2::from_scale_angle_translation(t.scale.0.into(), -t.rotation.0, t.offset.0.into()));
+    let uv_transform = uv_transform
+        .map(|t| bevy::math::Affine2::from_scale_angle_translation(t.scale.0.into(), -t.rotation.0, t.offset.0.into()));
     let (positions, colors) = (attribute(Semantic::Positions)?, attribute(Semantic::Colors(0))?);
     let uvs = attribute(Semantic::TexCoords(texture.map_or(0, |info| info.tex_coord)))?;
     let (joints, weights) = (attribute(Semantic::Joints(0))?, attribute(Semantic::Weights(0))?);
-    let team = material.and_then(|material| material.name.as_deref()).is_some_and(|name| name.eq_ignore_ascii_case(TEAM_MATERIAL));
+    let team = material
+        .and_then(|material| material.name.as_deref())
+        .is_some_and(|name| name.eq_ignore_ascii_case(TEAM_MATERIAL));
 
     let first = part.vertices.len() as u32;
     for (i, position) in positions.iter().enumerate() {
-        let color = Vec4::from(paint.map_or([1.0; 4], |paint| paint.base_color_factor.0)) * colors.get(i).map_or(Vec4::ONE, |&color| color.into());
+        let color = Vec4::from(paint.map_or([1.0; 4], |paint| paint.base_color_factor.0))
+            * colors.get(i).map_or(Vec4::ONE, |&color| color.into());
         let color = Srgba::from(LinearRgba::from_vec4(color)).with_alpha(team.into()).to_u8_array();
-        let uv = uv_transform.unwrap_or_default().transform_point2(uvs.get(i).map_or(Vec2::ZERO, |uv| Vec2::from_slice(uv)));
+        let uv =
+            uv_transform.unwrap_or_default().transform_point2(uvs.get(i).map_or(Vec2::ZERO, |uv| Vec2::from_slice(uv)));
         let total: f32 = weights.get(i).map_or(0.0, |weights| weights.iter().sum());
         let bound = match joints.get(i).filter(|_| total > 0.0 && bones.len() > 1) {
-            Some(joints) => std::array::from_fn(|j| (bones.start + (joints[j] as usize).min(bones.len() - 1), weights[i][j] / total)),
+            Some(joints) => std::array::from_fn(|j| {
+                (bones.start + (joints[j] as usize).min(bones.len() - 1), weights[i][j] / total)
+            }),
             None => [(bones.end - 1, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)],
         };
-        part.vertices.push(Skinned { vertex: Vertex { position: Vec3::from_slice(position).into(), uv: uv.into(), color }, bones: bound });
+        part.vertices.push(Skinned {
+            vertex: Vertex { position: Vec3::from_slice(position).into(), uv: uv.into(), color },
+            bones: bound,
+        });
     }
     let indices: Vec<u32> = match primitive.indices {
         Some(indices) => document.read(indices)?.into_iter().map(|[index]| index as u32).collect(),
         None => (0..positions.len() as u32).collect(),
     };
-    ensure!(indices.iter().all(|&index| (index as usize) < positions.len()), "a triangle has a corner that is not in its mesh");
+    ensure!(
+        indices.iter().all(|&index| (index as usize) < positions.len()),
+        "a triangle has a corner that is not in its mesh"
+    );
     part.indices.extend(indices[..indices.len() / 3 * 3].iter().map(|index| first + index));
     Ok(())
 }

@@ -180,7 +180,10 @@ impl Move {
 
     fn check(&self) -> Result<()> {
         ensure!(self.facing.is_none_or(f32::is_finite), "`facing` must be a finite number");
-        ensure!(self.spacing.is_none_or(|s| s > 0.0 && s <= MAX_SPACING), "`spacing` must be over 0 and at most {MAX_SPACING}");
+        ensure!(
+            self.spacing.is_none_or(|s| s > 0.0 && s <= MAX_SPACING),
+            "`spacing` must be over 0 and at most {MAX_SPACING}"
+        );
         match &self.formation {
             Formation::Blocks { step, scale, .. } => {
                 ensure!(*step > 0 && *scale > 0.0, "`step` and `scale` must be over 0");
@@ -213,7 +216,10 @@ impl Command {
 
     pub(crate) fn units_mut(&mut self) -> Option<&mut Units> {
         match self {
-            Self::Order { units, .. } | Self::Tune { units, .. } | Self::Remove(units) | Self::Place { unit: units, .. } => Some(units),
+            Self::Order { units, .. }
+            | Self::Tune { units, .. }
+            | Self::Remove(units)
+            | Self::Place { unit: units, .. } => Some(units),
             Self::Block { .. } | Self::Clear(_) | Self::Spawn { .. } | Self::SpawnAt { .. } => None,
         }
     }
@@ -226,7 +232,10 @@ impl Command {
             Self::Order { task: Task::Targets(points), .. } => check_points("targets", points),
             Self::Order { task: Task::Drive(direction), .. } => check_points("direction", &[*direction]),
             Self::Order { task: Task::Wander { points, pause }, .. } => {
-                ensure!((1..=usize::from(u16::MAX)).contains(&points.len()), "`points` must list from 1 to 65,535 points");
+                ensure!(
+                    (1..=usize::from(u16::MAX)).contains(&points.len()),
+                    "`points` must list from 1 to 65,535 points"
+                );
                 ensure!((0.0..=3600.0).contains(pause), "`pause` must be from 0 to 3,600 seconds");
                 check_points("points", points)
             }

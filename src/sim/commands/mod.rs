@@ -12,7 +12,9 @@ pub use command::{Command, Move, Task, Units};
 use super::army::Traits;
 use super::orders::{self, Duty, OrderId};
 use super::steering::Rest;
-use super::{Battlefield, Body, Clock, CommandRefused, GroupIndex, Groups, Roster, Seed, Unit, UnitId, WallsChanged, ticks_in};
+use super::{
+    Battlefield, Body, Clock, CommandRefused, GroupIndex, Groups, Roster, Seed, Unit, UnitId, WallsChanged, ticks_in,
+};
 use crate::files::{Error, Result, ensure};
 
 /// The group of the units that a game spawns as its own entities.
@@ -62,7 +64,9 @@ pub(super) fn on_unit_inserted(mut world: DeferredWorld, HookContext { entity, .
 }
 
 pub(super) fn on_unit_removed(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Ok((&id, body, duty, rest)) = world.entity(entity).get_components::<(&UnitId, &Body, &Duty, &Rest)>() else { return };
+    let Ok((&id, body, duty, rest)) = world.entity(entity).get_components::<(&UnitId, &Body, &Duty, &Rest)>() else {
+        return;
+    };
     let (lay_at, order) = (rest.asleep.then_some((id, body.position)), duty.order);
     let mut roster = world.resource_mut::<Roster>();
     if roster.entities.get_mut(id.0 as usize).and_then(Option::take).is_none() {
@@ -134,17 +138,23 @@ impl Units {
     pub(crate) fn listed(&self, world: &World) -> Result<Vec<Option<UnitId>>> {
         let roster = world.resource::<Roster>();
         let members = |names: &[String]| {
-            let find = |name: &String| world.resource::<Groups>().find(name).ok_or_else(|| Error::new(format!("no group is named `{name}`")));
+            let find = |name: &String| {
+                world.resource::<Groups>().find(name).ok_or_else(|| Error::new(format!("no group is named `{name}`")))
+            };
             let groups: Vec<GroupIndex> = names.iter().map(find).collect::<Result<_>>()?;
             let group_of = |id| roster.entity(id).and_then(|entity| world.get::<GroupIndex>(entity));
-            Ok::<Vec<_>, Error>(roster.ids().filter(|&id| group_of(id).is_some_and(|group| groups.contains(group))).map(Some).collect())
+            Ok::<Vec<_>, Error>(
+                roster.ids().filter(|&id| group_of(id).is_some_and(|group| groups.contains(group))).map(Some).collect(),
+            )
         };
         Ok(match self {
             Self::All => roster.ids().map(Some).collect(),
             Self::Ids(ids) => ids.iter().map(|&id| roster.entity(id).map(|_| id)).collect(),
             Self::Entities(entities) => entities.iter().map(|&entity| world.get::<UnitId>(entity).copied()).collect(),
             Self::Groups(names) => members(names)?,
-            Self::Newest(name, count) => members(std::slice::from_ref(name))?.into_iter().rev().take(*count as usize).collect(),
+            Self::Newest(name, count) => {
+                members(std::slice::from_ref(name))?.into_iter().rev().take(*count as usize).collect()
+            }
         })
     }
 }
@@ -172,7 +182,8 @@ fn resolve(world: &World, command: &mut Command) -> Result<Vec<UnitId>> {
 fn enlist(world: &mut World, mut entities: Vec<Entity>) -> Result<()> {
     let mut seen = bevy::ecs::entity::EntityHashSet::new();
     entities.retain(|&entity| world.get::<Unit>(entity).is_some() && seen.insert(entity));
-    let wanted: Vec<(Entity, Unit)> = entities.iter().filter_map(|&e| Some((e, world.get::<Unit>(e)?.clamped()))).collect();
+    let wanted: Vec<(Entity, Unit)> =
+        entities.iter().filter_map(|&e| Some((e, world.get::<Unit>(e)?.clamped()))).collect();
     entities.retain(|&entity| world.get::<UnitId>(entity).is_none());
     if !entities.is_empty() {
         let positions = muster::adopt(world, OWN_GROUP, &entities)?;

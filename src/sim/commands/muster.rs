@@ -24,14 +24,20 @@ fn check_count(world: &World, count: usize) -> Result<()> {
 }
 
 /// Numbers new units and equips them to stand where they are, under a new order.
-fn kits(world: &mut World, group: GroupIndex, bodies: &[Body], task: Task) -> impl Iterator<Item = (Unit, Kit)> + use<> {
+fn kits(
+    world: &mut World,
+    group: GroupIndex,
+    bodies: &[Body],
+    task: Task,
+) -> impl Iterator<Item = (Unit, Kit)> + use<> {
     let first = world.resource::<Roster>().entities.len() as u32;
     let (template, seed) = (world.resource::<Groups>().at(group).clone(), *world.resource::<Seed>());
     let ids = (first..first + bodies.len() as u32).map(UnitId);
     let mut field = world.resource_mut::<Battlefield>();
     ids.clone().for_each(|id| field.map.prepare(Footprint::of_radius(template.unit_numbered(id, seed).radius)));
     let area = CellRect::covering(math::bounds(bodies.iter().map(Body::position)));
-    let order = world.resource_mut::<Orders>().open_standing(ids.clone().collect(), task, area, template.greatest_radius());
+    let order =
+        world.resource_mut::<Orders>().open_standing(ids.clone().collect(), task, area, template.greatest_radius());
     ids.zip(bodies.to_vec()).map(move |(id, body)| {
         let unit = template.unit_numbered(id, seed);
         (unit, (id, group, Traits(unit), body, Duty::standing(order, body.position), default(), default(), default()))
@@ -64,7 +70,11 @@ pub(super) fn spawn_square(world: &mut World, name: &str, count: usize, at: Vec2
     let groups = world.resource::<Groups>();
     let radius = groups.find(name).map_or(Unit::default().radius, |group| groups.at(group).greatest_radius());
     let positions = free_square(world, count, at, radius);
-    ensure!(positions.len() == count, "group `{name}` does not fit: there is room for {} of {count} units", positions.len());
+    ensure!(
+        positions.len() == count,
+        "group `{name}` does not fit: there is room for {} of {count} units",
+        positions.len()
+    );
     let group = world.resource_mut::<Groups>().find_or_add(name);
     let formation = orders::formation_of_group(world, group);
     let first = world.resource::<Roster>().entities.len() as u32;
@@ -78,7 +88,8 @@ pub(super) fn spawn_square(world: &mut World, name: &str, count: usize, at: Vec2
 /// A square moved off walls and other units. It is short of `count` if there is no more room.
 fn free_square(world: &mut World, count: usize, at: Vec2, radius: f32) -> Vec<Vec2> {
     let spacing = Move::to(at).spacing_for(radius);
-    let mut places: Vec<Vec2> = Formation::default().places(count, spacing).points.iter().map(|place| at + *place).collect();
+    let mut places: Vec<Vec2> =
+        Formation::default().places(count, spacing).points.iter().map(|place| at + *place).collect();
     let mut claims = Claims::new(count + world.resource::<Roster>().living);
     for (body, duty, traits) in world.query::<(&Body, &Duty, &Traits)>().iter(world) {
         claims.claim(body.position, traits.radius);

@@ -59,7 +59,9 @@ pub(super) fn start_waiting_orders(mut army: Army, mut orders: ResMut<Orders>) {
             _ => true,
         };
         let goes_first = |earlier: &Waiting| earlier.units.iter().any(|id| waiting.units.binary_search(id).is_ok());
-        if army.each(&waiting.units).all(|soldier| is_free(soldier.duty.order)) && !orders.waiting[..index].iter().any(goes_first) {
+        if army.each(&waiting.units).all(|soldier| is_free(soldier.duty.order))
+            && !orders.waiting[..index].iter().any(goes_first)
+        {
             let Waiting { units, task } = orders.waiting.remove(index);
             begin(&mut army, &mut orders, units, task);
         } else {
@@ -103,7 +105,10 @@ pub(crate) fn formation_of_group(world: &mut World, group: GroupIndex) -> Option
 /// Adds new units, which have the highest numbers, to a formation and to the orders queued behind it.
 pub(crate) fn join(world: &mut World, formation: OrderId, recruits: Vec<UnitId>) {
     with_army(world, |army, orders| {
-        let veteran = army.each(&orders[formation].members).find(|soldier| soldier.duty.order == formation).map(|soldier| soldier.id);
+        let veteran = army
+            .each(&orders[formation].members)
+            .find(|soldier| soldier.duty.order == formation)
+            .map(|soldier| soldier.id);
         for waiting in orders.waiting.iter_mut().filter(|waiting| !matches!(waiting.task, Task::Targets(_))) {
             if veteran.is_some_and(|id| waiting.units.binary_search(&id).is_ok()) {
                 waiting.units.extend(&recruits);

@@ -63,11 +63,15 @@ pub(super) fn lay_out(
     for (_, order) in orders.iter_mut() {
         let near = |edit: &CellRect| edit.grown(2 + order.greatest_radius as i32).overlaps(order.area);
         let moving = order.progress < Progress::AtRest && !matches!(order.task, Task::Hold | Task::Stop);
-        if field.wall_edits.iter().any(near) || moving && field.edits.iter().any(near) || order.cut_off && !field.edits.is_empty() {
+        if field.wall_edits.iter().any(near)
+            || moving && field.edits.iter().any(near)
+            || order.cut_off && !field.edits.is_empty()
+        {
             order.request(Rework::Spots);
         }
     }
-    let mut due: Vec<_> = orders.iter().filter(|(_, order)| order.rework > Rework::None).map(|(id, order)| (order.serial, id)).collect();
+    let mut due: Vec<_> =
+        orders.iter().filter(|(_, order)| order.rework > Rework::None).map(|(id, order)| (order.serial, id)).collect();
     due.sort_unstable();
     for (_, id) in due {
         let redrawn = orders[id].rework == Rework::Shape;
@@ -98,9 +102,15 @@ pub(super) fn lay_out(
         }
     }
     // A wall that lands on a sleeper who is off its place changes no spot.
-    for (_, order) in orders.iter().filter(|(_, order)| field.wall_edits.iter().any(|edit| edit.grown(9).overlaps(order.area))) {
+    let may_be_under = |order: &Order, edit: &CellRect| {
+        edit.grown(9).overlaps(order.area) || matches!(order.task, Task::Wander { .. })
+    };
+    for (_, order) in orders.iter().filter(|(_, order)| field.wall_edits.iter().any(|edit| may_be_under(order, edit))) {
         for &id in &order.members {
-            if army.get(id).is_some_and(|s| field.walls.wall_distance(s.body.position, s.unit.radius) < s.unit.radius - 0.01) {
+            if army
+                .get(id)
+                .is_some_and(|s| field.walls.wall_distance(s.body.position, s.unit.radius) < s.unit.radius - 0.01)
+            {
                 army.wake(id);
             }
         }
@@ -124,7 +134,8 @@ fn drop_leavers(army: &Army, orders: &mut Orders) {
         if order.members.is_empty() {
             orders.close(id);
         }
-        for (_, other) in orders.iter_mut().filter(|(_, other)| other.displaced && other.progress == Progress::UnderWay) {
+        for (_, other) in orders.iter_mut().filter(|(_, other)| other.displaced && other.progress == Progress::UnderWay)
+        {
             if other.area.overlaps(vacated) {
                 other.request(Rework::Spots);
             }
@@ -140,7 +151,10 @@ fn draw_shape(order: &mut Order, roll: &mut Roll, army: &Army) {
     let facing = facing.unwrap_or_else(|| travel.unwrap_or_else(present).normalize_or(Vec2::NEG_Y));
     let Places { points, colors } = world_places(plan, facing, roll.places.len(), order.greatest_radius);
     for (place, index) in roll.places.iter_mut().zip(quick_match(&roll.positions, &points)) {
-        *place = Place { tint: colors.get(index as usize).copied().filter(|_| plan.tint), ..Place::at(points[index as usize]) };
+        *place = Place {
+            tint: colors.get(index as usize).copied().filter(|_| plan.tint),
+            ..Place::at(points[index as usize])
+        };
     }
     order.facing = Some(facing);
 }
@@ -150,9 +164,12 @@ fn others_claims(orders: &Orders, id: OrderId, army: &Army, roll: &Roll) -> Clai
     let ends = roll.places.iter().flat_map(|place| [place.ideal, place.spot]);
     let overflow = 2.0 * (roll.places.len() as f32).sqrt() * orders[id].greatest_radius;
     let window = CellRect::covering(math::bounds(ends)).grown(32 + overflow as i32);
-    let stays = |order: &Order| order.rework < Rework::Shape && !matches!(order.task, Task::Wander { .. } | Task::Drive(_));
+    let stays =
+        |order: &Order| order.rework < Rework::Shape && !matches!(order.task, Task::Wander { .. } | Task::Drive(_));
     let others = orders.iter().filter(|&(other, order)| other != id && stays(order) && order.area.overlaps(window));
-    let spots = others.flat_map(|(_, order)| army.each(&order.members)).map(|soldier| (soldier.duty.place.spot, soldier.unit.radius));
+    let spots = others
+        .flat_map(|(_, order)| army.each(&order.members))
+        .map(|soldier| (soldier.duty.place.spot, soldier.unit.radius));
     let spots: Vec<_> = spots.filter(|(spot, _)| window.contains(spot.as_ivec2())).collect();
     let mut claims = Claims::new(spots.len() + roll.places.len());
     spots.into_iter().for_each(|(spot, radius)| claims.claim(spot, radius));
@@ -160,7 +177,12 @@ fn others_claims(orders: &Orders, id: OrderId, army: &Army, roll: &Roll) -> Clai
 }
 
 /// Finds each place a spot. Returns the members in classes that can trade places, and those who are cut off.
-fn find_spots(order: &mut Order, roll: &mut Roll, field: &Battlefield, mut claims: Claims) -> (Vec<Vec<usize>>, Vec<UnitId>) {
+fn find_spots(
+    order: &mut Order,
+    roll: &mut Roll,
+    field: &Battlefield,
+    mut claims: Claims,
+) -> (Vec<Vec<usize>>, Vec<UnitId>) {
     let stands = matches!(order.task, Task::Stop | Task::Hold);
     let region_of = |(&position, &radius): (&Vec2, &f32)| {
         let footprint = Footprint::of_radius(radius);
@@ -192,12 +214,16 @@ fn find_spots(order: &mut Order, roll: &mut Roll, field: &Battlefield, mut claim
         let sealed_off = |&&i: &&usize| anywhere.is_reachable(spots[i]) && !ground.is_reachable(spots[i]);
         cut_off.extend(refused.iter().filter(sealed_off).map(|&i| order.members[members[i]]));
         // A formation that is shut out waits together on the near side, instead of ringing the walls.
-        if let Some(plan) = order.plan().filter(|_| refused.len() == spots.len() && refused.iter().any(|i| sealed_off(&i))) {
+        if let Some(plan) =
+            order.plan().filter(|_| refused.len() == spots.len() && refused.iter().any(|i| sealed_off(&i)))
+        {
             let approach = math::centroid(members.iter().map(|&index| roll.positions[index]));
-            let shift = ground.nearest_reachable(plan.to.move_towards(approach, 2.0)).map_or(Vec2::ZERO, |near| near - plan.to);
+            let shift =
+                ground.nearest_reachable(plan.to.move_towards(approach, 2.0)).map_or(Vec2::ZERO, |near| near - plan.to);
             spots.iter_mut().for_each(|spot| *spot += shift);
         }
-        let cluster_side = if order.plan().is_some() { f32::INFINITY } else { (refused.len() as f32).sqrt() / 4.0 + 1.0 };
+        let cluster_side =
+            if order.plan().is_some() { f32::INFINITY } else { (refused.len() as f32).sqrt() / 4.0 + 1.0 };
         for i in ground.relocate(&mut spots, &refused, cluster_side, &mut claims) {
             spots[i] = field.walls.push_out(roll.positions[members[i]], ground.radius);
         }
@@ -212,13 +238,13 @@ fn hand_out(order: &mut Order, roll: &mut Roll, classes: &[Vec<usize>], army: &m
     order.refinements.clear();
     let matched = order.is_company() && (order.plan().is_some() || order.displaced);
     for class in classes.iter().filter(|class| matched && class.len() > 1) {
-            let places: Vec<Place> = class.iter().map(|&index| roll.places[index]).collect();
-            let (from, to) = class.iter().map(|&index| (roll.positions[index], roll.places[index].spot)).unzip();
-            let refinement = Refinement::new(class.iter().map(|&index| order.members[index]).collect(), places, from, to);
-            for (&index, &place) in class.iter().zip(refinement.assignment.place_of_unit()) {
-                roll.places[index] = refinement.places[place as usize];
-            }
-            order.refinements.push(refinement);
+        let places: Vec<Place> = class.iter().map(|&index| roll.places[index]).collect();
+        let (from, to) = class.iter().map(|&index| (roll.positions[index], roll.places[index].spot)).unzip();
+        let refinement = Refinement::new(class.iter().map(|&index| order.members[index]).collect(), places, from, to);
+        for (&index, &place) in class.iter().zip(refinement.assignment.place_of_unit()) {
+            roll.places[index] = refinement.places[place as usize];
+        }
+        order.refinements.push(refinement);
     }
     let turns = (order.members.len() / PILOTS_PER_TICK + 1).min(15);
     for (index, (&id, &place)) in order.members.iter().zip(&roll.places).enumerate() {

@@ -139,6 +139,13 @@ impl Order {
         matches!(self.task, Task::Move(_) | Task::Patrol(..) | Task::Stop)
     }
 
+    /// Its team in the crowd, where the lower has the right of way. Strays from a resting order come after everyone.
+    #[inline]
+    pub fn team(&self) -> u32 {
+        const RESTING: u32 = 1 << 28;
+        self.serial % RESTING + if self.progress == Progress::AtRest { RESTING } else { 0 }
+    }
+
     pub fn is_cut_off(&self) -> bool {
         self.cut_off
     }

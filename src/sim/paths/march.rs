@@ -25,9 +25,10 @@ const SWITCH_METRES: f32 = 6.0;
 /// A straight line that crosses no more crowd than this many metres' worth needs no search.
 const NEGLIGIBLE_TOLL: f32 = 8.0;
 const MAX_ROUTES_PER_TICK: usize = 4;
-const LOST_TICKS: u16 = 240;
+const LOST_TICKS: u16 = 120;
 /// How far short of a gate the first rank waits its turn.
 const WAITING_ROOM: f32 = 5.0;
+const MAX_HANG_BACK: f32 = 1.5;
 const MUSTER_TICKS: u32 = 4;
 
 #[derive(Debug)]
@@ -53,18 +54,42 @@ pub(crate) struct March {
 
 impl March {
     /// `None` unless the order is a formation with some way to go.
-    pub fn plan(order: &mut Order, positions: &[Vec2], radii: &[f32], places: &[Place], field: &Battlefield) -> Option<Self> {
+    pub fn plan(
+        order: &mut Order,
+        positions: &[Vec2],
+        radii: &[f32],
+        places: &[Place],
+        field: &Battlefield,
+    ) -> Option<Self> {
         let centre = order.plan()?.to;
         let extent = places.iter().map(|place| place.ideal.distance_squared(centre)).fold(0.0, f32::max).sqrt();
-        let (start, footprint) = (math::centroid(positions.iter().copied()), Footprint::of_radius(order.greatest_radius));
+        let (start, footprint) =
+            (math::centroid(positions.iter().copied()), Footprint::of_radius(order.greatest_radius));
         let largest = places.iter().zip(radii).filter(|(_, radius)| Footprint::of_radius(**radius) == footprint);
-        let goal = nearest(largest.map(|(place, _)| place.spot), math::centroid(places.iter().map(|place| place.spot)))?;
+        let goal = nearest(
+            largest.map(|(place, _)| place.spot),
+            math::centroid(places.iter().map(|place| place.spot)).move_towards(start, 1.0),
+        )?;
         let key = (footprint, field.node_of(goal, order.greatest_radius)?.to_array());
         order.fields.retain(|kept, _| *kept == key);
         order.fields.entry(key).or_insert_with(|| Field::new(&field.map, footprint, key.1.into(), extent));
         let gathered = positions.iter().filter(|position| position.distance(start) < 2.0 * extent + 12.0).count();
-        let in_step = extent <= MAX_EXTENT && gathered * 10 >= positions.len() * 7 && goal.distance(centre) < extent + 8.0;
-        Some(Self { key, centre, extent, in_step, lanes: None, to_march: Vec2::X, along: 0.0, head: 0.0, tail: 0.0, waits_at: None, waited_seconds: 0, wants_route: in_step })
+        let in_step =
+            extent <= MAX_EXTENT && gathered * 10 >= positions.len() * 7 && goal.distance(centre) < extent + 8.0;
+        Some(Self {
+            key,
+            centre,
+            extent,
+            in_step,
+            lanes: None,
+            to_march: Vec2::X,
+            along: 0.0,
+            head: 0.0,
+            tail: 0.0,
+            waits_at: None,
+            waited_seconds: 0,
+            wants_route: in_step,
+        })
     }
 
     pub fn is_near_goal(&self, position: Vec2) -> bool {
@@ -80,23 +105,39 @@ impl March {
     pub(super) fn guide(&self, soldier: &mut Soldier, order: &Order, field: &Battlefield) -> bool {
         let Some(lanes) = &self.lanes else { return false };
         let (position, station, grid) = (soldier.body.position, self.station(&soldier.duty.place), field.map.grid());
-        let (here, radius) = (lanes.locate(position, soldier.pilot.march.x), Footprint::sight_radius(soldier.unit.radius));
+        let (here, radius) =
+            (lanes.locate(position, soldier.pilot.march.x), Footprint::sight_radius(soldier.unit.radius));
         soldier.pilot.march = here;
         let remaining = lanes.length() + station.x.min(0.0) - here.x;
-        let at_the_end = remaining < LOOK_AHEAD + 1.0 && position.distance(lanes.centre(here.x)) < 2.0 * self.extent + 4.0;
+        let at_the_end =
+            remaining < LOOK_AHEAD + 1.0 && position.distance(lanes.centre(here.x)) < 2.0 * self.extent + 4.0;
         let may_break_off = remaining < 0.6 * self.extent + LEAST_MARCH && !lanes.is_narrowed(here.x);
         // Free to move and yet getting nowhere, it has lost the road.
-        let lost = soldier.steer.stuck_ticks > LOST_TICKS && soldier.steer.impatience == 0.0 && soldier.body.velocity.length() > 0.4 * order.pace;
-        if lost || at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius) {
+        let lost = soldier.steer.stuck_ticks > LOST_TICKS
+            && soldier.steer.impatience == 0.0
+            && soldier.body.velocity.length() > 0.4 * order.pace;
+        if lost || at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius)
+        {
             soldier.pilot.on_last_leg = true;
             return false;
         }
         // A unit far from its lane closes on it at a slant, instead of crossing the formation's front.
-        let ahead = LOOK_AHEAD + soldier.unit.radius + (0.7 * (here.y - station.y).abs()).min(if lanes.is_narrowed(here.x) { 0.0 } else { 12.0 });
+        let ahead = LOOK_AHEAD
+            + soldier.unit.radius
+            + (0.7 * (here.y - station.y).abs()).min(if lanes.is_narrowed(here.x) { 0.0 } else { 12.0 });
         let along = here.x + ahead.min(remaining);
-        let aims = [Vec2::new(along, station.y), Vec2::new(here.x + 1.5, station.y), Vec2::new(along, here.y)].map(|aim| lanes.point(aim));
-        let usable = |aim: &Vec2| (0.7..3.0 * self.extent + 20.0).contains(&position.distance(*aim)) && grid.is_clear(position, *aim, radius);
-        let Some(waypoint) = aims.into_iter().chain([lanes.centre(along)]).find(usable) else { return false };
+        // Inside a bend a unit can reach its aim without seeming to get any further, so the aim moves on by itself.
+        let reached = soldier.pilot.leg == Leg::Lanes && position.distance(soldier.pilot.waypoint) < 1.5;
+        let pressing_on = (soldier.pilot.aim_along + if reached { 1.5 } else { 0.0 }).max(along);
+        let aims = [(pressing_on, station.y), (along, station.y), (here.x + 1.5, station.y), (along, here.y)];
+        let aims = aims.into_iter().map(|aim| (aim.0, lanes.point(aim.into()))).chain([(along, lanes.centre(along))]);
+        let usable = |(_, aim): &(f32, Vec2)| {
+            position.distance(*aim) < 3.0 * self.extent + 20.0 && grid.is_clear(position, *aim, radius)
+        };
+        let Some((aim_along, waypoint)) = aims.skip(usize::from(pressing_on == along)).find(usable) else {
+            return false;
+        };
+        soldier.pilot.aim_along = aim_along;
         let lag = self.along + station.x - here.x;
         // Hanging back in a gate would hold up everyone behind.
         let slowest = if lanes.is_narrowed(here.x) { 1.0 } else { PACE_SHARES.0 };
@@ -105,7 +146,8 @@ impl March {
             share = share.min(0.5 * (gate - WAITING_ROOM - (0.7 * self.extent - station.x).max(0.0) - here.x).max(0.0));
             soldier.steer.stuck_ticks = 0;
         }
-        (soldier.pilot.leg, soldier.pilot.waypoint, soldier.pilot.lane_speed) = (Leg::Lanes, waypoint, order.pace * share);
+        (soldier.pilot.leg, soldier.pilot.waypoint, soldier.pilot.lane_speed) =
+            (Leg::Lanes, waypoint, order.pace * share);
         true
     }
 }
@@ -122,7 +164,10 @@ pub(super) fn lead_marches(clock: Res<Clock>, field: Res<Battlefield>, mut army:
             march.wants_route = true;
             march.lanes.take_if(|lanes| !lanes.is_open(field.map.grid(), march.tail));
         }
-        if march.wants_route && routes < MAX_ROUTES_PER_TICK && let Some(corners) = find_route(&mut march, order, &army, &field) {
+        if march.wants_route
+            && routes < MAX_ROUTES_PER_TICK
+            && let Some(corners) = find_route(&mut march, order, &army, &field)
+        {
             routes += 1;
             take_route(&mut march, order, &corners, &mut army, &field);
         }
@@ -136,17 +181,22 @@ pub(super) fn lead_marches(clock: Res<Clock>, field: Res<Battlefield>, mut army:
 /// Measures the formation's progress, at one moment for all so that their lags compare.
 fn muster(march: &mut March, order: &Order, army: &mut Army, clock: &Clock) {
     let Some(lanes) = &march.lanes else { return };
-    let (mut sum, mut count, mut head, mut tail) = (0.0, 0, 0.0, lanes.length());
+    let (mut sum, mut count, mut last, mut head, mut tail) = (0.0, 0, f32::MAX, 0.0, lanes.length());
     for &id in &order.members {
-        if let Some(soldier) = army.get_mut(id).filter(|soldier| !soldier.pilot.on_last_leg && soldier.pilot.leg == Leg::Lanes) {
+        if let Some(soldier) =
+            army.get_mut(id).filter(|soldier| !soldier.pilot.on_last_leg && soldier.pilot.leg == Leg::Lanes)
+        {
             let along = lanes.locate(soldier.body.position, soldier.pilot.march.x).x;
-            (sum, count) = (sum + along - march.station(&soldier.duty.place).x, count + 1);
+            let progress = along - march.station(&soldier.duty.place).x;
+            (sum, count, last) = (sum + progress, count + 1, last.min(progress));
             (head, tail) = (along.max(head), along.min(tail));
             soldier.pilot.due_tick = clock.tick();
         }
     }
     if count > 0 {
-        (march.along, march.head, march.tail) = (sum / count as f32, head, tail);
+        // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
+        let mean = sum / count as f32;
+        (march.along, march.head, march.tail) = (mean - (0.6 * (mean - last)).min(MAX_HANG_BACK), head, tail);
     } else if army.each(&order.members).all(|soldier| soldier.pilot.on_last_leg) {
         march.lanes = None;
     }
@@ -155,7 +205,9 @@ fn muster(march: &mut March, order: &Order, army: &mut Army, clock: &Clock) {
 /// The corners of a better route than the present one, once the search can tell.
 fn find_route(march: &mut March, order: &mut Order, army: &Army, field: &Battlefield) -> Option<Vec<Vec2>> {
     let (grid, radius, search) = (field.map.grid(), order.greatest_radius, order.fields.get_mut(&march.key)?);
-    let marching = army.each(&order.members).filter(|soldier| !soldier.pilot.on_last_leg || !march.is_near_goal(soldier.body.position));
+    let marching = army
+        .each(&order.members)
+        .filter(|soldier| !soldier.pilot.on_last_leg || !march.is_near_goal(soldier.body.position));
     let middle = math::centroid(marching.clone().map(|soldier| soldier.body.position));
     let from_middle = |soldier: &SoldierRef| soldier.body.position.distance_squared(middle);
     let lead = marching.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b)));
@@ -167,7 +219,8 @@ fn find_route(march: &mut March, order: &mut Order, army: &Army, field: &Battlef
     let corners = if grid.is_clear(start, end, radius + 0.1) && search.tolls().along(start, end) < NEGLIGIBLE_TOLL {
         vec![start, end]
     } else {
-        let node = field.node_of(start, radius).filter(|&node| field.map.regions(march.key.0).connects(node, search.hub()))?;
+        let node =
+            field.node_of(start, radius).filter(|&node| field.map.regions(march.key.0).connects(node, search.hub()))?;
         if !search.knows(node) {
             search.want(node);
             march.wants_route = true;
@@ -197,7 +250,8 @@ fn take_route(march: &mut March, order: &mut Order, corners: &[Vec2], army: &mut
     let squared = [facing, facing.perp(), -facing, -facing.perp()].into_iter();
     let forward = if corners.len() == 2 { last_leg } else { nearest(squared, last_leg).unwrap_or(last_leg) };
     march.to_march = math::rotation_between(forward, Vec2::X);
-    let half_width = army.each(&order.members).map(|soldier| march.station(&soldier.duty.place).y.abs()).fold(0.0, f32::max);
+    let half_width =
+        army.each(&order.members).map(|soldier| march.station(&soldier.duty.place).y.abs()).fold(0.0, f32::max);
     let lanes = Lanes::new(field.map.grid(), corners, half_width, order.greatest_radius);
     let first_leg = math::rotation_between((corners[1] - corners[0]).normalize_or(Vec2::X), Vec2::X);
     let (mut places, mut from) = (Vec::new(), Vec::new());
@@ -210,11 +264,12 @@ fn take_route(march: &mut March, order: &mut Order, corners: &[Vec2], army: &mut
         let joins_at = joins_at.filter(|&along| field.map.grid().is_clear(position, lanes.centre(along), 0.1));
         soldier.pilot.march = lanes.locate(position, joins_at.unwrap_or(0.0));
         soldier.pilot.on_last_leg &= march.is_near_goal(position) && soldier.pilot.leg == Leg::Direct;
-        soldier.pilot.due_tick = 0;
+        (soldier.pilot.due_tick, soldier.pilot.aim_along) = (0, f32::MIN);
         places.push(soldier.duty.place);
         from.push(first_leg.rotate(position - corners[0]));
     }
-    let alike = army.each(&order.members).all(|s| Footprint::of_radius(s.unit.radius) == march.key.0 && !s.pilot.on_last_leg);
+    let alike =
+        army.each(&order.members).all(|s| Footprint::of_radius(s.unit.radius) == march.key.0 && !s.pilot.on_last_leg);
     if corners.len() > 2 && alike && !order.is_cut_off() {
         let stations = places.iter().map(|place| march.station(place)).collect();
         order.refinements = vec![Refinement::new(order.members.clone(), places, from, stations)];

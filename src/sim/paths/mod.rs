@@ -30,7 +30,14 @@ pub(super) struct PathsPlugin;
 
 impl Plugin for PathsPlugin {
     fn build(&self, app: &mut App) {
-        let systems = (take_edits, traffic::watch_traffic, grow_fields, march::lead_marches, pilot::navigate, battlefield::forget_edits);
+        let systems = (
+            take_edits,
+            traffic::watch_traffic,
+            grow_fields,
+            march::lead_marches,
+            pilot::navigate,
+            battlefield::forget_edits,
+        );
         app.init_resource::<traffic::Traffic>().add_systems(Tick, systems.chain().in_set(Stage::Paths));
     }
 }
@@ -46,7 +53,8 @@ fn take_edits(field: Res<Battlefield>, mut orders: ResMut<Orders>) {
 fn grow_fields(field: Res<Battlefield>, mut orders: ResMut<Orders>) {
     let mut wanted: Vec<(u32, &mut Field)> = Vec::new();
     for (_, order) in orders.iter_mut() {
-        wanted.extend(order.fields.values_mut().filter(|search| search.is_wanted()).map(|search| (order.serial, search)));
+        wanted
+            .extend(order.fields.values_mut().filter(|search| search.is_wanted()).map(|search| (order.serial, search)));
     }
     wanted.sort_by_key(|(serial, _)| *serial);
     let mut waiting = &mut wanted[..];
@@ -64,14 +72,21 @@ fn grow_fields(field: Res<Battlefield>, mut orders: ResMut<Orders>) {
 pub(crate) fn route_ahead(soldier: SoldierRef, order: &Order, field: &Battlefield, length: f32) -> Vec<Vec2> {
     let (pilot, spot, radius) = (soldier.pilot, soldier.duty.place.spot, soldier.unit.radius);
     let mut route = vec![soldier.body.position, if pilot.leg == Leg::Direct { spot } else { pilot.waypoint }];
-    let key = pilot.hub.map(|hub| (Footprint::of_radius(radius), hub.to_array())).or(order.march.as_ref().map(|march| march.key));
+    let key = pilot
+        .hub
+        .map(|hub| (Footprint::of_radius(radius), hub.to_array()))
+        .or(order.march.as_ref().map(|march| march.key));
     if let (Leg::Lanes, Some(march @ March { lanes: Some(lanes), .. })) = (pilot.leg, &order.march) {
         let station = march.station(&soldier.duty.place);
         let from = lanes.locate(pilot.waypoint, pilot.march.x).x;
-        let ahead = (1..).map(|step| from + 2.0 * step as f32).take_while(|&along| along < (from + length).min(lanes.length() + station.x));
+        let ahead = (1..)
+            .map(|step| from + 2.0 * step as f32)
+            .take_while(|&along| along < (from + length).min(lanes.length() + station.x));
         route.extend(ahead.map(|along| lanes.point(Vec2::new(along, station.y))));
     } else if let (Leg::Field, Some(search)) = (pilot.leg, key.and_then(|key| order.fields.get(&key))) {
-        let next = |&from: &Vec2| search.waypoint(&field.map, field.node_of(from, radius)?, from, radius).filter(|&next| next != from);
+        let next = |&from: &Vec2| {
+            search.waypoint(&field.map, field.node_of(from, radius)?, from, radius).filter(|&next| next != from)
+        };
         route.extend(std::iter::successors(next(&pilot.waypoint), next).take(2 + length as usize / 8));
     }
     let mut left = length;

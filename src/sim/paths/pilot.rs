@@ -36,6 +36,8 @@ pub(crate) struct Pilot {
     /// March coordinates, and the speed that keeps it in step, while it follows lanes.
     pub march: Vec2,
     pub lane_speed: f32,
+    /// How far along the lanes its waypoint is.
+    pub aim_along: f32,
     /// It has come near enough to its formation's ground to make its own way, and never goes back to the main route.
     pub on_last_leg: bool,
     /// The hub that its place is in sight of.
@@ -58,8 +60,15 @@ impl Pilot {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Request {
-    Way { order: OrderId, field: FieldKey, from: [i32; 2] },
-    Hub { order: OrderId, unit: UnitId },
+    Way {
+        order: OrderId,
+        field: FieldKey,
+        from: [i32; 2],
+    },
+    Hub {
+        order: OrderId,
+        unit: UnitId,
+    },
     /// A unit has found that it cannot get to its spot.
     OtherSpots(OrderId),
 }
@@ -67,12 +76,19 @@ enum Request {
 #[derive(Default)]
 pub(super) struct Requests(Outbox<Request>);
 
-pub(super) fn navigate(clock: Res<Clock>, field: Res<Battlefield>, mut army: Army, mut orders: ResMut<Orders>, mut requests: Local<Requests>) {
+pub(super) fn navigate(
+    clock: Res<Clock>,
+    field: Res<Battlefield>,
+    mut army: Army,
+    mut orders: ResMut<Orders>,
+    mut requests: Local<Requests>,
+) {
     let (now, edited, outbox) = (clock.tick(), !field.edits.is_empty(), &requests.0);
     army.each_awake(|mut soldier| {
         if edited {
             let under_wall = field.walls.is_solid_at(soldier.body.position);
-            soldier.pilot.due_tick = soldier.pilot.due_tick.min(now + if under_wall { 0 } else { soldier.id.0 / 16 % 12 });
+            soldier.pilot.due_tick =
+                soldier.pilot.due_tick.min(now + if under_wall { 0 } else { soldier.id.0 / 16 % 12 });
         }
         if soldier.pilot.due_tick <= now {
             let order = &orders[soldier.duty.order];
@@ -83,12 +99,15 @@ pub(super) fn navigate(clock: Res<Clock>, field: Res<Battlefield>, mut army: Arm
     let mut new_hubs = 0;
     for request in requests.0.drain() {
         match request {
-            Request::Way { order, field, from } => orders[order].fields.get_mut(&field).into_iter().for_each(|f| f.want(from.into())),
+            Request::Way { order, field, from } => {
+                orders[order].fields.get_mut(&field).into_iter().for_each(|f| f.want(from.into()))
+            }
             Request::OtherSpots(order) => orders[order].request(Rework::Spots),
             Request::Hub { order, unit } => {
                 let Some(soldier) = army.get(unit).filter(|_| new_hubs < MAX_NEW_HUBS_PER_TICK) else { continue };
                 let (spot, radius) = (soldier.duty.place.spot, soldier.unit.radius);
-                if let (None, Some(hub)) = (find_hub(&field, &orders[order], spot, radius), field.node_of(spot, radius)) {
+                if let (None, Some(hub)) = (find_hub(&field, &orders[order], spot, radius), field.node_of(spot, radius))
+                {
                     let footprint = Footprint::of_radius(radius);
                     let mut search = Field::new(&field.map, footprint, hub, 0.0);
                     field.node_of(soldier.body.position, radius).into_iter().for_each(|node| search.want(node));
@@ -111,7 +130,10 @@ fn find_hub(field: &Battlefield, order: &Order, spot: Vec2, radius: f32) -> Opti
     let (footprint, own) = (Footprint::of_radius(radius), field.node_of(spot, radius)?);
     let hubs = order.fields.range((footprint, (own - HUB_REACH).into())..=(footprint, (own + HUB_REACH).into()));
     let near = hubs.map(|(_, search)| search.hub()).filter(|hub| hub.distance_squared(own) <= HUB_REACH * HUB_REACH);
-    let serves = |&hub: &IVec2| hub == own || field.map.regions(footprint).connects(hub, own) && sees(field, footprint.centre(hub), spot, radius);
+    let serves = |&hub: &IVec2| {
+        hub == own
+            || field.map.regions(footprint).connects(hub, own) && sees(field, footprint.centre(hub), spot, radius)
+    };
     near.filter(serves).min_by_key(|hub| hub.distance_squared(own))
 }
 
@@ -132,10 +154,13 @@ impl Navigator<'_> {
             return 2 + (position.distance(soldier.pilot.waypoint) as u32).min(60);
         }
         if let Task::Drive(direction) = self.order.task {
-            (soldier.pilot.leg, soldier.pilot.waypoint) = (Leg::Field, position + direction.clamp_length_max(1.0) * 100.0);
+            (soldier.pilot.leg, soldier.pilot.waypoint) =
+                (Leg::Field, position + direction.clamp_length_max(1.0) * 100.0);
             return 1;
         }
-        if !soldier.pilot.on_last_leg && self.order.march.as_ref().is_some_and(|march| march.guide(soldier, self.order, self.field)) {
+        if !soldier.pilot.on_last_leg
+            && self.order.march.as_ref().is_some_and(|march| march.guide(soldier, self.order, self.field))
+        {
             return LANE_TICKS;
         }
         let spot = soldier.duty.place.spot;
@@ -158,7 +183,8 @@ impl Navigator<'_> {
     }
 
     fn read_field(&self, soldier: &mut Soldier) -> Option<Vec2> {
-        let (position, spot, radius, order) = (soldier.body.position, soldier.duty.place.spot, soldier.unit.radius, soldier.duty.order);
+        let (position, spot, radius, order) =
+            (soldier.body.position, soldier.duty.place.spot, soldier.unit.radius, soldier.duty.order);
         let (footprint, node) = (Footprint::of_radius(radius), self.field.node_of(position, radius)?);
         let regions = self.field.map.regions(footprint);
         if !self.field.node_of(spot, radius).is_some_and(|goal| regions.connects(node, goal)) {
@@ -173,7 +199,10 @@ impl Navigator<'_> {
         let own = || {
             // Standing at the hub without seeing its place means that a wall has risen in between.
             let usable = |hub: &IVec2| regions.connects(node, *hub) && hub.distance_squared(node) > 2;
-            let known = soldier.pilot.hub.filter(|hub| usable(hub) && self.order.fields.contains_key(&(footprint, hub.to_array())));
+            let known = soldier
+                .pilot
+                .hub
+                .filter(|hub| usable(hub) && self.order.fields.contains_key(&(footprint, hub.to_array())));
             soldier.pilot.hub = known.or_else(|| find_hub(self.field, self.order, spot, radius));
             soldier.pilot.hub.map(|hub| (footprint, hub.to_array()))
         };

@@ -26,6 +26,8 @@ const ALIGNED: f32 = 0.7;
 const COLUMN_UNITS: usize = 24;
 /// The extra metres that a metre costs in a street that an older column, bound elsewhere, is about to fill.
 const STREET_TOLL: f32 = 1.0;
+/// The share of the ground that standing units cover in a crowd.
+const CROWDED: f32 = 0.1;
 const IMMINENT_METRES: f32 = 20.0;
 /// No order waits its turn at a gate for longer than this.
 const MAX_WAIT_SECONDS: u32 = 40;
@@ -52,24 +54,45 @@ struct Road {
     bound: Vec2,
 }
 
-pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Army, mut orders: ResMut<Orders>, mut traffic: ResMut<Traffic>) {
+pub(super) fn watch_traffic(
+    clock: Res<Clock>,
+    field: Res<Battlefield>,
+    army: Army,
+    mut orders: ResMut<Orders>,
+    mut traffic: ResMut<Traffic>,
+) {
     // The first tick of a second would miss the lanes of orders given on it.
     if clock.is_turn_of(TICKS_PER_SECOND - 8, TICKS_PER_SECOND) {
         traffic.count(&army, &orders);
     }
     for (_, order) in orders.iter_mut() {
-        let Some(march) = order.march.as_mut().filter(|_| clock.is_turn_of(order.serial, TICKS_PER_SECOND)) else { continue };
+        let Some(march) = order.march.as_mut().filter(|_| clock.is_turn_of(order.serial, TICKS_PER_SECOND)) else {
+            continue;
+        };
         if let Some(lanes) = &mut march.lanes {
-            lanes.share(|point, ahead| traffic.roads_at(point).any(|road| road.serial != order.serial && road.ahead.dot(ahead) < -ALIGNED));
+            let oncoming = |point, ahead| {
+                traffic.roads_at(point).any(|road| road.serial != order.serial && road.ahead.dot(ahead) < -ALIGNED)
+            };
+            lanes.share(oncoming, |point| {
+                traffic.cover.get(&(point.as_ivec2() / PATCH, STANDING)).is_some_and(|&cover| cover > CROWDED)
+            });
             let gate = lanes.from(march.tail).take(ANNOUNCED_SECTIONS).find(|&(along, point, ahead)| {
-                traffic.roads_at(point).filter(|road| road.serial < order.serial && road.imminent).any(|road| match road.ahead.dot(ahead) {
-                    cosine if cosine < -ALIGNED => lanes.is_one_way(along),
-                    cosine => cosine < ALIGNED && road.packed && order.members.len() >= COLUMN_UNITS && along > march.head,
-                })
+                traffic.roads_at(point).filter(|road| road.serial < order.serial && road.imminent).any(
+                    |road| match road.ahead.dot(ahead) {
+                        cosine if cosine < -ALIGNED => lanes.is_one_way(along),
+                        cosine => {
+                            cosine < ALIGNED && road.packed && order.members.len() >= COLUMN_UNITS && along > march.head
+                        }
+                    },
+                )
             });
             let gate = gate.map(|(along, ..)| along).or(march.waits_at.filter(|&gate| {
                 let point = lanes.centre(gate);
-                traffic.roads_at(point).any(|road| road.serial < order.serial && road.imminent && road.ahead.dot(lanes.centre(gate + 2.0) - point) < ALIGNED)
+                traffic.roads_at(point).any(|road| {
+                    road.serial < order.serial
+                        && road.imminent
+                        && road.ahead.dot(lanes.centre(gate + 2.0) - point) < ALIGNED
+                })
             }));
             march.waited_seconds = if gate.is_some() { march.waited_seconds + 1 } else { 0 };
             march.waits_at = gate.filter(|_| march.waited_seconds < MAX_WAIT_SECONDS);
@@ -77,7 +100,10 @@ pub(super) fn watch_traffic(clock: Res<Clock>, field: Res<Battlefield>, army: Ar
         // A search that is still catching up gets no more changes, or it might never finish.
         if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
             let tolls = {
-                let bound = march.lanes.as_ref().map(|lanes| (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero());
+                let bound = march
+                    .lanes
+                    .as_ref()
+                    .map(|lanes| (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero());
                 traffic.tolls_for(order.serial, bound.filter(|_| order.members.len() >= COLUMN_UNITS))
             };
             if tolls != *search.tolls() {
@@ -103,15 +129,26 @@ impl Traffic {
         for (_, order) in orders.iter() {
             let owner = if order.progress == Progress::AtRest { STANDING } else { order.serial + 1 };
             for soldier in army.each(&order.members) {
-                let weight = 1.0 - (1.0 - MOVING_SHARE) * (soldier.body.velocity.length() / soldier.unit.speed).min(1.0);
+                let weight =
+                    1.0 - (1.0 - MOVING_SHARE) * (soldier.body.velocity.length() / soldier.unit.speed).min(1.0);
                 let share = std::f32::consts::PI * soldier.unit.radius.powi(2) / (PATCH * PATCH) as f32;
-                *self.cover.entry((soldier.body.position.as_ivec2() / PATCH, owner)).or_default() += (1.0 - MEMORY) * weight * share;
+                *self.cover.entry((soldier.body.position.as_ivec2() / PATCH, owner)).or_default() +=
+                    (1.0 - MEMORY) * weight * share;
             }
             let Some(march @ March { lanes: Some(lanes), .. }) = &order.march else { continue };
             let bound = (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero();
             for (along, point, ahead) in lanes.from(march.tail).take(ANNOUNCED_SECTIONS).step_by(2) {
-                let (imminent, packed) = (along < march.head + IMMINENT_METRES, order.members.len() >= COLUMN_UNITS && lanes.is_narrowed(along));
-                self.roads.entry(point.as_ivec2() / PATCH).or_default().push(Road { serial: order.serial, ahead, imminent, packed, bound });
+                let (imminent, packed) = (
+                    along < march.head + IMMINENT_METRES,
+                    order.members.len() >= COLUMN_UNITS && lanes.is_narrowed(along),
+                );
+                self.roads.entry(point.as_ivec2() / PATCH).or_default().push(Road {
+                    serial: order.serial,
+                    ahead,
+                    imminent,
+                    packed,
+                    bound,
+                });
             }
         }
         self.census.extend(self.cover.iter().map(|(&(patch, owner), &cover)| (patch.to_array(), owner, cover)));
@@ -121,7 +158,9 @@ impl Traffic {
     /// `bound` is the direction of the order's goal, if it marches as a column.
     fn tolls_for(&self, serial: u32, bound: Option<Vec2>) -> Tolls {
         let mut tolls = Tolls::default();
-        let is_rival = |road: &Road| road.serial < serial && road.packed && bound.is_some_and(|bound| bound.dot(road.bound) < ALIGNED);
+        let is_rival = |road: &Road| {
+            road.serial < serial && road.packed && bound.is_some_and(|bound| bound.dot(road.bound) < ALIGNED)
+        };
         for (&patch, _) in self.roads.iter().filter(|(_, roads)| roads.iter().any(is_rival)) {
             CellRect::of_cell(patch).grown(1).cells().for_each(|patch| tolls.charge(patch, STREET_TOLL));
         }
@@ -133,6 +172,10 @@ impl Traffic {
     }
 
     fn roads_at(&self, point: Vec2) -> impl Iterator<Item = &Road> {
-        CellRect::covering((point - 2.0, point + 2.0)).blocks(PATCH).cells().filter_map(|patch| self.roads.get(&patch)).flatten()
+        CellRect::covering((point - 2.0, point + 2.0))
+            .blocks(PATCH)
+            .cells()
+            .filter_map(|patch| self.roads.get(&patch))
+            .flatten()
     }
 }

@@ -64,7 +64,8 @@ pub(super) fn seek(soldier: &Soldier, situation: &Situation) -> Vec2 {
         _ => own,
     };
     let distance = situation.distance;
-    let arrival = if soldier.pilot.leg == Leg::Direct { (BRAKING * distance).sqrt().min(CREEP * distance) } else { cruise };
+    let arrival =
+        if soldier.pilot.leg == Leg::Direct { (BRAKING * distance).sqrt().min(CREEP * distance) } else { cruise };
     situation.direction * cruise.min(arrival)
 }
 
@@ -89,7 +90,11 @@ pub(super) fn keep_off_walls(wish: Vec2, soldier: &Soldier, situation: &Situatio
         return wish;
     }
     let speed = wish.length();
-    let push: Vec2 = situation.walls.walls_near(position, reach).map(|wall| wall.normal * ((reach - wall.distance) / WALL_GAP).min(1.0)).sum();
+    let push: Vec2 = situation
+        .walls
+        .walls_near(position, reach)
+        .map(|wall| wall.normal * ((reach - wall.distance) / WALL_GAP).min(1.0))
+        .sum();
     // Only sideways, or the jambs of a narrow door would push the unit back out.
     let side = wish.perp().normalize_or_zero();
     (wish + side * (side.dot(push) * 0.6 * speed)).clamp_length_max(speed)
@@ -99,7 +104,8 @@ pub(super) fn keep_off_walls(wish: Vec2, soldier: &Soldier, situation: &Situatio
 #[inline]
 pub(super) fn grow_impatient(soldier: &mut Soldier, situation: &Situation) {
     let (steer, body) = (&mut *soldier.steer, &*soldier.body);
-    let held_up = body.velocity.dot(steer.preferred) < HELD_UP * steer.preferred.length_squared() && situation.distance > 0.02;
+    let held_up =
+        body.velocity.dot(steer.preferred) < HELD_UP * steer.preferred.length_squared() && situation.distance > 0.02;
     let change = STEP_SECONDS / PATIENCE_SECONDS;
     steer.impatience = (steer.impatience + if held_up { change } else { -change }).clamp(0.0, 1.0);
     steer.stuck_ticks = steer.stuck_ticks.saturating_add(1);

@@ -52,14 +52,20 @@ pub(super) fn give_way(wish: Vec2, soldier: &mut Soldier) -> Vec2 {
 }
 
 #[inline]
-pub(super) fn look_around(soldier: &mut Soldier, situation: &Situation, avoidance: &Avoidance, in_the_way: &Outbox<UnitId>) {
-    soldier.steer.course = Agent::pack_course(situation.direction);
+pub(super) fn look_around(
+    soldier: &mut Soldier,
+    situation: &Situation,
+    avoidance: &Avoidance,
+    in_the_way: &Outbox<UnitId>,
+) {
     let Some(around) = avoidance.crowd.surroundings(soldier.rest.agent as usize) else { return };
+    soldier.steer.course = Agent::pack_course(situation.direction);
     let travelling = !soldier.duty.settled;
     let oncoming = if travelling { (1.0 - around.oncoming_distance / ONCOMING_DISTANCE).max(0.0) } else { 0.0 };
     soldier.steer.oncoming += (oncoming - soldier.steer.oncoming) * 0.5;
     soldier.steer.flow = around.flow.filter(|_| travelling);
-    let blocked_in_passage = soldier.steer.impatience > YIELDING_IMPATIENCE && situation.walls.free_distance(soldier.body.position) < 4.0 * soldier.unit.radius;
+    let blocked_in_passage = soldier.steer.impatience > YIELDING_IMPATIENCE
+        && situation.walls.free_distance(soldier.body.position) < 4.0 * soldier.unit.radius;
     if !(around.needs_a_look || blocked_in_passage || soldier.steer.sidestep.retreating) {
         return;
     }
@@ -68,11 +74,18 @@ pub(super) fn look_around(soldier: &mut Soldier, situation: &Situation, avoidanc
         let (offset, width) = (other.position - soldier.body.position, soldier.unit.radius + other.radius);
         if other.asleep && other.mobility > 0.0 && situation.distance > 0.1 {
             let reach = width + situation.distance.min(STEP_ASIDE_GAP + 0.5);
-            if (0.0..reach).contains(&offset.dot(situation.direction)) && situation.direction.perp_dot(offset).abs() < width + TOUCH_GAP {
+            if (0.0..reach).contains(&offset.dot(situation.direction))
+                && situation.direction.perp_dot(offset).abs() < width + TOUCH_GAP
+            {
                 in_the_way.push(UnitId(other.id));
             }
         } else if may_yield {
-            consider_yielding(soldier, situation, &other, situation.order.is_company() && other.team == situation.order.serial);
+            consider_yielding(
+                soldier,
+                situation,
+                &other,
+                situation.order.is_company() && other.team == situation.order.team(),
+            );
         }
     }
 }
@@ -91,18 +104,22 @@ fn consider_yielding(soldier: &mut Soldier, situation: &Situation, other: &Neigh
         let room = |side: Vec2| situation.walls.sweep(point, side, 2.0 * width, 0.05);
         situation.walls.free_distance(point) < 2.0 * width && room(way.perp()) + room(-way.perp()) < 2.0 * width + 0.1
     };
-    let senior = (other.team, other.id) < (situation.order.serial, soldier.id.0);
+    let senior = (other.team, other.id) < (situation.order.team(), soldier.id.0);
     let retreats = match () {
-        () if other.retreating => other.team <= situation.order.serial && offset.length() < width + 0.4,
+        () if other.retreating => other.team <= situation.order.team() && offset.length() < width + 0.4,
         () if soldier.duty.settled => too_narrow_at(soldier.body.position),
         () if !senior || situation.direction.dot(way) > 0.0 => false,
         () if soldier.steer.sidestep.retreating => true,
-        () => soldier.steer.impatience > YIELDING_IMPATIENCE && (too_narrow_at(soldier.body.position) || too_narrow_at(other.position)),
+        () => {
+            soldier.steer.impatience > YIELDING_IMPATIENCE
+                && (too_narrow_at(soldier.body.position) || too_narrow_at(other.position))
+        }
     };
     if retreats || soldier.duty.settled && !other.retreating && !soldier.steer.sidestep.retreating {
         // Dead ahead, it steps to the walker's left, since the walker bears right.
         let side = way.perp() * if aside > 0.05 { 1.0 } else { -1.0 };
-        let velocity = if retreats { (way + side * 0.6).normalize() * 0.8 } else { side * SIDESTEP_SPEED_SHARE } * soldier.unit.speed;
+        let velocity = if retreats { (way + side * 0.6).normalize() * 0.8 } else { side * SIDESTEP_SPEED_SHARE }
+            * soldier.unit.speed;
         let linger_ticks = if soldier.duty.settled { LINGER_TICKS } else { 0 };
         let ticks = if retreats { RETREAT_TICKS } else { SIDESTEP_TICKS };
         soldier.steer.sidestep = Sidestep { velocity, ticks, linger_ticks, retreating: retreats };

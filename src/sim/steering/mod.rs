@@ -17,8 +17,8 @@ use super::orders::Orders;
 use super::{Army, Avoidance, Battlefield, Clock, Stage, Tick, UnitId};
 use behaviours::Situation;
 
-/// Units look at their neighbours once in this many ticks.
-const LOOK_TICKS: u32 = 3;
+/// A unit that yields to nobody clears its way once in this many ticks.
+const WARNING_TICKS: u32 = 3;
 
 /// What a unit wants, and what it remembers of its neighbours between looks.
 #[derive(Component, Debug, Clone, Copy, Default)]
@@ -64,17 +64,22 @@ impl Plugin for SteeringPlugin {
     }
 }
 
-fn steer(clock: Res<Clock>, field: Res<Battlefield>, orders: Res<Orders>, avoidance: Res<Avoidance>, notes: Res<Notes>, mut army: Army) {
+fn steer(
+    clock: Res<Clock>,
+    field: Res<Battlefield>,
+    orders: Res<Orders>,
+    avoidance: Res<Avoidance>,
+    notes: Res<Notes>,
+    mut army: Army,
+) {
     army.each_awake(|mut soldier| {
         let order = &orders[soldier.duty.order];
         let situation = Situation::of(&soldier, order, &field.walls);
         // Turns go by runs of numbers, which keeps branches predictable and memory local.
         let key = soldier.id.0 / 32;
-        if clock.is_turn_of(key, LOOK_TICKS) {
-            courtesy::look_around(&mut soldier, &situation, &avoidance, &notes.in_the_way);
-            if !soldier.unit.yields && soldier.steer.preferred != Vec2::ZERO {
-                notes.unstoppable.push(soldier.id);
-            }
+        courtesy::look_around(&mut soldier, &situation, &avoidance, &notes.in_the_way);
+        if !soldier.unit.yields && soldier.steer.preferred != Vec2::ZERO && clock.is_turn_of(key, WARNING_TICKS) {
+            notes.unstoppable.push(soldier.id);
         }
         let wish = behaviours::seek(&soldier, &situation);
         let wish = behaviours::bear_right(wish, &soldier, &situation);

@@ -12,6 +12,8 @@ use crate::sim::{Army, Avoidance, Battlefield, Soldier, TICKS_PER_SECOND, Task, 
 /// Within this many metres a unit has reached its place, and within `EXACT` it steps onto it and may sleep.
 const REACHED: f32 = 0.12;
 const EXACT: f32 = 0.004;
+/// An idle unit that is pushed further than this stops giving way, and makes its way back like any traveller.
+const CARRIED_OFF: f32 = 1.6;
 const CALM_TICKS: u8 = 8;
 /// A unit that has got nowhere for this long, under an order that has got nowhere either, stands where it is.
 const GIVE_UP_TICKS: u32 = 15 * TICKS_PER_SECOND;
@@ -43,12 +45,15 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
     if matches!(order.task, Task::Drive(_)) {
         return false;
     }
-    if stuck_ticks > GIVE_UP_TICKS && situation.distance > REACHED && tick - order.last_headway_tick > GIVE_UP_TICKS / 2 {
+    if stuck_ticks > GIVE_UP_TICKS && situation.distance > REACHED && tick - order.last_headway_tick > GIVE_UP_TICKS / 2
+    {
         soldier.duty.place.spot = soldier.body.position;
         (soldier.pilot.leg, soldier.steer.stuck_ticks) = (Leg::Direct, 0);
     }
     if situation.distance > REACHED {
         soldier.rest.calm_ticks = 0;
+        soldier.duty.settled &=
+            situation.distance < CARRIED_OFF + 2.0 * soldier.unit.radius || soldier.steer.sidestep.retreating;
         return false;
     }
     (soldier.duty.settled, soldier.steer.stuck_ticks) = (true, 0);
@@ -71,7 +76,10 @@ pub(super) fn wake_and_sleep(
 ) {
     avoidance.crowd.bumped().for_each(|id| notes.in_the_way.push(UnitId(id)));
     for id in notes.in_the_way.drain() {
-        if army.get(id).is_some_and(|soldier| soldier.unit.yields && !matches!(orders[soldier.duty.order].task, Task::Hold)) {
+        if army
+            .get(id)
+            .is_some_and(|soldier| soldier.unit.yields && !matches!(orders[soldier.duty.order].task, Task::Hold))
+        {
             army.wake(id);
         }
     }

@@ -20,7 +20,8 @@ const PARTNER_REACH: f32 = 2.0;
 pub(super) fn is_due(soldier: &Soldier, order: &Order, clock: &Clock, key: u32) -> bool {
     let distance_squared = soldier.body.position.distance_squared(soldier.duty.place.spot);
     let eager = soldier.steer.impatience > 0.0 || soldier.steer.flow.is_some() || distance_squared < 25.0;
-    let wants = order.is_company() && order.refinements.is_empty() && order.members.len() > 1 && distance_squared > 0.04;
+    let wants =
+        order.is_company() && order.refinements.is_empty() && order.members.len() > 1 && distance_squared > 0.04;
     wants && clock.is_turn_of(key, EAGER_TICKS) && (eager || clock.is_turn_of(key, CASUAL_TICKS))
 }
 
@@ -39,10 +40,12 @@ pub(super) fn trade_places(
         let order = &orders[me.duty.order];
         let mates = avoidance.neighbors(me.rest).filter(|other| {
             let reach = me.unit.radius + other.radius + PARTNER_REACH;
-            other.team == order.serial && other.position.distance_squared(me.body.position) < reach * reach
+            other.position.distance_squared(me.body.position) < reach * reach
         });
         let gains = mates.filter_map(|mate| army.get(UnitId(mate.id))).map(|mate| (gain(me, mate, order), mate));
-        let best = gains.filter(|&(gain, mate)| gain > LEAST_GAIN && may_trade(me, mate, &field)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let best = gains
+            .filter(|&(gain, mate)| gain > LEAST_GAIN && may_trade(me, mate, &field))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         *partner = best.map(|(_, mate)| mate.id);
     });
     for (first, second) in offers.iter().filter_map(|&(first, second)| Some((first, second?))) {
@@ -65,8 +68,12 @@ fn gain(a: SoldierRef, b: SoldierRef, order: &Order) -> f32 {
     let in_sight = |soldier: SoldierRef| soldier.pilot.leg == Leg::Direct || soldier.pilot.on_last_leg;
     match (&order.march, a.pilot.leg, b.pilot.leg) {
         _ if a.duty.order != b.duty.order => 0.0,
-        (Some(march), Leg::Lanes, Leg::Lanes) => (b.pilot.march - a.pilot.march).dot(march.station(place_a) - march.station(place_b)),
-        _ if in_sight(a) && in_sight(b) || a.duty.settled != b.duty.settled => (b.body.position - a.body.position).dot(place_a.spot - place_b.spot),
+        (Some(march), Leg::Lanes, Leg::Lanes) => {
+            (b.pilot.march - a.pilot.march).dot(march.station(place_a) - march.station(place_b))
+        }
+        _ if in_sight(a) && in_sight(b) || a.duty.settled != b.duty.settled => {
+            (b.body.position - a.body.position).dot(place_a.spot - place_b.spot)
+        }
         _ => 0.0,
     }
 }
@@ -76,7 +83,8 @@ fn may_trade(a: SoldierRef, b: SoldierRef, field: &Battlefield) -> bool {
     // Round a corner, the crow's distance misleads. A unit that cannot see its place may only hand it to one that is
     // standing in its way.
     let sensible = |me: SoldierRef, other: SoldierRef| {
-        me.pilot.leg != Leg::Field || (other.body.position - me.body.position).dot(me.pilot.waypoint - me.body.position) > 0.0
+        me.pilot.leg != Leg::Field
+            || (other.body.position - me.body.position).dot(me.pilot.waypoint - me.body.position) > 0.0
     };
     Footprint::of_radius(a.unit.radius) == Footprint::of_radius(b.unit.radius)
         && a.unit.yields == b.unit.yields

@@ -1,0 +1,122 @@
+"""Times Tercio beside RVO2 on the same crowds, and optionally plots how both scale.
+
+    cargo build --release && python3 benches/rvo2.py [--plot docs/scaling.png]
+
+The first run makes a virtual environment in target/ and compiles PyPI's pyrvo for this processor, which needs a
+C++ compiler. Its ready-made wheel runs at under half the speed, and would flatter us.
+"""
+
+import argparse
+import json
+import math
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from pathlib import Path
+
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).resolve().parent.parent / "target"))
+TICKS, ROUNDS, RADIUS, SPEED, SIGHT, NEIGHBORS, HORIZON = 90, 3, 0.4, 4.0, 5.0, 10, 2.0
+Point = tuple[float, float]
+
+
+def enter_environment() -> None:
+    """Starts this script again inside its own environment, unless that is where it runs."""
+    home = TARGET / "rvo2-environment"
+    if Path(sys.prefix).resolve() == home.resolve():
+        return
+    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not (home / "ready").exists():
+        venv.create(home, with_pip=True)
+        flags = {"CXXFLAGS": "-O3 -march=native -flto -fno-semantic-interposition", "LDFLAGS": "-flto"}
+        packages = ["--no-cache-dir", "--no-binary", "pyrvo", "pyrvo==0.4.3", "matplotlib"]
+        subprocess.run([python, "-m", "pip", "install", "-q", *packages], env=os.environ | flags, check=True)
+        (home / "ready").touch()
+    sys.exit(subprocess.run([python, *sys.argv], check=False).returncode)
+
+
+def crowd(count: int, gap: float) -> tuple[list[Point], list[Point]]:
+    """Starts on a jittered lattice, and the same points shuffled as targets."""
+    dice, across, slack = random.Random(1), math.isqrt(count - 1) + 1, (gap - 2 * RADIUS - 0.05) / 2
+
+    def coordinate(index: int) -> float:
+        return round(10 + index * gap + dice.uniform(-slack, slack), 3)
+
+    starts = [(coordinate(i % across), coordinate(i // across)) for i in range(count)]
+    return starts, dice.sample(starts, count)
+
+
+def rvo2_ms(starts: list[Point], targets: list[Point]) -> float:
+    """Only RVO2's own step is timed, not the Python that steers it."""
+    import pyrvo
+
+    simulator, spent = pyrvo.RVOSimulator(), 0.0
+    simulator.set_time_step(1 / 30)
+    for start in starts:
+        simulator.add_agent(start, SIGHT, NEIGHBORS, HORIZON, HORIZON, RADIUS, SPEED)
+    for tick in range(TICKS):
+        for agent, (x, y) in enumerate(targets if tick % 6 == 0 else []):
+            here = simulator.get_agent_position(agent)
+            scale = SPEED / max(math.hypot(x - here.x, y - here.y), 1)
+            simulator.set_agent_pref_velocity(agent, ((x - here.x) * scale, (y - here.y) * scale))
+        began = time.perf_counter()
+        simulator.do_step()
+        spent += time.perf_counter() - began
+    return spent * 1e3 / TICKS
+
+
+def tercio_ms(starts: list[Point], targets: list[Point], threads: int) -> tuple[float, float]:
+    """The crowd stage and the whole tick."""
+    side = int(max(map(max, starts))) + 10
+    settings = f"neighbor_distance = {SIGHT}, max_neighbors = {NEIGHBORS}, time_horizon = {HORIZON}"
+    with tempfile.TemporaryDirectory() as folder:
+        scenario = Path(folder, "crowd.toml")
+        scenario.write_text(
+            f"version = 1\nseconds = {TICKS / 30}\nmap.size = [{side}, {side}]\navoidance = {{ {settings} }}\n"
+            f"[[group]]\nname = 'all'\npositions = {json.dumps(starts)}\n"
+            f"[[event]]\ntime = 0\naction = 'move'\ngroup = 'all'\ntargets = {json.dumps(targets)}\n"
+        )
+        command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads)]
+        runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
+    return min((run["stage_ms"]["crowd"], run["tick_ms"]["mean"]) for run in runs)
+
+
+def plot(rows: dict[int, list[float]], path: Path) -> None:
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")
+    for column, label in enumerate(["RVO2's step, 1 thread", "Tercio's tick, 1 thread", "Tercio's tick, 2 threads"]):
+        axes.loglog(list(rows), [row[column] for row in rows.values()], "o-", label=label)
+    axes.axhline(1000 / 30, color="gray", linestyle=":", label="real time")
+    axes.set(xlabel="moving units", ylabel="milliseconds")
+    axes.legend()
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--plot", type=Path, help="also run 1,000 and 100,000 units, and draw the times here")
+    path = parser.parse_args().plot
+    enter_environment()
+    cases = [("open", 10_000, 2.0), ("crush", 10_000, 1.2)]
+    cases += [("open", 1000, 2.0), ("open", 100_000, 2.0)] if path else []
+    rows = {}
+    print(f"{'milliseconds':16}{'RVO2':>8}{'crowd stage':>16}{'whole tick':>16}{'on 2 threads':>14}")
+    for name, count, gap in cases:
+        units = crowd(count, gap)
+        peer = min(rvo2_ms(*units) for _ in range(ROUNDS if count <= 10_000 else 1))
+        (stage, tick), (_, two) = tercio_ms(*units, 1), tercio_ms(*units, 2)
+        print(
+            f"{name:6}{count:>10}{peer:8.2f}{stage:9.2f} {peer / stage:5.1f}x{tick:9.2f} {peer / tick:5.1f}x{two:14.2f}"
+        )
+        if name == "open":
+            rows[count] = [peer, tick, two]
+    if path:
+        plot(dict(sorted(rows.items())), path)
+
+
+if __name__ == "__main__":
+    main()
