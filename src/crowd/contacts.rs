@@ -137,13 +137,8 @@ impl Band {
                     lanes &= lanes - 1;
                     let (slot, other) = (block * BLOCK + lane, (nearest[block].keys[rank][lane] & SLOT_MASK) as usize);
                     let (a, b) = (discs[slot], discs[other]);
-                    // Equal neighbours list each other, so one of them leaves the pair to the other.
-                    let listed_twice = (other < slot)
-                        & (b.mobility > 0.0)
-                        & (rank < nearest[block].ordinary_ranks)
-                        & (b.radius <= a.radius);
                     let distance_squared = a.centre.distance_squared(b.centre);
-                    if listed_twice | (distance_squared > (a.radius + b.radius + WATCHED_GAP).powi(2)) {
+                    if distance_squared > (a.radius + b.radius + WATCHED_GAP).powi(2) {
                         continue;
                     }
                     if b.mobility == 0.0

@@ -8,7 +8,7 @@ use super::linear_program::Plane;
 use super::simd::{Vec2s, lesser};
 
 /// Agents with a gap under this may touch by the end of the step, even if they are not closing now.
-const CONTACT_MARGIN: f32 = 0.1;
+const CONTACT_MARGIN: f32 = 0.06;
 
 /// A [`Body`](super::layout::Body) in each lane.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::half_planes::{self, Bodies, Outlook};
-use super::layout::{BLOCK, Layout};
+use super::layout::{BLOCK, Layout, NOTABLE};
 use super::linear_program::{self, Plane};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
 use super::senses::{self, Sensed, Senses};
@@ -124,14 +124,23 @@ impl Step<'_> {
         }
 
         let walls = if due.any_true() { self.wall_planes(simd, first, &mut scratch.planes) } else { 0 };
+        let slots = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
         let (mut count, mut senses) = (walls, Senses::new(simd, &me));
         for rank in 0..ranks {
-            let present = S::u32s::from_slice(simd, &nearest.keys[rank][lanes.clone()]).simd_ne(NOBODY);
+            let keys = S::u32s::from_slice(simd, &nearest.keys[rank][lanes.clone()]);
+            let present = keys.simd_ne(NOBODY);
             if !present.any_true() {
                 continue;
             }
             let other = Bodies::new(scratch.others[rank].transpose(simd));
-            solved.touching[rank] |= ((present & me.may_touch(&other)).to_bitmask() as u16) << lanes.start;
+            let mut touching = present & me.may_touch(&other);
+            if rank < nearest.ordinary_ranks {
+                // Waking equals list each other, so one of them leaves the pair to the other.
+                touching &= (keys & SLOT_MASK).simd_gt(slots)
+                    | (other.team & NOTABLE).simd_ne(0)
+                    | other.radius.simd_gt(me.radius);
+            }
+            solved.touching[rank] |= (touching.to_bitmask() as u16) << lanes.start;
             if senses::are_due(self.number) {
                 senses.notice(&me, &other, present);
             }

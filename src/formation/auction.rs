@@ -58,7 +58,10 @@ impl Auction {
                 self.units[unit as usize].distance_squared(Vec2::new(x, y))
             };
             let mean_cost = self.owners.iter().enumerate().map(cost).sum::<f32>() / self.units.len() as f32;
-            if self.units.len() < 2 || !(self.step > self.finest_step.max(mean_cost * TOLERANCE) * 1.001) {
+            if self.units.len() < 2
+                || !self.step.is_finite()
+                || self.step <= self.finest_step.max(mean_cost * TOLERANCE) * 1.001
+            {
                 return Some(&self.owners);
             }
             self.step = (self.step / PHASE_RATIO).max(mean_cost * TOLERANCE * 0.7);

@@ -133,7 +133,12 @@ impl FreeGround<'_> {
             }
             homeless.extend(&cluster[found.len()..]);
         }
-        homeless
+        // Where there is no room at the formation's own spacing, they stand shoulder to shoulder.
+        let tight = Vec2::X * (2.0 * self.radius + 0.05);
+        if homeless.is_empty() || self.stride == tight {
+            return homeless;
+        }
+        Self { stride: tight, ..*self }.relocate(places, &homeless, f32::INFINITY, claims)
     }
 
     /// Spreads over a lattice from the wishes, nearest first, claiming as many free points as there are wishes.

@@ -59,7 +59,11 @@ impl Shape {
             Self::Line => ranks(count, count.div_ceil(short_side(LINE_ASPECT)), spacing),
             Self::Column => ranks(count, short_side(COLUMN_ASPECT), spacing),
             Self::Wedge => centred_ranks(count, |rank| 2 * rank + 1, spacing),
-            Self::Circle => rings(count, 0.0, spacing),
+            Self::Circle => {
+                // The middle can hold one to five. Whichever leaves the fewest places empty looks roundest.
+                let room = |inner: &f32| ring_capacities(count, *inner).iter().sum::<usize>();
+                rings(count, [0.0, 0.5, 0.578, 0.708, 0.851].into_iter().min_by_key(room).unwrap_or(0.0), spacing)
+            }
             Self::Ring => {
                 let outer = (count as f32 / (PI * (1.0 - RING_HOLE * RING_HOLE))).sqrt();
                 let depth = (outer * (1.0 - RING_HOLE)).round().max(1.0);
@@ -94,13 +98,20 @@ fn ring_capacity(radius: f32) -> usize {
     if radius < 0.5 { 1 } else { (PI / libm::asinf(0.5 / radius) + 1e-4) as usize }
 }
 
-/// Rings one spacing apart from `inner` outwards, all about equally full.
-fn rings(count: usize, inner: f32, spacing: f32) -> Vec<Vec2> {
+/// The capacities of as many rings, from `inner` outwards, as `count` needs.
+fn ring_capacities(count: usize, inner: f32) -> Vec<usize> {
     let (mut capacities, mut room) = (Vec::new(), 0);
     while room < count {
         capacities.push(ring_capacity(inner + capacities.len() as f32));
         room += capacities[capacities.len() - 1];
     }
+    capacities
+}
+
+/// Rings one spacing apart from `inner` outwards, all about equally full.
+fn rings(count: usize, inner: f32, spacing: f32) -> Vec<Vec2> {
+    let capacities = ring_capacities(count, inner);
+    let mut room: usize = capacities.iter().sum();
     let mut places = Vec::with_capacity(count);
     for (ring, capacity) in capacities.into_iter().enumerate() {
         let here = ((count - places.len()) * capacity).div_ceil(room);

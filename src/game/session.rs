@@ -70,9 +70,14 @@ impl Session {
     }
 }
 
+/// If only the recording fails, the game has still begun.
 fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    let scenario = scenario.with_a_group();
     scenario.start(world)?;
-    let recording = record.map(|path| Recording::create(path, &scenario)).transpose()?;
+    let (recording, outcome) = match record.map(|path| Recording::create(path, &scenario)).transpose() {
+        Ok(recording) => (recording, Ok(())),
+        Err(error) => (None, Err(error)),
+    };
     let units: Vec<Vec2> = world.query::<&Body>().iter(world).map(Body::position).collect();
     let map = [Vec2::ZERO, world.resource::<sim::Battlefield>().grid().size().as_vec2()];
     world.resource_mut::<Rig>().frame(crate::math::bounds(if units.is_empty() { map.into() } else { units }));
@@ -81,7 +86,7 @@ fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result
     }
     let record_path = world.remove_resource::<Session>().map_or(record.map(Into::into), |earlier| earlier.record_path);
     world.insert_resource(Session { scenario, history: Vec::new(), recording, recorded_ticks: 0, record_path });
-    Ok(())
+    outcome
 }
 
 fn serve(world: &mut World, request: Request) -> Result<()> {

@@ -245,7 +245,7 @@ fn settings_of_format_1_open_and_damaged_ones_are_set_aside() {
     let (home, saved) = (tempfile::tempdir().unwrap(), std::fs::read("tests/saved/settings-1.toml").unwrap());
     std::fs::write(home.path().join("settings.toml"), &saved).unwrap();
     let mut desk = Desk::new(home.path());
-    assert_eq!(desk.click("Hi").bindings(Action::Stop)[0].button, Button::Key(KeyCode::KeyZ));
+    assert_eq!(desk.click("Hi").bindings(Action::NextFormation)[0].button, Button::Key(KeyCode::KeyZ));
     std::fs::write(home.path().join("settings.toml"), &saved[..saved.len() - 9]).unwrap();
     Desk::new(home.path()).click("wedge").slide("Spacing", 0.5).wait(1.5).find(&home.path().display().to_string());
     assert_eq!(std::fs::read(home.path().join("settings.damaged.toml")).unwrap(), saved[..saved.len() - 9]);

@@ -36,7 +36,10 @@ fn parse_moving_ai(text: &str) -> Result<Grid> {
     loop {
         let (number, line) = lines.next().ok_or(Error::new("the `map` line and the rows are missing"))?;
         let side = |word: &str| {
-            word.parse::<u32>().map_err(|_| Error::at_line(number, format!("`{word}` is not a size from 1 to 4,096")))
+            let whole = word.parse::<f64>().ok().filter(|side| side.fract() == 0.0 && (0.0..4e9).contains(side));
+            whole
+                .map(|side| side as u32)
+                .ok_or_else(|| Error::at_line(number, format!("`{word}` is not a size from 1 to 4,096")))
         };
         match line.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
             ["map"] => break,

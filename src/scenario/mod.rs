@@ -166,6 +166,15 @@ impl Scenario {
         Ok(())
     }
 
+    /// Gives a scenario without groups an empty one, so that the units a player adds can be recorded.
+    #[cfg(feature = "game")]
+    pub(crate) fn with_a_group(mut self) -> Self {
+        if self.groups.is_empty() {
+            self.groups.push((Group { name: "units".into(), ..default() }, Start::Exactly(Vec::new())));
+        }
+        self
+    }
+
     /// The same start with other events.
     #[cfg(feature = "game")]
     pub(crate) fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {

@@ -20,9 +20,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn create(path: &Path, scenario: &Scenario) -> Result<Self> {
-        let mut writer = Writer::default();
-        writer.text = head(0);
-        writer.start(scenario);
+        let mut writer = Writer::new(scenario, 0);
         let start = std::mem::take(&mut writer.text);
         write_whole(path, |out| out.write_all(start.as_bytes()))?;
         let file = File::options().write(true).open(path).in_file(path)?;

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::sim::{Clock, Command, CommandRefused, Stage, Task, Tick, UnitId, Units, apply_command, apply_commands};
+use crate::sim::{
+    Clock, Command, CommandRefused, Roster, Stage, Task, Tick, UnitId, Units, apply_command, apply_commands,
+};
 
 /// Plays the events of the scenario that [`Scenario::start`](super::Scenario::start) began.
 #[derive(Debug, Default)]
@@ -30,23 +32,41 @@ impl Script {
     }
 
     /// The events to come, without the released units.
-    pub(super) fn remaining<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (u32, Command)> {
-        self.events.iter().filter_map(|(tick, command)| Some((*tick, self.without_released(command.clone(), world)?)))
+    pub(super) fn remaining(&self, world: &World) -> Vec<(u32, Command)> {
+        let mut unborn = Vec::new();
+        let events = self.events.iter().filter_map(|(tick, command)| {
+            match command {
+                Command::Spawn { group, count, .. } => unborn.extend(std::iter::repeat_n(group, *count as usize)),
+                Command::SpawnAt { group, positions } => unborn.extend(std::iter::repeat_n(group, positions.len())),
+                _ => {}
+            }
+            Some((*tick, self.without_released(command.clone(), world, &unborn)?))
+        });
+        events.collect()
     }
 
-    fn without_released(&self, mut command: Command, world: &World) -> Option<Command> {
-        if let (false, Command::Order { units, task, .. }) = (self.released.is_empty(), &mut command) {
-            let scripted = |id: &Option<UnitId>| id.is_some_and(|id| !self.released.contains(&id));
-            let mut listed = units.listed(world).ok()?;
-            if let Task::Targets(targets) = task {
-                listed.truncate(targets.len());
-                *targets =
-                    targets.iter().zip(&listed).filter(|(_, id)| scripted(id)).map(|(target, _)| *target).collect();
+    /// `unborn` has the group of each unit that will have been spawned by the time of the command.
+    fn without_released(&self, mut command: Command, world: &World, unborn: &[&String]) -> Option<Command> {
+        let (false, Command::Order { units, task, .. }) = (self.released.is_empty(), &mut command) else {
+            return Some(command);
+        };
+        let mut listed = units.listed(world).ok()?;
+        let to_come = (world.resource::<Roster>().entities.len() as u32..).map(UnitId).zip(unborn);
+        match units {
+            Units::Ids(ids) => listed = ids.iter().copied().map(Some).collect(),
+            Units::Groups(names) => {
+                listed.extend(to_come.filter(|(_, group)| names.contains(group)).map(|(id, _)| Some(id)))
             }
-            if !listed.iter().all(scripted) || matches!(task, Task::Targets(_)) {
-                let ids: Vec<UnitId> = listed.into_iter().filter(scripted).flatten().collect();
-                *units = Units::Ids(Some(ids).filter(|ids| !ids.is_empty())?);
-            }
+            _ => {}
+        }
+        let scripted = |id: &Option<UnitId>| id.is_some_and(|id| !self.released.contains(&id));
+        if let Task::Targets(targets) = task {
+            listed.truncate(targets.len());
+            *targets = targets.iter().zip(&listed).filter(|(_, id)| scripted(id)).map(|(target, _)| *target).collect();
+        }
+        if !listed.iter().all(scripted) || matches!(task, Task::Targets(_)) {
+            let ids: Vec<UnitId> = listed.into_iter().filter(scripted).flatten().collect();
+            *units = Units::Ids(Some(ids).filter(|ids| !ids.is_empty())?);
         }
         Some(command)
     }
@@ -55,7 +75,7 @@ impl Script {
 fn play_events(world: &mut World) {
     let now = world.resource::<Clock>().tick();
     while let Some((_, command)) = world.resource_mut::<Script>().events.pop_front_if(|(tick, _)| *tick <= now) {
-        if let Some(command) = world.resource::<Script>().without_released(command, world)
+        if let Some(command) = world.resource::<Script>().without_released(command, world, &[])
             && let Err(error) = apply_command(world, command)
         {
             world.write_message(CommandRefused { error });

@@ -34,7 +34,7 @@ impl<'a> Census<'a> {
         let heads: Vec<usize> = scenario.groups.iter().map(|(_, start)| start.count()).collect();
         let units =
             heads.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(Some(group), count)).collect();
-        Self { scenario, units, heads, open_area: scenario.grid.size().element_product() as f32 }
+        Self { units, heads, ..Self::of_map(scenario) }
     }
 
     pub fn take(&mut self, command: &Command) -> Result<()> {
@@ -44,7 +44,7 @@ impl<'a> Census<'a> {
                 ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
             }
             Command::Order { units, .. } | Command::Tune { units, .. } | Command::Place { unit: units, .. } => {
-                drop(self.count(units)?)
+                _ = self.count(units)?
             }
             Command::Spawn { group, count, .. } => self.add(self.group(group)?, *count as usize, true)?,
             Command::SpawnAt { group, positions } => self.add(self.group(group)?, positions.len(), false)?,
@@ -64,7 +64,8 @@ impl<'a> Census<'a> {
                 };
                 gone.into_iter().filter_map(|id| self.units[id].take()).for_each(|group| self.heads[group] -= 1);
             }
-            Command::Block { .. } | Command::Clear(_) => {}
+            Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
+            Command::Block { .. } => {}
         }
         Ok(())
     }

@@ -15,9 +15,7 @@ use crate::sim::{Command, Model, Move, Setting, Task, Unit, Units, seconds_of};
 const MAX_LISTED_WALLS: usize = 500;
 
 pub(super) fn scenario(scenario: &Scenario) -> String {
-    let mut writer = Writer::default();
-    writer.text = head(scenario.ticks);
-    writer.start(scenario);
+    let mut writer = Writer::new(scenario, scenario.ticks);
     scenario.events.iter().for_each(|(tick, command)| writer.event(*tick, command));
     writer.text
 }
@@ -49,7 +47,6 @@ fn rect(rect: &CellRect) -> String {
     format!("[{}, {}, {}, {}]", rect.min.x, rect.min.y, rect.size().x, rect.size().y)
 }
 
-#[derive(Default)]
 pub(super) struct Writer {
     pub text: String,
     /// Those written so far. Each is named after its place here.
@@ -76,15 +73,20 @@ impl Writer {
         }
     }
 
-    /// Everything between the head and the events.
-    pub fn start(&mut self, scenario: &Scenario) {
+    /// Writes everything before the events.
+    pub fn new(scenario: &Scenario, ticks: u32) -> Self {
+        let mut writer = Self { text: head(ticks), pictures: Vec::new(), bounds: scenario.grid.bounds() };
+        writer.start(scenario);
+        writer
+    }
+
+    fn start(&mut self, scenario: &Scenario) {
         self.key("name", quoted(&scenario.name));
         if !scenario.description.is_empty() {
             self.key("description", quoted(&scenario.description));
         }
         self.key("seed", scenario.seed as i64);
         self.text += "\n[map]\n";
-        self.bounds = scenario.grid.bounds();
         let walls = scenario.grid.wall_rects(self.bounds);
         if walls.len() > MAX_LISTED_WALLS {
             self.key("png", quoted(&BASE64_STANDARD.encode(encode_png(scenario.grid.to_picture()))));

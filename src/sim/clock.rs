@@ -15,6 +15,8 @@ pub const TICKS_PER_SECOND: u32 = 30;
 /// No frame starts another tick after this long, so a slow machine slows down instead of freezing.
 const MAX_TICKING_PER_FRAME: Duration = Duration::from_millis(50);
 
+const MAX_OWED_TICKS: f32 = 1e6;
+
 /// The nearest tick to a time.
 pub(crate) fn ticks_in(seconds: f64) -> u32 {
     (seconds * f64::from(TICKS_PER_SECOND)).round() as u32
@@ -136,6 +138,7 @@ fn keep_time(world: &mut World) {
     let mut clock = world.resource_mut::<Clock>();
     if !clock.paused {
         clock.owed_ticks += (elapsed * clock.speed / STEP_SECONDS).max(0.0);
+        clock.owed_ticks = clock.owed_ticks.min(MAX_OWED_TICKS);
     }
     let began = Instant::now();
     apply_commands(world);

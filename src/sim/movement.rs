@@ -107,7 +107,8 @@ fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMu
 
 #[inline]
 fn turned(heading: Vec2, towards: Vec2) -> Vec2 {
-    let near = heading.dot(towards) >= TURN.x * towards.length();
+    let along = heading.dot(towards);
+    let near = along * along.abs() >= TURN.x * TURN.x * towards.length_squared();
     let step = Vec2::new(TURN.x, TURN.y.copysign(heading.perp_dot(towards))).rotate(heading);
     let turned = if near { towards } else { step };
     turned * (1.0 / turned.length())

@@ -83,7 +83,7 @@ fn every_demo_has_a_hint_and_something_to_watch() {
 #[test]
 fn maps_read_alike_however_they_were_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{MAP}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-    let untidy = "\u{feff}Width 3 \r\n\r\nTYPE octile\r\nheight\t2\r\nmap\r\n.G@  \r\nSTW";
+    let untidy = "\u{feff}Width 3 \r\n\r\nTYPE octile\r\nheight\t2.0\r\nmap\r\n.G@  \r\nSTW";
     for bytes in [&utf16, untidy.as_bytes(), MAP.as_bytes()] {
         assert_eq!(Grid::from_bytes(bytes), Grid::from_fn(3, 2, |cell| cell.x + cell.y >= 2));
     }

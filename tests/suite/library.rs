@@ -96,3 +96,12 @@ fn commands_survive_serialisation() {
         UnitCommand::queued(Units::All, Move::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
     assert_eq!(serde_json::from_str::<UnitCommand>(&serde_json::to_string(&command).unwrap()).unwrap(), command);
 }
+
+#[test]
+fn a_unit_can_be_ordered_by_the_system_that_spawns_it() {
+    let (mut app, _) = game(0);
+    app.add_systems(Startup, |mut commands: Commands, mut queue: ResMut<CommandQueue>| {
+        queue.send(UnitCommand::order(commands.spawn(Unit::default()).id(), Move::to(Vec2::splat(5.0))));
+    });
+    assert_eq!(listen::<Arrived>(&mut app, 50)[0].units.len(), 1);
+}

@@ -149,3 +149,36 @@ fn wanderers_gather_pause_and_split() {
     }
     assert!(routes.len() > 3);
 }
+
+#[test]
+fn those_who_stand_keep_their_ground_and_the_place_under_them_moves() {
+    for (action, time) in [("hold", 0), ("stop", 0), ("hold", 1)] {
+        let groups = r#"{ name = "a", count = 1, at = [5, 20] }, { name = "b", count = 1, at = [20, 20] }"#;
+        let events = format!(
+            r#"{{ time = 0, action = "move", group = "a", to = [20, 20] }}, {{ time = {time}, action = "{action}", group = "b" }}"#
+        );
+        let mut simulation = start([40, 40], "", groups, &events);
+        simulation.run(300).unwrap();
+        let standing = positions(&simulation);
+        assert!(
+            standing[1] == Vec2::splat(20.0) && (0.79..2.0).contains(&least_gap(&standing)),
+            "{action}: {standing:?}"
+        );
+    }
+}
+
+#[test]
+fn places_too_widely_spaced_for_the_map_still_find_ground_near_them() {
+    let order = r#"{ time = 0, action = "move", group = "a", to = [25, 25], spacing = 20 }"#;
+    let mut simulation = start([50, 50], "", r#"{ name = "a", count = 25, at = [15, 15] }"#, order);
+    simulation.run(900).unwrap();
+    assert!(positions(&simulation).iter().all(|at| at.distance(Vec2::splat(15.0)) > 5.0));
+}
+
+#[test]
+fn a_unit_just_over_a_size_class_gets_out_from_under_a_wall() {
+    let block = r#"{ time = 1, action = "block", rect = [9, 9, 3, 3] }"#;
+    let mut simulation = start([30, 30], "", r#"{ name = "a", radius = 1.003, positions = [[10, 10]] }"#, block);
+    simulation.run(240).unwrap();
+    assert!(positions(&simulation)[0].distance(Vec2::splat(10.5)) > 2.4);
+}

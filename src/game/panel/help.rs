@@ -34,7 +34,7 @@ pub(super) fn show(
             shown.0 &= !ui.button("Close").clicked();
         });
         let height = context.content_rect().height() - 90.0;
-        egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             egui::Grid::new("bindings").striped(true).show(ui, |ui| {
                 let rows = DEFAULTS.len().div_ceil(2);
                 for row in 0..rows {

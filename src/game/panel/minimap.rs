@@ -9,10 +9,13 @@ use crate::game::input::{Action, Hands};
 use crate::game::orders::OrderAt;
 use crate::game::selection::Selection;
 use crate::game::view::Sight;
+use crate::map::CellRect;
 use crate::sim::{Battlefield, Body, GroupIndex, Groups};
 
 const SIDE: f32 = 150.0;
 const REDRAW_SECONDS: f64 = 0.2;
+const GRASS: Color32 = Color32::from_rgb(84, 118, 66);
+const WALL: Color32 = Color32::from_rgb(206, 198, 184);
 const MAX_DOTS: usize = 20_000;
 
 pub(super) fn show(
@@ -20,42 +23,49 @@ pub(super) fn show(
     (sight, hands, field): (Sight, Res<Hands>, Res<Battlefield>),
     (groups, selection, units): (Res<Groups>, Res<Selection>, Query<(Entity, &Body, &GroupIndex)>),
     mut rig: Option<ResMut<Rig>>,
-    mut picture: Local<Option<(egui::TextureHandle, f64)>>,
+    mut picture: Local<(egui::Mesh, f64)>,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let (map, now) = (field.grid().size().as_vec2(), context.input(|input| input.time));
     let zoom = SIDE.min(context.content_rect().height() / 4.0) / map.max_element();
     let pixels = (map * zoom).ceil().max(Vec2::ONE).as_uvec2();
-    if picture.as_ref().is_none_or(|(_, drawn)| now - drawn > REDRAW_SECONDS) {
-        let mut image =
-            egui::ColorImage::filled([pixels.x as usize, pixels.y as usize], Color32::from_rgb(84, 118, 66));
-        for (index, pixel) in (0..).zip(&mut image.pixels) {
-            // A wall thinner than a pixel still shows.
-            let centre = (UVec2::new(index % pixels.x, index / pixels.x).as_vec2() + 0.5) / zoom;
-            if field.grid().free_distance(centre) < 0.5 / zoom - 1.0 {
-                *pixel = Color32::from_rgb(206, 198, 184);
-            }
-        }
+    // A mesh and not a texture, because a texture is blank for a frame after each change.
+    if picture.0.is_empty() || now - picture.1 > REDRAW_SECONDS {
+        let (width, mut mesh) = (pixels.x as usize, egui::Mesh::default());
+        // A wall thinner than a pixel still shows.
+        let terrain = |cell: IVec2| {
+            if field.grid().free_distance((cell.as_vec2() + 0.5) / zoom) < 0.5 / zoom - 1.0 { WALL } else { GRASS }
+        };
+        let mut colors: Vec<Color32> =
+            CellRect { min: IVec2::ZERO, max: pixels.as_ivec2() }.cells().map(terrain).collect();
         for (entity, body, &group) in units.iter().step_by(units.iter().len() / MAX_DOTS + 1) {
             let (at, [red, green, blue]) = ((body.position * zoom).as_uvec2().min(pixels - 1), groups.color(group));
-            image[(at.x as usize, at.y as usize)] =
+            colors[at.y as usize * width + at.x as usize] =
                 if selection.contains(entity) { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
         }
-        match &mut *picture {
-            Some((texture, drawn)) => (_, *drawn) = (texture.set(image, default()), now),
-            None => *picture = Some((context.load_texture("minimap", image, default()), now)),
+        mesh.add_colored_rect(egui::Rect::from_min_size(egui::Pos2::ZERO, pixels.as_vec2().to_array().into()), GRASS);
+        for (y, row) in colors.chunks(width).enumerate() {
+            row.chunk_by(|a, b| a == b).fold(0.0, |x, run| {
+                if run[0] != GRASS {
+                    mesh.add_colored_rect(
+                        egui::Rect::from_min_size(egui::pos2(x, y as f32), egui::vec2(run.len() as f32, 1.0)),
+                        run[0],
+                    );
+                }
+                x + run.len() as f32
+            });
         }
+        *picture = (mesh, now);
     }
-    let texture = picture.as_ref()?.0.id();
     Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
-        let response = ui.add(
-            egui::Image::new((texture, egui::Vec2::from((map * zoom).to_array()))).sense(egui::Sense::click_and_drag()),
-        );
-        let corner = response.rect.min;
+        let (response, painter) =
+            ui.allocate_painter(pixels.as_vec2().to_array().into(), egui::Sense::click_and_drag());
+        let (corner, mut mesh) = (response.rect.min, picture.0.clone());
+        mesh.translate(corner.to_vec2());
+        painter.add(mesh);
         if let Some(view) = sight.view() {
             let outline = view.footprint().map(|point| corner + egui::Vec2::from((point * zoom).to_array()));
-            ui.painter_at(response.rect)
-                .add(egui::Shape::closed_line(outline.into(), egui::Stroke::new(1.0, Color32::WHITE)));
+            painter.add(egui::Shape::closed_line(outline.into(), egui::Stroke::new(1.0, Color32::WHITE)));
         }
         let Some(at) =
             response.interact_pointer_pos().map(|pointer| Vec2::new(pointer.x - corner.x, pointer.y - corner.y) / zoom)

@@ -83,7 +83,10 @@ pub(super) fn on_unit_removed(mut world: DeferredWorld, HookContext { entity, ..
 }
 
 pub(crate) fn apply_commands(world: &mut World) {
-    for request in std::mem::take(&mut world.resource_mut::<CommandQueue>().0) {
+    let mut requests = std::mem::take(&mut world.resource_mut::<CommandQueue>().0);
+    // A system that spawns a unit and orders it sends the order first, because Bevy defers the spawn.
+    requests.sort_by_key(|request| !matches!(request, Request::Enlist(_)));
+    for request in requests {
         let outcome = match request {
             Request::Command(command) => apply_command(world, command),
             Request::Enlist(entities) => enlist(world, entities),

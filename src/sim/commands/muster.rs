@@ -106,7 +106,7 @@ fn free_square(world: &mut World, count: usize, at: Vec2, radius: f32) -> Vec<Ve
     let refused = ground.claim_free(&places, &mut claims);
     let mut homeless = ground.relocate(&mut places, &refused, f32::INFINITY, &mut claims);
     if !homeless.is_empty() {
-        (ground.region, ground.stride) = (None, Vec2::X * (2.0 * radius + 0.05));
+        ground.region = None;
         homeless = ground.relocate(&mut places, &homeless, f32::INFINITY, &mut claims);
     }
     places.truncate(count - homeless.len());

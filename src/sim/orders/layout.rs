@@ -62,7 +62,7 @@ pub(super) fn lay_out(
     drop_leavers(&army, &mut orders);
     for (_, order) in orders.iter_mut() {
         let near = |edit: &CellRect| edit.grown(2 + order.greatest_radius as i32).overlaps(order.area);
-        let moving = order.progress < Progress::AtRest && !matches!(order.task, Task::Hold | Task::Stop);
+        let moving = order.progress < Progress::AtRest && !order.stands();
         if field.wall_edits.iter().any(near)
             || moving && field.edits.iter().any(near)
             || order.cut_off && !field.edits.is_empty()
@@ -70,10 +70,14 @@ pub(super) fn lay_out(
             order.request(Rework::Spots);
         }
     }
-    let mut due: Vec<_> =
-        orders.iter().filter(|(_, order)| order.rework > Rework::None).map(|(id, order)| (order.serial, id)).collect();
+    let mut due: Vec<_> = orders
+        .iter()
+        .filter(|(_, order)| order.rework > Rework::None)
+        .map(|(id, order)| (!order.stands(), order.serial, id))
+        .collect();
+    // Units that stand keep their ground, and the places of those who are still on their way move instead.
     due.sort_unstable();
-    for (_, id) in due {
+    for (.., id) in due {
         let redrawn = orders[id].rework == Rework::Shape;
         let mut roll = Roll { positions: vec![], radii: vec![], places: vec![] };
         let mut pace = f32::MAX;
@@ -99,6 +103,10 @@ pub(super) fn lay_out(
         if redrawn || sorted_spots(&roll.places) != old_spots {
             hand_out(order, &mut roll, &classes, &mut army, &clock);
             order.march = March::plan(order, &roll.positions, &roll.radii, &roll.places, &field);
+        }
+        if let Some(ground) = (redrawn && order.stands()).then(|| order.area.grown(2)) {
+            let arriving = orders.iter_mut().filter(|(_, other)| other.is_travelling() && other.area.overlaps(ground));
+            arriving.for_each(|(_, other)| other.request(Rework::Spots));
         }
     }
     // A wall that lands on a sleeper who is off its place changes no spot.
@@ -166,7 +174,9 @@ fn others_claims(orders: &Orders, id: OrderId, army: &Army, roll: &Roll) -> Clai
     let window = CellRect::covering(math::bounds(ends)).grown(32 + overflow as i32);
     let stays =
         |order: &Order| order.rework < Rework::Shape && !matches!(order.task, Task::Wander { .. } | Task::Drive(_));
-    let others = orders.iter().filter(|&(other, order)| other != id && stays(order) && order.area.overlaps(window));
+    let others = orders.iter().filter(|&(other, order)| {
+        other != id && stays(order) && !(orders[id].stands() && order.is_travelling()) && order.area.overlaps(window)
+    });
     let spots = others
         .flat_map(|(_, order)| army.each(&order.members))
         .map(|soldier| (soldier.duty.place.spot, soldier.unit.radius));
@@ -183,7 +193,7 @@ fn find_spots(
     field: &Battlefield,
     mut claims: Claims,
 ) -> (Vec<Vec<usize>>, Vec<UnitId>) {
-    let stands = matches!(order.task, Task::Stop | Task::Hold);
+    let stands = order.stands();
     let region_of = |(&position, &radius): (&Vec2, &f32)| {
         let footprint = Footprint::of_radius(radius);
         let node = field.node_of(position, radius).filter(|_| !stands || field.walls.is_solid_at(position));
@@ -194,11 +204,13 @@ fn find_spots(
         classes.entry(class).or_default().push(index);
     }
     let mut searches = Vec::new();
-    for (&(_, region), members) in &classes {
+    for (&(std::cmp::Reverse(footprint), region), members) in &classes {
         let radius = members.iter().map(|&index| roll.radii[index]).fold(0.0, f32::max);
         let pitch = order.plan().map_or(2.0 * radius + 0.2, |plan| plan.spacing_for(order.greatest_radius));
         let stride = order.facing.map_or(Vec2::X, Vec2::perp) * pitch;
-        let radius = if stands { radius - CRUSH_ALLOWANCE } else { radius };
+        let radius = Some(radius - CRUSH_ALLOWANCE)
+            .filter(|&less| stands && Footprint::of_radius(less) == footprint)
+            .unwrap_or(radius);
         let ground = FreeGround { walls: &field.walls, map: &field.map, radius, region, stride };
         let spots: Vec<Vec2> = members.iter().map(|&index| roll.places[index].ideal).collect();
         let refused = match order.task {

@@ -146,6 +146,14 @@ impl Order {
         self.serial % RESTING + if self.progress == Progress::AtRest { RESTING } else { 0 }
     }
 
+    fn stands(&self) -> bool {
+        matches!(self.task, Task::Stop | Task::Hold)
+    }
+
+    fn is_travelling(&self) -> bool {
+        !self.stands() && self.progress == Progress::UnderWay
+    }
+
     pub fn is_cut_off(&self) -> bool {
         self.cut_off
     }

@@ -14,6 +14,8 @@ const HUB_REACH: i32 = 24;
 const MAX_NEW_HUBS_PER_TICK: usize = 64;
 /// This near, a place may lie in the cells that a holding neighbour blocks, so only walls can hide it.
 const ARMS_LENGTH: f32 = 2.0;
+/// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
+const MAX_ESCAPE_CELLS: i32 = 64;
 const LANE_TICKS: u32 = 4;
 
 /// What a waypoint leads along.
@@ -148,10 +150,11 @@ impl Navigator<'_> {
     fn steer(&self, soldier: &mut Soldier) -> u32 {
         let (position, radius, walls) = (soldier.body.position, soldier.unit.radius, &self.field.walls);
         if walls.is_solid_at(position) {
-            let exit = walls.nearest_cell(position, i32::MAX, |cell| !walls.is_solid(cell));
+            let exit = walls.nearest_cell(position, MAX_ESCAPE_CELLS, |cell| !walls.is_solid(cell));
             let threshold = |cell: IVec2| position.clamp(cell.as_vec2() + 0.4, cell.as_vec2() + 0.6);
-            (soldier.pilot.leg, soldier.pilot.waypoint) = (Leg::Escape, exit.map_or(position, threshold));
-            return 2 + (position.distance(soldier.pilot.waypoint) as u32).min(60);
+            (soldier.pilot.leg, soldier.pilot.waypoint) =
+                (Leg::Escape, exit.map_or(soldier.duty.place.spot, threshold));
+            return exit.map_or(300, |exit| 2 + position.distance(exit.as_vec2()) as u32);
         }
         if let Task::Drive(direction) = self.order.task {
             (soldier.pilot.leg, soldier.pilot.waypoint) =
