@@ -32,6 +32,7 @@ struct Section {
     free: Span,
     /// Where the formation marches.
     band: Span,
+    crowded: bool,
 }
 
 #[derive(Debug)]
@@ -70,6 +71,7 @@ impl Lanes {
                 ahead,
                 free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
                 band: Span::default(),
+                crowded: false,
             }
         };
         let sections = points.iter().enumerate().map(section).collect();
@@ -82,11 +84,11 @@ impl Lanes {
     /// Where a point is `crowded` it closes to a file, which bystanders can step aside from.
     pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
-            section.band = section.free;
+            (section.band, section.crowded) = (section.free, crowded(section.point));
             if oncoming(section.point, section.ahead) {
                 let middle = (section.free.left + section.free.right) / 2.0;
                 section.band.left = section.free.right.min(middle + self.radius + MEDIAN_GAP);
-            } else if crowded(section.point) {
+            } else if section.crowded {
                 let file = FILE_SHARE * self.half_width;
                 section.band = Span { left: section.free.left.max(-file), right: section.free.right.min(file) };
             }
@@ -145,6 +147,10 @@ impl Lanes {
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;
         band.right - band.left < 1.6 * self.half_width - 0.1
+    }
+
+    pub fn is_crowded(&self, along: f32) -> bool {
+        self.sections[self.index(along)].crowded
     }
 
     /// Whether there is too little room here for two columns to pass.

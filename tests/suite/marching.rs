@@ -169,7 +169,7 @@ fn those_who_stand_keep_their_ground_and_the_place_under_them_moves() {
 
 #[test]
 fn places_too_widely_spaced_for_the_map_still_find_ground_near_them() {
-    let order = r#"{ time = 0, action = "move", group = "a", to = [25, 25], spacing = 20 }"#;
+    let order = r#"{ time = 0, action = "move", group = "a", to = [25, 25], spacing = 20, facing = 0 }"#;
     let mut simulation = start([50, 50], "", r#"{ name = "a", count = 25, at = [15, 15] }"#, order);
     simulation.run(900).unwrap();
     assert!(positions(&simulation).iter().all(|at| at.distance(Vec2::splat(15.0)) > 5.0));

@@ -55,16 +55,12 @@ fn soak(seed: u64) -> Result<(), String> {
     (0..4).for_each(|_| simulation.send(command(&mut dice, true)));
     let rests = (0..40).any(|_| {
         let before = positions(&simulation);
-        simulation.run(150).is_ok() && positions(&simulation) == before
+        simulation.run(150).is_ok() && positions(&simulation) == before && simulation.summary().arrived == before.len()
     });
-    let (grid, summary) = (simulation.world().resource::<Battlefield>().grid(), simulation.summary());
+    let grid = simulation.world().resource::<Battlefield>().grid();
     match positions(&simulation).iter().find(|&&at| !grid.is_clear(at, at, 0.3)) {
-        _ if !rests => Err("no rest".into()),
         Some(at) => Err(format!("a unit is left in a wall at {at}")),
-        None if summary.arrived < summary.units => {
-            Err(format!("{} of {} are in place", summary.arrived, summary.units))
-        }
-        None => Ok(()),
+        None => rests.then_some(()).ok_or("they never all rest in their places".into()),
     }
 }
 

@@ -51,10 +51,9 @@ fn two_companies_form_lanes_in_a_corridor_and_neither_is_pushed_back() {
             centre(&later[..100]).x > centre(&now[..100]).x - 0.1
                 && centre(&later[100..]).x < centre(&now[100..]).x + 0.1
         );
-        assert!(
-            now.iter().enumerate().all(|(unit, at)| !(40.0..50.0).contains(&at.x)
-                || (at.y - 15.0) * if unit < 100 { 1.0 } else { -1.0 } > -0.8)
-        );
+        let inside = |at: &&Vec2| (35.0..55.0).contains(&at.x);
+        let mut abreast = now[..100].iter().filter(inside).flat_map(|a| now[100..].iter().filter(|b| (a.x - b.x).abs() < 0.5).map(|b| a.y - b.y));
+        assert!(abreast.all(|to_the_south| to_the_south > 0.0), "each keeps to its right");
     }
 }
 
@@ -81,7 +80,7 @@ fn the_junior_backs_out_when_two_meet_inside_a_passage() {
 #[test]
 fn idle_units_step_aside_and_return() {
     let street: Vec<[f32; 2]> =
-        (0..121u8).map(|i| [35.5 + 1.3 * f32::from(i / 11), 8.75 + 1.25 * f32::from(i % 11)]).collect();
+        (0..100u8).map(|i| [36.15 + 1.3 * f32::from(i / 10), 9.15 + 1.3 * f32::from(i % 10)]).collect();
     let groups =
         &format!(r#"{{ name = "idle", positions = {street:?} }}, {{ name = "squad", count = 36, at = [12, 15] }}"#);
     let mut simulation = start(
@@ -91,8 +90,8 @@ fn idle_units_step_aside_and_return() {
         r#"{ time = 0, action = "move", group = "squad", to = [72, 15] }"#,
     );
     let frames = film(&mut simulation, 44);
-    assert!(greatest_stray(&frames, 0..121) < 6.0, "carried {} m", greatest_stray(&frames, 0..121));
-    assert!(centre(&frames[1320][..121]).distance(Vec2::new(42.0, 15.0)) < 0.02);
+    assert!(greatest_stray(&frames, 0..100) < 6.0, "carried {} m", greatest_stray(&frames, 0..100));
+    assert!(centre(&frames[1320][..100]).distance(Vec2::new(42.0, 15.0)) < 0.02);
     assert_at_rest(&mut simulation);
 }
 

@@ -25,7 +25,10 @@ const SWITCH_METRES: f32 = 6.0;
 /// A straight line that crosses no more crowd than this many metres' worth needs no search.
 const NEGLIGIBLE_TOLL: f32 = 8.0;
 const MAX_ROUTES_PER_TICK: usize = 4;
-const LOST_TICKS: u16 = 120;
+/// A unit that walks this much more than the formation's extent without getting further has lost the road.
+const LOST_METRES: f32 = 10.0;
+/// The share of its pace that a formation keeps among bystanders, which gives them time to step aside.
+const CROWD_PACE: f32 = 0.5;
 /// How far short of a gate the first rank waits its turn.
 const WAITING_ROOM: f32 = 5.0;
 const MAX_HANG_BACK: f32 = 1.5;
@@ -112,10 +115,8 @@ impl March {
         let at_the_end =
             remaining < LOOK_AHEAD + 1.0 && position.distance(lanes.centre(here.x)) < 2.0 * self.extent + 4.0;
         let may_break_off = remaining < 0.6 * self.extent + LEAST_MARCH && !lanes.is_narrowed(here.x);
-        // Free to move and yet getting nowhere, it has lost the road.
-        let lost = soldier.steer.stuck_ticks > LOST_TICKS
-            && soldier.steer.impatience == 0.0
-            && soldier.body.velocity.length() > 0.4 * order.pace;
+        let lost = soldier.pilot.note_progress(position, here.x) > LOST_METRES + self.extent
+            || soldier.pilot.aim_along > lanes.length() + self.extent;
         if lost || at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius)
         {
             soldier.pilot.on_last_leg = true;
@@ -142,6 +143,9 @@ impl March {
         // Hanging back in a gate would hold up everyone behind.
         let slowest = if lanes.is_narrowed(here.x) { 1.0 } else { PACE_SHARES.0 };
         let mut share = (1.0 + CATCH_UP * (lag - lag.clamp(-0.3, 0.0))).clamp(slowest, PACE_SHARES.1);
+        if lanes.is_crowded(here.x + LOOK_AHEAD) {
+            share = CROWD_PACE;
+        }
         if let Some(gate) = self.waits_at.filter(|&gate| here.x < gate - 1.5) {
             share = share.min(0.5 * (gate - WAITING_ROOM - (0.7 * self.extent - station.x).max(0.0) - here.x).max(0.0));
             soldier.steer.stuck_ticks = 0;
@@ -264,7 +268,7 @@ fn take_route(march: &mut March, order: &mut Order, corners: &[Vec2], army: &mut
         let joins_at = joins_at.filter(|&along| field.map.grid().is_clear(position, lanes.centre(along), 0.1));
         soldier.pilot.march = lanes.locate(position, joins_at.unwrap_or(0.0));
         soldier.pilot.on_last_leg &= march.is_near_goal(position) && soldier.pilot.leg == Leg::Direct;
-        (soldier.pilot.due_tick, soldier.pilot.aim_along) = (0, f32::MIN);
+        soldier.pilot.begin_road(position);
         places.push(soldier.duty.place);
         from.push(first_leg.rotate(position - corners[0]));
     }

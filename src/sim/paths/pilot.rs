@@ -40,6 +40,10 @@ pub(crate) struct Pilot {
     pub lane_speed: f32,
     /// How far along the lanes its waypoint is.
     pub aim_along: f32,
+    /// How far along it has ever been, where it was last seen, and the metres walked since it was that far.
+    farthest: f32,
+    seen_at: Vec2,
+    detour: f32,
     /// It has come near enough to its formation's ground to make its own way, and never goes back to the main route.
     pub on_last_leg: bool,
     /// The hub that its place is in sight of.
@@ -50,6 +54,22 @@ pub(crate) struct Pilot {
 impl Pilot {
     pub fn bound_for(spot: Vec2, due_tick: u32) -> Self {
         Self { waypoint: spot, due_tick, ..default() }
+    }
+
+    pub(super) fn begin_road(&mut self, position: Vec2) {
+        (self.due_tick, self.aim_along, self.farthest, self.seen_at, self.detour) =
+            (0, f32::MIN, f32::MIN, position, 0.0);
+    }
+
+    /// Returns the metres that it has walked since it last got further along the lanes. Jostling does not count.
+    pub(super) fn note_progress(&mut self, position: Vec2, along: f32) -> f32 {
+        if position.distance(self.seen_at) > 1.0 {
+            self.detour += position.distance(std::mem::replace(&mut self.seen_at, position));
+        }
+        if along > self.farthest + 1.0 {
+            (self.farthest, self.detour) = (along, 0.0);
+        }
+        self.detour
     }
 
     pub fn redirect(&mut self, from: Vec2, to: Vec2) {

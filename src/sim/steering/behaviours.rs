@@ -57,6 +57,7 @@ pub(super) fn seek(soldier: &Soldier, situation: &Situation) -> Vec2 {
     let (order, own) = (situation.order, soldier.unit.speed);
     let cruise = match (&order.task, soldier.pilot.leg) {
         (_, Leg::Escape) => own,
+        _ if soldier.rest.is_content() && soldier.duty.settled => 0.0,
         (_, Leg::Lanes) => soldier.pilot.lane_speed.min(own),
         (Task::Drive(direction), _) => own * direction.length().min(1.0),
         _ if soldier.duty.settled => own * STROLL,

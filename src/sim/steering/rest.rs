@@ -15,6 +15,7 @@ const EXACT: f32 = 0.004;
 /// An idle unit that is pushed further than this stops giving way, and makes its way back like any traveller.
 const CARRIED_OFF: f32 = 1.6;
 const CALM_TICKS: u8 = 8;
+const CONTENT_TICKS: u8 = 90;
 /// A unit that has got nowhere for this long, under an order that has got nowhere either, stands where it is.
 const GIVE_UP_TICKS: u32 = 15 * TICKS_PER_SECOND;
 
@@ -22,17 +23,24 @@ const GIVE_UP_TICKS: u32 = 15 * TICKS_PER_SECOND;
 pub(crate) struct Rest {
     pub asleep: bool,
     calm_ticks: u8,
+    /// How long it has been next to its place without getting onto it.
+    nearly_ticks: u8,
     /// Its index in the last crowd step, if it took part.
     pub agent: u32,
 }
 
 impl Default for Rest {
     fn default() -> Self {
-        Self { asleep: false, calm_ticks: 0, agent: u32::MAX }
+        Self { asleep: false, calm_ticks: 0, nearly_ticks: 0, agent: u32::MAX }
     }
 }
 
 impl Rest {
+    /// A neighbour overlaps its place by a hair, and pressing on would only keep both awake.
+    pub(super) fn is_content(&self) -> bool {
+        self.nearly_ticks > CONTENT_TICKS
+    }
+
     pub fn wake(&mut self) {
         (self.asleep, self.calm_ticks) = (false, 0);
     }
@@ -50,6 +58,8 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
         soldier.duty.place.spot = soldier.body.position;
         (soldier.pilot.leg, soldier.steer.stuck_ticks) = (Leg::Direct, 0);
     }
+    let nearly = (EXACT..=REACHED).contains(&situation.distance);
+    soldier.rest.nearly_ticks = if nearly { soldier.rest.nearly_ticks.saturating_add(1) } else { 0 };
     if situation.distance > REACHED {
         soldier.rest.calm_ticks = 0;
         soldier.duty.settled &=
@@ -89,7 +99,8 @@ pub(super) fn wake_and_sleep(
         let (order, spot) = (&orders[soldier.duty.order], soldier.duty.place.spot);
         let position = if soldier.body.position.distance(spot) <= EXACT { spot } else { soldier.body.position };
         *soldier.body = crate::sim::Body::at(position, soldier.body.heading);
-        (*soldier.steer, *soldier.rest) = (default(), Rest { asleep: true, ..default() });
+        (*soldier.steer, *soldier.rest) =
+            (default(), Rest { asleep: true, nearly_ticks: soldier.rest.nearly_ticks, ..default() });
         let mut agent = agent_of(soldier.as_ref(), order);
         if !soldier.unit.yields || matches!(order.task, Task::Hold) {
             agent.mobility = 0.0;
