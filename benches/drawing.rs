@@ -69,9 +69,12 @@ struct Run(Handle<AnimationGraph>, AnimationNodeIndex);
 
 fn run_peer(animated: bool) {
     let assets = AssetPlugin { file_path: concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into(), ..default() };
+    // Until its pipelines are compiled Bevy draws nothing, very quickly.
+    let render = bevy::render::RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
     // As in our own runs on a software adapter, the main world's time is not mixed with the renderer's.
     let mut app = App::new();
-    app.add_plugins(DefaultPlugins.set(assets).disable::<PipelinedRenderingPlugin>()).init_resource::<Frames>();
+    app.add_plugins(DefaultPlugins.set(assets).set(render).disable::<PipelinedRenderingPlugin>())
+        .init_resource::<Frames>();
     app.add_systems(Startup, move |world: &mut World| spawn(world, animated)).add_systems(Update, start_running);
     app.add_systems(First, |mut frames: ResMut<Frames>| frames.began = Some(Instant::now()));
     app.add_systems(

@@ -1,5 +1,7 @@
 //! D* Lite beside the `pathfinding` crate's A*, corner to corner on generated maps.
 
+use std::time::Duration;
+
 use glam::IVec2;
 use tercio::map::{CellRect, Grid};
 use tercio::path::Pathfinder;
@@ -23,6 +25,11 @@ fn a_star(grid: &Grid, start: IVec2, goal: IVec2) -> Option<u32> {
     pathfinding::prelude::astar(&start, successors, octile, |&cell| cell == goal).map(|(_, cost)| cost)
 }
 
+/// One direction can be far easier than the other, so the peer gets the better of the two.
+fn quicker_way(grid: &Grid, start: IVec2, goal: IVec2) -> Duration {
+    timed(|| a_star(grid, start, goal)).min(timed(|| a_star(grid, goal, start)))
+}
+
 pub fn run(bench: &mut Bench) {
     for (case, grid) in [("rooms", maps::rooms(SIDE)), ("maze", maps::maze(SIDE)), ("town", maps::town(SIDE))] {
         let (start, goal) = (IVec2::new(24, 104), IVec2::new(488, 424));
@@ -34,7 +41,7 @@ pub fn run(bench: &mut Bench) {
             finder.set_goal(goal);
             timed(|| finder.length_from(start))
         });
-        bench.measure(("first search", case, "A*"), 1, 1, || timed(|| a_star(&grid, start, goal)));
+        bench.measure(("first search", case, "A*"), 1, 1, || quicker_way(&grid, start, goal));
 
         let army: Vec<IVec2> = CellRect::new(4, 84, 60, 60)
             .cells()
@@ -48,7 +55,7 @@ pub fn run(bench: &mut Bench) {
         });
         bench.measure(("order for 1,000", case, "A*"), ARMY, 1, || {
             let searches = army.iter().step_by(ARMY / PEER_SEARCHES);
-            timed(|| searches.filter_map(|&start| a_star(&grid, start, goal)).max()) * (ARMY / PEER_SEARCHES) as u32
+            searches.map(|&start| quicker_way(&grid, start, goal)).sum::<Duration>() * (ARMY / PEER_SEARCHES) as u32
         });
 
         // The time includes the edit itself: clearances, regions and all.
@@ -64,6 +71,6 @@ pub fn run(bench: &mut Bench) {
         });
         let mut edited = grid.clone();
         edited.set_solid(wall, true);
-        bench.measure(("repair", case, "new A*"), 1, 1, || timed(|| a_star(&edited, start, goal)));
+        bench.measure(("repair", case, "new A*"), 1, 1, || quicker_way(&edited, start, goal));
     }
 }

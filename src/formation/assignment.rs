@@ -18,7 +18,7 @@ const TILT: Vec2 = Vec2::new(0.9995, 0.0313);
 /// If there are not as many places as units.
 pub fn assign(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
     assert_eq!(units.len(), places.len(), "there must be one place for each unit");
-    let mut assignment = Assignment::new(units.to_vec(), places.to_vec());
+    let mut assignment = Assignment::new(quick_match(units, places), units.to_vec(), places.to_vec());
     while !assignment.refine(usize::MAX) {}
     assignment.place_of_unit
 }
@@ -36,8 +36,8 @@ pub(crate) struct Assignment {
 }
 
 impl Assignment {
-    pub fn new(units: Vec<Vec2>, places: Vec<Vec2>) -> Self {
-        let place_of_unit = quick_match(&units, &places);
+    /// `place_of_unit` is the first guess.
+    pub fn new(place_of_unit: Vec<u32>, units: Vec<Vec2>, places: Vec<Vec2>) -> Self {
         let rounds = BLOCK_ROUNDS[..if units.len() <= WHOLE { 1 } else { 2 }].iter();
         Self { units, places, place_of_unit, rounds, waiting: Vec::new(), auction: None }
     }
@@ -55,6 +55,10 @@ impl Assignment {
                 let mut tagged = tag(&self.units, *axis);
                 cut_into_blocks(&mut tagged, block_len);
                 self.waiting = tagged.iter().rev().map(|&(_, unit)| unit).collect();
+                if block_len == BLOCK {
+                    // Cutting a great army up is enough work for one call.
+                    return false;
+                }
             }
             let rest = self.waiting.len().saturating_sub(block_len);
             let block = &self.waiting[rest..];

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::quick_match;
@@ -97,8 +98,10 @@ impl FreeGround<'_> {
 
     /// Claims each place that is free, and returns the indices of the others.
     pub fn claim_free(&self, places: &[Vec2], claims: &mut Claims) -> Vec<usize> {
+        let reachable: Vec<bool> =
+            places.par_iter().with_min_len(4096).map(|&place| self.is_reachable(place)).collect();
         let mut refused = |&index: &usize| {
-            let free = self.is_reachable(places[index]) && claims.is_free(places[index], self.radius);
+            let free = reachable[index] && claims.is_free(places[index], self.radius);
             if free {
                 claims.claim(places[index], self.radius);
             }

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use bevy::app::{TaskPoolThreadAssignmentPolicy, TerminalCtrlCHandlerPlugin};
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
@@ -123,6 +124,10 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     app.add_systems(First, begin_frame)
         .add_systems(PostUpdate, (super::draw::apply_quality, end_when_asked))
         .add_systems(Last, end_frame);
+    // These systems are many and small. Handing them to other threads takes longer than running them.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     // A second Ctrl-C ends a game that no longer draws.
     let interrupt = || _ = INTERRUPTED.swap(true, Ordering::Relaxed).then(|| std::process::exit(130));
     ctrlc::set_handler(interrupt).within("cannot watch for Ctrl-C")?;

@@ -97,6 +97,7 @@ impl View {
     }
 
     /// Whether any of a unit's body, seen as a capsule, lies in a rectangle of pixels.
+    #[inline]
     pub fn touches(&self, rect: Rect, position: Vec2, radius: f32) -> bool {
         let at_height = |height: f32| self.project(lift(position) + Vec3::Y * height);
         let Some(((low, scale), (high, _))) =

@@ -33,6 +33,7 @@ struct Section {
     /// Where the formation marches.
     band: Span,
     crowded: bool,
+    two_way: bool,
 }
 
 #[derive(Debug)]
@@ -72,6 +73,7 @@ impl Lanes {
                 free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
                 band: Span::default(),
                 crowded: false,
+                two_way: false,
             }
         };
         let sections = points.iter().enumerate().map(section).collect();
@@ -85,7 +87,8 @@ impl Lanes {
     pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
             (section.band, section.crowded) = (section.free, crowded(section.point));
-            if oncoming(section.point, section.ahead) {
+            section.two_way = oncoming(section.point, section.ahead);
+            if section.two_way {
                 let middle = (section.free.left + section.free.right) / 2.0;
                 section.band.left = section.free.right.min(middle + self.radius + MEDIAN_GAP);
             } else if section.crowded {
@@ -147,6 +150,11 @@ impl Lanes {
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;
         band.right - band.left < 1.6 * self.half_width - 0.1
+    }
+
+    /// Whether these march coordinates are on the side that an oncoming column uses.
+    pub fn is_wrong_side(&self, march: Vec2) -> bool {
+        self.sections[self.index(march.x)].two_way && march.y < -self.half_width - 0.5
     }
 
     pub fn is_crowded(&self, along: f32) -> bool {

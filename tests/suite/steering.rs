@@ -52,7 +52,10 @@ fn two_companies_form_lanes_in_a_corridor_and_neither_is_pushed_back() {
                 && centre(&later[100..]).x < centre(&now[100..]).x + 0.1
         );
         let inside = |at: &&Vec2| (35.0..55.0).contains(&at.x);
-        let mut abreast = now[..100].iter().filter(inside).flat_map(|a| now[100..].iter().filter(|b| (a.x - b.x).abs() < 0.5).map(|b| a.y - b.y));
+        let mut abreast = now[..100]
+            .iter()
+            .filter(inside)
+            .flat_map(|a| now[100..].iter().filter(|b| (a.x - b.x).abs() < 0.5).map(|b| a.y - b.y));
         assert!(abreast.all(|to_the_south| to_the_south > 0.0), "each keeps to its right");
     }
 }

@@ -13,7 +13,7 @@ use crate::map::CellRect;
 use crate::sim::{Battlefield, Body, GroupIndex, Groups};
 
 const SIDE: f32 = 150.0;
-const REDRAW_SECONDS: f64 = 0.2;
+const REDRAW_SECONDS: f64 = 0.33;
 const GRASS: Color32 = Color32::from_rgb(84, 118, 66);
 const WALL: Color32 = Color32::from_rgb(206, 198, 184);
 const MAX_DOTS: usize = 20_000;

@@ -69,10 +69,16 @@ impl Default for Props {
     }
 }
 
-/// One prop for each plot of `area` that is large enough on screen, with a number from 0 to 1 to choose by.
-fn scatter(view: &View, area: CellRect, plot: i32, least_scale: f32) -> impl Iterator<Item = (f32, Instance)> {
+/// One prop for each plot of `area` outside `hole` that is large enough on screen, with a number from 0 to 1 to choose by.
+fn scatter(
+    view: &View,
+    area: CellRect,
+    hole: CellRect,
+    plot: i32,
+    least_scale: f32,
+) -> impl Iterator<Item = (f32, Instance)> {
     let plots = Some(area.blocks(plot)).filter(|plots| !area.is_empty() && plots.size().element_product() < MAX_PLOTS);
-    plots.into_iter().flat_map(CellRect::cells).filter_map(move |at| {
+    plots.into_iter().flat_map(CellRect::cells).filter(move |&at| !hole.contains(at * plot)).filter_map(move |at| {
         let draw = |purpose| chance(&[at.x as u64, at.y as u64, purpose]);
         let position = lift((at.as_vec2() + Vec2::new(draw(0), draw(1))) * plot as f32);
         view.sees(position, 1.5 * plot as f32).filter(|&scale| scale > least_scale)?;
@@ -90,14 +96,15 @@ fn draw_scenery(
     let Some(view) = sight.view() else { return };
     let (map, seen) = (field.grid().bounds(), CellRect::covering(crate::math::bounds(view.footprint())).grown(8));
     let cell = |instance: &Instance| Vec3::from(instance.position).xz().floor().as_ivec2();
-    let trees = scatter(&view, seen.intersection(map.grown(WOOD_DEPTH)), TREE_PLOT, TREE_SCALE);
+    let trees = scatter(&view, seen.intersection(map.grown(WOOD_DEPTH)), map.grown(-TREE_PLOT), TREE_PLOT, TREE_SCALE);
     let trees = trees.filter(|(draw, tree)| {
         !map.grown(2).contains(cell(tree)) && map.grown((1.5 * draw * WOOD_DEPTH as f32) as i32).contains(cell(tree))
     });
     canvas.draw(&props.tree, &props.tree, trees.map(|(_, tree)| tree));
 
-    let near = CellRect::of_cell(view.eye().xz().as_ivec2()).grown((50.0 * quality.detail()) as i32);
-    let tufts: Vec<_> = scatter(&view, seen.intersection(near), TUFT_PLOT, TUFT_SCALE / quality.detail())
+    let reach = ((50.0 * quality.detail()).powi(2) - view.eye().y.powi(2)).max(0.0).sqrt();
+    let near = CellRect::of_cell(view.eye().xz().as_ivec2()).grown(reach as i32);
+    let tufts: Vec<_> = scatter(&view, seen.intersection(near), default(), TUFT_PLOT, TUFT_SCALE / quality.detail())
         .filter(|(_, tuft)| !field.grid().is_solid(cell(tuft)))
         .collect();
     for (shape, shares) in props.tufts.iter().zip([0.0..0.3, 0.3..0.5, 0.5..0.56, 0.56..0.61, 0.61..0.65]) {

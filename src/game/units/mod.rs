@@ -167,7 +167,8 @@ fn draw_units(
                     .for_each(|(i, gait)| frame.add(bins, (&bodies[i], &settings[i], &duties[i], &members[i]), gait));
             });
         };
-        Workers::install(workers.as_deref(), work);
+        // One job is done before a thread of the pool could wake.
+        if bodies.len() <= JOB_UNITS { work() } else { Workers::install(workers.as_deref(), work) }
     }
     for (kind, model) in models.0.iter().enumerate() {
         for (level, solids) in model.levels.iter().enumerate() {

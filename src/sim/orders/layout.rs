@@ -17,6 +17,8 @@ use crate::sim::{Army, Battlefield, Clock, Move, Task, UnitId, Unreachable};
 /// Pairs that the assignments may price in one tick, and more for each unit of a great army.
 const PAIRS_PER_TICK: usize = 3_000_000;
 const PAIRS_PER_UNIT: usize = 60;
+/// An order for more units than this is drawn in one tick and moved to free ground in the next.
+const GREAT_ARMY: usize = 20_000;
 /// The first waypoints of a great order are found for this many units a tick.
 const PILOTS_PER_TICK: usize = 2500;
 /// Units that stop in a crush overlap by about this much each, and need not look for other ground.
@@ -31,9 +33,9 @@ pub(crate) struct Refinement {
 }
 
 impl Refinement {
-    /// `from` and `to` are the units and their places in whichever coordinates the walk is straight.
+    /// Starts from each unit's present place. `from` and `to` are in whichever coordinates the walk is straight.
     pub fn new(units: Vec<UnitId>, places: Vec<Place>, from: Vec<Vec2>, to: Vec<Vec2>) -> Self {
-        Self { assignment: Assignment::new(from, to), units, places }
+        Self { assignment: Assignment::new((0..from.len() as u32).collect(), from, to), units, places }
     }
 }
 
@@ -89,18 +91,25 @@ pub(super) fn lay_out(
         }
         let order = &mut orders[id];
         (order.pace, order.greatest_radius) = (pace, roll.radii.iter().copied().fold(0.0, f32::max));
-        let old_spots = if redrawn { Vec::new() } else { sorted_spots(&roll.places) };
+        let old_places = roll.places.clone();
         if redrawn {
             draw_shape(order, &mut roll, &army);
         }
-        let claims = others_claims(&orders, id, &army, &roll);
-        let order = &mut orders[id];
-        let (classes, cut_off) = find_spots(order, &mut roll, &field, claims);
-        if !cut_off.is_empty() && (redrawn || !order.cut_off) && order.announces {
-            unreachable.write(Unreachable { units: army.entities(&cut_off) });
+        let mut classes = vec![(0..roll.places.len()).collect()];
+        if redrawn && roll.places.len() > GREAT_ARMY {
+            (order.rework, order.displaced, order.area) = (Rework::Spots, false, area_of(&roll.places));
+        } else {
+            let cut_off;
+            let claims = others_claims(&orders, id, &army, &roll);
+            let order = &mut orders[id];
+            (classes, cut_off) = find_spots(order, &mut roll, &field, claims);
+            if !cut_off.is_empty() && (redrawn || !order.cut_off) && order.announces {
+                unreachable.write(Unreachable { units: army.entities(&cut_off) });
+            }
+            (order.rework, order.cut_off) = (Rework::None, !cut_off.is_empty());
         }
-        (order.rework, order.cut_off) = (Rework::None, !cut_off.is_empty());
-        if redrawn || sorted_spots(&roll.places) != old_spots {
+        let order = &mut orders[id];
+        if redrawn || roll.places != old_places && sorted_spots(&roll.places) != sorted_spots(&old_places) {
             hand_out(order, &mut roll, &classes, &mut army, &clock);
             order.march = March::plan(order, &roll.positions, &roll.radii, &roll.places, &field);
         }
@@ -123,6 +132,10 @@ pub(super) fn lay_out(
             }
         }
     }
+}
+
+fn area_of(places: &[Place]) -> CellRect {
+    CellRect::covering(math::bounds(places.iter().flat_map(|place| [place.ideal, place.spot])))
 }
 
 fn sorted_spots(places: &[Place]) -> Vec<[u32; 2]> {
@@ -169,9 +182,8 @@ fn draw_shape(order: &mut Order, roll: &mut Roll, army: &Army) {
 
 /// Where the units of other orders will end up, around this one's places.
 fn others_claims(orders: &Orders, id: OrderId, army: &Army, roll: &Roll) -> Claims {
-    let ends = roll.places.iter().flat_map(|place| [place.ideal, place.spot]);
     let overflow = 2.0 * (roll.places.len() as f32).sqrt() * orders[id].greatest_radius;
-    let window = CellRect::covering(math::bounds(ends)).grown(32 + overflow as i32);
+    let window = area_of(&roll.places).grown(32 + overflow as i32);
     let stays =
         |order: &Order| order.rework < Rework::Shape && !matches!(order.task, Task::Wander { .. } | Task::Drive(_));
     let others = orders.iter().filter(|&(other, order)| {
@@ -241,7 +253,7 @@ fn find_spots(
         }
         members.iter().zip(spots).for_each(|(&index, spot)| roll.places[index].spot = spot);
     }
-    order.area = CellRect::covering(math::bounds(roll.places.iter().flat_map(|place| [place.ideal, place.spot])));
+    order.area = area_of(&roll.places);
     (classes.into_values().collect(), cut_off)
 }
 
@@ -250,13 +262,16 @@ fn hand_out(order: &mut Order, roll: &mut Roll, classes: &[Vec<usize>], army: &m
     order.refinements.clear();
     let matched = order.is_company() && (order.plan().is_some() || order.displaced);
     for class in classes.iter().filter(|class| matched && class.len() > 1) {
-        let places: Vec<Place> = class.iter().map(|&index| roll.places[index]).collect();
-        let (from, to) = class.iter().map(|&index| (roll.positions[index], roll.places[index].spot)).unzip();
-        let refinement = Refinement::new(class.iter().map(|&index| order.members[index]).collect(), places, from, to);
-        for (&index, &place) in class.iter().zip(refinement.assignment.place_of_unit()) {
-            roll.places[index] = refinement.places[place as usize];
+        let mut places: Vec<Place> = class.iter().map(|&index| roll.places[index]).collect();
+        let from: Vec<Vec2> = class.iter().map(|&index| roll.positions[index]).collect();
+        let spots = |places: &[Place]| places.iter().map(|place| place.spot).collect::<Vec<_>>();
+        // Drawing the shape matched the units to its ideal places, which is as good unless some have moved.
+        if order.displaced {
+            places = quick_match(&from, &spots(&places)).into_iter().map(|index| places[index as usize]).collect();
+            class.iter().zip(&places).for_each(|(&index, &place)| roll.places[index] = place);
         }
-        order.refinements.push(refinement);
+        let (units, to) = (class.iter().map(|&index| order.members[index]).collect(), spots(&places));
+        order.refinements.push(Refinement::new(units, places, from, to));
     }
     let turns = (order.members.len() / PILOTS_PER_TICK + 1).min(15);
     for (index, (&id, &place)) in order.members.iter().zip(&roll.places).enumerate() {
@@ -273,7 +288,11 @@ fn hand_out(order: &mut Order, roll: &mut Roll, classes: &[Vec<usize>], army: &m
 pub(super) fn refine_assignments(mut army: Army, mut orders: ResMut<Orders>) {
     let mut spent = 0;
     for (_, order) in orders.iter_mut() {
-        let Some(refinement) = order.refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK) else { continue };
+        let Some(refinement) =
+            order.refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK && order.rework == Rework::None)
+        else {
+            continue;
+        };
         let budget = PAIRS_PER_TICK.max(refinement.units.len() * PAIRS_PER_UNIT);
         spent += budget.min(30 * refinement.units.len().pow(2));
         if refinement.assignment.refine(budget) {

@@ -126,10 +126,12 @@ impl March {
         let ahead = LOOK_AHEAD
             + soldier.unit.radius
             + (0.7 * (here.y - station.y).abs()).min(if lanes.is_narrowed(here.x) { 0.0 } else { 12.0 });
-        let along = here.x + ahead.min(remaining);
+        let wrong_side = lanes.is_wrong_side(here) && lanes.is_narrowed(here.x);
+        let along = here.x + if wrong_side { 1.0 } else { ahead.min(remaining) };
         // Inside a bend a unit can reach its aim without seeming to get any further, so the aim moves on by itself.
         let reached = soldier.pilot.leg == Leg::Lanes && position.distance(soldier.pilot.waypoint) < 1.5;
-        let pressing_on = (soldier.pilot.aim_along + if reached { 1.5 } else { 0.0 }).max(along);
+        let pressing_on =
+            if wrong_side { along } else { (soldier.pilot.aim_along + if reached { 1.5 } else { 0.0 }).max(along) };
         let aims = [(pressing_on, station.y), (along, station.y), (here.x + 1.5, station.y), (along, here.y)];
         let aims = aims.into_iter().map(|aim| (aim.0, lanes.point(aim.into()))).chain([(along, lanes.centre(along))]);
         let usable = |(_, aim): &(f32, Vec2)| {

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::Notes;
 use super::behaviours::Situation;
+use super::{Notes, Steer};
 use crate::sim::movement::{agent_of, faces_front};
 use crate::sim::orders::Orders;
 use crate::sim::paths::Leg;
@@ -53,7 +53,11 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
     if matches!(order.task, Task::Drive(_)) {
         return false;
     }
-    if stuck_ticks > GIVE_UP_TICKS && situation.distance > REACHED && tick - order.last_headway_tick > GIVE_UP_TICKS / 2
+    if situation.distance <= EXACT || soldier.duty.settled && !soldier.steer.sidestep.is_over() {
+        soldier.steer.stuck_ticks = 0;
+    } else if stuck_ticks > GIVE_UP_TICKS
+        && situation.distance > REACHED
+        && tick - order.last_headway_tick > GIVE_UP_TICKS / 2
     {
         soldier.duty.place.spot = soldier.body.position;
         (soldier.pilot.leg, soldier.steer.stuck_ticks) = (Leg::Direct, 0);
@@ -66,7 +70,7 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
             situation.distance < CARRIED_OFF + 2.0 * soldier.unit.radius || soldier.steer.sidestep.retreating;
         return false;
     }
-    (soldier.duty.settled, soldier.steer.stuck_ticks) = (true, 0);
+    soldier.duty.settled = true;
     let still = soldier.body.velocity.length_squared() < 0.05 * 0.05 && soldier.steer.sidestep.is_over();
     soldier.rest.calm_ticks = if still { soldier.rest.calm_ticks.saturating_add(1) } else { 0 };
     let needed = match () {
@@ -99,8 +103,8 @@ pub(super) fn wake_and_sleep(
         let (order, spot) = (&orders[soldier.duty.order], soldier.duty.place.spot);
         let position = if soldier.body.position.distance(spot) <= EXACT { spot } else { soldier.body.position };
         *soldier.body = crate::sim::Body::at(position, soldier.body.heading);
-        (*soldier.steer, *soldier.rest) =
-            (default(), Rest { asleep: true, nearly_ticks: soldier.rest.nearly_ticks, ..default() });
+        *soldier.steer = Steer { stuck_ticks: soldier.steer.stuck_ticks, anchor: position, ..default() };
+        *soldier.rest = Rest { asleep: true, nearly_ticks: soldier.rest.nearly_ticks, ..default() };
         let mut agent = agent_of(soldier.as_ref(), order);
         if !soldier.unit.yields || matches!(order.task, Task::Hold) {
             agent.mobility = 0.0;
