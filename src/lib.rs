@@ -70,3 +70,7 @@ pub mod prelude {
         Units, Unreachable,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -44,34 +44,34 @@ def shoot(name: str) -> None:
 def march() -> None:
     """The animation at the top of the README."""
     filters = "setpts=PTS/2,fps=8,scale=720:-1,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none"
-    command = [*GRAB, "-framerate", "5", "-t", "19", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
-    with playing("--units", "600"), subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
-        hands("mousemove 320 220 mousedown 1")
+    command = [*GRAB, "-framerate", "5", "-t", "22", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
+    with playing("--units", "700"), subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
+        hands("mousemove 300 220 mousedown 1")
         for step in range(1, 6):
-            hands(f"mousemove {320 + 150 * step} {220 + 60 * step}", wait=0.2)
+            hands(f"mousemove {300 + 170 * step} {220 + 60 * step}", wait=0.2)
         hands("mouseup 1 mousemove 36 92 click 1")
         hands("mousemove 690 330 mousedown 3", wait=1)
-        hands("mouseup 3", wait=7)
+        hands("mouseup 3", wait=8)
         hands("key space mousemove 1000 600")
 
 
 def close_up() -> None:
     with playing("--quality", "high"):
         time.sleep(5)
-        hands("key F2 mousemove 640 170 click --repeat 9 4", wait=1)
+        hands("key F2 mousemove 640 170 click --repeat 5 4", wait=1)
         hands("keydown q sleep 1.6 keyup q key F2", wait=1)
         shoot("close-up")
 
 
 def ten_thousand() -> None:
     with playing("--units", "10000", "--quality", "medium"):
-        hands("mousemove 640 290 click --repeat 3 4", wait=16)
+        hands("mousemove 560 300 click 4", wait=2)
         shoot("ten-thousand")
 
 
 def word() -> None:
     with playing("parade", "--quality", "high"):
-        hands("click --repeat 4 5", wait=14)
+        hands("mousemove 60 50 click 1", wait=14)
         shoot("word")
 
 
@@ -79,9 +79,9 @@ def overlays() -> None:
     with playing("siege", "--quality", "medium"):
         hands("mousemove 60 57 click 1")
         hands("mousemove 60 120 click 1")
-        for row in 0, 1, 3, 7:
+        for row in 0, 1, 3:
             hands(f"mousemove 24 {141 + 21 * row} click 1")
-        hands("mousemove 700 420 click --repeat 2 4", wait=3.5)
+        hands("mousemove 700 420 click 4", wait=9)
         shoot("overlays")
 
 

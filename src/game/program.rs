@@ -12,6 +12,7 @@ use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::{ExitCondition, WindowCloseRequested, WindowResolution};
+use bevy_rapier3d::prelude::{Collider, PhysicsSet, RigidBody};
 use serde::Serialize;
 
 use super::session::Session;
@@ -124,6 +125,10 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     app.add_systems(First, begin_frame)
         .add_systems(PostUpdate, (super::draw::apply_quality, end_when_asked))
         .add_systems(Last, end_frame);
+    app.configure_sets(
+        PostUpdate,
+        (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback).run_if(physics_has_work),
+    );
     // These systems are many and small. Handing them to other threads takes longer than running them.
     for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
         schedule.set_executor(SingleThreadedExecutor::new());
@@ -137,8 +142,18 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     outcomes.into_iter().next().unwrap_or(Err(Error::new("the window closed unexpectedly")))
 }
 
+/// Rapier only moves rubble here, so it can rest unless there is some or a collider has just come or gone.
+fn physics_has_work(
+    work: Query<(), Or<(With<RigidBody>, Added<Collider>)>>,
+    mut removed: RemovedComponents<Collider>,
+    mut frames_left: Local<u8>,
+) -> bool {
+    *frames_left = if removed.read().count() > 0 || !work.is_empty() { 3 } else { frames_left.saturating_sub(1) };
+    *frames_left > 0
+}
+
 fn begin_frame(times: Res<StageTimes>, mut frames: ResMut<Frames>) {
-    let previous = frames.began.replace((Instant::now(), times.total.iter().sum()));
+    let previous = frames.began.replace((Instant::now(), times.ticking));
     if let Some((began, _)) = previous.filter(|_| frames.count > WARM_UP_FRAMES) {
         frames.whole += began.elapsed();
     }
@@ -147,7 +162,7 @@ fn begin_frame(times: Res<StageTimes>, mut frames: ResMut<Frames>) {
 fn end_frame(times: Res<StageTimes>, mut frames: ResMut<Frames>) {
     frames.count += 1;
     if let Some((began, ticking)) = frames.began.filter(|_| frames.count > WARM_UP_FRAMES) {
-        frames.main += began.elapsed().saturating_sub(times.total.iter().sum::<Duration>() - ticking);
+        frames.main += began.elapsed().saturating_sub(times.ticking - ticking);
     }
 }
 

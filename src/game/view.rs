@@ -100,11 +100,10 @@ impl View {
     #[inline]
     pub fn touches(&self, rect: Rect, position: Vec2, radius: f32) -> bool {
         let at_height = |height: f32| self.project(lift(position) + Vec3::Y * height);
-        let Some(((low, scale), (high, _))) =
-            at_height(0.5 * radius).zip(at_height(body_height(radius) - 0.7 * radius))
-        else {
-            return false;
-        };
+        let in_reach =
+            |&(low, scale): &(Vec2, f32)| rect.inflate(2.0 * body_height(radius) * scale + 2.0).contains(low);
+        let Some((low, scale)) = at_height(0.5 * radius).filter(in_reach) else { return false };
+        let Some((high, _)) = at_height(body_height(radius) - 0.7 * radius) else { return false };
         let on_axis = |point: Vec2| {
             low.lerp(high, ((point - low).dot(high - low) / low.distance_squared(high).max(1e-6)).clamp(0.0, 1.0))
         };

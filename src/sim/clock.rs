@@ -102,6 +102,8 @@ pub(crate) struct StageTimes {
     pub total: [Duration; Stage::ALL.len()],
     /// How many ticks took each number of microseconds, to three digits.
     pub ticks_by_micros: std::collections::BTreeMap<u128, u32>,
+    /// How long frames have waited for ticks, the hand-over to the pool included.
+    pub ticking: Duration,
     lap: Option<Instant>,
 }
 
@@ -150,7 +152,9 @@ fn keep_time(world: &mut World) {
         clock.owed_ticks -= 1.0;
         let running = clock.tick < clock.last_tick;
         if running {
+            let handed_over = Instant::now();
             run_tick(world);
+            world.resource_mut::<StageTimes>().ticking += handed_over.elapsed();
         }
         if !running || began.elapsed() > MAX_TICKING_PER_FRAME {
             world.resource_mut::<Clock>().owed_ticks %= 1.0;
