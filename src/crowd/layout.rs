@@ -153,7 +153,7 @@ impl Layout {
             })
         });
         self.extremes = runs.reduce(|| Extremes::NONE, Extremes::with);
-        self.sort(|source| agent(source).id);
+        self.sort(agents.len() as u32, |source| agent(source).id);
 
         let slots = self.entries.len();
         self.bodies.resize(slots, Body::default());
@@ -174,6 +174,7 @@ impl Layout {
                 // A short first loop brings all these agents into the cache at once.
                 for (i, entry) in entries.iter().enumerate() {
                     (positions[i], ids[i]) = (occupant(entry).position, occupant(entry).id);
+                    std::hint::black_box((occupant(entry).idle, occupant(entry).mobility));
                 }
                 for (i, entry) in entries.iter().enumerate() {
                     let passive = entry.source as usize >= agents.len();
@@ -193,7 +194,8 @@ impl Layout {
     }
 
     /// A radix sort by column and then row, so the cost does not depend on the area that the crowd spans.
-    fn sort(&mut self, id: impl Fn(u32) -> u32 + Sync) {
+    /// Within a cell the waking come first and then the sleepers, who are given in order, each by id.
+    fn sort(&mut self, waking: u32, id: impl Fn(u32) -> u32 + Sync) {
         let (mut next_in_column, mut in_row) = ([0u32; COLUMNS], [0u32; ROWS]);
         for entry in &self.unsorted {
             next_in_column[usize::from(entry.column)] += 1;
@@ -219,11 +221,11 @@ impl Layout {
             row.end += 1;
         }
         // Agents usually arrive in the order of their ids, and then both passes have kept it.
-        if !(0..self.unsorted.len() as u32).into_par_iter().with_min_len(4096).all(|i| i == 0 || id(i - 1) < id(i)) {
+        if !(0..waking).into_par_iter().with_min_len(4096).all(|i| i == 0 || id(i - 1) < id(i)) {
             let same_cell =
                 |a: &Entry, b: &Entry| (a.row, a.column) == (b.row, b.column) && a.source.max(b.source) != PADDING;
             let cells = self.entries.par_chunk_by_mut(same_cell).filter(|cell| cell.len() > 1);
-            cells.for_each(|cell| cell.sort_unstable_by_key(|entry| id(entry.source)));
+            cells.for_each(|cell| cell.sort_unstable_by_key(|entry| (entry.source >= waking, id(entry.source))));
         }
     }
 

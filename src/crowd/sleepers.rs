@@ -1,6 +1,7 @@
 //! Agents at rest, in a grid that is kept from step to step.
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::Agent;
 use crate::map::MAX_SIDE;
@@ -59,7 +60,7 @@ impl Sleepers {
         });
     }
 
-    /// The sleepers that any of `agents` might meet.
+    /// The sleepers that any of `agents` might meet, by id.
     pub fn near(&mut self, agents: &[Agent]) -> &[Agent] {
         self.nearby.clear();
         if self.count > 0 && !agents.is_empty() {
@@ -74,6 +75,7 @@ impl Sleepers {
             self.nearby.extend(
                 self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot),
             );
+            self.nearby.par_sort_unstable_by_key(|agent| agent.id);
         }
         &self.nearby
     }

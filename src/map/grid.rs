@@ -89,7 +89,9 @@ impl Grid {
             let index = self.index(cell);
             self.cells[index].square = u8::from(!solid(cell));
         });
-        let window = rect.grown(MAX_SQUARE.into()).intersection(self.bounds());
+        // Squares extend south-east, so an edit changes only those that start north-west of it.
+        let window = CellRect { min: rect.min - i32::from(MAX_SQUARE), max: rect.max + i32::from(MAX_MARGIN) };
+        let window = window.intersection(self.bounds());
         let stride = self.size.x as usize + 2;
         let (first, width) = (self.index(window.min), window.size().x as usize);
         let rows = (0..window.size().y as usize).map(|row| first + row * stride..first + row * stride + width);

@@ -64,7 +64,9 @@ impl Regions {
 
     /// Takes in an edit, and tells whether the way the parts join has changed.
     pub fn update(&mut self, grid: &Grid, edited: CellRect) -> bool {
-        let dirty = edited.grown(self.footprint.cells()).blocks(SECTOR).intersection(self.extent);
+        let dirty = CellRect { min: edited.min - (self.footprint.cells() - 1), ..edited }
+            .blocks(SECTOR)
+            .intersection(self.extent);
         let mut rejoin = false;
         for at in dirty.cells() {
             let (index, (labels, parts)) = (self.index(at), self.label(grid, at));
@@ -72,7 +74,9 @@ impl Regions {
             rejoin |= sector.parts != parts;
             (sector.labels, sector.parts) = (labels, parts);
         }
-        for at in dirty.grown(1).intersection(self.extent).cells() {
+        // Portals can change only along the edges of the sectors that were relabelled.
+        let shares_an_edge = |at: &IVec2| (*at - at.clamp(dirty.min, dirty.max - 1)).abs().min_element() == 0;
+        for at in dirty.grown(1).intersection(self.extent).cells().filter(shares_an_edge) {
             let (index, portals) = (self.index(at), self.find_portals(at));
             let link = |portal: &Portal| (portal.part, portal.side, portal.far_part);
             let covers = |a: &[Portal], b: &[Portal]| b.iter().all(|p| a.iter().any(|q| link(p) == link(q)));
@@ -125,18 +129,32 @@ impl Regions {
             return (None, 1);
         }
         let (mut labels, mut parts, mut stack) = (Box::new([SOLID; 256]), 0, Vec::new());
-        for seed in area.cells() {
-            let mut found = false;
+        let mut unlabelled: [bool; 256] = std::array::from_fn(|i| {
+            self.footprint.fits(grid, area.min + IVec2::new(i as i32 % SECTOR, i as i32 / SECTOR))
+        });
+        let side = SECTOR as usize;
+        for seed in 0..unlabelled.len() {
+            if !std::mem::take(&mut unlabelled[seed]) {
+                continue;
+            }
             stack.push(seed);
             // A diagonal step needs both cells beside it, so four neighbours connect all that eight do.
-            while let Some(cell) = stack.pop() {
-                if area.contains(cell) && labels[local_index(cell)] == SOLID && self.footprint.fits(grid, cell) {
-                    labels[local_index(cell)] = parts;
-                    stack.extend(SIDES.map(|side| cell + side));
-                    found = true;
-                }
+            while let Some(i) = stack.pop() {
+                labels[i] = parts;
+                let around = [
+                    (i % side > 0, i.wrapping_sub(1)),
+                    (i % side < side - 1, i + 1),
+                    (i >= side, i.wrapping_sub(side)),
+                    (i + side < labels.len(), i + side),
+                ];
+                stack.extend(
+                    around
+                        .into_iter()
+                        .filter(|&(inside, next)| inside && std::mem::take(&mut unlabelled[next]))
+                        .map(|(_, next)| next),
+                );
             }
-            parts += u8::from(found);
+            parts += 1;
         }
         (Some(labels), parts)
     }
