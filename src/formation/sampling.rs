@@ -9,7 +9,7 @@ use super::{Picture, Places};
 const MAX_CELLS_ACROSS: u32 = 1024;
 /// A lattice square is a candidate from this share of ink up. Less than half keeps thin strokes.
 const INKED: f32 = 0.4;
-const MAX_PLACES_TRIED: usize = 20_000;
+const MAX_PLACES_TRIED: usize = 40_000;
 
 /// How much ink lies in any rectangle of a picture.
 pub(super) struct Coverage {
@@ -146,7 +146,7 @@ impl Picture {
         let coverage = self.coverage();
         let ink =
             moments(coverage.lattice((coverage.max - coverage.min).max_element() / 200.0, Vec2::ZERO).into_iter());
-        let tries = (MAX_PLACES_TRIED / count.max(1)).clamp(1, 12);
+        let tries = (MAX_PLACES_TRIED / count.max(1)).clamp(1, 24);
         let spreads = (0..tries).map(|i| self.spread_shifted(count, (Vec2::new(0.618, 0.414) * i as f32).fract()));
         let imbalance = |(_, centres): &(f32, Vec<Vec2>)| {
             let places = moments(centres.iter().map(|&centre| (centre, 1.0)));

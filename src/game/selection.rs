@@ -14,7 +14,7 @@ const SELECTED: [u8; 4] = [150, 255, 130, 235];
 const HOVERED: [u8; 4] = [255, 255, 255, 170];
 const BOX_FILL: [u8; 4] = [150, 255, 130, 40];
 /// A ring smaller than this many pixels a metre would be lost under its unit, and is not worth drawing by the thousand.
-const LEAST_RING_SCALE: f32 = 1.5;
+const LEAST_RING_SCALE: f32 = 4.0;
 
 /// Selects units with the pointer and the keyboard, and draws their rings.
 #[derive(Debug, Default)]

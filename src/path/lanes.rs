@@ -146,6 +146,11 @@ impl Lanes {
         self.sections[self.index(along)].point
     }
 
+    /// The direction from `along` to the end of the route.
+    pub fn bound(&self, along: f32) -> Vec2 {
+        (self.centre(self.length()) - self.centre(along)).normalize_or_zero()
+    }
+
     /// Whether the formation has to close its files here.
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;

@@ -62,7 +62,7 @@ impl Clock {
     }
 
     pub(super) fn rewind(&mut self) {
-        self.last_tick = self.last_tick.saturating_sub(if self.last_tick == u32::MAX { 0 } else { self.tick });
+        self.last_tick = self.last_tick.saturating_sub(self.tick);
         (self.tick, self.owed_ticks) = (0, 0.0);
     }
 

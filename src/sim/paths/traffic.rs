@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::March;
 use crate::map::CellRect;
-use crate::path::{PATCH, Tolls};
+use crate::path::{Lanes, PATCH, Tolls};
 use crate::sim::orders::{Orders, Progress};
 use crate::sim::{Army, Battlefield, Clock, TICKS_PER_SECOND};
 
@@ -25,7 +25,7 @@ const ALIGNED: f32 = 0.7;
 /// Fewer units than this slip through each other.
 const COLUMN_UNITS: usize = 24;
 /// The extra metres that a metre costs in a street that an older column, bound elsewhere, is about to fill.
-const STREET_TOLL: f32 = 1.0;
+const STREET_TOLL: f32 = 2.0;
 /// The share of the ground that standing units cover in a crowd.
 const CROWDED: f32 = 0.1;
 const IMMINENT_METRES: f32 = 20.0;
@@ -76,36 +76,15 @@ pub(super) fn watch_traffic(
             lanes.share(oncoming, |point| {
                 traffic.cover.get(&(point.as_ivec2() / PATCH, STANDING)).is_some_and(|&cover| cover > CROWDED)
             });
-            let gate = lanes.from(march.tail).take(ANNOUNCED_SECTIONS).find(|&(along, point, ahead)| {
-                traffic.roads_at(point).filter(|road| road.serial < order.serial && road.imminent).any(
-                    |road| match road.ahead.dot(ahead) {
-                        cosine if cosine < -ALIGNED => lanes.is_one_way(along),
-                        cosine => {
-                            cosine < ALIGNED && road.packed && order.members.len() >= COLUMN_UNITS && along > march.head
-                        }
-                    },
-                )
-            });
-            let gate = gate.map(|(along, ..)| along).or(march.waits_at.filter(|&gate| {
-                let point = lanes.centre(gate);
-                traffic.roads_at(point).any(|road| {
-                    road.serial < order.serial
-                        && road.imminent
-                        && road.ahead.dot(lanes.centre(gate + 2.0) - point) < ALIGNED
-                })
-            }));
+            let gate =
+                traffic.next_wait(order.serial, order.members.len(), lanes, (march.tail, march.head), march.waits_at);
             march.waited_seconds = if gate.is_some() { march.waited_seconds + 1 } else { 0 };
             march.waits_at = gate.filter(|_| march.waited_seconds < MAX_WAIT_SECONDS);
         }
         // A search that is still catching up gets no more changes, or it might never finish.
         if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
-            let tolls = {
-                let bound = march
-                    .lanes
-                    .as_ref()
-                    .map(|lanes| (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero());
-                traffic.tolls_for(order.serial, bound.filter(|_| order.members.len() >= COLUMN_UNITS))
-            };
+            let column = march.lanes.as_ref().filter(|_| order.members.len() >= COLUMN_UNITS);
+            let tolls = traffic.tolls_for(order.serial, column.map(|lanes| lanes.bound(march.tail)));
             if tolls != *search.tolls() {
                 search.set_tolls(&field.map, tolls);
                 march.wants_route = true;
@@ -136,7 +115,7 @@ impl Traffic {
                     (1.0 - MEMORY) * weight * share;
             }
             let Some(march @ March { lanes: Some(lanes), .. }) = &order.march else { continue };
-            let bound = (lanes.centre(lanes.length()) - lanes.centre(march.tail)).normalize_or_zero();
+            let bound = lanes.bound(march.tail);
             for (along, point, ahead) in lanes.from(march.tail).take(ANNOUNCED_SECTIONS).step_by(2) {
                 let (imminent, packed) = (
                     along < march.head + IMMINENT_METRES,
@@ -169,6 +148,28 @@ impl Traffic {
             tolls.charge(patch[0].0.into(), FULL_TOLL * cover * cover * cover);
         }
         tolls
+    }
+
+    /// Where an order must next let an older one by. `waiting` is where it does so now.
+    fn next_wait(
+        &self,
+        serial: u32,
+        units: usize,
+        lanes: &Lanes,
+        (tail, head): (f32, f32),
+        waiting: Option<f32>,
+    ) -> Option<f32> {
+        let must_wait = |&(along, point, ahead): &(f32, Vec2, Vec2)| {
+            // A column that has begun to cross goes on, unless it only crept up while it waited.
+            let can_stop = along > head || waiting == Some(along);
+            self.roads_at(point).filter(|road| road.serial < serial && road.imminent).any(|road| {
+                match road.ahead.dot(ahead) {
+                    cosine if cosine < -ALIGNED => lanes.is_one_way(along),
+                    cosine => cosine < ALIGNED && road.packed && units >= COLUMN_UNITS && can_stop,
+                }
+            })
+        };
+        lanes.from(tail).take(ANNOUNCED_SECTIONS).find(must_wait).map(|(along, ..)| along)
     }
 
     fn roads_at(&self, point: Vec2) -> impl Iterator<Item = &Road> {
