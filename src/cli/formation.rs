@@ -11,11 +11,16 @@ use crate::formation::{Formation, Ink, Picture, Places, Shape};
 use crate::map::CellRect;
 use crate::scenario::demos;
 
+const EXAMPLES: &str = "Examples:
+  tercio formation wedge --count 49
+  tercio formation logo.png --step 4 --scale 0.3 --preview places.png
+  tercio formation --text Hello --count 800";
+
 const PREVIEW_PIXELS: f32 = 900.0;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tercio formation wedge --count 49\n  tercio formation logo.png --step 4 --scale 0.3 --preview places.png\n  tercio formation --text Hello --count 800"
+    after_help = EXAMPLES
 )]
 pub(super) struct Args {
     /// square, line, column, wedge, circle or ring, or a picture file
@@ -40,7 +45,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "M", requires = "step", value_parser = parse_metres)]
     scale: Option<f32>,
     /// Which pixels count: auto, alpha, light or dark
-    #[arg(long, value_name = "RULE", default_value = "auto", value_parser = |name: &str| Ink::named(name).ok_or("expected auto, alpha, light or dark"))]
+    #[arg(long, value_name = "RULE", default_value = "auto", value_parser = parse_ink)]
     ink: Ink,
     /// Draw the places
     #[arg(long, value_name = "PNG")]
@@ -116,4 +121,8 @@ fn preview(places: &Places, gap: f32) -> RgbImage {
         }
     }
     picture
+}
+
+fn parse_ink(name: &str) -> std::result::Result<Ink, &'static str> {
+    Ink::named(name).ok_or("expected auto, alpha, light or dark")
 }

@@ -9,9 +9,13 @@ use crate::files::{Context, Error, Result, ensure, read_text};
 use crate::map::{CellRect, Grid};
 use crate::path::Pathfinder;
 
+const EXAMPLES: &str = "Examples:
+  tercio path arena.map --scen arena.map.scen
+  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt";
+
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tercio path arena.map --scen arena.map.scen\n  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt"
+    after_help = EXAMPLES
 )]
 pub(super) struct Args {
     /// A Moving AI map, or a picture in which dark is wall

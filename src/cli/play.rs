@@ -8,9 +8,14 @@ use crate::game::{Adapter, Quality, UnitModel};
 use crate::scenario::{Scenario, demos};
 use crate::sim::ticks_in;
 
+const EXAMPLES: &str = "Examples:
+  tercio play parade
+  tercio play --units 10000 --record game.toml
+  tercio play --model fox.glb --idle-clip Survey";
+
 #[derive(clap::Args, Default)]
 #[command(
-    after_help = "Examples:\n  tercio play parade\n  tercio play --units 10000 --record game.toml\n  tercio play --model fox.glb --idle-clip Survey"
+    after_help = EXAMPLES
 )]
 pub(super) struct Args {
     /// A scenario file, a built-in demo, or a map [default: battlefield]

@@ -9,11 +9,15 @@ use crate::scenario::trace::{self, Plot};
 use crate::scenario::{Scenario, Simulation, demos};
 use crate::sim::{TICKS_PER_SECOND, ticks_in};
 
+const EXAMPLES: &str = "Examples:
+  tercio sim siege --plot tracks.png
+  tercio sim door.toml --trace door.csv --every 15 --json";
+
 const DEFAULT_EVERY: u32 = 3;
 
 #[derive(clap::Args, Default)]
 #[command(
-    after_help = "Examples:\n  tercio sim siege --plot tracks.png\n  tercio sim door.toml --trace door.csv --every 15 --json"
+    after_help = EXAMPLES
 )]
 pub(super) struct Args {
     /// A scenario file, or the name of a built-in demo
@@ -22,7 +26,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "CSV")]
     trace: Option<PathBuf>,
     /// Ticks between samples of the trace and the plot; 30 make a second
-    #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_EVERY, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_EVERY)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
     /// Draw the units' tracks
     #[arg(long, value_name = "PNG")]
@@ -77,7 +82,9 @@ pub(super) fn run(args: Args) -> Result<()> {
             if let Some(csv) = csv.as_mut().filter(|_| simulation.ticks().is_multiple_of(every)) {
                 trace::write_rows(&simulation, csv)?;
             }
-            plot.iter_mut().for_each(|plot| plot.extend_tracks(&simulation));
+            if let Some(plot) = &mut plot {
+                plot.extend_tracks(&simulation);
+            }
             if simulation.ticks() == ticks {
                 return Ok(());
             }

@@ -18,6 +18,7 @@ mod overlays;
 mod panel;
 mod probe;
 pub(crate) mod program;
+mod reform;
 mod selection;
 mod session;
 mod settings;

@@ -64,7 +64,8 @@ fn draw_ghosts(
         .filter(|stroke| stroke.action == Action::Order && stroke.tool == Tool::Select || stroke.uses(Tool::Patrol));
     let plan = stroke.and_then(|stroke| plan_of_stroke(stroke, &sight, formations.current(), &field));
     let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
-        return *cached = None;
+        *cached = None;
+        return;
     };
     let (selected, count) = (|| units.iter_many(selection.units()), selection.units().len());
     let radius = selected().map(|(_, unit)| unit.radius).fold(0.0, f32::max);

@@ -5,17 +5,14 @@ use bevy::prelude::*;
 
 use super::formations::{Entry, Formations};
 use super::input::{Action, Press, Stroke, Tool};
+use super::reform::Reform;
 use super::selection::Selection;
 use super::view::{Sight, View};
 use super::{Notices, add_once};
-use crate::files::Result;
 use crate::formation::Formation;
 use crate::math;
 use crate::scenario::Script;
-use crate::sim::orders::{Duty, Orders, Progress};
-use crate::sim::{
-    self, Battlefield, Body, Command, CommandQueue, GroupIndex, Groups, Move, Roster, Task, Unit, UnitId, Units,
-};
+use crate::sim::{Battlefield, Body, Command, CommandQueue, Move, Task, Unit, UnitId};
 
 /// A drag of the order button shorter than this many pixels is a wobble, and sets no facing.
 const WOBBLE_PIXELS: f32 = 14.0;
@@ -161,73 +158,4 @@ fn order_by_key(
         }
         _ => {}
     }
-}
-
-/// Puts the selection, or everyone if there is none, into the current formation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reform {
-    WhereTheyStand,
-    /// A march that is under way goes on.
-    WhereTheyGo,
-}
-
-impl bevy::ecs::system::Command for Reform {
-    type Out = ();
-
-    fn apply(self, world: &mut World) {
-        if let Err(error) = reform(world, self) {
-            world.resource_mut::<Notices>().post(error);
-        }
-    }
-}
-
-fn reform(world: &mut World, how: Reform) -> Result<()> {
-    sim::apply_commands(world);
-    let (selection, roster) = (world.resource::<Selection>().units().to_vec(), world.resource::<Roster>());
-    let mut ids: Vec<UnitId> = if selection.is_empty() {
-        roster.ids().collect()
-    } else {
-        selection.iter().filter_map(|&e| world.get(e).copied()).collect()
-    };
-    ids.sort_unstable();
-    let read = |&id: &UnitId| {
-        world.get_entity(roster.entity(id)?).ok()?.get_components::<(&Body, &Unit, &Duty, &GroupIndex)>().ok()
-    };
-    let units: Vec<_> = ids.iter().filter_map(read).collect();
-    let Some(&(_, _, duty, &group)) = units.first() else { return Ok(()) };
-    let radius = units.iter().map(|(_, unit, ..)| unit.radius).fold(0.0, f32::max);
-    let (min, max) = math::bounds(units.iter().map(|(body, ..)| body.position));
-    // Keeping the centre of their last order, when it is as good, stops a formation creeping with each change.
-    let order = &world.resource::<Orders>()[duty.order];
-    let whole_order =
-        order.members.len() == units.len() && units.iter().all(|(_, _, other, _)| other.order == duty.order);
-    let in_place = |plan: &&Move| {
-        how == Reform::WhereTheyGo
-            || order.progress > Progress::UnderWay
-            || Rect { min, max }.inflate(1.0).contains(plan.to)
-    };
-    let to = order.plan().filter(|_| whole_order).filter(in_place).map_or((min + max) / 2.0, |plan| plan.to);
-    let heading = || math::centroid(units.iter().map(|(body, ..)| body.heading)).normalize_or(Vec2::NEG_Y);
-    let kept_facing = Some(math::direction_to_bearing(order.facing.filter(|_| whole_order).unwrap_or_else(heading)));
-
-    let entry = world.resource::<Formations>().current().clone();
-    let count = entry.places(ids.len(), radius, world.resource::<Battlefield>().grid().size())?.points.len();
-    if count > ids.len() {
-        let (first, group) = (roster.entities.len() as u32, world.resource::<Groups>().at(group).name.clone());
-        let recruits = (count - ids.len()) as u32;
-        sim::apply_command(world, Command::Spawn { group, count: recruits, at: to })?;
-        ids.extend((first..first + recruits).map(UnitId));
-    } else if count < ids.len() {
-        sim::apply_command(world, Command::Remove(Units::Ids(ids.split_off(count))))?;
-    }
-    if !selection.is_empty() {
-        let entities: Vec<Entity> = ids.iter().filter_map(|&id| world.resource::<Roster>().entity(id)).collect();
-        world.resource_mut::<Selection>().set(entities);
-    }
-    if let Some(mut script) = world.get_resource_mut::<Script>() {
-        script.released.extend(&ids);
-    }
-    let up = world.run_system_cached(|sight: Sight| sight.view().as_ref().map(View::up)).ok().flatten();
-    let plan = entry.plan(to, up.unwrap_or(Vec2::NEG_Y));
-    sim::apply_command(world, Command::order(ids, Move { facing: plan.facing.or(kept_facing), ..plan }))
 }

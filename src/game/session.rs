@@ -117,9 +117,9 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
     // The game so far keeps its recording, and the next gets a file beside it.
     let next_recording = world.resource::<Session>().record_path.as_deref().map(unused);
     world.resource_mut::<Notices>().0.clear();
-    next_recording
-        .iter()
-        .for_each(|path| world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display())));
+    if let Some(path) = &next_recording {
+        world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display()));
+    }
     world.resource_mut::<Clock>().paused = false;
     begin(world, scenario, next_recording.as_deref())
 }

@@ -121,7 +121,9 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
         moved.then(default)
     });
     let Settings { quality, edge_scrolling, binding, formation, .. } = loaded.clone().unwrap_or_default();
-    forced_quality.or(quality).into_iter().for_each(|quality| world.insert_resource(quality));
+    if let Some(quality) = forced_quality.or(quality) {
+        world.insert_resource(quality);
+    }
     world.resource_mut::<Rig>().edge_scrolling = edge_scrolling.unwrap_or(true);
     for mut table in world.query::<&mut InputMap<Action>>().iter_mut(world) {
         binding.iter().for_each(|rebound| Binding::set(rebound.action, &rebound.to, &mut table));

@@ -240,6 +240,17 @@ fn a_recording_is_whole_without_being_closed() {
     assert!(std::fs::read_to_string(home.path().join("record.toml")).unwrap().contains("\"ring\""));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_game_goes_on_when_its_recording_cannot_be_written() {
+    let (mut desk, home) = desk();
+    let blocked = home.path().join("record.toml");
+    desk.click("Demos and saves");
+    std::fs::remove_dir_all(home.path()).unwrap();
+    desk.click("corridor").find(&blocked.display().to_string());
+    assert_eq!(Summary::of(desk.wait(1.0).app.world()).units, 200);
+}
+
 #[test]
 fn settings_of_format_1_open_and_damaged_ones_are_set_aside() {
     let (home, saved) = (tempfile::tempdir().unwrap(), std::fs::read("tests/saved/settings-1.toml").unwrap());

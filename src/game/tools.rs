@@ -185,7 +185,10 @@ fn steer_hero(
     let direction =
         sight.view().map_or(Vec2::ZERO, |view| view.along_ground(hands.direction(Action::Hero)).normalize_or_zero());
     if direction == Vec2::ZERO {
-        return steered.take().into_iter().for_each(|(hero, _)| commander.order(vec![hero], Task::Stop, false));
+        if let Some((hero, _)) = steered.take() {
+            commander.order(vec![hero], Task::Stop, false);
+        }
+        return;
     }
     let named = || members.iter().find(|&(_, &group)| Some(group) == groups.find(HERO_GROUP)).map(|(entity, _)| entity);
     let selected = commander.selection.units();

@@ -136,7 +136,8 @@ fn ground(at: vec2f, light: vec3f) -> vec4f {
     let inside = fract(skewed);
     let facet = floor(skewed) + select(vec2f(0.33, 0.67), vec2f(0.67, 0.33), inside.x > inside.y);
     let scrambled = fract(facet * vec2f(0.3183, 0.7071)) * 17.0;
-    let grain = (fract(scrambled.x * scrambled.y + facet.x * 0.137) - 0.5) * saturate(scene.focal_pixels / distance * 0.2 - 0.2);
+    let nearness = saturate(scene.focal_pixels / distance * 0.2 - 0.2);
+    let grain = (fract(scrambled.x * scrambled.y + facet.x * 0.137) - 0.5) * nearness;
     let broad = wave(facet * vec2f(0.019, 0.023) + wave(facet.yx * 0.031) * 0.35);
     let fine = wave(facet.yx * vec2f(0.083, 0.067) + broad * 0.6);
     let dryness = (broad.x + broad.y) * 0.34 + (fine.x + fine.y) * 0.16 + grain * 0.12;

@@ -175,6 +175,10 @@ const fn key(key: KeyCode) -> Binding {
     Binding { modifier: None, button: Button::Key(key) }
 }
 
+const fn control(key: KeyCode) -> Binding {
+    Binding { modifier: Some(ModifierKey::Control), button: Button::Key(key) }
+}
+
 const fn mouse(button: MouseButton) -> Binding {
     Binding { modifier: None, button: Button::Mouse(button) }
 }
@@ -189,7 +193,7 @@ pub(crate) const DEFAULTS: &[(Action, &str, &[Binding])] = {
         (Action::Add, "Hold: add units, queue orders", &[key(K::ShiftLeft), key(K::ShiftRight)]),
         (Action::Toggle, "Hold: toggle units, set a group", &[key(K::ControlLeft), key(K::ControlRight)]),
         (Action::Freehand, "Hold: move along a drawn line", &[key(K::AltLeft), key(K::AltRight)]),
-        (Action::SelectAll, "Select all", &[Binding { modifier: Some(ModifierKey::Control), button: Button::Key(K::KeyA) }]),
+        (Action::SelectAll, "Select all", &[control(K::KeyA)]),
         (Action::Cancel, "Drop the tool or the selection", &[key(K::Escape)]),
         (Action::NextFormation, "Next formation", &[key(K::Space)]),
         (Action::Stop, "Stop", &[key(K::KeyS)]),

@@ -4,6 +4,7 @@
 //! lost, and each gesture sees the modifiers and the selection as they were at that moment.
 
 mod actions;
+mod hands;
 
 use std::time::Duration;
 
@@ -14,12 +15,12 @@ use leafwing_input_manager::prelude::InputMap;
 
 pub use actions::{Action, Tool, Way};
 pub(crate) use actions::{Binding, Button, DEFAULTS};
+pub(crate) use hands::Hands;
 
 use super::GameSystems;
 
 /// A press that moves less than this many logical pixels is a click.
 pub(crate) const CLICK_PIXELS: f32 = 5.0;
-const DOUBLE_PRESS: Duration = Duration::from_millis(400);
 const PIXELS_PER_WHEEL_LINE: f32 = 50.0;
 
 /// Reads the pointer and the keyboard. The plugins that need it add it themselves.
@@ -108,101 +109,9 @@ pub(crate) struct Scroll {
 #[derive(Event, Debug, Clone, Copy)]
 pub(crate) struct Grabbed(pub Vec2, pub Vec2);
 
-/// What the player's hands are doing.
-#[derive(Resource, Debug, Default)]
-pub(crate) struct Hands {
-    pub pointer: Option<Vec2>,
-    pub stroke: Option<Stroke>,
-    /// The next button pressed becomes this action's binding.
-    pub rebinding: Option<Action>,
-    pub unfocused: bool,
-    down: Vec<(Button, Option<Action>)>,
-    /// Actions pressed in this frame, which count as held for it even if they were let go.
-    tapped: Vec<Action>,
-    last_press: Option<(Action, Duration, Option<Vec2>)>,
-}
-
-impl Hands {
-    pub fn holds(&self, action: Action) -> bool {
-        self.tapped.contains(&action) || self.is_down(action)
-    }
-
-    /// Right and up on the screen, from four actions.
-    pub fn direction(&self, action: fn(Way) -> Action) -> Vec2 {
-        let held = |way| f32::from(self.holds(action(way)));
-        Vec2::new(held(Way::Right) - held(Way::Left), held(Way::Up) - held(Way::Down))
-    }
-
-    /// Where the pointer is, unless it is over the panel.
-    pub fn over_world(&self, cover: &UiCover) -> Option<Vec2> {
-        self.pointer.filter(|&at| !cover.rects.iter().any(|rect| rect.contains(at)))
-    }
-
-    fn is_down(&self, action: Action) -> bool {
-        self.down.iter().any(|(_, held)| *held == Some(action))
-    }
-
-    fn modifiers(&self) -> Modifiers {
-        Modifiers {
-            add: self.is_down(Action::Add),
-            toggle: self.is_down(Action::Toggle),
-            freehand: self.is_down(Action::Freehand),
-        }
-    }
-
-    /// The chord that a button would make with a held modifier key, if any, then the button alone.
-    fn bindings(&self, button: Button) -> impl Iterator<Item = Binding> {
-        let held = |key| self.down.iter().any(|(down, _)| *down == Button::Key(key));
-        let modifiers =
-            actions::MODIFIERS.into_iter().filter(move |modifier| modifier.keycodes().into_iter().any(held));
-        modifiers.map(Some).chain([None]).map(move |modifier| Binding { modifier, button })
-    }
-
-    fn press(&mut self, button: Button, table: &InputMap<Action>, now: Duration) -> Option<Press> {
-        let bound = |binding: Binding| {
-            Action::all()
-                .find(|action| table.get_buttonlike(action).is_some_and(|inputs| inputs.contains(&binding.to_input())))
-        };
-        let action = self.bindings(button).find_map(bound);
-        self.down.push((button, action));
-        let (action, pointer) = (action?, self.pointer);
-        self.tapped.push(action);
-        let near = |at: Option<Vec2>| {
-            matches!(button, Button::Key(_)) || at.zip(pointer).is_some_and(|(a, b)| a.distance(b) < CLICK_PIXELS)
-        };
-        let double =
-            self.last_press.is_some_and(|(last, then, at)| last == action && now - then <= DOUBLE_PRESS && near(at));
-        self.last_press = (!double && !self.modifiers().toggle).then_some((action, now, pointer));
-        Some(Press { action, modifiers: self.modifiers(), double })
-    }
-
-    fn release(&mut self, button: Button) -> Option<Stroke> {
-        let (_, action) = self.down.remove(self.down.iter().position(|(down, _)| *down == button)?);
-        let (mut stroke, now) = (self.stroke.take_if(|stroke| Some(stroke.action) == action)?, self.modifiers());
-        stroke.modifiers.add |= now.add;
-        stroke.modifiers.toggle |= now.toggle;
-        Some(stroke)
-    }
-
-    /// Takes a button for the action that is being rebound. A modifier key alone waits for the rest of its chord.
-    fn rebind(&mut self, action: Action, button: Button, table: &mut InputMap<Action>) {
-        let is_modifier =
-            actions::MODIFIERS.iter().flat_map(|modifier| modifier.keycodes()).any(|key| button == Button::Key(key));
-        if is_modifier && !matches!(action, Action::Add | Action::Toggle | Action::Freehand) {
-            return self.down.push((button, None));
-        }
-        if let Some(binding) =
-            self.bindings(button).next().filter(|_| button != Button::Key(KeyCode::Escape) || action == Action::Cancel)
-        {
-            binding.rebind(action, table);
-        }
-        self.rebinding = None;
-    }
-}
-
 fn read_events(world: &mut World, mut cursor: Local<bevy::ecs::message::MessageCursor<WindowEvent>>) {
     let events: Vec<WindowEvent> = cursor.read(world.resource::<Messages<WindowEvent>>()).cloned().collect();
-    world.resource_mut::<Hands>().tapped.clear();
+    world.resource_mut::<Hands>().begin_frame();
     for event in events {
         let mut hands = world.resource_mut::<Hands>();
         let (button, state) = match event {
@@ -227,7 +136,9 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
     let mut hands = world.resource_mut::<Hands>();
     match event {
         WindowEvent::CursorMoved(moved) => {
-            hands.stroke.iter_mut().for_each(|stroke| stroke.trail.push(moved.position));
+            if let Some(stroke) = &mut hands.stroke {
+                stroke.trail.push(moved.position);
+            }
             if let Some(from) = hands.pointer.replace(moved.position).filter(|_| hands.is_down(Action::Grab)) {
                 world.trigger(Grabbed(from, moved.position));
             }
@@ -235,11 +146,12 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
         WindowEvent::CursorLeft(_) => hands.pointer = None,
         WindowEvent::MouseWheel(wheel) => {
             let lines = if wheel.unit == MouseScrollUnit::Line { wheel.y } else { wheel.y / PIXELS_PER_WHEEL_LINE };
-            over_world.into_iter().for_each(|at| world.trigger(Scroll { lines, at }));
+            if let Some(at) = over_world {
+                world.trigger(Scroll { lines, at });
+            }
         }
         WindowEvent::WindowFocused(focus) if focus.focused => hands.unfocused = false,
-        // The releases will go to another window, so end everything now.
-        WindowEvent::WindowFocused(_) => *hands = Hands { pointer: hands.pointer, unfocused: true, ..default() },
+        WindowEvent::WindowFocused(_) => hands.lose_focus(),
         _ => {}
     }
 }
@@ -272,5 +184,7 @@ fn on_button_down(world: &mut World, button: Button) {
         }
         Some(press)
     });
-    press.into_iter().for_each(|press| world.trigger(press));
+    if let Some(press) = press {
+        world.trigger(press);
+    }
 }

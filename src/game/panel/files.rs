@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::formations::{submit_field, typed_path};
+use super::widgets::{submit_field, typed_path};
 use crate::game::session::{Request, Session};
 use crate::game::settings::Folders;
 use crate::scenario::demos::DEMOS;
@@ -32,7 +32,8 @@ pub(super) struct Section<'w, 's> {
 impl Section<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let Some((session, folders)) = self.session.as_ref().zip(self.folders.as_ref()) else {
-            return drop(ui.weak("This game has none."));
+            ui.weak("This game has none.");
+            return;
         };
         let mut request = None;
         ui.horizontal_wrapped(|ui| {
@@ -70,6 +71,8 @@ impl Section<'_, '_> {
                 request = Some(Request::Open(path.clone()));
             }
         }
-        request.into_iter().for_each(|request| self.commands.trigger(request));
+        if let Some(request) = request {
+            self.commands.trigger(request);
+        }
     }
 }

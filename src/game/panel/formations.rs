@@ -1,32 +1,22 @@
-//! The Formations section: the list, a thumbnail of the places, and settings that re-form the units as they change.
-
-use std::path::{Path, PathBuf};
+//! The Formations section: the list, and settings that re-form the units as they change.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Color32, Slider};
+use bevy_egui::egui::{self, Slider};
 
+use super::thumbnail::{Subject, Thumbnail};
+use super::widgets::{optional_slider, submit_field, typed_path};
 use super::{WARNING, WIDTH};
 use crate::files::Result;
-use crate::formation::{Ink, Places};
-use crate::game::formations::{Entry, Formations, extent};
-use crate::game::orders::Reform;
+use crate::formation::Ink;
+use crate::game::formations::{Entry, Formations};
+use crate::game::reform::Reform;
 use crate::game::selection::Selection;
 use crate::game::session::Request;
 use crate::sim::{Battlefield, Unit};
 
-const THUMBNAIL_HEIGHT: f32 = 104.0;
-const MAX_DOTS: usize = 3000;
 /// While a slider moves, the units get a new order this often.
 const REFORM_SECONDS: f64 = 0.15;
-
-struct Preview {
-    /// What it was made for: the entry, the head count and the largest radius.
-    subject: (Entry, usize, f32),
-    places: Result<Places>,
-    /// The picture, and the rectangle in metres that it covers.
-    backdrop: Option<(egui::TextureHandle, Rect)>,
-}
 
 #[derive(Default)]
 pub(super) struct State {
@@ -34,7 +24,7 @@ pub(super) struct State {
     word: String,
     font: String,
     error: Option<String>,
-    preview: Option<Preview>,
+    thumbnail: Thumbnail,
     reform_due: bool,
     last_reform: f64,
 }
@@ -48,44 +38,6 @@ pub(super) struct Section<'w, 's> {
     events: MessageReader<'w, 's, bevy::window::WindowEvent>,
     commands: Commands<'w, 's>,
     state: Local<'s, State>,
-}
-
-/// A path as people paste it, with spaces or quotes round it.
-pub(super) fn typed_path(text: &str) -> PathBuf {
-    let path = Path::new(text.trim().trim_matches(['"', '\'']));
-    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
-}
-
-/// A text field with a button. True when either submits it.
-pub(super) fn submit_field(ui: &mut egui::Ui, text: &mut String, hint: &str, button: &str) -> bool {
-    let row = ui.horizontal(|ui| {
-        let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH - 66.0));
-        ui.button(button).clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
-    });
-    row.inner && !text.trim().is_empty()
-}
-
-/// A slider for a setting that can be left automatic.
-fn optional_slider<T: egui::emath::Numeric>(
-    ui: &mut egui::Ui,
-    value: &mut Option<T>,
-    automatic: T,
-    range: std::ops::RangeInclusive<T>,
-    label: &str,
-) {
-    ui.horizontal(|ui| {
-        let mut shown = value.unwrap_or(automatic);
-        let slider = Slider::new(&mut shown, range)
-            .clamping(egui::SliderClamping::Edits)
-            .logarithmic(T::INTEGRAL)
-            .max_decimals(if T::INTEGRAL { 0 } else { 2 });
-        if ui.add(slider.text(label)).changed() {
-            *value = Some(shown);
-        }
-        if ui.selectable_label(value.is_none(), "auto").clicked() {
-            *value = None;
-        }
-    });
 }
 
 impl Section<'_, '_> {
@@ -124,13 +76,15 @@ impl Section<'_, '_> {
                 }
             }
         });
-        let radii = self
-            .units
-            .iter_many(self.selection.units())
-            .chain(self.units.iter().take(if self.selection.units().is_empty() { usize::MAX } else { 0 }));
-        let (count, radius) = radii.fold((0, 0.1), |(count, most), unit| (count + 1, unit.radius.max(most)));
-        self.thumbnail(ui, count, radius);
+        let tally = |(count, most): (usize, f32), unit: &Unit| (count + 1, unit.radius.max(most));
+        let (count, radius) = match self.selection.units() {
+            [] => self.units.iter().fold((0, 0.1), tally),
+            selected => self.units.iter_many(selected).fold((0, 0.1), tally),
+        };
         let mut entry = self.formations.current().clone();
+        self.state
+            .thumbnail
+            .show(ui, Subject { entry: entry.clone(), count, radius, map_size: self.field.grid().size() });
         self.settings(ui, &mut entry, count, radius);
         if entry != *self.formations.current() {
             let chosen = self.formations.chosen;
@@ -218,70 +172,5 @@ impl Section<'_, '_> {
             let chosen = std::mem::take(&mut self.formations.chosen);
             self.formations.entries.remove(chosen);
         }
-    }
-
-    fn thumbnail(&mut self, ui: &mut egui::Ui, count: usize, radius: f32) {
-        let subject = (self.formations.current().clone(), count, radius);
-        self.state.preview.take_if(|preview| preview.subject != subject);
-        let preview =
-            self.state.preview.get_or_insert_with(|| Preview::new(ui.ctx(), subject, self.field.grid().size()));
-        let (response, painter) = ui.allocate_painter(egui::vec2(WIDTH - 10.0, THUMBNAIL_HEIGHT), egui::Sense::hover());
-        painter.rect_filled(response.rect, 4.0, Color32::from_rgb(44, 62, 42));
-        let places = match &preview.places {
-            Ok(places) => places,
-            Err(reason) => return drop(ui.colored_label(WARNING, reason.to_string())),
-        };
-        let (min, max) = crate::math::bounds(places.points.iter().copied());
-        let size = extent(places);
-        let zoom = (Vec2::from(<[f32; 2]>::from(response.rect.size() * 0.9)) / (size + 4.0 * radius)).min_element();
-        let to_screen =
-            |point: Vec2| response.rect.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
-        if let Some((texture, area)) = &preview.backdrop {
-            let whole = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-            painter.image(
-                texture.id(),
-                egui::Rect::from_min_max(to_screen(area.min), to_screen(area.max)),
-                whole,
-                Color32::from_white_alpha(110),
-            );
-        }
-        let dot = egui::Vec2::splat((1.6 * radius * zoom).clamp(1.0, 5.0));
-        let mut dots = egui::Mesh::default();
-        let shown = places.points.iter().step_by((places.points.len() / MAX_DOTS) | 1);
-        shown.for_each(|&point| {
-            dots.add_colored_rect(egui::Rect::from_center_size(to_screen(point), dot), Color32::WHITE)
-        });
-        painter.add(dots);
-        let blocks = preview.subject.0.artwork.is_some() && preview.subject.0.by_blocks && !preview.subject.0.fit_army;
-        let blocks = if blocks {
-            format!(" for {} blocks", preview.subject.0.block_count().unwrap_or(0))
-        } else {
-            String::new()
-        };
-        ui.label(format!("{} units{blocks}, {:.1} × {:.1} m", places.points.len(), size.x, size.y));
-    }
-}
-
-impl Preview {
-    fn new(context: &egui::Context, subject: (Entry, usize, f32), map_size: IVec2) -> Self {
-        let (entry, count, radius) = &subject;
-        let places = entry.places(*count, *radius, map_size);
-        let backdrop =
-            entry.artwork.as_ref().zip(places.as_ref().ok()).filter(|_| *count > 0).map(|(artwork, places)| {
-                let (picture, size) = (&artwork.picture, artwork.picture.size().as_vec2());
-                let area = if entry.by_blocks {
-                    Rect::from_center_size(Vec2::ZERO, size * entry.scale)
-                } else {
-                    let (pitch, centres) = picture.spread_in_pixels(*count);
-                    let scale = entry.plan(Vec2::ZERO, Vec2::NEG_Y).spacing_for(*radius) / pitch;
-                    let corner = places.points[0] - centres[0] * scale;
-                    Rect::from_corners(corner, corner + size * scale)
-                };
-                let small = image::DynamicImage::from(picture.pixels().clone()).thumbnail(256, 256).into_rgba8();
-                let image =
-                    egui::ColorImage::from_rgba_unmultiplied([small.width() as usize, small.height() as usize], &small);
-                (context.load_texture("formation", image, default()), area)
-            });
-        Self { subject, places, backdrop }
     }
 }

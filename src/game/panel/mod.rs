@@ -4,8 +4,11 @@ mod files;
 mod formations;
 mod help;
 mod minimap;
-mod plots;
 mod sections;
+mod thumbnail;
+mod timing;
+mod velocity_space;
+mod widgets;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -51,7 +54,7 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
         world.run_system_cached_with(side_panel, context),
         world.run_system_cached_with(minimap::show, context),
         world.run_system_cached_with(help::show, context),
-        world.run_system_cached_with(plots::velocity_space, context),
+        world.run_system_cached_with(velocity_space::show, context),
     ];
     let to_pixels = |rect: egui::Rect| Rect::new(rect.min.x, rect.min.y, rect.max.x, rect.max.y);
     let mut cover = world.resource_mut::<UiCover>();
@@ -142,7 +145,7 @@ type Sections<'w, 's> = ParamSet<
         sections::Tuning<'static, 'static>,
         sections::Tools<'static, 'static>,
         files::Section<'static, 'static>,
-        plots::Timing<'static, 'static>,
+        timing::Timing<'static, 'static>,
         sections::View<'static>,
     ),
 >;

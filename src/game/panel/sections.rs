@@ -51,7 +51,8 @@ pub(super) struct Tuning<'w, 's> {
 impl Tuning<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let Some(&shown) = self.units.iter_many(self.selection.units()).next() else {
-            return drop(ui.weak("Select units to tune them."));
+            ui.weak("Select units to tune them.");
+            return;
         };
         let mut edited = shown;
         for (setting, label, most) in SLIDERS {

@@ -45,7 +45,9 @@ impl Default for Props {
             let mut tuft = Shape::default();
             for (x, z, height) in [(0.0, 0.0, 0.3), (0.1, 0.06, 0.2), (-0.07, 0.1, 0.24)] {
                 tuft.cone(Vec3::new(x, 0.0, z), 0.05, height, 3, blade);
-                bloom.into_iter().for_each(|color| tuft.cone(Vec3::new(x, height - 0.05, z), 0.06, 0.04, 4, color));
+                if let Some(color) = bloom {
+                    tuft.cone(Vec3::new(x, height - 0.05, z), 0.06, 0.04, 4, color);
+                }
             }
             tuft
         };
@@ -69,7 +71,7 @@ impl Default for Props {
     }
 }
 
-/// One prop for each plot of `area` outside `hole` that is large enough on screen, with a number from 0 to 1 to choose by.
+/// A prop for each plot of `area` outside `hole` that is large enough on screen, with a number from 0 to 1.
 fn scatter(
     view: &View,
     area: CellRect,

@@ -222,10 +222,17 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 200,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..default()
+        })]
 
         #[test]
-        fn a_damaged_model_is_baked_or_refused_with_a_reason(at in 0..SOLDIER.len(), digit in b'0'..=b'9', cut in any::<bool>()) {
+        fn a_damaged_model_is_baked_or_refused_with_a_reason(
+            at in 0..SOLDIER.len(), digit in b'0'..=b'9', cut in any::<bool>(),
+        ) {
             let mut bytes = SOLDIER.to_vec();
             let at = (at..bytes.len()).find(|&i| bytes[i].is_ascii_digit()).unwrap_or(at);
             if cut { bytes.truncate(at) } else { bytes[at] = digit }

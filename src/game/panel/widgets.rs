@@ -1,0 +1,45 @@
+//! Fields and sliders that the sections share.
+
+use std::path::{Path, PathBuf};
+
+use bevy_egui::egui::{self, Slider};
+
+use super::WIDTH;
+
+/// A path as people paste it, with spaces or quotes round it.
+pub(super) fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
+}
+
+/// A text field with a button. True when either submits it.
+pub(super) fn submit_field(ui: &mut egui::Ui, text: &mut String, hint: &str, button: &str) -> bool {
+    let row = ui.horizontal(|ui| {
+        let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH - 66.0));
+        ui.button(button).clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+    });
+    row.inner && !text.trim().is_empty()
+}
+
+/// A slider for a setting that can be left automatic.
+pub(super) fn optional_slider<T: egui::emath::Numeric>(
+    ui: &mut egui::Ui,
+    value: &mut Option<T>,
+    automatic: T,
+    range: std::ops::RangeInclusive<T>,
+    label: &str,
+) {
+    ui.horizontal(|ui| {
+        let mut shown = value.unwrap_or(automatic);
+        let slider = Slider::new(&mut shown, range)
+            .clamping(egui::SliderClamping::Edits)
+            .logarithmic(T::INTEGRAL)
+            .max_decimals(if T::INTEGRAL { 0 } else { 2 });
+        if ui.add(slider.text(label)).changed() {
+            *value = Some(shown);
+        }
+        if ui.selectable_label(value.is_none(), "auto").clicked() {
+            *value = None;
+        }
+    });
+}
