@@ -87,7 +87,7 @@ impl Agent {
 
     #[inline]
     pub(crate) fn pack_course(direction: Vec2) -> [i16; 2] {
-        (direction * (1.0 / super::layout::COURSE_UNIT)).to_array().map(|component| component as i16)
+        (direction * (1.0 / super::records::COURSE_UNIT)).to_array().map(|component| component as i16)
     }
 }
 

@@ -3,12 +3,17 @@
 //! Pairs are relaxed one after another, which converges quickly but depends on their order. So the slots are cut
 //! into bands of a fixed size: bands run in parallel, then the pairs that straddle two, whatever the thread count.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use rayon::prelude::*;
 
 use super::STEP_SECONDS;
-use super::layout::{BLOCK, Layout};
+use super::layout::Layout;
 use super::neighbors::{Nearest, SLOT_MASK};
+use super::records::Intent;
+use super::rows::BLOCK;
+use super::simd::set_bits;
 use super::solve::Solved;
 use crate::map::Grid;
 
@@ -21,11 +26,17 @@ const TOLERANCE: f32 = 0.01;
 /// Pairs further apart than this after moving cannot be pushed together.
 const WATCHED_GAP: f32 = 0.04;
 
-#[derive(Debug, Clone, Copy, Default)]
-struct Disc {
-    centre: Vec2,
-    radius: f32,
-    mobility: f32,
+/// The x and y of a centre, a radius and a mobility. It is an array so that the solver can store it from its lanes.
+pub(super) type Disc = [f32; 4];
+
+#[inline]
+fn centre(&[x, y, ..]: &Disc) -> Vec2 {
+    Vec2::new(x, y)
+}
+
+#[inline]
+fn move_to(disc: &mut Disc, centre: Vec2) {
+    centre.write_to_slice(disc);
 }
 
 /// A wall near a disc, as the half-plane `normal · centre ≥ offset`.
@@ -49,14 +60,15 @@ struct Band {
 
 #[derive(Debug, Default)]
 pub(super) struct Contacts {
-    discs: Vec<Disc>,
+    /// By slot, as the solver has moved them.
+    pub discs: Vec<Disc>,
     bands: Vec<Band>,
 }
 
 impl Contacts {
     #[inline]
     pub fn position(&self, slot: usize) -> Vec2 {
-        self.discs[slot].centre
+        centre(&self.discs[slot])
     }
 
     pub fn bumped(&self) -> impl Iterator<Item = usize> {
@@ -64,10 +76,10 @@ impl Contacts {
     }
 
     pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grid: &Grid) {
-        self.discs.resize(layout.bodies.len(), Disc::default());
         self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
-        self.each_band(|band, first, discs| band.take_moves(first, discs, layout, solved, grid));
+
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
+            band.find_fences(index * BAND_SLOTS, layout, solved, grid);
             band.find_pairs(index * BAND_SLOTS, &self.discs, layout, nearest, solved);
         });
         for _ in 0..MAX_ROUNDS {
@@ -85,16 +97,18 @@ impl Contacts {
             self.each_band(|band, _, discs| band.relax(discs));
         }
         self.each_band(|_, first, discs| {
-            for (slot, disc) in (first..).zip(discs).filter(|&(slot, _)| !layout.intents[slot].is_passive()) {
-                let (from, limit) =
-                    (layout.positions[slot], layout.intents[slot].max_speed() * MAX_OVERSPEED * STEP_SECONDS);
-                if disc.centre.distance_squared(from) > limit * limit {
-                    disc.centre = from.move_towards(disc.centre, limit);
+            let starts = layout.positions[first..].iter().zip(&layout.intents[first..]);
+            for (disc, (&from, intent)) in discs.iter_mut().zip(starts) {
+                let limit = longest_step(intent);
+                if centre(disc).distance_squared(from) > limit * limit {
+                    move_to(disc, from.move_towards(centre(disc), limit));
                 }
-                if grid.free_distance(disc.centre) < disc.radius {
-                    let entered_wall = grid.is_solid_at(disc.centre) && !grid.is_solid_at(from);
-                    disc.centre = grid.push_out(if entered_wall { from } else { disc.centre }, disc.radius);
-                }
+            }
+            for slot in slots_near_walls(first, solved) {
+                let (from, disc) = (layout.positions[slot], &mut discs[slot - first]);
+                let entered_wall = grid.is_solid_at(centre(disc)) && !grid.is_solid_at(from);
+                let radius = layout.bodies[slot].radius();
+                move_to(disc, grid.push_out(if entered_wall { from } else { centre(disc) }, radius));
             }
         });
     }
@@ -105,24 +119,31 @@ impl Contacts {
     }
 }
 
+#[inline]
+fn longest_step(intent: &Intent) -> f32 {
+    intent.max_speed() * (MAX_OVERSPEED * STEP_SECONDS)
+}
+
+fn blocks_of_band(first: usize, solved: &[Solved]) -> Range<usize> {
+    first / BLOCK..solved.len().min((first + BAND_SLOTS) / BLOCK)
+}
+
+fn slots_near_walls(first: usize, solved: &[Solved]) -> impl Iterator<Item = usize> {
+    blocks_of_band(first, solved)
+        .flat_map(|block| set_bits(solved[block].near_wall).map(move |lane| block * BLOCK + lane))
+}
+
 impl Band {
-    fn take_moves(&mut self, first: usize, discs: &mut [Disc], layout: &Layout, solved: &[Solved], grid: &Grid) {
+    fn find_fences(&mut self, first: usize, layout: &Layout, solved: &[Solved], grid: &Grid) {
         self.fences.clear();
-        for (slot, disc) in (first..).zip(discs) {
-            let (body, intent) = (&layout.bodies[slot], &layout.intents[slot]);
-            *disc = Disc { centre: body.position(), radius: body.radius(), mobility: 0.0 };
-            if intent.is_passive() {
-                continue;
-            }
-            (disc.centre, disc.mobility) = (solved[slot / BLOCK].moved(slot % BLOCK), body.mobility());
-            let reach = disc.radius + intent.max_speed() * MAX_OVERSPEED * STEP_SECONDS;
-            if grid.free_distance(body.position()) < reach {
-                self.fences.extend(grid.walls_near(body.position(), reach).map(|wall| Fence {
-                    disc: (slot - first) as u32,
-                    normal: wall.normal,
-                    offset: wall.normal.dot(body.position()) + body.radius() - wall.distance,
-                }));
-            }
+        for slot in slots_near_walls(first, solved) {
+            let body = &layout.bodies[slot];
+            let reach = body.radius() + longest_step(&layout.intents[slot]);
+            self.fences.extend(grid.walls_near(body.position(), reach).map(|wall| Fence {
+                disc: (slot - first) as u32,
+                normal: wall.normal,
+                offset: wall.normal.dot(body.position()) + body.radius() - wall.distance,
+            }));
         }
     }
 
@@ -130,20 +151,18 @@ impl Band {
         self.pairs.clear();
         self.straddling.clear();
         self.bumped.clear();
-        for block in first / BLOCK..solved.len().min((first + BAND_SLOTS) / BLOCK) {
-            for (rank, mut lanes) in solved[block].touching.into_iter().enumerate() {
-                while lanes != 0 {
-                    let lane = lanes.trailing_zeros() as usize;
-                    lanes &= lanes - 1;
+        for block in blocks_of_band(first, solved) {
+            for (rank, &lanes) in solved[block].touching.iter().enumerate() {
+                for lane in set_bits(lanes) {
                     let (slot, other) = (block * BLOCK + lane, (nearest[block].keys[rank][lane] & SLOT_MASK) as usize);
-                    let (a, b) = (discs[slot], discs[other]);
-                    let distance_squared = a.centre.distance_squared(b.centre);
-                    if distance_squared > (a.radius + b.radius + WATCHED_GAP).powi(2) {
+                    let (a @ [.., radius, _], b @ [.., other_radius, other_mobility]) = (discs[slot], discs[other]);
+                    let (distance_squared, width) = (centre(&a).distance_squared(centre(&b)), radius + other_radius);
+                    if distance_squared > (width + WATCHED_GAP).powi(2) {
                         continue;
                     }
-                    if b.mobility == 0.0
+                    if other_mobility == 0.0
                         && layout.intents[other].is_passive()
-                        && distance_squared < (a.radius + b.radius - 0.002).powi(2)
+                        && distance_squared < (width - 0.002).powi(2)
                     {
                         self.bumped.push(other as u32);
                     }
@@ -169,8 +188,8 @@ impl Band {
         }
         for fence in &self.fences {
             let disc = &mut discs[fence.disc as usize];
-            let depth = (fence.offset - fence.normal.dot(disc.centre)).max(0.0);
-            disc.centre += fence.normal * depth;
+            let depth = (fence.offset - fence.normal.dot(centre(disc))).max(0.0);
+            move_to(disc, centre(disc) + fence.normal * depth);
             deepest = deepest.max(depth);
         }
         self.unsettled = deepest > TOLERANCE;
@@ -180,16 +199,17 @@ impl Band {
 /// Pushes two discs apart by their mobilities, and returns how deep they overlapped.
 #[inline]
 fn separate(discs: &mut [Disc], [first, second]: [u32; 2]) -> f32 {
-    let (a, b) = (discs[first as usize], discs[second as usize]);
-    let mut offset = b.centre - a.centre;
+    let (a @ [.., radius, mobility], b @ [.., other_radius, other_mobility]) =
+        (discs[first as usize], discs[second as usize]);
+    let mut offset = centre(&b) - centre(&a);
     if offset == Vec2::ZERO {
         offset = crate::math::rotation((first + 7 * second) as f32) * 1e-3;
     }
     let distance = offset.length();
-    let depth = a.radius + b.radius - distance;
+    let depth = radius + other_radius - distance;
     let depth = if depth > 0.0 { depth } else { 0.0 };
-    let push = offset * (depth / (distance * (a.mobility + b.mobility) + 1e-12));
-    discs[first as usize].centre = a.centre - push * a.mobility;
-    discs[second as usize].centre = b.centre + push * b.mobility;
+    let push = offset * (depth / (distance * (mobility + other_mobility) + 1e-12));
+    move_to(&mut discs[first as usize], centre(&a) - push * mobility);
+    move_to(&mut discs[second as usize], centre(&b) + push * other_mobility);
     depth
 }

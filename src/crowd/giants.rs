@@ -3,8 +3,9 @@
 use glam::Vec2;
 
 use super::agent::NEGLIGIBLE_SHARE;
-use super::layout::{BLOCK, Layout};
+use super::layout::Layout;
 use super::neighbors::{self, GIANT_RANKS, NOBODY, Nearest};
+use super::rows::BLOCK;
 
 /// An agent this many times as wide as the smallest is a giant.
 const GIANT_RATIO: f32 = 1.5;
@@ -28,7 +29,7 @@ pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
             continue;
         }
         let notice = NOTICE_GAP + if unstoppable { giant.velocity().length() * NOTICE_SECONDS } else { 0.0 };
-        layout.each_in_box(giant.position(), 2.0 * giant.radius() + notice, |other| {
+        layout.rows.each_in_box(giant.position(), 2.0 * giant.radius() + notice, |other| {
             let gap = layout.positions[other].distance(giant.position()) - giant.radius();
             let (list, lane) = (&mut nearest[other / BLOCK], other % BLOCK);
             if other == slot || gap > giant.radius() + notice || layout.intents[other].is_passive() {

@@ -3,14 +3,14 @@
 use fearless_simd::prelude::*;
 
 use super::agent::{IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, STEP_SECONDS, TOUCHING};
-use super::layout::{COURSE_UNIT, IDLE, LONER, TEAM};
 use super::linear_program::Plane;
+use super::records::{COURSE_UNIT, IDLE, LONER, TEAM};
 use super::simd::{Vec2s, lesser};
 
 /// Agents with a gap under this may touch by the end of the step, even if they are not closing now.
 const CONTACT_MARGIN: f32 = 0.06;
 
-/// A [`Body`](super::layout::Body) in each lane.
+/// A [`Body`](super::records::Body) in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Bodies<S: Simd> {
     pub position: Vec2s<S>,

@@ -2,7 +2,7 @@
 //!
 //! A step sorts the agents into rows, so that sixteen in a run are near each other. Each SIMD lane then takes one
 //! agent through the neighbour search, the half-planes and the linear program. The result is the same, bit for bit,
-//! on any number of lanes and threads and for any order of the agents. [`mod@reference`] is the same solver in plain code.
+//! on any number of lanes and threads and for any order of the agents. [`mod@reference`] is the solver in plain code.
 //!
 //! ```
 //! use glam::Vec2;
@@ -24,10 +24,13 @@ mod agent;
 mod contacts;
 mod giants;
 mod half_planes;
+mod intake;
 mod layout;
 mod linear_program;
 mod neighbors;
+mod records;
 pub mod reference;
+mod rows;
 mod senses;
 mod simd;
 mod sleepers;
@@ -42,14 +45,16 @@ pub use simd::SimdLevel;
 
 use crate::map::Grid;
 use contacts::Contacts;
-use layout::{BLOCK, Layout};
+use intake::Intake;
+use layout::Layout;
 use neighbors::{NOBODY, Nearest, SLOT_MASK};
+use rows::BLOCK;
 use sleepers::Sleepers;
 use solve::Solved;
 
 /// The width and height of the cells that agents are sorted by.
 #[cfg(feature = "game")]
-pub(crate) const SORTING_CELL: Vec2 = Vec2::new(1.0 / layout::COLUMNS_PER_METRE, layout::ROW_HEIGHT);
+pub(crate) const SORTING_CELL: Vec2 = Vec2::new(1.0 / rows::COLUMNS_PER_METRE, rows::ROW_HEIGHT);
 
 /// Moves agents past each other and past walls, on the current rayon pool. It reuses its buffers from step to step.
 #[derive(Debug, Default)]
@@ -77,15 +82,26 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.advance(agents, grid);
+        self.take_in(agents);
+        self.advance(grid);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
         });
     }
 
+    /// An empty list for the agents of the next [`Crowd::advance`].
+    pub(crate) fn begin(&mut self) -> &mut Intake {
+        self.layout.intake.clear();
+        &mut self.layout.intake
+    }
+
+    fn take_in(&mut self, agents: &[Agent]) {
+        self.begin().par_extend(agents.par_iter().with_min_len(4096).copied());
+    }
+
     /// A step whose results are then read with [`Crowd::moved`].
-    pub(crate) fn advance(&mut self, agents: &[Agent], grid: &Grid) {
-        self.find_neighbors(agents);
+    pub(crate) fn advance(&mut self, grid: &Grid) {
+        self.search();
         self.choose_velocities(grid);
         self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
@@ -113,15 +129,30 @@ impl Crowd {
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
-        assert!(agents.len() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
-        self.layout.rebuild(agents, self.sleepers.near(agents));
+        self.take_in(agents);
+        self.search();
+    }
+
+    fn search(&mut self) {
+        let intake = &mut self.layout.intake;
+        assert!(intake.waking <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
+        intake.add_sleepers(self.sleepers.near(&intake.columns.0));
+        self.layout.rebuild();
         neighbors::search(self.simd, &self.layout, &mut self.nearest);
         giants::introduce(&self.layout, &mut self.nearest);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
     pub fn choose_velocities(&mut self, grid: &Grid) {
-        solve::solve(self.simd, &self.layout, &self.nearest, grid, self.steps, &mut self.solved);
+        solve::solve(
+            self.simd,
+            &self.layout,
+            &self.nearest,
+            grid,
+            self.steps,
+            &mut self.solved,
+            &mut self.contacts.discs,
+        );
     }
 
     /// The ids of those whom the agent at `index` of the last search avoids, nearest first.
@@ -134,7 +165,7 @@ impl Crowd {
                 self.layout.bodies[other].position().distance_squared(me.position())
                     < intent.neighbor_distance().powi(2)
             });
-            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.ids[other])
+            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.id(other))
         })
     }
 
@@ -161,7 +192,7 @@ impl Crowd {
 
     /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.
     pub(crate) fn each_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(u32)) {
-        self.layout.each_in_box(point, reach, |slot| visit(self.layout.ids[slot]));
+        self.layout.rows.each_in_box(point, reach, |slot| visit(self.layout.id(slot)));
         self.sleepers.each_in_box(point, reach, visit);
     }
 
@@ -176,6 +207,6 @@ impl Crowd {
 
     /// The ids of the sleepers that someone ran into in the last step.
     pub(crate) fn bumped(&self) -> impl Iterator<Item = u32> {
-        self.contacts.bumped().map(|slot| self.layout.ids[slot])
+        self.contacts.bumped().map(|slot| self.layout.id(slot))
     }
 }

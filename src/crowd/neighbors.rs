@@ -6,7 +6,9 @@
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::layout::{BLOCK, Layout, PASSIVE, ROW_HEIGHT, ROWS};
+use super::layout::Layout;
+use super::records::PASSIVE;
+use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
 use super::simd::{Records, SimdLevel, Vec2s, greater};
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
@@ -92,7 +94,7 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
     // Lists start full of this key, so nobody out of range gets in.
     let out_of_range = (range_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK;
     let own_slot = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
-    let (position, home) = (Vec2s::<S> { x, y }, layout.row_of_slot(first));
+    let (position, home) = (Vec2s::<S> { x, y }, layout.rows.row_of_slot(first));
 
     let mut best = [out_of_range; K];
     for rows_away in 0..ROWS {
@@ -113,7 +115,7 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
             let width = width_squared.sqrt() + 0.01;
             let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
             let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
-            let span = layout.span_in_batches(row, west, east, BATCH);
+            let span = layout.rows.span_in_batches(row, west, east, BATCH);
             let mut slot = S::u32s::splat(simd, span.start as u32);
             for others in layout.positions[span].as_chunks::<BATCH>().0 {
                 let mut keys = [nobody; BATCH];
@@ -156,7 +158,11 @@ fn merge<S: Simd, const K: usize>(best: &mut [S::u32s; K], mut batch: [S::u32s; 
     }
     // The list now rises and then falls, so a bitonic merge sorts it. A shorter list is the tail of one of sixteen.
     macro_rules! merge_list {
-        ($($stride:literal: $($low:literal)+;)+) => { $($(if $low + K >= 16 { order::<S>(best, $low + K - 16, $low + K - 16 + $stride); })+)+ };
+        ($($stride:literal: $($low:literal)+;)+) => {
+            $($(if $low + K >= 16 {
+                order::<S>(best, $low + K - 16, $low + K - 16 + $stride);
+            })+)+
+        };
     }
     merge_list!(8: 0 1 2 3 4 5 6 7; 4: 0 1 2 3 8 9 10 11; 2: 0 1 4 5 8 9 12 13; 1: 0 2 4 6 8 10 12 14;);
 }

@@ -6,8 +6,8 @@ use glam::Vec2;
 use super::Surroundings;
 use super::agent::NEGLIGIBLE_SHARE;
 use super::half_planes::Bodies;
-use super::layout::{IDLE, NOTABLE};
-use super::simd::Vec2s;
+use super::records::{IDLE, NOTABLE};
+use super::simd::{Vec2s, store_by_lane};
 
 /// Surroundings change slowly, so they are sensed once in this many steps.
 const EVERY_STEPS: u32 = 3;
@@ -74,11 +74,7 @@ impl<S: Simd> Senses<S> {
 
     #[inline(always)]
     pub fn store(&self, lanes: &mut [Sensed]) {
-        let (a, b) = self.needs_a_look.select(-self.oncoming, self.oncoming).interleave(self.flow.y);
-        let (c, d) = self.flow.x.interleave(self.mates);
-        let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
-        for (vector, out) in [a, c, b, d].iter().zip(lanes.as_flattened_mut().chunks_exact_mut(S::f32s::LEN)) {
-            vector.store_slice(out);
-        }
+        let distance = self.needs_a_look.select(-self.oncoming, self.oncoming);
+        store_by_lane::<S>([distance, self.flow.x, self.flow.y, self.mates], lanes);
     }
 }

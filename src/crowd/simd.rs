@@ -6,7 +6,7 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{Level, prelude::*};
 
-use super::layout::BLOCK;
+use super::rows::BLOCK;
 
 /// An instruction set that this processor can run. All give the same results.
 #[derive(Debug, Clone, Copy)]
@@ -136,4 +136,25 @@ impl Records {
         }
         vectors
     }
+}
+
+/// Writes each lane's values of four vectors together.
+#[inline(always)]
+pub(super) fn store_by_lane<S: Simd>([first, second, third, fourth]: [S::f32s; 4], lanes: &mut [[f32; 4]]) {
+    let ((a, b), (c, d)) = (first.interleave(third), second.interleave(fourth));
+    let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
+    let lanes = lanes[..S::f32s::LEN].as_flattened_mut();
+    for (vector, out) in [a, c, b, d].iter().zip(lanes.chunks_exact_mut(S::f32s::LEN)) {
+        vector.store_slice(out);
+    }
+}
+
+/// The lanes of a bit mask, in order.
+#[inline(always)]
+pub(super) fn set_bits(mut mask: u16) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
 }

@@ -4,6 +4,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Agent;
+use super::records::Packed;
 use crate::map::MAX_SIDE;
 
 const PLOT_SIDE: f32 = 8.0;
@@ -61,16 +62,16 @@ impl Sleepers {
     }
 
     /// The sleepers that any of `agents` might meet, by id.
-    pub fn near(&mut self, agents: &[Agent]) -> &[Agent] {
+    pub fn near(&mut self, agents: &[Packed]) -> &[Agent] {
         self.nearby.clear();
         if self.count > 0 && !agents.is_empty() {
             self.noticed.clear();
             // Taking a few sleepers along costs less than asking every agent about them.
             let few = self.count * FEW_TO_ONE < agents.len();
             self.noticed.resize(self.plots.len(), few);
-            for agent in agents.iter().take(if few { 0 } else { usize::MAX }) {
-                let reach = agent.radius + self.greatest_radius + NOTICE_GAP;
-                each_plot(&self.directory, agent.position, reach, |plot| self.noticed[plot] = true);
+            for Packed { body, .. } in agents.iter().take(if few { 0 } else { usize::MAX }) {
+                let reach = body.radius() + self.greatest_radius + NOTICE_GAP;
+                each_plot(&self.directory, body.position(), reach, |plot| self.noticed[plot] = true);
             }
             self.nearby.extend(
                 self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot),

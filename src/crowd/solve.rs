@@ -4,19 +4,24 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::agent::WALL_HORIZON_SECONDS;
+use super::contacts::Disc;
 use super::half_planes::{self, Bodies, Outlook};
-use super::layout::{BLOCK, Layout, NOTABLE};
-use super::linear_program::{self, Plane};
+use super::layout::Layout;
+use super::linear_program::{MAX_PLANES, Plane, Workspace};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
+use super::records::{NOTABLE, PASSIVE};
+use super::rows::BLOCK;
 use super::senses::{self, Sensed, Senses};
-use super::simd::{Records, SimdLevel, Vec2s, greater};
+use super::simd::{Records, SimdLevel, Vec2s, greater, set_bits, store_by_lane};
 use super::{STEP_SECONDS, reference};
 use crate::map::Grid;
 
 /// Metres a second squared, unless the agent needs more to reach its top speed in `SECONDS_TO_TOP_SPEED`.
 const MAX_ACCELERATION: f32 = 10.0;
 const SECONDS_TO_TOP_SPEED: f32 = 0.4;
-const MAX_WALLS: usize = 3;
+/// Metres that cover the rounding of a coordinate.
+const ROUNDING: f32 = 0.01;
 /// Blocks in one job for the thread pool, which share one [`Scratch`].
 const JOB_BLOCKS: usize = 16;
 
@@ -25,20 +30,14 @@ const JOB_BLOCKS: usize = 16;
 pub(super) struct Solved {
     velocity_x: [f32; BLOCK],
     velocity_y: [f32; BLOCK],
-    /// Where that takes each agent, with its insistence and within its acceleration.
-    moved_x: [f32; BLOCK],
-    moved_y: [f32; BLOCK],
+    /// A bit for each lane that may come to touch a wall in this step.
+    pub near_wall: u16,
     /// For each rank, a bit for each lane whose neighbour of that rank it may touch in this step.
     pub touching: [u16; RANKS],
     pub sensed: [Sensed; BLOCK],
 }
 
 impl Solved {
-    #[inline]
-    pub fn moved(&self, lane: usize) -> Vec2 {
-        Vec2::new(self.moved_x[lane], self.moved_y[lane])
-    }
-
     #[inline]
     pub fn velocity(&self, lane: usize) -> Vec2 {
         Vec2::new(self.velocity_x[lane], self.velocity_y[lane])
@@ -47,8 +46,8 @@ impl Solved {
 
 struct Scratch<S: Simd> {
     others: [Records; RANKS],
-    planes: [Plane<S>; MAX_WALLS + RANKS],
-    bisectors: [Plane<S>; MAX_WALLS + RANKS],
+    planes: [Plane<S>; MAX_PLANES],
+    program: Workspace<S>,
 }
 
 struct Step<'a> {
@@ -64,29 +63,43 @@ pub(super) fn solve(
     grid: &Grid,
     number: u32,
     solved: &mut Vec<Solved>,
+    discs: &mut Vec<Disc>,
 ) {
+    discs.resize(layout.bodies.len(), Disc::default());
     solved.resize(nearest.len(), Solved::default());
     let step = Step { layout, grid, number };
-    solved.par_chunks_mut(JOB_BLOCKS).zip(nearest.par_chunks(JOB_BLOCKS)).enumerate().for_each(
-        |(job, (solved, nearest))| {
-            dispatch!(simd.level, simd => step.solve_blocks(simd, job * JOB_BLOCKS, nearest, solved));
-        },
+    let jobs = (
+        nearest.par_chunks(JOB_BLOCKS),
+        solved.par_chunks_mut(JOB_BLOCKS),
+        discs.as_chunks_mut().0.par_chunks_mut(JOB_BLOCKS),
     );
+    jobs.into_par_iter().enumerate().for_each(|(job, (nearest, solved, discs))| {
+        dispatch!(simd.level, simd => step.solve_blocks(simd, job * JOB_BLOCKS, nearest, solved, discs));
+    });
 }
 
 impl Step<'_> {
     #[inline(always)]
-    fn solve_blocks<S: Simd>(&self, simd: S, first_block: usize, nearest: &[Nearest], solved: &mut [Solved]) {
-        let planes = [Plane::slack(simd); MAX_WALLS + RANKS];
-        let mut scratch = Scratch { others: [Records::EMPTY; RANKS], planes, bisectors: planes };
-        for (block, (nearest, solved)) in (first_block..).zip(nearest.iter().zip(solved)) {
-            solved.touching = [0; RANKS];
+    fn solve_blocks<S: Simd>(
+        &self,
+        simd: S,
+        first_block: usize,
+        nearest: &[Nearest],
+        solved: &mut [Solved],
+        discs: &mut [[Disc; BLOCK]],
+    ) {
+        let planes = [Plane::slack(simd); MAX_PLANES];
+        let mut scratch = Scratch { others: [Records::EMPTY; RANKS], planes, program: Workspace::new(simd) };
+        for (block, ((nearest, solved), discs)) in (first_block..).zip(nearest.iter().zip(solved).zip(discs)) {
+            (solved.touching, solved.near_wall) = ([0; RANKS], 0);
             for lane in (0..BLOCK).step_by(S::f32s::LEN) {
-                self.solve_vector(simd, block * BLOCK + lane, nearest, solved, &mut scratch);
+                let moved = self.solve_vector(simd, block * BLOCK + lane, nearest, solved, &mut scratch);
+                store_by_lane::<S>(moved, &mut discs[lane..]);
             }
         }
     }
 
+    /// Returns the fields of each lane's [`Disc`]: where its choice, its insistence and its acceleration take it.
     #[inline(always)]
     fn solve_vector<S: Simd>(
         &self,
@@ -95,27 +108,28 @@ impl Step<'_> {
         nearest: &Nearest,
         solved: &mut Solved,
         scratch: &mut Scratch<S>,
-    ) {
+    ) -> [S::f32s; 4] {
         let lanes = first % BLOCK..first % BLOCK + S::f32s::LEN;
         let (bodies, intents) =
             (&self.layout.bodies[first..][..lanes.len()], &self.layout.intents[first..][..lanes.len()]);
-        if intents.iter().all(|intent| intent.is_passive()) {
-            return;
-        }
-        let ranks = nearest.ordinary_ranks + nearest.giant_ranks;
-        // All the copies come first, so that they have reached the cache when the wide loads need them.
-        let last = self.layout.bodies.len() - 1;
-        for (records, keys) in scratch.others.iter_mut().zip(&nearest.keys[..ranks]) {
-            for (record, key) in records.0.iter_mut().zip(&keys[lanes.clone()]) {
-                *record = self.layout.bodies[((key & SLOT_MASK) as usize).min(last)].0;
-            }
-        }
         let me = Bodies::<S>::new(Records::gather::<S>(|lane| bodies[lane].0).transpose(simd));
         let [x, y, max_speed, range, horizon, personal_space, insistence, flags] =
             Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
+        let (active, zero) = ((flags.to_bits() & PASSIVE).simd_eq(0), S::f32s::splat(simd, 0.0));
+        if !active.any_true() {
+            return [me.position.x, me.position.y, me.radius, zero];
+        }
+        let ranks = nearest.ordinary_ranks + nearest.giant_ranks;
+        // All the copies come first, so that they have reached the cache when the wide loads need them.
+        let (everyone, last) = (&self.layout.bodies[..], self.layout.bodies.len() - 1);
+        for (records, keys) in scratch.others.iter_mut().zip(&nearest.keys[..ranks]) {
+            for (record, key) in records.0.iter_mut().zip(&keys[lanes.clone()]) {
+                *record = everyone[((key & SLOT_MASK) as usize).min(last)].0;
+            }
+        }
         let outlook = Outlook { inverse_horizon: S::f32s::splat(simd, 1.0) / horizon, personal_space };
         // Turns go by row, so a background crowd skips whole vectors.
-        let turn = self.number.wrapping_add(self.layout.row_of_slot(first) as u32);
+        let turn = self.number.wrapping_add(self.layout.rows.row_of_slot(first) as u32);
         let mut due = S::mask32s::splat(simd, true);
         if (flags.to_bits() & 0xFE00).simd_ne(0).any_true() {
             let wait =
@@ -123,7 +137,9 @@ impl Step<'_> {
             due = S::u32s::from_fn(simd, wait).simd_eq(0);
         }
 
-        let walls = if due.any_true() { self.wall_planes(simd, first, &mut scratch.planes) } else { 0 };
+        let near_wall = self.lanes_near_a_wall(&me, max_speed, active);
+        solved.near_wall |= near_wall << lanes.start;
+        let walls = self.wall_planes(simd, first, near_wall & due.to_bitmask() as u16, &mut scratch.planes);
         let slots = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
         let (mut count, mut senses) = (walls, Senses::new(simd, &me));
         for rank in 0..ranks {
@@ -157,8 +173,8 @@ impl Step<'_> {
         if senses::are_due(self.number) {
             senses.store(&mut solved.sensed[lanes.clone()]);
         }
-        let chosen =
-            linear_program::solve(&scratch.planes[..count], walls, Vec2s { x, y }, max_speed, &mut scratch.bisectors);
+        let (walls, others) = scratch.planes[..count].split_at(walls);
+        let chosen = scratch.program.solve(walls, others, Vec2s { x, y }, max_speed);
         let velocity = Vec2s::select(due, chosen, me.velocity);
         velocity.x.store_slice(&mut solved.velocity_x[lanes.clone()]);
         velocity.y.store_slice(&mut solved.velocity_y[lanes.clone()]);
@@ -167,20 +183,30 @@ impl Step<'_> {
         let limit = greater::<S>(max_speed * (1.0 / SECONDS_TO_TOP_SPEED), S::f32s::splat(simd, MAX_ACCELERATION))
             * STEP_SECONDS;
         let velocity = me.velocity + change * (limit / greater::<S>(change.dot(change).sqrt(), limit));
-        (me.position.x + velocity.x * STEP_SECONDS).store_slice(&mut solved.moved_x[lanes.clone()]);
-        (me.position.y + velocity.y * STEP_SECONDS).store_slice(&mut solved.moved_y[lanes]);
+        let moved = Vec2s::select(active, me.position + velocity * S::f32s::splat(simd, STEP_SECONDS), me.position);
+        [moved.x, moved.y, me.radius, active.select(me.mobility, zero)]
+    }
+
+    /// The lanes stand close together, so in the open one look at the map clears them all.
+    #[inline(always)]
+    fn lanes_near_a_wall<S: Simd>(&self, me: &Bodies<S>, max_speed: S::f32s, active: S::mask32s) -> u16 {
+        let (xs, ys, reach) = (me.position.x, me.position.y, me.radius + max_speed * WALL_HORIZON_SECONDS);
+        let (xs, ys, reaches) = (xs.as_slice(), ys.as_slice(), reach.as_slice());
+        let middle = Vec2::new(xs[S::f32s::LEN / 2], ys[S::f32s::LEN / 2]);
+        let (east, south) = ((me.position.x - middle.x).abs(), (me.position.y - middle.y).abs());
+        let unsure = active & !(east + south + reach).simd_lt(self.grid.free_distance(middle) - ROUNDING);
+        set_bits(unsure.to_bitmask() as u16)
+            .filter(|&lane| self.grid.free_distance(Vec2::new(xs[lane], ys[lane])) < reaches[lane])
+            .fold(0, |near, lane| near | 1 << lane)
     }
 
     /// Few agents are near a wall, so these planes are built one lane at a time. Returns how many there are.
     #[inline(always)]
-    fn wall_planes<S: Simd>(&self, simd: S, first: usize, planes: &mut [Plane<S>]) -> usize {
+    fn wall_planes<S: Simd>(&self, simd: S, first: usize, lanes: u16, planes: &mut [Plane<S>]) -> usize {
         let mut count = 0;
-        for lane in 0..S::f32s::LEN {
+        for lane in set_bits(lanes) {
             let (body, intent) = (&self.layout.bodies[first + lane], &self.layout.intents[first + lane]);
             let reach = reference::wall_reach(body.radius(), intent.max_speed());
-            if intent.is_passive() || self.grid.free_distance(body.position()) >= reach {
-                continue;
-            }
             for (i, wall) in self.grid.walls_near(body.position(), reach).enumerate() {
                 if i == count {
                     (planes[i], count) = (Plane::slack(simd), count + 1);

@@ -12,7 +12,9 @@ pub(crate) struct Demo {
 }
 
 macro_rules! demos {
-    ($($name:literal),+) => { [$(Demo { name: $name, text: include_str!(concat!("../../assets/demos/", $name, ".toml")) }),+] };
+    ($($name:literal),+) => {
+        [$(Demo { name: $name, text: include_str!(concat!("../../assets/demos/", $name, ".toml")) }),+]
+    };
 }
 macro_rules! pictures {
     ($($name:literal),+) => { [$(($name, include_bytes!(concat!("../../assets/pictures/", $name, ".png")))),+] };

@@ -46,7 +46,8 @@ impl Summary {
                 .flat_map(|vector| vector.to_array().map(f32::to_bits));
             let bytes = state.chain([id.0]).flat_map(u32::to_le_bytes);
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-            arrived += usize::from(duty.settled && body.position.distance(duty.place.spot) <= ARRIVED);
+            arrived +=
+                usize::from(duty.settled && !duty.place.given_up && body.position.distance(duty.place.spot) <= ARRIVED);
         }
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));

@@ -60,7 +60,15 @@ impl Writer {
     }
 
     fn number(&mut self, key: &str, value: Option<f32>) {
-        value.into_iter().for_each(|value| self.key(key, format!("{value:?}")));
+        if let Some(value) = value {
+            self.key(key, format!("{value:?}"));
+        }
+    }
+
+    fn flag(&mut self, key: &str, set: bool) {
+        if set {
+            self.key(key, true);
+        }
     }
 
     fn settings(&mut self, settings: &[(Setting, f32)]) {
@@ -99,10 +107,9 @@ impl Writer {
             self.key("name", quoted(&group.name));
             self.settings(&group.unit.changes_from(&Unit::default()));
             self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
-            Model::ALL
-                .iter()
-                .filter(|(model, _)| Some(*model) == group.model)
-                .for_each(|(_, name)| self.key("model", quoted(name)));
+            if let Some((_, name)) = Model::ALL.iter().find(|(model, _)| Some(*model) == group.model) {
+                self.key("model", quoted(name));
+            }
             if let Some([red, green, blue]) = group.color {
                 self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
             }
@@ -133,17 +140,21 @@ impl Writer {
             Command::Place { .. } => ("place", None),
             Command::Tune { units, .. } => ("tune", Some(units)),
         };
-        if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command {
-            plan.formation.picture().into_iter().for_each(|picture| self.embed(picture));
+        if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command
+            && let Some(picture) = plan.formation.picture()
+        {
+            self.embed(picture);
         }
         self.text += "\n[[event]]\n";
         self.key("time", format!("{:.4}", seconds_of(tick)));
         self.key("action", quoted(action));
-        units.into_iter().for_each(|units| self.units(units));
+        if let Some(units) = units {
+            self.units(units);
+        }
         match command {
             Command::Order { task, queue, .. } => {
                 self.task(task);
-                queue.then(|| self.key("queue", true));
+                self.flag("queue", *queue);
             }
             Command::Block { rect: cells, lasts } => {
                 self.key("rect", rect(&cells.intersection(self.bounds)));
@@ -216,7 +227,7 @@ impl Writer {
         if let Some(index) = self.pictures.iter().position(|known| Some(known) == plan.formation.picture()) {
             self.key("formation", "\"image\"");
             self.key("image", format!("\"picture {index}\""));
-            plan.tint.then(|| self.key("tint", true));
+            self.flag("tint", plan.tint);
         }
         match &plan.formation {
             Formation::Shape(shape) => self.key("formation", quoted(shape.name())),

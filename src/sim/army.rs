@@ -6,7 +6,7 @@ use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 use rayon::prelude::*;
 
-use super::orders::{Duty, Orders};
+use super::orders::{Duty, Orders, Place};
 use super::paths::Pilot;
 use super::steering::{Rest, Steer};
 use super::{Body, Unit, UnitId};
@@ -62,6 +62,12 @@ impl Soldier<'_> {
     pub fn as_ref(&self) -> SoldierRef<'_> {
         let Self { id, unit, body, duty, pilot, steer, rest } = self;
         SoldierRef { id: *id, unit, body, duty, pilot, steer, rest }
+    }
+
+    /// Changes its place within the same order.
+    pub fn take_place(&mut self, place: Place) {
+        self.pilot.redirect(self.duty.place.spot, place.spot);
+        (self.duty.place, self.duty.settled) = (place, false);
     }
 }
 
@@ -134,20 +140,21 @@ impl Army<'_, '_> {
         }
     }
 
-    /// Maps the waking units into `out` in parallel, and notes in each one's [`Rest`] where it went.
+    /// Maps the waking units into `out` in parallel, and notes in each one's [`Rest`] where it went. Counts them.
     pub fn gather_awake<T: Send>(
         &mut self,
         rows: &mut Vec<u32>,
-        out: &mut Vec<T>,
+        out: &mut impl ParallelExtend<T>,
         map: impl Fn(SoldierRef) -> T + Sync,
-    ) {
-        out.clear();
+    ) -> usize {
+        let mut count = 0;
         for (ids, units, bodies, duties, pilots, steers, mut rests) in
             self.query.contiguous_iter_mut().into_iter().flatten()
         {
             rows.clear();
             for (row, rest) in (0..).zip(rests.bypass_change_detection()).filter(|(_, rest)| !rest.asleep) {
-                rest.agent = (out.len() + rows.len()) as u32;
+                rest.agent = count as u32;
+                count += 1;
                 rows.push(row);
             }
             let (bodies, duties, pilots, steers, rests) = (&*bodies, &*duties, &*pilots, &*steers, &*rests);
@@ -157,6 +164,7 @@ impl Army<'_, '_> {
                 map(SoldierRef { id: ids[i], unit: &units[i], body, duty, pilot, steer, rest: &rests[i] })
             }));
         }
+        count
     }
 }
 

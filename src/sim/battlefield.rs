@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Clock, UnitId, WallsChanged};
+use crate::formation::FreeGround;
 use crate::map::{CellRect, Footprint, Grid, NavGrid};
 
 const DEFAULT_SIDE: u32 = 256;
@@ -96,6 +97,15 @@ impl Battlefield {
         let near = |radius| self.map.node_near(&self.walls, position, footprint, radius);
         let anywhere = || grid.nearest_cell(footprint.to_node_space(position), 32, |node| footprint.fits(grid, node));
         near(Footprint::sight_radius(radius)).or_else(|| near(0.0)).or_else(anywhere)
+    }
+
+    /// The region that a unit at `position` can walk in.
+    pub(crate) fn region_at(&self, position: Vec2, radius: f32) -> Option<u32> {
+        self.map.regions(Footprint::of_radius(radius)).region(self.node_of(position, radius)?)
+    }
+
+    pub(crate) fn free_ground(&self, radius: f32, region: Option<u32>, stride: Vec2) -> FreeGround<'_> {
+        FreeGround { walls: &self.walls, map: &self.map, radius, region, stride }
     }
 
     pub(super) fn set_solid(&mut self, rect: CellRect, solid: bool) {

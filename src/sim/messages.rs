@@ -4,15 +4,18 @@ use bevy::prelude::*;
 
 use crate::map::CellRect;
 
-/// Every unit of a move order has come to rest in its place.
+/// A move order has come to rest.
 #[derive(Message, Debug, Clone)]
 #[non_exhaustive]
 pub struct Arrived {
-    /// The units that were still under the order.
+    /// The units that were still under the order, and stand in their places.
     pub units: Vec<Entity>,
 }
 
-/// These units have no way to their goal. They go as near as they can, and go on if a way opens.
+/// These units have no way to their goal.
+///
+/// If walls are the cause, they go as near as they can, and go on if a way opens. If other units have held them up
+/// for 15 seconds, they stand where they are until the next order.
 #[derive(Message, Debug, Clone)]
 #[non_exhaustive]
 pub struct Unreachable {

@@ -26,7 +26,7 @@ const TURNING_SPEED: f32 = 0.5;
 #[derive(Resource, Default)]
 pub(crate) struct Avoidance {
     pub crowd: Crowd,
-    agents: Vec<Agent>,
+
     rows: Vec<u32>,
 }
 
@@ -85,10 +85,10 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
 }
 
 fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMut<Avoidance>, mut army: Army) {
-    let Avoidance { crowd, agents, rows } = &mut *avoidance;
-    army.gather_awake(rows, agents, |soldier| agent_of(soldier, &orders[soldier.duty.order]));
-    crowd.advance(agents, &field.walls);
-    if agents.is_empty() {
+    let Avoidance { crowd, rows } = &mut *avoidance;
+    let awake = army.gather_awake(rows, crowd.begin(), |soldier| agent_of(soldier, &orders[soldier.duty.order]));
+    crowd.advance(&field.walls);
+    if awake == 0 {
         return;
     }
     army.each_awake(|soldier| {

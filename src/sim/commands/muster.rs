@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{CommandQueue, Move, Task};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Result, ensure};
-use crate::formation::{Claims, Formation, FreeGround};
+use crate::formation::{Claims, Formation};
 use crate::map::{CellRect, Footprint};
 use crate::math;
 use crate::sim::army::{Traits, with_army};
@@ -98,11 +98,9 @@ fn free_square(world: &mut World, count: usize, at: Vec2, radius: f32) -> Vec<Ve
         }
     }
     let mut field = world.resource_mut::<Battlefield>();
-    let footprint = Footprint::of_radius(radius);
-    field.map.prepare(footprint);
+    field.map.prepare(Footprint::of_radius(radius));
     field.refresh_map();
-    let region = field.node_of(field.clamp(at), radius).and_then(|node| field.map.regions(footprint).region(node));
-    let mut ground = FreeGround { walls: &field.walls, map: &field.map, radius, region, stride: Vec2::X * spacing };
+    let mut ground = field.free_ground(radius, field.region_at(field.clamp(at), radius), Vec2::X * spacing);
     let refused = ground.claim_free(&places, &mut claims);
     let mut homeless = ground.relocate(&mut places, &refused, f32::INFINITY, &mut claims);
     if !homeless.is_empty() {

@@ -2,7 +2,10 @@
 
 mod issue;
 mod layout;
+mod refinement;
 mod review;
+mod spots;
+mod upkeep;
 mod wander;
 
 use std::collections::BTreeMap;
@@ -11,9 +14,10 @@ use std::ops::{Index, IndexMut};
 use bevy::prelude::*;
 
 pub(crate) use issue::{close_ranks, formation_of_group, issue, join};
-pub(crate) use layout::Refinement;
+
 #[cfg(feature = "game")]
 pub(crate) use layout::world_places;
+pub(crate) use refinement::Refinement;
 
 use super::paths::{FieldKey, March};
 use super::{Arrived, Move, Stage, Task, Tick, UnitId, Unreachable, apply_commands, battlefield, movement};
@@ -31,8 +35,11 @@ impl Plugin for OrdersPlugin {
             // Units that have just been ordered off must stop blocking the map before places are chosen on it.
             movement::release_risen,
             battlefield::update_map,
+            upkeep::drop_leavers,
+            upkeep::heed_edits,
             layout::lay_out,
-            layout::refine_assignments,
+            upkeep::wake_buried,
+            refinement::refine_assignments,
             wander::send_on_errands,
             review::review,
         );
@@ -52,11 +59,13 @@ pub(crate) struct Place {
     /// The nearest free ground to that.
     pub spot: Vec2,
     pub tint: Option<[u8; 3]>,
+    /// Its unit could not get there, so `spot` is where it stood when it stopped trying.
+    pub given_up: bool,
 }
 
 impl Place {
     pub fn at(point: Vec2) -> Self {
-        Self { ideal: point, spot: point, tint: None }
+        Self { ideal: point, spot: point, tint: None, given_up: false }
     }
 }
 
@@ -144,6 +153,11 @@ impl Order {
     pub fn team(&self) -> u32 {
         const RESTING: u32 = 1 << 28;
         self.serial % RESTING + if self.progress == Progress::AtRest { RESTING } else { 0 }
+    }
+
+    /// Wanderers and driven units have no place to end up in.
+    fn has_fixed_places(&self) -> bool {
+        !matches!(self.task, Task::Wander { .. } | Task::Drive(_))
     }
 
     fn stands(&self) -> bool {

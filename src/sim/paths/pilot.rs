@@ -122,7 +122,9 @@ pub(super) fn navigate(
     for request in requests.0.drain() {
         match request {
             Request::Way { order, field, from } => {
-                orders[order].fields.get_mut(&field).into_iter().for_each(|f| f.want(from.into()))
+                if let Some(search) = orders[order].fields.get_mut(&field) {
+                    search.want(from.into());
+                }
             }
             Request::OtherSpots(order) => orders[order].request(Rework::Spots),
             Request::Hub { order, unit } => {
@@ -132,7 +134,9 @@ pub(super) fn navigate(
                 {
                     let footprint = Footprint::of_radius(radius);
                     let mut search = Field::new(&field.map, footprint, hub, 0.0);
-                    field.node_of(soldier.body.position, radius).into_iter().for_each(|node| search.want(node));
+                    if let Some(node) = field.node_of(soldier.body.position, radius) {
+                        search.want(node);
+                    }
                     orders[order].fields.insert((footprint, hub.into()), search);
                     new_hubs += 1;
                 }

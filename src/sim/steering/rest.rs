@@ -59,7 +59,7 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
         && situation.distance > REACHED
         && tick - order.last_headway_tick > GIVE_UP_TICKS / 2
     {
-        soldier.duty.place.spot = soldier.body.position;
+        (soldier.duty.place.spot, soldier.duty.place.given_up) = (soldier.body.position, true);
         (soldier.pilot.leg, soldier.steer.stuck_ticks) = (Leg::Direct, 0);
     }
     let nearly = (EXACT..=REACHED).contains(&situation.distance);

@@ -1,0 +1,81 @@
+//! An agent packed into one cache line, as two records of eight floats that turn into SIMD lanes.
+
+use glam::Vec2;
+
+use super::{Agent, MAX_NEIGHBORS};
+
+pub(super) const IDLE: u32 = 1 << 31;
+pub(super) const LONER: u32 = 1 << 30;
+pub(super) const PASSIVE: u32 = 1 << 16;
+/// Asleep or retreating, which its neighbours may have to act on.
+pub(super) const NOTABLE: u32 = 1 << 29;
+pub(super) const TEAM: u32 = NOTABLE - 1;
+/// A course's two components are stored as 16-bit multiples of this.
+pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
+
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Packed {
+    pub body: Body,
+    pub intent: Intent,
+}
+
+impl Packed {
+    /// A `passive` agent is seen by others but never moved.
+    #[inline]
+    pub fn of(agent: &Agent, passive: bool) -> Self {
+        Self { body: Body::of(agent, passive), intent: Intent::of(agent, passive) }
+    }
+}
+
+/// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Body(pub [f32; 8]);
+
+/// What only the agent reads: preferred velocity, top speed, neighbour distance, horizon, personal space,
+/// insistence, then the bits of neighbour count, interval and flags.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Intent(pub [f32; 8]);
+
+#[rustfmt::skip]
+impl Body {
+    #[inline]
+    fn of(agent: &Agent, passive: bool) -> Self {
+        let Agent { position, velocity, radius, mobility, .. } = *agent;
+        let course = f32::from_bits(u32::from(agent.course[0] as u16) | u32::from(agent.course[1] as u16) << 16);
+        let flags = bit(NOTABLE, passive | agent.retreating) | bit(LONER, agent.loner) | bit(IDLE, agent.idle);
+        let team = f32::from_bits(agent.team & TEAM | flags);
+        Self([position.x, position.y, velocity.x, velocity.y, radius, mobility, team, course])
+    }
+    pub fn position(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
+    pub fn velocity(&self) -> Vec2 { Vec2::new(self.0[2], self.0[3]) }
+    pub fn radius(&self) -> f32 { self.0[4] }
+    pub fn mobility(&self) -> f32 { self.0[5] }
+    pub fn team(&self) -> u32 { self.0[6].to_bits() & TEAM }
+    pub fn has(&self, flag: u32) -> bool { self.0[6].to_bits() & flag != 0 }
+}
+
+#[rustfmt::skip]
+impl Intent {
+    #[inline]
+    fn of(agent: &Agent, passive: bool) -> Self {
+        let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
+        let flags = f32::from_bits(counts | bit(PASSIVE, passive));
+        let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
+        Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
+    }
+    pub fn preferred(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
+    pub fn max_speed(&self) -> f32 { self.0[2] }
+    pub fn neighbor_distance(&self) -> f32 { self.0[3] }
+    pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
+    pub fn interval(&self) -> u8 { (self.0[7].to_bits() >> 8) as u8 }
+    /// Sleepers and padding are never moved.
+    pub fn is_passive(&self) -> bool { self.0[7].to_bits() & PASSIVE != 0 }
+}
+
+#[inline]
+fn bit(flag: u32, is_set: bool) -> u32 {
+    flag * u32::from(is_set)
+}
