@@ -65,7 +65,8 @@ fn long_route() -> String {
     let shortest = finder.length_from(route[0].as_ivec2()).expect("the rooms connect");
     let worst = simulation.summary().tick_ms["max"];
     format!(
-        "after 1 s the route is {:.3} of the shortest grid path and ends {:.0} m from the goal; worst tick {worst:.1} ms",
+        "after 1 s the route is {:.3} of the shortest grid path and ends {:.0} m from the goal; \
+         worst tick {worst:.1} ms",
         f64::from(length) / shortest,
         route[route.len() - 1].distance(to)
     )

@@ -51,7 +51,8 @@ impl Scene {
             self.walls.iter().map(|wall| [wall.min.x, wall.min.y, wall.size().x, wall.size().y]).collect();
         let (side, starts) = (self.side, self.starts.iter().map(Vec2::to_array).collect::<Vec<_>>());
         let text = format!(
-            "version = 1\nmap = {{ size = [{side}, {side}], walls = {walls:?} }}\ngroup = {{ name = 'all', time_horizon = 2, positions = {starts:?} }}"
+            "version = 1\nmap = {{ size = [{side}, {side}], walls = {walls:?} }}\n\
+             group = {{ name = 'all', time_horizon = 2, positions = {starts:?} }}"
         );
         Scenario::parse(&text, "").expect("the scene is valid")
     }

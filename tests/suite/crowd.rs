@@ -35,14 +35,16 @@ proptest! {
             crowd.choose_velocities(&grid);
             for (index, me) in agents.iter().enumerate() {
                 let found: Vec<&Agent> = crowd.neighbor_ids(index).map(|id| &agents[id as usize]).collect();
-                let mut distances: Vec<f32> = agents.iter().filter(|other| other.id != me.id).map(|other| other.position.distance(me.position)).collect();
+                let others = agents.iter().filter(|other| other.id != me.id);
+                let mut distances: Vec<f32> = others.map(|other| other.position.distance(me.position)).collect();
                 distances.sort_by(f32::total_cmp);
                 distances.truncate(me.max_neighbors.into());
                 // Keys hold a squared distance to eight bits.
                 let sure = distances.iter().filter(|&&distance| distance < me.neighbor_distance - 0.05).count();
                 prop_assert!((sure..=distances.len()).contains(&found.len()));
                 for (other, distance) in found.iter().zip(distances) {
-                    prop_assert!((other.position.distance_squared(me.position) - distance * distance).abs() < 0.01 + 0.005 * distance * distance);
+                    let error = other.position.distance_squared(me.position) - distance * distance;
+                    prop_assert!(error.abs() < 0.01 + 0.005 * distance * distance);
                 }
                 let (fast, plain) = (crowd.chosen_velocity(index).unwrap(), reference::velocity(me, found, &grid));
                 prop_assert!(fast.distance(plain) < 1e-3, "{} gives {fast}, the reference {plain}", level.name());

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use tercio::formation::{Ink, Picture};
 use tercio::map::Grid;
 use tercio::scenario::{Scenario, Simulation};
+use tercio::sim::{Command, UnitId};
 
 use crate::run::{positions, text};
 
@@ -61,12 +62,46 @@ fn a_snapshot_at_any_moment_opens_with_the_units_where_they_stood() {
 
 #[test]
 fn a_snapshot_keeps_the_orders_in_hand_and_in_the_queue() {
-    let events = r#"{ time = 0, action = "move", group = "a", to = [30, 10] }, { time = 0, action = "move", group = "a", to = [30, 30], queue = true }"#;
+    let events = r#"{ time = 0, action = "move", group = "a", to = [30, 10] },
+        { time = 0, action = "move", group = "a", to = [30, 30], queue = true }"#;
     let mut simulation = crate::run::start([40, 40], "", r#"{ name = "a", count = 4, at = [5, 10] }"#, events);
     simulation.run(60).unwrap();
     let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved"))).unwrap();
     resumed.run(450).unwrap();
     assert!(crate::run::centre(&positions(&resumed)).distance([30.0, 30.0].into()) < 0.01);
+}
+
+#[test]
+fn a_snapshot_drops_scripted_targets_for_units_that_are_gone_and_keeps_the_rest() {
+    let events = r#"{ time = 2, action = "move", units = [0, 1, 2], targets = [[30, 5], [30, 10], [30, 15]] }"#;
+    let groups = r#"{ name = "a", positions = [[5, 5], [5, 10], [5, 15]] }"#;
+    let mut simulation = crate::run::start([40, 20], "", groups, events);
+    simulation.send(Command::Remove(vec![UnitId(1)].into()));
+    simulation.run(30).unwrap();
+    let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved"))).unwrap();
+    resumed.run(360).unwrap();
+    assert_eq!(positions(&resumed), [[30.0, 5.0].into(), [30.0, 15.0].into()]);
+}
+
+#[test]
+fn a_snapshot_with_an_emptied_group_opens_and_its_script_refills_it() {
+    let events = r#"{ time = 0, action = "remove", group = "a", count = 4 },
+        { time = 2, action = "spawn", group = "a", count = 1, at = [5, 5] },
+        { time = 3, action = "move", units = [4], to = [15, 5] }"#;
+    let mut simulation = crate::run::start([20, 20], "", r#"{ name = "a", count = 4, at = [10, 10] }"#, events);
+    simulation.run(30).unwrap();
+    let mut resumed = Simulation::new(&reopened(&Scenario::snapshot(simulation.world(), "saved"))).unwrap();
+    resumed.run(240).unwrap();
+    assert_eq!(positions(&resumed), [[15.0, 5.0].into()]);
+}
+
+#[test]
+fn a_spawn_may_use_ground_that_an_earlier_event_clears() {
+    let events = r#"{ time = 0, action = "clear", rect = [0, 0, 20, 20] },
+        { time = 1, action = "spawn", group = "a", count = 100, at = [10, 10] }"#;
+    let mut simulation = crate::run::start([20, 20], "[0, 1, 20, 19]", r#"{ name = "a", positions = [] }"#, events);
+    simulation.run(31).unwrap();
+    assert_eq!(simulation.summary().units, 100);
 }
 
 #[test]
@@ -130,8 +165,12 @@ proptest! {
     #[test]
     fn a_damaged_scenario_plays_soundly_or_is_refused(bytes in damaged(EVERY_KEY.as_bytes())) {
         match Scenario::parse(&String::from_utf8_lossy(&bytes), "").and_then(|scenario| Simulation::new(&scenario)) {
-            Ok(mut simulation) => prop_assert!(simulation.run(400).is_err() || positions(&simulation).iter().all(|at| at.is_finite())),
-            Err(error) => prop_assert!(["line", "fit", "limit"].iter().any(|word| error.to_string().contains(word)), "{error}"),
+            Ok(mut simulation) => {
+                prop_assert!(simulation.run(400).is_err() || positions(&simulation).iter().all(|at| at.is_finite()));
+            }
+            Err(error) => {
+                prop_assert!(["line", "fit", "limit"].iter().any(|word| error.to_string().contains(word)), "{error}");
+            }
         }
     }
 
@@ -141,7 +180,9 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_picture_keeps_its_size_or_is_refused(bytes in damaged(include_bytes!("../../assets/pictures/sun.png"))) {
+    fn a_damaged_picture_keeps_its_size_or_is_refused(
+        bytes in damaged(include_bytes!("../../assets/pictures/sun.png")),
+    ) {
         prop_assert!(Picture::from_bytes(&bytes, Ink::Auto).map_or(true, |picture| picture.size().x == 192));
     }
 }

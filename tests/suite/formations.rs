@@ -20,10 +20,18 @@ proptest! {
     #![proptest_config(crate::cases(40))]
 
     #[test]
-    fn every_formation_gives_exactly_the_count_and_keeps_the_spacing(seed: u64, count in 1..500usize, spacing in 0.3..4.0f32, sparseness in 2..60u32) {
+    fn every_formation_gives_exactly_the_count_and_keeps_the_spacing(
+        seed: u64, count in 1..500usize, spacing in 0.3..4.0f32, sparseness in 2..60u32,
+    ) {
         let mut dice = Dice(seed);
-        let speckled = painted(40, |at| if Dice(seed ^ (u64::from((at.x * 1e3 + at.y * 1e6) as u32) * 7919)).below(sparseness) == 0 || at.max_element() < 0.02 { BLUE } else { [0; 4] });
-        let others = [Formation::Ranks(1 + dice.below(40)), Formation::Curve((0..dice.below(6)).map(|_| dice.point(40.0)).collect()), speckled.unwrap().into()];
+        let is_speck = |at: Vec2| {
+            let pixel = u64::from((at.x * 1e3 + at.y * 1e6) as u32);
+            Dice(seed ^ (pixel * 7919)).below(sparseness) == 0 || at.max_element() < 0.02
+        };
+        let speckled = painted(40, |at| if is_speck(at) { BLUE } else { [0; 4] });
+        let ranks = Formation::Ranks(1 + dice.below(40));
+        let curve = Formation::Curve((0..dice.below(6)).map(|_| dice.point(40.0)).collect());
+        let others = [ranks, curve, speckled.unwrap().into()];
         for formation in Shape::ALL.iter().map(|&shape| shape.into()).chain(others) {
             let points = formation.places(count, spacing).points;
             prop_assert_eq!(points.len(), count);

@@ -105,3 +105,33 @@ fn a_unit_can_be_ordered_by_the_system_that_spawns_it() {
     });
     assert_eq!(listen::<Arrived>(&mut app, 50)[0].units.len(), 1);
 }
+
+#[test]
+fn an_endless_game_speed_does_not_hang_the_clock() {
+    let (mut app, _) = game(1);
+    for speed in [f32::INFINITY, f32::NAN, -1.0] {
+        app.world_mut().resource_mut::<Clock>().speed = speed;
+        (0..3).for_each(|_| app.update());
+    }
+    app.world_mut().resource_mut::<Clock>().speed = 1.0;
+    let before = app.world().resource::<Clock>().tick();
+    (0..10).for_each(|_| app.update());
+    assert!((29..=31).contains(&(app.world().resource::<Clock>().tick() - before)));
+}
+
+#[test]
+fn units_that_block_each_other_for_good_are_not_told_as_arrived() {
+    let (mut app, units) = game(2);
+    for rect in [CellRect::new(0, 0, 40, 5), CellRect::new(0, 6, 40, 250), CellRect::new(40, 0, 9, 256)] {
+        send(&mut app, UnitCommand::Block { rect, lasts: None });
+    }
+    for (&unit, (from, to)) in units.iter().zip([(10.0, 30.0), (30.0, 10.0)]) {
+        send(&mut app, UnitCommand::Place { unit: vec![unit].into(), to: Vec2::new(from, 5.5) });
+        send(&mut app, UnitCommand::order(vec![unit], Move::to(Vec2::new(to, 5.5))));
+    }
+    let stranded: Vec<Entity> = listen::<Unreachable>(&mut app, 900).into_iter().flat_map(|news| news.units).collect();
+    assert!(!stranded.is_empty());
+    for (unit, goal) in units.iter().zip([30.0, 10.0]).filter(|(unit, _)| !stranded.contains(unit)) {
+        assert!((app.world().get::<Body>(*unit).unwrap().position().x - goal).abs() < 0.2);
+    }
+}

@@ -87,7 +87,8 @@ fn queued_lines_run_in_turn_and_keep_their_left_to_right_order() {
 
 #[test]
 fn stop_drops_the_queue_too() {
-    let events = r#"{ time = 0, action = "move", group = "a", to = [70, 30] }, { time = 0, action = "move", group = "a", to = [15, 50], queue = true },
+    let events = r#"{ time = 0, action = "move", group = "a", to = [70, 30] },
+        { time = 0, action = "move", group = "a", to = [15, 50], queue = true },
         { time = 3, action = "stop", group = "a" }"#;
     let mut simulation = start([80, 60], "", COMPANY, events);
     let frames = film(&mut simulation, 6);
@@ -97,7 +98,8 @@ fn stop_drops_the_queue_too() {
 
 #[test]
 fn ranks_close_make_room_and_take_back_a_lifted_unit() {
-    let events = r#"{ time = 0, action = "remove", group = "a", count = 19 }, { time = 6, action = "spawn", group = "a", count = 40, at = [40, 30] },
+    let events = r#"{ time = 0, action = "remove", group = "a", count = 19 },
+        { time = 6, action = "spawn", group = "a", count = 40, at = [40, 30] },
         { time = 22, action = "place", unit = 44, to = [15, 55] }"#;
     let mut simulation = start([60, 60], "", COMPANY, events);
     for (seconds, side) in [(5, 9.0), (15, 11.0), (13, 11.0)] {
@@ -155,7 +157,8 @@ fn those_who_stand_keep_their_ground_and_the_place_under_them_moves() {
     for (action, time) in [("hold", 0), ("stop", 0), ("hold", 1)] {
         let groups = r#"{ name = "a", count = 1, at = [5, 20] }, { name = "b", count = 1, at = [20, 20] }"#;
         let events = format!(
-            r#"{{ time = 0, action = "move", group = "a", to = [20, 20] }}, {{ time = {time}, action = "{action}", group = "b" }}"#
+            r#"{{ time = 0, action = "move", group = "a", to = [20, 20] }},
+                {{ time = {time}, action = "{action}", group = "b" }}"#
         );
         let mut simulation = start([40, 40], "", groups, &events);
         simulation.run(300).unwrap();

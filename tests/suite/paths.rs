@@ -23,7 +23,9 @@ proptest! {
     #![proptest_config(crate::cases(64))]
 
     #[test]
-    fn a_repaired_search_equals_a_fresh_dijkstra(seed: u64, width in 2..70u32, height in 2..70u32, clutter in 0..35u32) {
+    fn a_repaired_search_equals_a_fresh_dijkstra(
+        seed: u64, width in 2..70u32, height in 2..70u32, clutter in 0..35u32,
+    ) {
         let mut dice = Dice(seed);
         let mut finder = Pathfinder::new(Grid::from_fn(width, height, |_| dice.below(100) < clutter).unwrap());
         let cell = |dice: &mut Dice| UVec2::new(dice.below(width), dice.below(height)).as_ivec2();
@@ -33,10 +35,14 @@ proptest! {
             match (dice.below(5), cell(&mut dice)) {
                 (0, anywhere) => here = anywhere,
                 (1, _) => here = finder.next_step(here).unwrap_or(here),
-                (kind, at) => finder.set_solid(CellRect::new(at.x - 1, at.y - 1, 1 + dice.below(9) as i32, 1 + dice.below(9) as i32), kind == 2),
+                (kind, at) => {
+                    let [width, height] = [(); 2].map(|()| 1 + dice.below(9) as i32);
+                    finder.set_solid(CellRect::new(at.x - 1, at.y - 1, width, height), kind == 2);
+                }
             }
             let (repaired, fresh) = (finder.length_from(here), dijkstra(finder.grid(), here, goal));
-            prop_assert!((repaired.unwrap_or(-1.0) - fresh.unwrap_or(-1.0)).abs() < 1e-5, "{repaired:?} is not {fresh:?}");
+            let error = repaired.unwrap_or(-1.0) - fresh.unwrap_or(-1.0);
+            prop_assert!(error.abs() < 1e-5, "{repaired:?} is not {fresh:?}");
             prop_assert!(fresh.is_some() || finder.expanded() == 0, "no path should need no search");
         }
         // Clearances that were mended locally equal those of a new map.
@@ -51,7 +57,8 @@ fn squad_behind_a_crowd(crowd: u32, far: u32) -> (Vec<f32>, usize) {
     let groups = format!(
         r#"{{ name = "squad", count = 16, at = [8, 30] }}, {{ name = "crowd", count = {crowd}, at = [34, 30] }}"#
     );
-    let events = r#"{ time = 0, action = "move", group = "crowd", to = [100, 18] }, { time = 3, action = "move", group = "squad", to = [75, 38] }"#;
+    let events = r#"{ time = 0, action = "move", group = "crowd", to = [100, 18] },
+        { time = 3, action = "move", group = "squad", to = [75, 38] }"#;
     let mut simulation = start([120, 170], &walls, &groups, events);
     let frames = film(&mut simulation, 70);
     assert_at_rest(&mut simulation);
@@ -109,7 +116,8 @@ fn a_unit_walks_straight_lines_between_corners() {
 
 #[test]
 fn a_long_route_is_planned_coarsely_and_repaired() {
-    let events = r#"{ time = 0, action = "move", group = "a", to = [560, 40] }, { time = 4, action = "block", rect = [300, 100, 2, 10] }"#;
+    let events = r#"{ time = 0, action = "move", group = "a", to = [560, 40] },
+        { time = 4, action = "block", rect = [300, 100, 2, 10] }"#;
     let mut simulation = start(
         [600, 600],
         "[300, 0, 2, 100], [300, 110, 2, 200], [300, 320, 2, 280]",
@@ -122,7 +130,8 @@ fn a_long_route_is_planned_coarsely_and_repaired() {
 
 #[test]
 fn an_obstacle_clears_itself_and_leaves_real_walls_standing() {
-    let events = r#"{ time = 0, action = "block", rect = [0, 0, 5, 1], lasts = 1 }, { time = 0, action = "block", rect = [3, 0, 3, 1], lasts = 2 },
+    let events = r#"{ time = 0, action = "block", rect = [0, 0, 5, 1], lasts = 1 },
+        { time = 0, action = "block", rect = [3, 0, 3, 1], lasts = 2 },
         { time = 0.5, action = "block", rect = [1, 0, 1, 1] }"#;
     let mut simulation = start([6, 2], "[0, 0, 1, 1]", "", events);
     for expected in ["######", "##.###", "##...."] {
@@ -137,7 +146,8 @@ fn an_obstacle_clears_itself_and_leaves_real_walls_standing() {
 
 #[test]
 fn units_wait_outside_a_sealed_yard_and_go_in_when_it_opens() {
-    let events = r#"{ time = 0, action = "move", group = "a", to = [40, 15] }, { time = 14, action = "clear", rect = [30, 2, 1, 3] }"#;
+    let events = r#"{ time = 0, action = "move", group = "a", to = [40, 15] },
+        { time = 14, action = "clear", rect = [30, 2, 1, 3] }"#;
     let mut simulation = start([50, 30], "[30, 0, 1, 30]", r#"{ name = "a", count = 9, at = [8, 15] }"#, events);
     simulation.run(12 * 30).unwrap();
     assert_at_rest(&mut simulation);

@@ -28,7 +28,8 @@ impl Player {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, TercioPlugins, GamePlugins));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
-        let groups = r#"{ name = "a", positions = [[26, 29], [26, 32], [26, 35], [26, 38]] }, { name = "hero", positions = [[34, 32], [34, 36]] }"#;
+        let groups = r#"{ name = "a", positions = [[26, 29], [26, 32], [26, 35], [26, 38]] },
+            { name = "hero", positions = [[34, 32], [34, 36]] }"#;
         Scenario::parse(&crate::run::text([64, 64], "[44, 18, 4, 2]", groups, ""), "")
             .unwrap()
             .start(app.world_mut())

@@ -5,9 +5,8 @@ use tercio::scenario::{Scenario, Simulation};
 
 /// `groups` and `events` are TOML inline tables.
 pub fn text(size: [u32; 2], walls: &str, groups: &str, events: &str) -> String {
-    format!(
-        "version = 1\nseed = 1\nmap = {{ size = {size:?}, walls = [{walls}] }}\ngroup = [{groups}]\nevent = [{events}]\n"
-    )
+    let map = format!("{{ size = {size:?}, walls = [{walls}] }}");
+    format!("version = 1\nseed = 1\nmap = {map}\ngroup = [{groups}]\nevent = [{events}]\n")
 }
 
 pub fn start(size: [u32; 2], walls: &str, groups: &str, events: &str) -> Simulation {

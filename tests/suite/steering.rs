@@ -14,7 +14,8 @@ fn swap_ends(size: [u32; 2], walls: &str, count: u32, [a, b]: [&str; 2], extra: 
         walls,
         &groups,
         &format!(
-            r#"{{ time = 0, action = "move", group = "a", to = {b} }}, {{ time = 0, action = "move", group = "b", to = {a} }}"#
+            r#"{{ time = 0, action = "move", group = "a", to = {b} }},
+                {{ time = 0, action = "move", group = "b", to = {a} }}"#
         ),
     )
 }
@@ -136,8 +137,14 @@ fn holding_units_never_move_and_others_plan_round_them() {
 #[test]
 fn a_faster_cart_is_seen_from_further_away_and_keeps_its_course() {
     let [slow, fast] = [2, 6].map(|speed| {
-        let groups = format!(r#"{{ name = "cart", positions = [[5, 10]], radius = 1.2, speed = {speed}, yields = false }}, {{ name = "a", positions = [[30, 10.2]] }}"#);
-        let frames = film(&mut start([50, 20], "", &groups, r#"{ time = 0, action = "move", group = "cart", targets = [[45, 10]] }"#), 20);
+        let groups = format!(
+            r#"{{ name = "cart", positions = [[5, 10]], radius = 1.2, speed = {speed}, yields = false }},
+            {{ name = "a", positions = [[30, 10.2]] }}"#
+        );
+        let frames = film(
+            &mut start([50, 20], "", &groups, r#"{ time = 0, action = "move", group = "cart", targets = [[45, 10]] }"#),
+            20,
+        );
         assert!(frames.iter().all(|frame| (frame[0].y - 10.0).abs() < 0.01 && least_gap(frame) > 1.6));
         30.0 - frames.iter().find(|frame| frame[1] != frames[0][1]).unwrap()[0].x
     });
@@ -146,7 +153,8 @@ fn a_faster_cart_is_seen_from_further_away_and_keeps_its_course() {
 
 #[test]
 fn the_crowd_parts_along_a_carts_route_round_a_corner() {
-    let groups = r#"{ name = "cart", positions = [[4, 18]], radius = 1.2, speed = 5, yields = false }, { name = "a", positions = [[22.2, 24]] }"#;
+    let groups = r#"{ name = "cart", positions = [[4, 18]], radius = 1.2, speed = 5, yields = false },
+        { name = "a", positions = [[22.2, 24]] }"#;
     let frames = film(
         &mut start(
             [40, 50],
@@ -174,6 +182,15 @@ fn units_get_out_from_under_a_new_wall() {
     simulation.run(90).unwrap();
     let grid = simulation.world().resource::<Battlefield>().grid();
     assert!(positions(&simulation).iter().all(|&at| grid.is_clear(at, at, 0.39)));
+}
+
+#[test]
+fn a_unit_buried_deep_in_a_new_wall_gets_out() {
+    let block = r#"{ time = 1, action = "block", rect = [10, 10, 180, 180] }"#;
+    let mut simulation = start([200, 200], "", r#"{ name = "a", positions = [[100, 100]], speed = 10 }"#, block);
+    simulation.run(20 * 30).unwrap();
+    assert_at_rest(&mut simulation);
+    assert!((positions(&simulation)[0] - 100.0).abs().max_element() > 90.39);
 }
 
 #[test]
