@@ -77,7 +77,6 @@ impl Contacts {
 
     pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grid: &Grid) {
         self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
-
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
             band.find_fences(index * BAND_SLOTS, layout, solved, grid);
             band.find_pairs(index * BAND_SLOTS, &self.discs, layout, nearest, solved);

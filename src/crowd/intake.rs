@@ -6,34 +6,66 @@ use super::Agent;
 use super::records::Packed;
 use super::rows::Cell;
 
+/// Agents in one job for the thread pool.
+const JOB_AGENTS: usize = 1024;
+
 /// Agents are packed as they arrive, so the sort reads only their cells and each is copied as one cache line.
 #[derive(Debug, Default)]
 pub(crate) struct Intake {
-    /// The packed agents, and each one's cell and id. The waking come first and then the sleepers.
-    pub(super) columns: (Vec<Packed>, Vec<(Cell, u32)>),
-    pub(super) waking: usize,
+    /// These keep their length from step to step, so that nothing is written twice.
+    packed: Vec<Packed>,
+    cells_and_ids: Vec<(Cell, u32)>,
+    /// The waking come first, and then the sleepers.
+    waking: usize,
+    count: usize,
 }
 
 impl Intake {
     pub(super) fn clear(&mut self) {
-        self.columns.0.clear();
-        self.columns.1.clear();
-        self.waking = 0;
+        (self.waking, self.count) = (0, 0);
+    }
+
+    /// Adds a waking agent for each item, in parallel.
+    pub fn add<T: Sync>(&mut self, items: &[T], agent_of: impl Fn(&T) -> Agent + Sync) {
+        self.append(items, false, agent_of);
+        self.waking = self.count;
     }
 
     pub(super) fn add_sleepers(&mut self, sleepers: &[Agent]) {
-        self.columns.par_extend(sleepers.par_iter().with_min_len(4096).map(|sleeper| pack(sleeper, true)));
+        self.append(sleepers, true, |&sleeper| sleeper);
     }
-}
 
-impl ParallelExtend<Agent> for Intake {
-    fn par_extend<I: IntoParallelIterator<Item = Agent>>(&mut self, agents: I) {
-        self.columns.par_extend(agents.into_par_iter().map(|agent| pack(&agent, false)));
-        self.waking = self.columns.0.len();
+    fn append<T: Sync>(&mut self, items: &[T], passive: bool, agent_of: impl Fn(&T) -> Agent + Sync) {
+        let added = self.count..self.count + items.len();
+        self.count = added.end;
+        if self.packed.len() < self.count {
+            self.packed.resize(self.count, Packed::nobody());
+            self.cells_and_ids.resize(self.count, Default::default());
+        }
+        let jobs = (
+            self.packed[added.clone()].par_chunks_mut(JOB_AGENTS),
+            self.cells_and_ids[added].par_chunks_mut(JOB_AGENTS),
+            items.par_chunks(JOB_AGENTS),
+        );
+        jobs.into_par_iter().for_each(|(packed, cells_and_ids, items)| {
+            for ((packed, cell_and_id), item) in packed.iter_mut().zip(cells_and_ids).zip(items) {
+                let agent = agent_of(item);
+                (*packed, *cell_and_id) = (Packed::of(&agent, passive), (Cell::at(agent.position), agent.id));
+            }
+        });
     }
-}
 
-#[inline]
-fn pack(agent: &Agent, passive: bool) -> (Packed, (Cell, u32)) {
-    (Packed::of(agent, passive), (Cell::at(agent.position), agent.id))
+    /// How many waking agents there are.
+    pub fn waking(&self) -> usize {
+        self.waking
+    }
+
+    pub(super) fn packed(&self) -> &[Packed] {
+        &self.packed[..self.count]
+    }
+
+    #[inline]
+    pub(super) fn cells_and_ids(&self) -> &[(Cell, u32)] {
+        &self.cells_and_ids[..self.count]
+    }
 }

@@ -3,15 +3,14 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::Neighbor;
 use super::intake::Intake;
 use super::records::{Body, IDLE, Intent, NOTABLE, Packed};
 use super::rows::{PADDING, Rows};
-use super::{Agent, Neighbor};
 
-/// What padding holds: someone too far away to be a neighbour.
-const NOBODY: Agent = Agent::new(0, Vec2::splat(-1e4));
-/// Slots in one job for the thread pool.
-const JOB_SLOTS: usize = 2048;
+/// Slots that are filled together, and runs of them in one job for the thread pool.
+const RUN_SLOTS: usize = 128;
+const JOB_RUNS: usize = 16;
 
 /// The extremes of a crowd, which decide how much work a step needs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,26 +62,30 @@ pub(super) struct Layout {
 impl Layout {
     /// Sorts the agents of the intake.
     pub fn rebuild(&mut self) {
-        let (packed, cells) = &self.intake.columns;
-        self.rows.rebuild(cells, self.intake.waking);
+        let packed = self.intake.packed();
+        self.rows.rebuild(self.intake.cells_and_ids(), self.intake.waking());
 
-        let (entries, nobody) = (&self.rows.entries, Packed::of(&NOBODY, true));
+        let (entries, nobody) = (&self.rows.entries, Packed::nobody());
         self.bodies.resize(entries.len(), nobody.body);
         self.intents.resize(entries.len(), nobody.intent);
         self.positions.resize(entries.len(), Vec2::ZERO);
-        self.slot_of_agent.resize(self.intake.waking, 0);
-        let jobs = (
-            self.bodies.par_chunks_mut(JOB_SLOTS),
-            self.intents.par_chunks_mut(JOB_SLOTS),
-            self.positions.par_chunks_mut(JOB_SLOTS),
-            entries.par_chunks(JOB_SLOTS),
+        self.slot_of_agent.resize(self.intake.waking(), 0);
+        let runs = (
+            self.bodies.par_chunks_mut(RUN_SLOTS),
+            self.intents.par_chunks_mut(RUN_SLOTS),
+            self.positions.par_chunks_mut(RUN_SLOTS),
+            entries.par_chunks(RUN_SLOTS),
         );
-        let fill = jobs.into_par_iter().map(|(bodies, intents, positions, entries)| {
+        let fill = runs.into_par_iter().with_min_len(JOB_RUNS).map(|(bodies, intents, positions, entries)| {
+            let occupants = || entries.iter().map(|entry| packed.get(entry.source as usize));
+            // A loop this short waits for all the run's cache misses at once.
+            for (position, occupant) in positions.iter_mut().zip(occupants()) {
+                *position = occupant.unwrap_or(&nobody).body.position();
+            }
             let mut extremes = Extremes::NONE;
-            for (((body, intent), position), entry) in bodies.iter_mut().zip(intents).zip(positions).zip(entries) {
-                let occupant = packed.get(entry.source as usize).inspect(|agent| extremes.include(agent));
-                let agent = occupant.unwrap_or(&nobody);
-                (*body, *intent, *position) = (agent.body, agent.intent, agent.body.position());
+            for ((body, intent), occupant) in bodies.iter_mut().zip(intents).zip(occupants()) {
+                let agent = occupant.inspect(|agent| extremes.include(agent)).unwrap_or(&nobody);
+                (*body, *intent) = (agent.body, agent.intent);
             }
             extremes
         });
@@ -103,7 +106,7 @@ impl Layout {
     /// The id of the agent in a slot that holds one.
     #[inline]
     pub fn id(&self, slot: usize) -> u32 {
-        self.intake.columns.1[self.rows.entries[slot].source as usize].1
+        self.intake.cells_and_ids()[self.rows.entries[slot].source as usize].1
     }
 
     #[inline]

@@ -45,7 +45,7 @@ pub use simd::SimdLevel;
 
 use crate::map::Grid;
 use contacts::Contacts;
-use intake::Intake;
+pub(crate) use intake::Intake;
 use layout::Layout;
 use neighbors::{NOBODY, Nearest, SLOT_MASK};
 use rows::BLOCK;
@@ -82,7 +82,7 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.take_in(agents);
+        self.begin().add(agents, |&agent| agent);
         self.advance(grid);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
@@ -93,10 +93,6 @@ impl Crowd {
     pub(crate) fn begin(&mut self) -> &mut Intake {
         self.layout.intake.clear();
         &mut self.layout.intake
-    }
-
-    fn take_in(&mut self, agents: &[Agent]) {
-        self.begin().par_extend(agents.par_iter().with_min_len(4096).copied());
     }
 
     /// A step whose results are then read with [`Crowd::moved`].
@@ -129,14 +125,14 @@ impl Crowd {
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
-        self.take_in(agents);
+        self.begin().add(agents, |&agent| agent);
         self.search();
     }
 
     fn search(&mut self) {
         let intake = &mut self.layout.intake;
-        assert!(intake.waking <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
-        intake.add_sleepers(self.sleepers.near(&intake.columns.0));
+        assert!(intake.waking() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
+        intake.add_sleepers(self.sleepers.near(intake.packed()));
         self.layout.rebuild();
         neighbors::search(self.simd, &self.layout, &mut self.nearest);
         giants::introduce(&self.layout, &mut self.nearest);

@@ -3,13 +3,15 @@
 //! Every candidate is broadcast to all lanes. A key packs its distance above its slot, so networks of integer `min`
 //! and `max` keep each lane's list sorted, and ties never depend on the order of visiting.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
-use super::simd::{Records, SimdLevel, Vec2s, greater};
+use super::simd::{Records, SimdLevel, Vec2s, greater, lesser};
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
 pub(super) const NOBODY: u32 = u32::MAX;
@@ -93,50 +95,82 @@ fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize
     let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, zero);
     // Lists start full of this key, so nobody out of range gets in.
     let out_of_range = (range_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK;
-    let own_slot = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
-    let (position, home) = (Vec2s::<S> { x, y }, layout.rows.row_of_slot(first));
+    let searchers = Searchers {
+        position: Vec2s::<S> { x, y },
+        slots: S::u32s::from_fn(simd, |lane| (first + lane) as u32),
+        layout,
+    };
+    let home = layout.rows.row_of_slot(first);
 
     let mut best = [out_of_range; K];
-    for rows_away in 0..ROWS {
-        let mut in_reach = false;
-        let sides = [home.wrapping_sub(rows_away), if rows_away > 0 { home + rows_away } else { ROWS }];
-        for row in sides.into_iter().filter(|&row| row < ROWS) {
-            // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
-            let farthest = S::f32s::from_bits((best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
-            let reach_squared = farthest.simd_lt(range_squared).select(farthest, range_squared);
-            let gap = (y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
-            let gap = if rows_away == 0 { zero } else { greater::<S>(gap, zero) };
-            let width_squared = reach_squared - gap * gap;
-            let reaches = width_squared.simd_gt(zero);
-            if !reaches.any_true() {
-                continue;
-            }
-            in_reach = true;
-            let width = width_squared.sqrt() + 0.01;
-            let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
-            let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
-            let span = layout.rows.span_in_batches(row, west, east, BATCH);
-            let mut slot = S::u32s::splat(simd, span.start as u32);
-            for others in layout.positions[span].as_chunks::<BATCH>().0 {
-                let mut keys = [nobody; BATCH];
-                for (key, other) in keys.iter_mut().zip(others) {
-                    let offset = Vec2s::<S> { x: position.x - other.x, y: position.y - other.y };
-                    *key = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits()) << 5 & !SLOT_MASK
-                        | slot;
-                    *key = slot.simd_ne(own_slot).select(*key, nobody);
-                    slot += 1;
-                }
-                merge::<S, K>(&mut best, keys);
-            }
-        }
-        if !in_reach {
+    if let Some(span) = searchers.span(home, range_squared, true) {
+        searchers.visit::<K, true>(span, &mut best);
+    }
+    for rows_away in 1..ROWS {
+        // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
+        let farthest = S::f32s::from_bits((best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
+        let reach_squared = lesser::<S>(farthest, range_squared);
+        // Both are looked up before either is visited, so that the two waits overlap.
+        let north = searchers.span(home.wrapping_sub(rows_away), reach_squared, false);
+        let south = searchers.span(home + rows_away, reach_squared, false);
+        if north.is_none() && south.is_none() {
             break;
+        }
+        for span in [north, south] {
+            searchers.visit::<K, false>(span.unwrap_or_default(), &mut best);
         }
     }
     for key in &mut best {
         *key = key.simd_lt(out_of_range).select(*key, nobody);
     }
     best
+}
+
+/// The agents in the lanes of one vector.
+struct Searchers<'a, S: Simd> {
+    position: Vec2s<S>,
+    slots: S::u32s,
+    layout: &'a Layout,
+}
+
+impl<S: Simd> Searchers<'_, S> {
+    /// The slots of a row that some lane may reach, in whole batches. `None` if no lane reaches the row.
+    #[inline(always)]
+    fn span(&self, row: usize, reach_squared: S::f32s, is_home: bool) -> Option<Range<usize>> {
+        let (simd, Vec2s { x, y }) = (reach_squared.token(), self.position);
+        let zero = S::f32s::splat(simd, 0.0);
+        let gap = (y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
+        let gap = if is_home { zero } else { greater::<S>(gap, zero) };
+        let width_squared = reach_squared - gap * gap;
+        let reaches = width_squared.simd_gt(zero);
+        if row >= ROWS || !reaches.any_true() {
+            return None;
+        }
+        let width = width_squared.sqrt() + 0.01;
+        let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
+        let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
+        Some(self.layout.rows.span_in_batches(row, west, east, BATCH))
+    }
+
+    /// Merges the agents of a span into the lists. In the `HOME` row each lane must skip itself.
+    #[inline(always)]
+    fn visit<const K: usize, const HOME: bool>(&self, span: Range<usize>, best: &mut [S::u32s; K]) {
+        let simd = self.slots.token();
+        let (mut slot, nobody) = (S::u32s::splat(simd, span.start as u32), S::u32s::splat(simd, NOBODY));
+        for others in self.layout.positions[span].as_chunks::<BATCH>().0 {
+            let mut keys = [nobody; BATCH];
+            for (key, other) in keys.iter_mut().zip(others) {
+                let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
+                let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
+                *key = biased << 5 & !SLOT_MASK | slot;
+                if HOME {
+                    *key = slot.simd_ne(self.slots).select(*key, nobody);
+                }
+                slot += 1;
+            }
+            merge::<S, K>(best, keys);
+        }
+    }
 }
 
 #[inline(always)]

@@ -21,6 +21,11 @@ pub(super) struct Packed {
 }
 
 impl Packed {
+    /// What padding holds: someone too far away to be a neighbour.
+    pub fn nobody() -> Self {
+        Self::of(&Agent::new(0, Vec2::splat(-1e4)), true)
+    }
+
     /// A `passive` agent is seen by others but never moved.
     #[inline]
     pub fn of(agent: &Agent, passive: bool) -> Self {

@@ -10,6 +10,7 @@ use super::orders::{Duty, Orders, Place};
 use super::paths::Pilot;
 use super::steering::{Rest, Steer};
 use super::{Body, Unit, UnitId};
+use crate::crowd::{Agent, Intake};
 
 /// Units in one job for the thread pool.
 const JOB_UNITS: usize = 1024;
@@ -140,31 +141,28 @@ impl Army<'_, '_> {
         }
     }
 
-    /// Maps the waking units into `out` in parallel, and notes in each one's [`Rest`] where it went. Counts them.
-    pub fn gather_awake<T: Send>(
+    /// Hands the waking units to the crowd, and notes in each one's [`Rest`] which agent it is. `rows` is scratch.
+    pub fn gather_awake(
         &mut self,
         rows: &mut Vec<u32>,
-        out: &mut impl ParallelExtend<T>,
-        map: impl Fn(SoldierRef) -> T + Sync,
-    ) -> usize {
-        let mut count = 0;
+        intake: &mut Intake,
+        agent_of: impl Fn(SoldierRef) -> Agent + Sync,
+    ) {
         for (ids, units, bodies, duties, pilots, steers, mut rests) in
             self.query.contiguous_iter_mut().into_iter().flatten()
         {
             rows.clear();
             for (row, rest) in (0..).zip(rests.bypass_change_detection()).filter(|(_, rest)| !rest.asleep) {
-                rest.agent = count as u32;
-                count += 1;
+                rest.agent = (intake.waking() + rows.len()) as u32;
                 rows.push(row);
             }
             let (bodies, duties, pilots, steers, rests) = (&*bodies, &*duties, &*pilots, &*steers, &*rests);
-            out.par_extend(rows.par_iter().with_min_len(JOB_UNITS).map(|&row| {
+            intake.add(rows, |&row| {
                 let i = row as usize;
                 let (body, duty, pilot, steer) = (&bodies[i], &duties[i], &pilots[i], &steers[i]);
-                map(SoldierRef { id: ids[i], unit: &units[i], body, duty, pilot, steer, rest: &rests[i] })
-            }));
+                agent_of(SoldierRef { id: ids[i], unit: &units[i], body, duty, pilot, steer, rest: &rests[i] })
+            });
         }
-        count
     }
 }
 

@@ -14,8 +14,8 @@ pub struct Arrived {
 
 /// These units have no way to their goal.
 ///
-/// If walls are the cause, they go as near as they can, and go on if a way opens. If other units have held them up
-/// for 15 seconds, they stand where they are until the next order.
+/// If walls are the cause, they go as near as they can, and go on if a way opens. If other units have long held
+/// them up, they stand where they are until the next order.
 #[derive(Message, Debug, Clone)]
 #[non_exhaustive]
 pub struct Unreachable {

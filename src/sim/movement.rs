@@ -86,9 +86,11 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
 
 fn move_units(field: Res<Battlefield>, orders: Res<Orders>, mut avoidance: ResMut<Avoidance>, mut army: Army) {
     let Avoidance { crowd, rows } = &mut *avoidance;
-    let awake = army.gather_awake(rows, crowd.begin(), |soldier| agent_of(soldier, &orders[soldier.duty.order]));
+    let intake = crowd.begin();
+    army.gather_awake(rows, intake, |soldier| agent_of(soldier, &orders[soldier.duty.order]));
+    let all_asleep = intake.waking() == 0;
     crowd.advance(&field.walls);
-    if awake == 0 {
+    if all_asleep {
         return;
     }
     army.each_awake(|soldier| {

@@ -129,7 +129,7 @@ fn units_that_block_each_other_for_good_are_not_told_as_arrived() {
         send(&mut app, UnitCommand::Place { unit: vec![unit].into(), to: Vec2::new(from, 5.5) });
         send(&mut app, UnitCommand::order(vec![unit], Move::to(Vec2::new(to, 5.5))));
     }
-    let stranded: Vec<Entity> = listen::<Unreachable>(&mut app, 900).into_iter().flat_map(|news| news.units).collect();
+    let stranded: Vec<Entity> = listen::<Unreachable>(&mut app, 1800).into_iter().flat_map(|news| news.units).collect();
     assert!(!stranded.is_empty());
     for (unit, goal) in units.iter().zip([30.0, 10.0]).filter(|(unit, _)| !stranded.contains(unit)) {
         assert!((app.world().get::<Body>(*unit).unwrap().position().x - goal).abs() < 0.2);

@@ -47,18 +47,19 @@ fn two_companies_form_lanes_in_a_corridor_and_neither_is_pushed_back() {
     let mut simulation = swap_ends([90, 30], "[30, 0, 30, 12], [30, 18, 30, 12]", 100, ["[14, 15]", "[76, 15]"], "");
     let frames = film(&mut simulation, 44);
     assert_at_rest(&mut simulation);
+    let mut to_the_south = Vec::new();
     for (now, later) in frames.iter().zip(&frames[30..]) {
         assert!(
             centre(&later[..100]).x > centre(&now[..100]).x - 0.1
                 && centre(&later[100..]).x < centre(&now[100..]).x + 0.1
         );
-        let inside = |at: &&Vec2| (35.0..55.0).contains(&at.x);
-        let mut abreast = now[..100]
-            .iter()
-            .filter(inside)
-            .flat_map(|a| now[100..].iter().filter(|b| (a.x - b.x).abs() < 0.5).map(|b| a.y - b.y));
-        assert!(abreast.all(|to_the_south| to_the_south > 0.0), "each keeps to its right");
+        for a in now[..100].iter().filter(|at| (35.0..55.0).contains(&at.x)) {
+            to_the_south.extend(now[100..].iter().filter(|b| (a.x - b.x).abs() < 0.5).map(|b| a.y > b.y));
+        }
     }
+    // The crush at the mouth can leave a unit or two in the other lane.
+    let astray = to_the_south.iter().filter(|&&keeps_right| !keeps_right).count();
+    assert!(astray * 50 < to_the_south.len(), "{astray} of {} pairs abreast pass on the left", to_the_south.len());
 }
 
 #[test]

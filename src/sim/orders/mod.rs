@@ -76,6 +76,8 @@ pub(crate) struct Duty {
     pub place: Place,
     /// It has reached its place, and counts as idle even if it has been pushed off it since.
     pub settled: bool,
+    /// How long it has been backing away from others without getting out of a narrow passage.
+    pub backing_ticks: u16,
     /// For a wanderer: the point of interest it is bound for, and when it will leave there.
     errand: Option<u16>,
     leaves_at_tick: u32,
@@ -83,7 +85,7 @@ pub(crate) struct Duty {
 
 impl Duty {
     pub fn standing(order: OrderId, point: Vec2) -> Self {
-        Self { order, place: Place::at(point), settled: true, errand: None, leaves_at_tick: 0 }
+        Self { order, place: Place::at(point), settled: true, backing_ticks: 0, errand: None, leaves_at_tick: 0 }
     }
 }
 

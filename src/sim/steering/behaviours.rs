@@ -22,6 +22,9 @@ const HELD_UP: f32 = 0.25;
 const PATIENCE_SECONDS: f32 = 1.0;
 /// The gap that a moving unit likes to keep from walls.
 const WALL_GAP: f32 = 0.25;
+/// A unit with no wall within `OPEN_SECONDS` at its speed looks again after `OPEN_TICKS`.
+const OPEN_SECONDS: f32 = 0.4;
+const OPEN_TICKS: u8 = 8;
 /// Within this of its place, a unit heads straight for it.
 const FINAL_APPROACH: f32 = 1.5;
 
@@ -85,9 +88,18 @@ pub(super) fn go_with_mates(wish: Vec2, soldier: &Soldier, situation: &Situation
 
 /// Round corners without touching them.
 #[inline]
-pub(super) fn keep_off_walls(wish: Vec2, soldier: &Soldier, situation: &Situation) -> Vec2 {
+pub(super) fn keep_off_walls(wish: Vec2, soldier: &mut Soldier, situation: &Situation) -> Vec2 {
+    // In a large crowd each look at the map is a cache miss, so a unit far from walls skips some.
+    if soldier.steer.open_ticks > 0 {
+        soldier.steer.open_ticks -= 1;
+        return wish;
+    }
     let (position, reach) = (soldier.body.position, soldier.unit.radius + WALL_GAP);
-    if situation.walls.free_distance(position) >= reach || situation.is_arriving(soldier) {
+    let room = situation.walls.free_distance(position) - reach;
+    if room > OPEN_SECONDS * soldier.unit.speed {
+        soldier.steer.open_ticks = OPEN_TICKS;
+    }
+    if room >= 0.0 || situation.is_arriving(soldier) {
         return wish;
     }
     let speed = wish.length();

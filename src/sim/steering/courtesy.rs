@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::behaviours::Situation;
 use crate::crowd::{Agent, Neighbor};
+use crate::map::Grid;
 use crate::sim::army::Outbox;
 use crate::sim::{Avoidance, Soldier, Task, UnitId};
 
@@ -37,8 +38,13 @@ impl Sidestep {
 }
 
 #[inline]
-pub(super) fn give_way(wish: Vec2, soldier: &mut Soldier) -> Vec2 {
+pub(super) fn give_way(wish: Vec2, soldier: &mut Soldier, situation: &Situation) -> Vec2 {
     let sidestep = &mut soldier.steer.sidestep;
+    if sidestep.retreating {
+        let (way, width) = (sidestep.velocity.normalize_or_zero(), 2.0 * soldier.unit.radius);
+        let inside = is_too_narrow(situation.walls, soldier.body.position, way, width);
+        soldier.duty.backing_ticks = if inside { soldier.duty.backing_ticks.saturating_add(1) } else { 0 };
+    }
     if sidestep.ticks > 0 {
         sidestep.ticks -= 1;
         sidestep.retreating &= sidestep.ticks > 0;
@@ -100,10 +106,7 @@ fn consider_yielding(soldier: &mut Soldier, situation: &Situation, other: &Neigh
     if speed < 0.3 || offset.dot(way) < 0.0 || aside.abs() > width + TOUCH_GAP {
         return;
     }
-    let too_narrow_at = |point: Vec2| {
-        let room = |side: Vec2| situation.walls.sweep(point, side, 2.0 * width, 0.05);
-        situation.walls.free_distance(point) < 2.0 * width && room(way.perp()) + room(-way.perp()) < 2.0 * width + 0.1
-    };
+    let too_narrow_at = |point| is_too_narrow(situation.walls, point, way, width);
     let senior = (other.team, other.id) < (situation.order.team(), soldier.id.0);
     let retreats = match () {
         () if other.retreating => other.team <= situation.order.team() && offset.length() < width + 0.4,
@@ -124,4 +127,10 @@ fn consider_yielding(soldier: &mut Soldier, situation: &Situation, other: &Neigh
         let ticks = if retreats { RETREAT_TICKS } else { SIDESTEP_TICKS };
         soldier.steer.sidestep = Sidestep { velocity, ticks, linger_ticks, retreating: retreats };
     }
+}
+
+/// Whether two units whose radii add up to `width` cannot pass each other at a point, going along `way`.
+fn is_too_narrow(walls: &Grid, point: Vec2, way: Vec2, width: f32) -> bool {
+    let room = |side: Vec2| walls.sweep(point, side, 2.0 * width, 0.05);
+    walls.free_distance(point) < 2.0 * width && room(way.perp()) + room(-way.perp()) < 2.0 * width + 0.1
 }

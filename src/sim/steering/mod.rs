@@ -31,6 +31,8 @@ pub(crate) struct Steer {
     /// Ticks since it was last a stride or two from `anchor`.
     pub stuck_ticks: u16,
     anchor: Vec2,
+/// Ticks before it need look for walls again.
+open_ticks: u8,
     /// From 0 to 1: how near a stranger is coming head-on.
     oncoming: f32,
     /// The mean velocity of the mates that it touches.
@@ -84,8 +86,8 @@ fn steer(
         let wish = behaviours::seek(&soldier, &situation);
         let wish = behaviours::bear_right(wish, &soldier, &situation);
         let wish = behaviours::go_with_mates(wish, &soldier, &situation);
-        let wish = courtesy::give_way(wish, &mut soldier);
-        let wish = behaviours::keep_off_walls(wish, &soldier, &situation);
+        let wish = courtesy::give_way(wish, &mut soldier, &situation);
+        let wish = behaviours::keep_off_walls(wish, &mut soldier, &situation);
         behaviours::grow_impatient(&mut soldier, &situation);
         soldier.steer.preferred = wish;
         if trade::is_due(&soldier, order, &clock, key) {

@@ -18,6 +18,9 @@ const CALM_TICKS: u8 = 8;
 const CONTENT_TICKS: u8 = 90;
 /// A unit that has got nowhere for this long, under an order that has got nowhere either, stands where it is.
 const GIVE_UP_TICKS: u32 = 15 * TICKS_PER_SECOND;
+/// So does one that has backed away for this long inside a passage. Two whose places are past each other there
+/// would push each other up and down it for ever.
+const MAX_BACKING_TICKS: u32 = 30 * TICKS_PER_SECOND;
 
 #[derive(Component, Debug, Clone, Copy)]
 pub(crate) struct Rest {
@@ -53,14 +56,13 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) ->
     if matches!(order.task, Task::Drive(_)) {
         return false;
     }
+    let stuck = stuck_ticks > GIVE_UP_TICKS && tick - order.last_headway_tick > GIVE_UP_TICKS / 2;
+    let driven_out = u32::from(soldier.duty.backing_ticks) > MAX_BACKING_TICKS && !soldier.steer.sidestep.retreating;
     if situation.distance <= EXACT || soldier.duty.settled && !soldier.steer.sidestep.is_over() {
         soldier.steer.stuck_ticks = 0;
-    } else if stuck_ticks > GIVE_UP_TICKS
-        && situation.distance > REACHED
-        && tick - order.last_headway_tick > GIVE_UP_TICKS / 2
-    {
+    } else if (stuck || driven_out) && situation.distance > REACHED {
         (soldier.duty.place.spot, soldier.duty.place.given_up) = (soldier.body.position, true);
-        (soldier.pilot.leg, soldier.steer.stuck_ticks) = (Leg::Direct, 0);
+        (soldier.pilot.leg, soldier.steer.stuck_ticks, soldier.duty.backing_ticks) = (Leg::Direct, 0, 0);
     }
     let nearly = (EXACT..=REACHED).contains(&situation.distance);
     soldier.rest.nearly_ticks = if nearly { soldier.rest.nearly_ticks.saturating_add(1) } else { 0 };
