@@ -120,7 +120,7 @@ fn an_endless_game_speed_does_not_hang_the_clock() {
 }
 
 #[test]
-fn units_that_block_each_other_for_good_are_not_told_as_arrived() {
+fn units_that_cannot_pass_each_other_give_up_and_that_is_told() {
     let (mut app, units) = game(2);
     for rect in [CellRect::new(0, 0, 40, 5), CellRect::new(0, 6, 40, 250), CellRect::new(40, 0, 9, 256)] {
         send(&mut app, UnitCommand::Block { rect, lasts: None });

@@ -9,8 +9,8 @@ use crate::game::input::{Action, Hands};
 use crate::game::orders::OrderAt;
 use crate::game::selection::Selection;
 use crate::game::view::Sight;
-use crate::map::CellRect;
-use crate::sim::{Battlefield, Body, GroupIndex, Groups};
+use crate::map::{CellRect, Grid};
+use crate::sim::{Battlefield, Body, GroupIndex, Groups, WallsChanged};
 
 const SIDE: f32 = 150.0;
 const REDRAW_SECONDS: f64 = 0.33;
@@ -18,49 +18,77 @@ const GRASS: Color32 = Color32::from_rgb(84, 118, 66);
 const WALL: Color32 = Color32::from_rgb(206, 198, 184);
 const MAX_DOTS: usize = 20_000;
 
+/// What the minimap shows between redraws.
+#[derive(Default)]
+pub(super) struct Chart {
+    /// The colour of each pixel's ground. It is emptied when walls change.
+    terrain: Vec<Color32>,
+    /// A mesh and not a texture, because a texture is blank for a frame after each change.
+    mesh: egui::Mesh,
+    pixels: UVec2,
+    drawn_at_seconds: f64,
+}
+
+impl Chart {
+    fn redraw(&mut self, grid: &Grid, zoom: f32, dots: impl Iterator<Item = (Vec2, Color32)>) {
+        let (pixels, width) = (self.pixels, self.pixels.x as usize);
+        if self.terrain.is_empty() {
+            // A wall thinner than a pixel still shows.
+            let is_wall = |pixel: IVec2| grid.free_distance((pixel.as_vec2() + 0.5) / zoom) < 0.5 / zoom - 1.0;
+            let area = CellRect { min: IVec2::ZERO, max: pixels.as_ivec2() };
+            self.terrain.extend(area.cells().map(|pixel| if is_wall(pixel) { WALL } else { GRASS }));
+        }
+        let mut colors = self.terrain.clone();
+        for (position, color) in dots {
+            let at = (position * zoom).as_uvec2().min(pixels - 1);
+            colors[at.y as usize * width + at.x as usize] = color;
+        }
+        self.mesh.clear();
+        self.fill(0, 0, pixels.as_vec2(), GRASS);
+        for (y, row) in colors.chunks(width).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                if run[0] != GRASS {
+                    self.fill(x, y, Vec2::new(run.len() as f32, 1.0), run[0]);
+                }
+                x += run.len();
+            }
+        }
+    }
+
+    fn fill(&mut self, x: usize, y: usize, size: Vec2, color: Color32) {
+        let corner = egui::pos2(x as f32, y as f32);
+        self.mesh.add_colored_rect(egui::Rect::from_min_size(corner, size.to_array().into()), color);
+    }
+}
+
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (sight, hands, field): (Sight, Res<Hands>, Res<Battlefield>),
     (groups, selection, units): (Res<Groups>, Res<Selection>, Query<(Entity, &Body, &GroupIndex)>),
     mut rig: Option<ResMut<Rig>>,
-    mut picture: Local<(egui::Mesh, f64)>,
+    mut changes: MessageReader<WallsChanged>,
+    mut chart: Local<Chart>,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let (map, now) = (field.grid().size().as_vec2(), context.input(|input| input.time));
     let zoom = SIDE.min(context.content_rect().height() / 4.0) / map.max_element();
     let pixels = (map * zoom).ceil().max(Vec2::ONE).as_uvec2();
-    // A mesh and not a texture, because a texture is blank for a frame after each change.
-    if picture.0.is_empty() || now - picture.1 > REDRAW_SECONDS {
-        let (width, mut mesh) = (pixels.x as usize, egui::Mesh::default());
-        // A wall thinner than a pixel still shows.
-        let terrain = |cell: IVec2| {
-            if field.grid().free_distance((cell.as_vec2() + 0.5) / zoom) < 0.5 / zoom - 1.0 { WALL } else { GRASS }
-        };
-        let mut colors: Vec<Color32> =
-            CellRect { min: IVec2::ZERO, max: pixels.as_ivec2() }.cells().map(terrain).collect();
-        for (entity, body, &group) in units.iter().step_by(units.iter().len() / MAX_DOTS + 1) {
-            let (at, [red, green, blue]) = ((body.position * zoom).as_uvec2().min(pixels - 1), groups.color(group));
-            colors[at.y as usize * width + at.x as usize] =
-                if selection.contains(entity) { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
-        }
-        mesh.add_colored_rect(egui::Rect::from_min_size(egui::Pos2::ZERO, pixels.as_vec2().to_array().into()), GRASS);
-        for (y, row) in colors.chunks(width).enumerate() {
-            row.chunk_by(|a, b| a == b).fold(0.0, |x, run| {
-                if run[0] != GRASS {
-                    mesh.add_colored_rect(
-                        egui::Rect::from_min_size(egui::pos2(x, y as f32), egui::vec2(run.len() as f32, 1.0)),
-                        run[0],
-                    );
-                }
-                x + run.len() as f32
-            });
-        }
-        *picture = (mesh, now);
+    if changes.read().count() > 0 || chart.pixels != pixels {
+        (chart.terrain, chart.pixels) = (Vec::new(), pixels);
+    }
+    if chart.terrain.is_empty() || now - chart.drawn_at_seconds > REDRAW_SECONDS {
+        let dots = units.iter().step_by(units.iter().len() / MAX_DOTS + 1).map(|(entity, body, &group)| {
+            let [red, green, blue] = if selection.contains(entity) { [255; 3] } else { groups.color(group) };
+            (body.position, Color32::from_rgb(red, green, blue))
+        });
+        chart.redraw(field.grid(), zoom, dots);
+        chart.drawn_at_seconds = now;
     }
     Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
         let (response, painter) =
             ui.allocate_painter(pixels.as_vec2().to_array().into(), egui::Sense::click_and_drag());
-        let (corner, mut mesh) = (response.rect.min, picture.0.clone());
+        let (corner, mut mesh) = (response.rect.min, chart.mesh.clone());
         mesh.translate(corner.to_vec2());
         painter.add(mesh);
         if let Some(view) = sight.view() {

@@ -1,10 +1,9 @@
 //! Keeps track of how far each order has got.
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::{Order, Orders, Progress};
-use crate::sim::{Army, Arrived, Clock, UnitId, Unreachable};
+use crate::sim::{Army, Arrived, Clock};
 
 const REVIEW_TICKS: u32 = 6;
 /// The next order can begin when this share of the units are within `NEAR` metres of their places.
@@ -13,7 +12,7 @@ const NEAR: f32 = 1.5;
 /// Searches that a resting order started for its strays are dropped this often.
 const TIDY_TICKS: u32 = 900;
 
-pub(super) fn review(clock: Res<Clock>, army: Army, mut orders: ResMut<Orders>, mut news: News) {
+pub(super) fn review(clock: Res<Clock>, army: Army, mut orders: ResMut<Orders>, mut arrived: MessageWriter<Arrived>) {
     for (_, order) in orders.iter_mut() {
         if order.progress == Progress::AtRest && clock.is_turn_of(order.serial, TIDY_TICKS) {
             order.fields.clear();
@@ -40,29 +39,17 @@ pub(super) fn review(clock: Res<Clock>, army: Army, mut orders: ResMut<Orders>, 
         if settled == order.members.len() && order.refinements.is_empty() {
             (order.progress, order.march) = (Progress::AtRest, None);
             order.fields.clear();
-            news.tell_of_rest(order, &army);
+            if !order.cut_off && std::mem::take(&mut order.announces) {
+                announce(order, &army, &mut arrived);
+            }
         }
     }
 }
 
-#[derive(SystemParam)]
-pub(super) struct News<'w> {
-    arrived: MessageWriter<'w, Arrived>,
-    unreachable: MessageWriter<'w, Unreachable>,
-}
-
-impl News<'_> {
-    fn tell_of_rest(&mut self, order: &mut Order, army: &Army) {
-        if order.cut_off || !std::mem::take(&mut order.announces) {
-            return;
-        }
-        let gave_up = |&id: &UnitId| army.get(id).is_some_and(|soldier| soldier.duty.place.given_up);
-        let (stranded, arrived): (Vec<_>, Vec<_>) = order.members.iter().copied().partition(gave_up);
-        if !arrived.is_empty() {
-            self.arrived.write(Arrived { units: army.entities(&arrived) });
-        }
-        if !stranded.is_empty() {
-            self.unreachable.write(Unreachable { units: army.entities(&stranded) });
-        }
+fn announce(order: &Order, army: &Army, arrived: &mut MessageWriter<Arrived>) {
+    let in_place = army.each(&order.members).filter(|soldier| !soldier.duty.place.given_up);
+    let units: Vec<Entity> = in_place.filter_map(|soldier| army.roster.entity(soldier.id)).collect();
+    if !units.is_empty() {
+        arrived.write(Arrived { units });
     }
 }

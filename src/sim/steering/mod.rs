@@ -4,6 +4,7 @@
 
 mod behaviours;
 mod courtesy;
+mod give_up;
 mod make_way;
 mod rest;
 mod trade;
@@ -31,8 +32,8 @@ pub(crate) struct Steer {
     /// Ticks since it was last a stride or two from `anchor`.
     pub stuck_ticks: u16,
     anchor: Vec2,
-/// Ticks before it need look for walls again.
-open_ticks: u8,
+    /// Ticks before it need look for walls again.
+    open_ticks: u8,
     /// From 0 to 1: how near a stranger is coming head-on.
     oncoming: f32,
     /// The mean velocity of the mates that it touches.
@@ -53,6 +54,7 @@ impl Steer {
 struct Notes {
     in_the_way: Outbox<UnitId>,
     drowsy: Outbox<UnitId>,
+    stranded: Outbox<UnitId>,
     unstoppable: Outbox<UnitId>,
     traders: Outbox<UnitId>,
 }
@@ -61,7 +63,7 @@ pub(super) struct SteeringPlugin;
 
 impl Plugin for SteeringPlugin {
     fn build(&self, app: &mut App) {
-        let systems = (steer, make_way::part_crowds, trade::trade_places, rest::wake_and_sleep);
+        let systems = (steer, give_up::stand_fast, make_way::part_crowds, trade::trade_places, rest::wake_and_sleep);
         app.init_resource::<Notes>().add_systems(Tick, systems.chain().in_set(Stage::Steering));
     }
 }
@@ -93,8 +95,10 @@ fn steer(
         if trade::is_due(&soldier, order, &clock, key) {
             notes.traders.push(soldier.id);
         }
-        if rest::settle(&mut soldier, &situation, clock.tick()) {
+        if rest::settle(&mut soldier, &situation) {
             notes.drowsy.push(soldier.id);
+        } else if give_up::is_due(&soldier, &situation, clock.tick()) {
+            notes.stranded.push(soldier.id);
         }
     });
 }

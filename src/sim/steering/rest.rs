@@ -6,21 +6,15 @@ use super::behaviours::Situation;
 use super::{Notes, Steer};
 use crate::sim::movement::{agent_of, faces_front};
 use crate::sim::orders::Orders;
-use crate::sim::paths::Leg;
-use crate::sim::{Army, Avoidance, Battlefield, Soldier, TICKS_PER_SECOND, Task, UnitId};
+use crate::sim::{Army, Avoidance, Battlefield, Soldier, Task, UnitId};
 
 /// Within this many metres a unit has reached its place, and within `EXACT` it steps onto it and may sleep.
-const REACHED: f32 = 0.12;
+pub(super) const REACHED: f32 = 0.12;
 const EXACT: f32 = 0.004;
 /// An idle unit that is pushed further than this stops giving way, and makes its way back like any traveller.
 const CARRIED_OFF: f32 = 1.6;
 const CALM_TICKS: u8 = 8;
 const CONTENT_TICKS: u8 = 90;
-/// A unit that has got nowhere for this long, under an order that has got nowhere either, stands where it is.
-const GIVE_UP_TICKS: u32 = 15 * TICKS_PER_SECOND;
-/// So does one that has backed away for this long inside a passage. Two whose places are past each other there
-/// would push each other up and down it for ever.
-const MAX_BACKING_TICKS: u32 = 30 * TICKS_PER_SECOND;
 
 #[derive(Component, Debug, Clone, Copy)]
 pub(crate) struct Rest {
@@ -51,18 +45,13 @@ impl Rest {
 
 /// Notes arrival, and tells whether the unit is ready to sleep.
 #[inline]
-pub(super) fn settle(soldier: &mut Soldier, situation: &Situation, tick: u32) -> bool {
-    let (order, stuck_ticks) = (situation.order, u32::from(soldier.steer.stuck_ticks));
+pub(super) fn settle(soldier: &mut Soldier, situation: &Situation) -> bool {
+    let order = situation.order;
     if matches!(order.task, Task::Drive(_)) {
         return false;
     }
-    let stuck = stuck_ticks > GIVE_UP_TICKS && tick - order.last_headway_tick > GIVE_UP_TICKS / 2;
-    let driven_out = u32::from(soldier.duty.backing_ticks) > MAX_BACKING_TICKS && !soldier.steer.sidestep.retreating;
     if situation.distance <= EXACT || soldier.duty.settled && !soldier.steer.sidestep.is_over() {
         soldier.steer.stuck_ticks = 0;
-    } else if (stuck || driven_out) && situation.distance > REACHED {
-        (soldier.duty.place.spot, soldier.duty.place.given_up) = (soldier.body.position, true);
-        (soldier.pilot.leg, soldier.steer.stuck_ticks, soldier.duty.backing_ticks) = (Leg::Direct, 0, 0);
     }
     let nearly = (EXACT..=REACHED).contains(&situation.distance);
     soldier.rest.nearly_ticks = if nearly { soldier.rest.nearly_ticks.saturating_add(1) } else { 0 };
