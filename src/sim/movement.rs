@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::orders::{Order, Orders};
 use super::paths::Leg;
-use super::steering::Rest;
+use super::steering::{Lot, Rest};
 use super::{Army, Battlefield, Body, Roster, SoldierRef, Stage, Task, Tick};
 use crate::crowd::{Agent, Crowd, Neighbor};
 
@@ -51,8 +51,8 @@ impl Plugin for MovementPlugin {
 pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
     let SoldierRef { unit, body, steer, duty, .. } = soldier;
     let state = match () {
-        () if steer.sidestep.retreating || soldier.pilot.leg == Leg::Escape => URGENT,
-        () if duty.settled => IDLE,
+        () if steer.sidestep.retreating || soldier.pilot.leg == Leg::Escape || steer.lot == Lot::PressOn => URGENT,
+        () if duty.settled || steer.lot == Lot::LetPast => IDLE,
         () => 1.0,
     };
     let mobility = match () {
@@ -74,7 +74,11 @@ pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
         time_horizon: unit.time_horizon,
         personal_space: unit.personal_space,
         mobility,
-        insistence: steer.impatience * if steer.is_queueing() { QUEUEING_INSISTENCE } else { MAX_INSISTENCE },
+        insistence: match steer.lot {
+            Lot::NoJam => steer.impatience * if steer.is_queueing() { QUEUEING_INSISTENCE } else { MAX_INSISTENCE },
+            Lot::PressOn => MAX_INSISTENCE,
+            Lot::LetPast => 0.0,
+        },
         interval: unit.interval,
         team: order.team(),
         loner: !order.is_company(),

@@ -64,9 +64,28 @@ fn soak(seed: u64) -> Result<(), String> {
     }
 }
 
+fn assert_all_rest(seeds: Vec<u64>) {
+    let failures: Vec<_> = seeds.into_par_iter().filter_map(|seed| Some((seed, soak(seed).err()?))).collect();
+    assert!(failures.is_empty(), "{failures:?}");
+}
+
 #[test]
 fn whatever_happens_every_unit_comes_to_rest_in_its_place() {
     let seeds = std::env::var("SOAK_SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
-    let failures: Vec<_> = (0..seeds).into_par_iter().filter_map(|seed| Some((seed, soak(seed).err()?))).collect();
-    assert!(failures.is_empty(), "{failures:?}");
+    assert_all_rest((0..seeds).collect());
+}
+
+#[test]
+fn an_arch_at_a_door_breaks_up() {
+    assert_all_rest(vec![122, 326]);
+}
+
+#[test]
+fn a_unit_between_two_equal_routes_takes_one() {
+    assert_all_rest(vec![419, 554, 705, 1226]);
+}
+
+#[test]
+fn units_whose_places_overlap_by_a_hair_fall_asleep() {
+    assert_all_rest(vec![1538, 1916]);
 }

@@ -27,6 +27,8 @@ const NEGLIGIBLE_TOLL: f32 = 8.0;
 const MAX_ROUTES_PER_TICK: usize = 4;
 /// A unit that walks this much more than the formation's extent without getting further has lost the road.
 const LOST_METRES: f32 = 10.0;
+/// So has one whose lane and search have sent it opposite ways more often than this.
+const MAX_TURNS_OFF_LANE: u8 = 2;
 /// The share of its pace that a formation keeps among bystanders, which gives them time to step aside.
 const CROWD_PACE: f32 = 0.5;
 /// How far short of a gate the first rank waits its turn.
@@ -116,6 +118,7 @@ impl March {
             remaining < LOOK_AHEAD + 1.0 && position.distance(lanes.centre(here.x)) < 2.0 * self.extent + 4.0;
         let may_break_off = remaining < 0.6 * self.extent + LEAST_MARCH && !lanes.is_narrowed(here.x);
         let lost = soldier.pilot.note_progress(position, here.x) > LOST_METRES + self.extent
+            || soldier.pilot.turned_off_lane > MAX_TURNS_OFF_LANE
             || soldier.pilot.aim_along > lanes.length() + self.extent;
         if lost || at_the_end || may_break_off && grid.is_clear(position, soldier.duty.place.spot, soldier.unit.radius)
         {

@@ -17,6 +17,8 @@ const ARMS_LENGTH: f32 = 2.0;
 /// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
 const MAX_ESCAPE_CELLS: i32 = 64;
 const LANE_TICKS: u32 = 4;
+/// About how long a unit takes to stop and set off the other way.
+const ABOUT_TURN_TICKS: u32 = 15;
 
 /// What a waypoint leads along.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -44,6 +46,8 @@ pub(crate) struct Pilot {
     farthest: f32,
     seen_at: Vec2,
     detour: f32,
+    /// How often the search has turned it back from its lane.
+    pub turned_off_lane: u8,
     /// It has come near enough to its formation's ground to make its own way, and never goes back to the main route.
     pub on_last_leg: bool,
     /// The hub that its place is in sight of.
@@ -59,6 +63,7 @@ impl Pilot {
     pub(super) fn begin_road(&mut self, position: Vec2) {
         (self.due_tick, self.aim_along, self.farthest, self.seen_at, self.detour) =
             (0, f32::MIN, f32::MIN, position, 0.0);
+        self.turned_off_lane = 0;
     }
 
     /// Returns the metres that it has walked since it last got further along the lanes. Jostling does not count.
@@ -195,7 +200,15 @@ impl Navigator<'_> {
             soldier.pilot.leg = Leg::Direct;
             spot
         } else if let Some(waypoint) = self.read_field(soldier) {
+            let was_in_lane = soldier.pilot.leg == Leg::Lanes;
             (soldier.pilot.leg, soldier.pilot.waypoint) = (Leg::Field, waypoint);
+            // Between two equal routes, a unit that looked again before it had turned round would dither for ever.
+            let is_behind = |course: Vec2| course.dot(waypoint - position) < 0.0;
+            if is_behind(soldier.body.velocity) && is_behind(soldier.steer.preferred) {
+                soldier.pilot.turned_off_lane = soldier.pilot.turned_off_lane.saturating_add(was_in_lane.into());
+                let walk_ticks = position.distance(waypoint) / soldier.unit.speed * TICKS_PER_SECOND as f32;
+                return ABOUT_TURN_TICKS + (walk_ticks as u32).min(ABOUT_TURN_TICKS);
+            }
             waypoint
         } else {
             // Until the search gets here, the last waypoint or the place itself is the best guess.

@@ -49,6 +49,12 @@ impl<'a> Situation<'a> {
         Self { order, walls, direction, distance }
     }
 
+    /// The unit has got nowhere for `ticks`, and nobody under its order has for half as long.
+    #[inline]
+    pub fn is_stuck_for(&self, ticks: u32, soldier: &Soldier, now: u32) -> bool {
+        u32::from(soldier.steer.stuck_ticks) > ticks && now - self.order.last_headway_tick > ticks / 2
+    }
+
     pub fn is_arriving(&self, soldier: &Soldier) -> bool {
         soldier.pilot.leg == Leg::Direct && self.distance < FINAL_APPROACH
     }

@@ -8,15 +8,13 @@ use super::rest::REACHED;
 use crate::sim::paths::Leg;
 use crate::sim::{Army, Soldier, TICKS_PER_SECOND, Task, UnitId, Unreachable};
 
-/// How long a unit may get nowhere, under an order that has got nowhere for half as long.
 const MAX_STUCK_TICKS: u32 = 15 * TICKS_PER_SECOND;
 /// How long it may back away inside a passage. Two whose places are past each other there would do so for ever.
 const MAX_BACKING_TICKS: u32 = 30 * TICKS_PER_SECOND;
 
 #[inline]
 pub(super) fn is_due(soldier: &Soldier, situation: &Situation, tick: u32) -> bool {
-    let stuck = u32::from(soldier.steer.stuck_ticks) > MAX_STUCK_TICKS
-        && tick - situation.order.last_headway_tick > MAX_STUCK_TICKS / 2;
+    let stuck = situation.is_stuck_for(MAX_STUCK_TICKS, soldier, tick);
     let driven_out = u32::from(soldier.duty.backing_ticks) > MAX_BACKING_TICKS && soldier.steer.sidestep.is_over();
     (stuck || driven_out) && situation.distance > REACHED && !matches!(situation.order.task, Task::Drive(_))
 }

@@ -5,12 +5,14 @@
 mod behaviours;
 mod courtesy;
 mod give_up;
+mod jam;
 mod make_way;
 mod rest;
 mod trade;
 
 use bevy::prelude::*;
 
+pub(crate) use jam::Lot;
 pub(crate) use rest::Rest;
 
 use super::army::Outbox;
@@ -39,6 +41,7 @@ pub(crate) struct Steer {
     /// The mean velocity of the mates that it touches.
     flow: Option<Vec2>,
     pub sidestep: courtesy::Sidestep,
+    pub lot: Lot,
 }
 
 impl Steer {
@@ -88,6 +91,7 @@ fn steer(
         let wish = behaviours::seek(&soldier, &situation);
         let wish = behaviours::bear_right(wish, &soldier, &situation);
         let wish = behaviours::go_with_mates(wish, &soldier, &situation);
+        let wish = jam::draw_lots(wish, &mut soldier, &situation, clock.tick());
         let wish = courtesy::give_way(wish, &mut soldier, &situation);
         let wish = behaviours::keep_off_walls(wish, &mut soldier, &situation);
         behaviours::grow_impatient(&mut soldier, &situation);

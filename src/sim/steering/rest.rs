@@ -53,8 +53,12 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation) -> bool {
     if situation.distance <= EXACT || soldier.duty.settled && !soldier.steer.sidestep.is_over() {
         soldier.steer.stuck_ticks = 0;
     }
-    let nearly = (EXACT..=REACHED).contains(&situation.distance);
-    soldier.rest.nearly_ticks = if nearly { soldier.rest.nearly_ticks.saturating_add(1) } else { 0 };
+    soldier.rest.nearly_ticks = match () {
+        () if situation.distance > REACHED => 0,
+        () if situation.distance > EXACT => soldier.rest.nearly_ticks.saturating_add(1),
+        // Not at once, because two whose places overlap take turns to get onto them.
+        () => soldier.rest.nearly_ticks.saturating_sub(1),
+    };
     if situation.distance > REACHED {
         soldier.rest.calm_ticks = 0;
         soldier.duty.settled &=
