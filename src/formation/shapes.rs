@@ -52,12 +52,20 @@ impl Shape {
         Self::ALL.iter().copied().find(|shape| shape.name().eq_ignore_ascii_case(name.trim()))
     }
 
-    pub(super) fn places(self, count: usize, spacing: f32) -> Vec<Vec2> {
+    /// The places in a full rank, for the shapes whose ranks are alike.
+    pub(crate) fn rank_width(self, count: usize) -> Option<usize> {
         let short_side = |aspect: f32| (count as f32 / aspect).sqrt().round().max(1.0) as usize;
         match self {
-            Self::Square => ranks(count, (count - 1).isqrt() + 1, spacing),
-            Self::Line => ranks(count, count.div_ceil(short_side(LINE_ASPECT)), spacing),
-            Self::Column => ranks(count, short_side(COLUMN_ASPECT), spacing),
+            Self::Square => Some(count.saturating_sub(1).isqrt() + 1),
+            Self::Line => Some(count.div_ceil(short_side(LINE_ASPECT))),
+            Self::Column => Some(short_side(COLUMN_ASPECT)),
+            Self::Wedge | Self::Circle | Self::Ring => None,
+        }
+    }
+
+    pub(super) fn places(self, count: usize, spacing: f32) -> Vec<Vec2> {
+        match self {
+            Self::Square | Self::Line | Self::Column => ranks(count, self.rank_width(count).unwrap_or(1), spacing),
             Self::Wedge => centred_ranks(count, |rank| 2 * rank + 1, spacing),
             Self::Circle => {
                 // The middle can hold one to five. Whichever leaves the fewest places empty looks roundest.

@@ -25,7 +25,7 @@ pub(super) fn draw(text: &str, font_file: Option<&[u8]>) -> Result<RgbaImage> {
             let id = font.glyph_id(letter);
             ensure!(
                 id.0 != 0 || letter == ' ',
-                "the font has no glyph for `{letter}` (U+{:04X}); choose a font file that has",
+                "the font has no glyph for `{letter}` (U+{:04X}); choose a font file that has one",
                 u32::from(letter)
             );
             pen += previous.replace(id).map_or(0.0, |previous| font.kern(previous, id));

@@ -4,10 +4,10 @@ use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
-use super::input::{Action, Grabbed, Hands, Scroll};
+use super::input::{Action, Grabbed, Hands, Press, Scroll};
 use super::view::{CommandCamera, View, lift};
 use super::{GameSystems, add_once};
-use crate::sim::Battlefield;
+use crate::sim::{Battlefield, Body};
 
 const FIELD_OF_VIEW: f32 = 0.7;
 const DISTANCES: (f32, f32) = (5.0, 6000.0);
@@ -20,6 +20,12 @@ const KEY_LINES_PER_SECOND: f32 = 8.0;
 const PAN_SPEED: f32 = 0.9;
 const TURN_RADIANS_PER_SECOND: f32 = 1.6;
 const EDGE_PIXELS: f32 = 4.0;
+/// A followed army may stray this many camera distances. The rest of the gap closes at a share each second.
+const LEASH: f32 = 0.04;
+const FOLLOW_PER_SECOND: f32 = 1.5;
+const MAX_FOLLOWED_UNITS: usize = 500;
+/// A smaller change of the focus is rounding, and not the player's doing.
+const NUDGE_METRES: f32 = 0.01;
 
 /// Spawns the [`CommandCamera`] and moves it. Leave it out to keep your own camera.
 #[derive(Debug, Default)]
@@ -29,7 +35,8 @@ impl Plugin for CameraPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         app.init_resource::<Rig>().add_systems(Startup, spawn_camera);
-        app.add_systems(Update, (steer, place_camera).chain().in_set(GameSystems::Respond));
+        app.add_systems(Update, (steer, follow_army, place_camera).chain().in_set(GameSystems::Respond));
+        app.add_observer(|_: On<Press>, mut rig: ResMut<Rig>| rig.followed_to = None);
         app.add_observer(|scroll: On<Scroll>, mut rig: ResMut<Rig>, window: Single<&Window, With<PrimaryWindow>>| {
             rig.zoom(scroll.lines, scroll.at, &window);
         });
@@ -48,11 +55,13 @@ pub(crate) struct Rig {
     /// Radians anticlockwise from north.
     yaw: f32,
     pub edge_scrolling: bool,
+    /// The focus, while the camera follows the army. Any other move of it, or any press, ends that.
+    followed_to: Option<Vec2>,
 }
 
 impl Default for Rig {
     fn default() -> Self {
-        Self { focus: Vec2::splat(32.0), distance: 60.0, yaw: 0.0, edge_scrolling: true }
+        Self { focus: Vec2::splat(32.0), distance: 60.0, yaw: 0.0, edge_scrolling: true, followed_to: None }
     }
 }
 
@@ -63,6 +72,11 @@ impl Rig {
         let height = (4.0 * span).min(1.35 * span + 12.0);
         (self.focus, self.yaw) = ((min + max) / 2.0, 0.0);
         self.distance = (height / 2.0 / (FIELD_OF_VIEW / 2.0).tan()).clamp(16.0, DISTANCES.1);
+    }
+
+    /// Keeps the army in view until the player does something.
+    pub fn follow(&mut self) {
+        self.followed_to = Some(self.focus);
     }
 
     fn transform(&self) -> Transform {
@@ -112,6 +126,17 @@ fn steer(time: Res<Time<Real>>, hands: Res<Hands>, window: Single<&Window, With<
     rig.focus += step;
     rig.yaw += axis(Action::TurnLeft, Action::TurnRight) * TURN_RADIANS_PER_SECOND * seconds;
     rig.zoom(axis(Action::ZoomIn, Action::ZoomOut) * KEY_LINES_PER_SECOND * seconds, window.size() / 2.0, &window);
+}
+
+fn follow_army(time: Res<Time<Real>>, bodies: Query<&Body>, mut rig: ResMut<Rig>) {
+    if rig.followed_to.take().is_none_or(|focus| focus.distance(rig.focus) > NUDGE_METRES) || bodies.is_empty() {
+        return;
+    }
+    let sample = bodies.iter().step_by(bodies.iter().len() / MAX_FOLLOWED_UNITS + 1);
+    let (min, max) = crate::math::bounds(sample.map(Body::position));
+    let within_leash = min.midpoint(max).move_towards(rig.focus, LEASH * rig.distance);
+    rig.focus = rig.focus.lerp(within_leash, (FOLLOW_PER_SECOND * time.delta_secs()).min(1.0));
+    rig.follow();
 }
 
 fn place_camera(

@@ -15,6 +15,8 @@ use crate::sim::Move;
 
 /// Pictures in the list are scaled down to this many pixels a side, which keeps settings and recordings small.
 const MAX_PICTURE_SIDE: u32 = 1024;
+/// The share of the map's shorter side that a line or column may span when its width is automatic.
+const LONGEST_SHARE: f32 = 0.7;
 
 /// A picture as it was given, so that its ink rule can change, and its ink.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -151,6 +153,15 @@ impl Entry {
         }
     }
 
+    /// The places to a rank that an army gets while `width` is unset.
+    pub fn automatic_width(&self, army: usize, radius: f32, map_size: IVec2) -> u32 {
+        let plan = self.plan(Vec2::ZERO, Vec2::NEG_Y).formation(self.shape);
+        match shortened_to_fit(plan, army, radius, map_size).formation {
+            Formation::Ranks(width) => width,
+            _ => self.shape.rank_width(army).unwrap_or(1).max(1) as u32,
+        }
+    }
+
     /// How many blocks have ink, if the picture is sampled that way.
     pub fn block_count(&self) -> Option<usize> {
         Some(self.artwork.as_ref().filter(|_| self.by_blocks)?.picture.inked_blocks(self.step).count())
@@ -168,17 +179,30 @@ impl Entry {
         ensure!(blocks != Some(0), "Held back: no block has enough ink at this step.");
         let count = blocks.filter(|_| self.fit_army).unwrap_or(army);
         ensure!(count <= MAX_AGENTS, "Held back: {count} units are over the limit of 1,000,000.");
-        let plan = self.plan(Vec2::ZERO, Vec2::NEG_Y);
+        let plan = shortened_to_fit(self.plan(Vec2::ZERO, Vec2::NEG_Y), count, radius, map_size);
         let places = plan.formation.places(count, plan.spacing_for(radius));
         let (size, map) = (extent(&places), map_size.as_vec2());
         ensure!(
             size.max_element() <= map.max_element() && size.min_element() <= map.min_element(),
-            "Held back: {:.0} × {:.0} m would overflow the map.",
+            "Held back: {:.0} × {:.0} m would overflow the map. Take fewer units or a closer setting.",
             size.x,
             size.y
         );
         Ok(places)
     }
+}
+
+/// Gives a line more ranks, or a column more files, where it would be too long for the map.
+pub(crate) fn shortened_to_fit(plan: Move, count: usize, radius: f32, map_size: IVec2) -> Move {
+    let Formation::Shape(shape) = plan.formation else { return plan };
+    let longest = (LONGEST_SHARE * map_size.min_element() as f32 / plan.spacing_for(radius)) as usize;
+    let longest = longest.max(count.isqrt() + 1);
+    let width = match shape.rank_width(count) {
+        Some(width) if width > longest => count.div_ceil(count.div_ceil(longest)),
+        Some(width) if count > width * longest => count.div_ceil(longest),
+        _ => return plan,
+    };
+    plan.formation(Formation::Ranks(width as u32))
 }
 
 /// Width and depth.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::draw::{Canvas, Mark};
-use super::formations::Formations;
+use super::formations::{Formations, shortened_to_fit};
 use super::input::{Action, Hands, Tool};
 use super::orders::{Ordered, plan_of_stroke};
 use super::selection::Selection;
@@ -69,6 +69,7 @@ fn draw_ghosts(
     };
     let (selected, count) = (|| units.iter_many(selection.units()), selection.units().len());
     let radius = selected().map(|(_, unit)| unit.radius).fold(0.0, f32::max);
+    let plan = shortened_to_fit(plan, count, radius, field.grid().size());
     let travel = (plan.to - math::centroid(selected().map(|(body, _)| body.position))).normalize_or(Vec2::NEG_Y);
     let facing = plan.facing.map_or(travel, math::bearing_to_direction);
     // Sampling a picture is slow, so the places are kept upright at the origin and only moved each frame.

@@ -3,16 +3,17 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::formations::{Entry, Formations};
+use super::formations::{Entry, Formations, shortened_to_fit};
 use super::input::{Action, Press, Stroke, Tool};
 use super::reform::Reform;
 use super::selection::Selection;
 use super::view::{Sight, View};
 use super::{Notices, add_once};
+use crate::files::Result;
 use crate::formation::Formation;
 use crate::math;
 use crate::scenario::Script;
-use crate::sim::{Battlefield, Body, Command, CommandQueue, Move, Task, Unit, UnitId};
+use crate::sim::{self, Battlefield, Body, Command, CommandQueue, Move, Roster, Task, Unit, UnitId};
 
 /// A drag of the order button shorter than this many pixels is a wobble, and sets no facing.
 const WOBBLE_PIXELS: f32 = 14.0;
@@ -66,6 +67,14 @@ impl Commander<'_, '_> {
         }
     }
 
+    /// Adds units that the scenario's script leaves alone.
+    pub fn recruit(&mut self, group: String, count: u32, at: Vec2) {
+        self.commands.queue(move |world: &mut World| match recruit(world, group, count, at) {
+            Ok(recruits) => release(world, &recruits),
+            Err(error) => world.resource_mut::<Notices>().post(error),
+        });
+    }
+
     fn order_selection(&mut self, task: Task, queue: bool) {
         self.order(self.selection.units().to_vec(), task, queue);
     }
@@ -80,9 +89,25 @@ impl Commander<'_, '_> {
         {
             return self.notices.post("Held back: at this step and scale the units would crowd into each other.");
         }
+        let plan = shortened_to_fit(plan, self.selection.units().len(), radius, self.field.grid().size());
         self.commands.trigger(Ordered(plan.to));
         let home = math::centroid(self.units.iter_many(self.selection.units()).map(|(_, _, body, _)| body.position));
         self.order_selection(if patrols { Task::Patrol(plan, vec![home]) } else { Task::Move(plan) }, queue);
+    }
+}
+
+/// Spawns units at once, so that their numbers are known.
+pub(super) fn recruit(world: &mut World, group: String, count: u32, at: Vec2) -> Result<Vec<UnitId>> {
+    sim::apply_commands(world);
+    let first = world.resource::<Roster>().entities.len() as u32;
+    sim::apply_command(world, Command::Spawn { group, count, at })?;
+    Ok((first..first + count).map(UnitId).collect())
+}
+
+/// Takes units out of the scenario's script.
+pub(super) fn release(world: &mut World, ids: &[UnitId]) {
+    if let Some(mut script) = world.get_resource_mut::<Script>() {
+        script.released.extend(ids);
     }
 }
 

@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 
 use super::Notices;
-use super::formations::Formations;
+use super::formations::{Formations, shortened_to_fit};
+use super::orders::{recruit, release};
 use super::selection::Selection;
 use super::view::{Sight, View};
 use crate::files::Result;
 use crate::math;
-use crate::scenario::Script;
 use crate::sim::orders::{Duty, Order, Orders, Progress};
 use crate::sim::{self, Battlefield, Body, Command, GroupIndex, Groups, Roster, Unit, UnitId, Units};
 
@@ -35,13 +35,13 @@ fn reform(world: &mut World, how: Reform) -> Result<()> {
     let mut ids = chosen_units(world);
     let Some(stance) = Stance::of(world, &ids, how) else { return Ok(()) };
     let entry = world.resource::<Formations>().current().clone();
-    let places = entry.places(ids.len(), stance.radius, world.resource::<Battlefield>().grid().size())?;
+    let map_size = world.resource::<Battlefield>().grid().size();
+    let places = entry.places(ids.len(), stance.radius, map_size)?;
     resize(world, &mut ids, places.points.len(), &stance)?;
-    if let Some(mut script) = world.get_resource_mut::<Script>() {
-        script.released.extend(&ids);
-    }
+    release(world, &ids);
     let up = world.run_system_cached(|sight: Sight| sight.view().as_ref().map(View::up)).ok().flatten();
     let plan = entry.plan(stance.centre, up.unwrap_or(Vec2::NEG_Y));
+    let plan = shortened_to_fit(plan, ids.len(), stance.radius, map_size);
     let facing = plan.facing.unwrap_or(math::direction_to_bearing(stance.facing));
     sim::apply_command(world, Command::order(ids, plan.facing(facing)))
 }
@@ -97,11 +97,12 @@ impl Stance {
 
 /// Adds or removes units until there are `count`. A selection follows.
 fn resize(world: &mut World, ids: &mut Vec<UnitId>, count: usize, stance: &Stance) -> Result<()> {
+    if count != ids.len() {
+        world.resource_mut::<Notices>().post("Units were added or removed, because this picture has Fit the army on.");
+    }
     if count > ids.len() {
-        let (first, recruits) = (world.resource::<Roster>().entities.len() as u32, (count - ids.len()) as u32);
         let group = world.resource::<Groups>().at(stance.group).name.clone();
-        sim::apply_command(world, Command::Spawn { group, count: recruits, at: stance.centre })?;
-        ids.extend((first..first + recruits).map(UnitId));
+        ids.extend(recruit(world, group, (count - ids.len()) as u32, stance.centre)?);
     } else if count < ids.len() {
         sim::apply_command(world, Command::Remove(Units::Ids(ids.split_off(count))))?;
     }

@@ -116,6 +116,7 @@ fn select_by_stroke(stroke: On<Stroke>, sight: Sight, finder: Finder, mut select
 
 fn select_by_key(
     press: On<Press>,
+    hands: Res<Hands>,
     bodies: Query<(Entity, &Body)>,
     mut tool: ResMut<Tool>,
     mut selection: ResMut<Selection>,
@@ -124,6 +125,7 @@ fn select_by_key(
 ) {
     match press.action {
         Action::SelectAll => selection.set(bodies.iter().map(|(entity, _)| entity)),
+        Action::Cancel if hands.in_dialog => {}
         Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
         Action::Cancel => selection.set([]),
         Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {

@@ -81,6 +81,7 @@ fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result
     let units: Vec<Vec2> = world.query::<&Body>().iter(world).map(Body::position).collect();
     let map = [Vec2::ZERO, world.resource::<sim::Battlefield>().grid().size().as_vec2()];
     world.resource_mut::<Rig>().frame(crate::math::bounds(if units.is_empty() { map.into() } else { units }));
+    world.resource_mut::<Rig>().follow();
     if !scenario.description.is_empty() {
         world.resource_mut::<Notices>().post(&scenario.description);
     }
@@ -150,5 +151,5 @@ fn report(
     mut notices: ResMut<Notices>,
 ) {
     refusals.read().for_each(|refusal| notices.post(&refusal.error));
-    unreachable.read().for_each(|_| notices.post("There is no way there. They will wait nearby until one opens."));
+    unreachable.read().for_each(|_| notices.post("Some units have no way there, and will wait as near as they can."));
 }

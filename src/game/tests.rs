@@ -90,6 +90,11 @@ impl Desk {
         self.drag(PointerButton::Primary, at, at)
     }
 
+    fn click_exact(&mut self, label: &str) -> &mut Self {
+        let at = self.texts.iter().find(|(text, _)| text == label).unwrap().1.center();
+        self.drag(PointerButton::Primary, at, at)
+    }
+
     fn slide(&mut self, label: &str, share: f32) -> &mut Self {
         let y = self.find(label).center().y;
         self.drag(PointerButton::Primary, egui::pos2(19.0 + 106.0 * share, y), egui::pos2(17.0 + 110.0 * share, y))
@@ -98,8 +103,7 @@ impl Desk {
     fn enter(&mut self, field: &str, text: &str, button: &str) -> &mut Self {
         self.click(field).frame(vec![Event::Text(text.into())]);
         assert!(self.app.world().resource::<UiCover>().typing);
-        let at = self.texts.iter().find(|(text, _)| text == button).unwrap().1.center();
-        self.drag(PointerButton::Primary, at, at)
+        self.click_exact(button)
     }
 
     fn press(&mut self, action: Action) -> &mut Self {
@@ -226,8 +230,8 @@ fn games_are_saved_opened_replayed_and_restarted() {
     let (square, line) = (desk.army(), desk.click("line").wait(11.0).army());
     desk.click("Demos and saves").enter("A name for", "mine/1", "Save").click("Save the replay");
     assert_eq!(desk.click("Restart").army(), square);
-    assert_eq!(desk.wait(1.1).click("mine_1").army(), line);
-    assert_eq!(desk.click("scenario replay").wait(12.0).army(), line);
+    assert_eq!(desk.wait(1.1).click_exact("mine_1").army(), line);
+    assert_eq!(desk.click("mine_1 replay").wait(12.0).army(), line);
     assert_eq!(Summary::of(desk.click("corridor").app.world()).units, 200);
     assert!(Scenario::open(home.path().join("record.toml")).unwrap().ticks() > 330, "the first recording is kept");
 }
@@ -275,4 +279,48 @@ fn a_fallen_wall_leaves_rubble_that_fades() {
         let world = desk.wait(seconds).app.world_mut();
         assert_eq!(world.query::<&bevy_rapier3d::prelude::RigidBody>().iter(world).count(), stones);
     }
+}
+
+#[test]
+fn every_stock_formation_fits_the_default_demo() {
+    let scenario = Scenario::open("battlefield").unwrap();
+    let map_size = Simulation::new(&scenario).unwrap().world().resource::<crate::sim::Battlefield>().grid().size();
+    for entry in Formations::default().entries {
+        let places = entry.places(1000, 0.4, map_size).unwrap();
+        let in_front_rank = places.points.iter().filter(|point| point.y == places.points[0].y).count();
+        assert!(!entry.has_ranks() || entry.automatic_width(1000, 0.4, map_size) == in_front_rank as u32);
+    }
+}
+
+#[test]
+fn clicking_away_from_a_rebinding_or_closing_the_list_changes_nothing() {
+    let (mut desk, _home) = desk();
+    desk.press(Action::SelectAll).press(Action::Help).click("Space").find("press a key");
+    let (button, state) = (MouseButton::Left, bevy::input::ButtonState::Pressed);
+    let click = bevy::input::mouse::MouseButtonInput { button, state, window: Entity::PLACEHOLDER };
+    desk.app.world_mut().write_message(bevy::window::WindowEvent::from(click));
+    desk.wait(0.3).find("Space");
+    assert_eq!(desk.bindings(Action::Select)[0].button, Button::Mouse(button));
+    desk.press(Action::Cancel).find("100 of 100 selected");
+    desk.press(Action::Cancel).find("0 of 100 selected");
+}
+
+#[test]
+fn the_camera_follows_the_script_until_the_player_acts() {
+    for (acts, focus) in [(false, 20.0), (true, 60.0)] {
+        let (mut desk, _home) = desk();
+        if acts {
+            desk.press(Action::SelectAll);
+        }
+        assert!(desk.wait(50.0).app.world().resource::<camera::Rig>().focus.distance(Vec2::splat(focus)) < 4.0);
+    }
+}
+
+#[test]
+fn the_panel_folds_away_and_holds_still_when_a_setting_is_held_back() {
+    let (mut desk, _home) = desk();
+    let slider = desk.find("Spacing");
+    assert_eq!(desk.slide("Spacing", 0.0).find("Spacing"), slider);
+    assert!(desk.click_exact("–").app.world().resource::<UiCover>().rects[0].height() < 60.0);
+    desk.click_exact("+").find("Held back");
 }

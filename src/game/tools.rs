@@ -137,7 +137,7 @@ fn use_tool(
         let group =
             members.iter_many(commander.selection.units()).next().map(|&group| groups.at(group)).or(groups.first());
         let group = group.map_or("units".into(), |group| group.name.clone());
-        commander.queue.send(Command::Spawn { group, count: settings.recruits, at });
+        commander.recruit(group, settings.recruits, at);
     }
     if let Some(unit) = lifted.0.take().filter(|_| stroke.tool == Tool::Lift && !stroke.is_click()) {
         commander.queue.send(Command::Place { unit: unit.into(), to: at });

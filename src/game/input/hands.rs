@@ -17,6 +17,8 @@ pub(crate) struct Hands {
     pub stroke: Option<Stroke>,
     /// The next button pressed becomes this action's binding.
     pub rebinding: Option<Action>,
+    /// A dialog is open, and [`Action::Cancel`] only closes it.
+    pub in_dialog: bool,
     pub unfocused: bool,
     down: Vec<(Button, Option<Action>)>,
     /// Actions pressed in this frame, which count as held for it even if they were let go.
@@ -101,9 +103,13 @@ impl Hands {
         if is_modifier && !matches!(action, Action::Add | Action::Toggle | Action::Freehand) {
             return self.down.push((button, None));
         }
-        if let Some(binding) =
-            self.bindings(button).next().filter(|_| button != Button::Key(KeyCode::Escape) || action == Action::Cancel)
-        {
+        let calls_off = match button {
+            Button::Key(KeyCode::Escape) => action != Action::Cancel,
+            // Clicking away is how people back out, and must not cost them the button that selects.
+            Button::Mouse(MouseButton::Left) => !matches!(action, Action::Select | Action::Order | Action::Grab),
+            _ => false,
+        };
+        if let Some(binding) = self.bindings(button).next().filter(|_| !calls_off) {
             binding.rebind(action, table);
         }
         self.rebinding = None;

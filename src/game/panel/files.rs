@@ -49,7 +49,9 @@ impl Section<'_, '_> {
                 request = Some(Request::Restart);
             }
             if ui.button("Save the replay").on_hover_text("Everything since the start, to play back").clicked() {
-                request = Some(Request::SaveReplay(folders.unused_save(&format!("{} replay", session.scenario.name))));
+                let name =
+                    Some(self.state.save_name.trim()).filter(|name| !name.is_empty()).unwrap_or(&session.scenario.name);
+                request = Some(Request::SaveReplay(folders.unused_save(&format!("{name} replay"))));
             }
         });
         if submit_field(ui, &mut self.state.save_name, "A name for this game", "Save") {

@@ -136,13 +136,8 @@ impl Section<'_, '_> {
             optional_slider(ui, &mut entry.spacing, 3.0 * radius, 0.5..=(12.0 * radius).max(5.0), "Spacing");
         }
         if entry.has_ranks() {
-            optional_slider(
-                ui,
-                &mut entry.width,
-                count.isqrt().max(1) as u32,
-                1..=count.clamp(2, 1000) as u32,
-                "Width",
-            );
+            let automatic = entry.automatic_width(count, radius, self.field.grid().size());
+            optional_slider(ui, &mut entry.width, automatic, 1..=count.clamp(2, 1000) as u32, "Width");
         }
         optional_slider(ui, &mut entry.facing, 0.0, 0.0..=360.0, "Facing");
     }

@@ -20,21 +20,24 @@ pub(super) fn show(
     mut hands: ResMut<Hands>,
     mut table: Single<&mut InputMap<Action>>,
 ) -> Option<egui::Rect> {
+    hands.in_dialog = shown.0;
     if !shown.0 {
         hands.rebinding = None;
         return None;
     }
     Some(card(context, "controls", egui::Align2::CENTER_CENTER, |ui| {
+        let width = context.content_rect().width() - 40.0;
         ui.horizontal(|ui| {
             ui.label(egui::RichText::new("Controls").heading().color(ACCENT));
-            ui.weak("Click a binding, then press its new key.");
+
             if ui.button("Reset all").clicked() {
                 **table = Action::default_table();
             }
             shown.0 &= !ui.button("Close").clicked();
         });
+        ui.weak("Click a binding, then press its new key.");
         let height = context.content_rect().height() - 90.0;
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        egui::ScrollArea::both().max_height(height).min_scrolled_height(height).max_width(width).show(ui, |ui| {
             egui::Grid::new("bindings").striped(true).show(ui, |ui| {
                 let rows = DEFAULTS.len().div_ceil(2);
                 for row in 0..rows {

@@ -95,7 +95,7 @@ struct Status<'w> {
 }
 
 impl Status<'_> {
-    fn show(&mut self, ui: &mut egui::Ui) {
+    fn show(&self, ui: &mut egui::Ui, folded: &mut bool) {
         let (seconds, speed) = (seconds_of(self.clock.tick()) as u32, self.clock.speed);
         let pace = if self.clock.paused {
             "  paused".into()
@@ -113,13 +113,14 @@ impl Status<'_> {
                 seconds / 60,
                 seconds % 60
             ));
+            let (sign, meaning) = if *folded { ("+", "Show the panel") } else { ("–", "Fold the panel away") };
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                *folded ^= ui.small_button(sign).on_hover_text(meaning).clicked()
+            });
         });
-        if *self.tool != Tool::Select {
-            ui.colored_label(ACCENT, sections::tool_hint(*self.tool));
-        }
     }
 
-    /// Messages float over the world and take no clicks.
+    /// Messages and the tool's hint float over the world and take no clicks.
     fn show_notices(&mut self, context: &egui::Context) {
         self.notices.age(self.time.delta_secs());
         let area =
@@ -127,8 +128,10 @@ impl Status<'_> {
         area.show(context, |ui| {
             ui.set_width((context.content_rect().width() - WIDTH - 80.0).clamp(100.0, 620.0));
             ui.vertical_centered(|ui| {
-                for text in self.notices.texts() {
-                    let text = egui::RichText::new(format!("  {text}  ")).size(15.0).color(egui::Color32::WHITE);
+                let hint = (*self.tool != Tool::Select).then(|| sections::tool_hint(*self.tool));
+                let notices = self.notices.texts().map(|text| (text, egui::Color32::WHITE));
+                for (text, color) in hint.iter().map(|hint| (hint.as_str(), ACCENT)).chain(notices) {
+                    let text = egui::RichText::new(format!("  {text}  ")).size(15.0).color(color);
                     ui.label(text.background_color(egui::Color32::from_black_alpha(190)));
                 }
             });
@@ -150,7 +153,11 @@ type Sections<'w, 's> = ParamSet<
     ),
 >;
 
-fn side_panel(InRef(context): InRef<egui::Context>, mut sections: Sections) -> Option<egui::Rect> {
+fn side_panel(
+    InRef(context): InRef<egui::Context>,
+    mut sections: Sections,
+    mut folded: Local<bool>,
+) -> Option<egui::Rect> {
     sections.p0().show_notices(context);
     sections.p1().take_dropped_files();
     sections.p5().sample();
@@ -158,7 +165,10 @@ fn side_panel(InRef(context): InRef<egui::Context>, mut sections: Sections) -> O
     Some(card(context, "panel", egui::Align2::LEFT_TOP, |ui| {
         ui.set_width(WIDTH);
         ui.spacing_mut().slider_width = 110.0;
-        sections.p0().show(ui);
+        sections.p0().show(ui, &mut folded);
+        if *folded {
+            return;
+        }
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
             ui,
             |ui| {

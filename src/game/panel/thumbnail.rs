@@ -46,9 +46,16 @@ impl Thumbnail {
                 sample.paint(places, &painter, response.rect);
                 let blocks = sample.blocks.map(|blocks| format!(" for {blocks} blocks")).unwrap_or_default();
                 let size = extent(places);
-                ui.label(format!("{} units{blocks}, {:.1} × {:.1} m", places.points.len(), size.x, size.y))
+                let (count, noun) = (places.points.len(), if places.points.len() == 1 { "unit" } else { "units" });
+                ui.label(format!("{count} {noun}{blocks}, {:.1} × {:.1} m", size.x, size.y))
             }
-            Err(reason) => ui.colored_label(WARNING, reason.to_string()),
+            Err(reason) => {
+                // Inside the frame, so that the slider that caused it does not move from under the pointer.
+                let font = egui::TextStyle::Body.resolve(ui.style());
+                let text = painter.layout(reason.to_string(), font, WARNING, response.rect.width() - 30.0);
+                painter.galley(response.rect.center() - text.size() / 2.0, text, WARNING);
+                ui.label(format!("{} units", sample.subject.count))
+            }
         };
     }
 }
