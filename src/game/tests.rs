@@ -321,6 +321,6 @@ fn the_panel_folds_away_and_holds_still_when_a_setting_is_held_back() {
     let (mut desk, _home) = desk();
     let slider = desk.find("Spacing");
     assert_eq!(desk.slide("Spacing", 0.0).find("Spacing"), slider);
-    assert!(desk.click_exact("–").app.world().resource::<UiCover>().rects[0].height() < 60.0);
-    desk.click_exact("+").find("Held back");
+    assert!(desk.click("Tercio").app.world().resource::<UiCover>().rects[0].height() < 60.0);
+    desk.click("Tercio").find("Held back");
 }

@@ -105,7 +105,8 @@ impl Status<'_> {
             format!("  ×{speed}")
         };
         ui.horizontal(|ui| {
-            ui.label(egui::RichText::new("Tercio").heading().color(ACCENT));
+            let title = egui::Button::new(egui::RichText::new("Tercio").heading().color(ACCENT)).frame(false);
+            *folded ^= ui.add(title).on_hover_text("Fold or unfold the panel").clicked();
             ui.label(format!(
                 "{} of {} selected   {}:{:02}{pace}",
                 self.selection.units().len(),
@@ -113,10 +114,6 @@ impl Status<'_> {
                 seconds / 60,
                 seconds % 60
             ));
-            let (sign, meaning) = if *folded { ("+", "Show the panel") } else { ("–", "Fold the panel away") };
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                *folded ^= ui.small_button(sign).on_hover_text(meaning).clicked()
-            });
         });
     }
 

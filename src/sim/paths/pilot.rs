@@ -17,6 +17,8 @@ const ARMS_LENGTH: f32 = 2.0;
 /// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
 const MAX_ESCAPE_CELLS: i32 = 64;
 const LANE_TICKS: u32 = 4;
+/// A unit that still turns about after getting nowhere for this long is dithering.
+const DITHERING_TICKS: u16 = 90;
 /// About how long a unit takes to stop and set off the other way.
 const ABOUT_TURN_TICKS: u32 = 15;
 
@@ -202,10 +204,12 @@ impl Navigator<'_> {
         } else if let Some(waypoint) = self.read_field(soldier) {
             let was_in_lane = soldier.pilot.leg == Leg::Lanes;
             (soldier.pilot.leg, soldier.pilot.waypoint) = (Leg::Field, waypoint);
-            // Between two equal routes, a unit that looked again before it had turned round would dither for ever.
             let is_behind = |course: Vec2| course.dot(waypoint - position) < 0.0;
-            if is_behind(soldier.body.velocity) && is_behind(soldier.steer.preferred) {
-                soldier.pilot.turned_off_lane = soldier.pilot.turned_off_lane.saturating_add(was_in_lane.into());
+            let turns_about = is_behind(soldier.body.velocity) && is_behind(soldier.steer.preferred);
+            soldier.pilot.turned_off_lane =
+                soldier.pilot.turned_off_lane.saturating_add((turns_about && was_in_lane).into());
+            // Between two equal routes, a unit that looked again before it had turned round would dither for ever.
+            if turns_about && soldier.steer.stuck_ticks > DITHERING_TICKS {
                 let walk_ticks = position.distance(waypoint) / soldier.unit.speed * TICKS_PER_SECOND as f32;
                 return ABOUT_TURN_TICKS + (walk_ticks as u32).min(ABOUT_TURN_TICKS);
             }
