@@ -27,7 +27,7 @@ const NEGLIGIBLE_TOLL: f32 = 8.0;
 const MAX_ROUTES_PER_TICK: usize = 4;
 /// A unit that walks this much more than the formation's extent without getting further has lost the road.
 const LOST_METRES: f32 = 10.0;
-/// So has one whose lane and search have sent it opposite ways more often than this.
+/// So has one that has been turned back from its lane more often than this.
 const MAX_TURNS_OFF_LANE: u8 = 2;
 /// The share of its pace that a formation keeps among bystanders, which gives them time to step aside.
 const CROWD_PACE: f32 = 0.5;

@@ -48,7 +48,7 @@ pub(crate) struct Pilot {
     farthest: f32,
     seen_at: Vec2,
     detour: f32,
-    /// How often the search has turned it back from its lane.
+    /// How often it has left its lane and turned about.
     pub turned_off_lane: u8,
     /// It has come near enough to its formation's ground to make its own way, and never goes back to the main route.
     pub on_last_leg: bool,
@@ -197,22 +197,12 @@ impl Navigator<'_> {
         {
             return LANE_TICKS;
         }
-        let spot = soldier.duty.place.spot;
+        let (spot, was_in_lane) = (soldier.duty.place.spot, soldier.pilot.leg == Leg::Lanes);
         let target = if position.distance_squared(spot) < 0.01 || sees(self.field, position, spot, radius) {
             soldier.pilot.leg = Leg::Direct;
             spot
         } else if let Some(waypoint) = self.read_field(soldier) {
-            let was_in_lane = soldier.pilot.leg == Leg::Lanes;
             (soldier.pilot.leg, soldier.pilot.waypoint) = (Leg::Field, waypoint);
-            let is_behind = |course: Vec2| course.dot(waypoint - position) < 0.0;
-            let turns_about = is_behind(soldier.body.velocity) && is_behind(soldier.steer.preferred);
-            soldier.pilot.turned_off_lane =
-                soldier.pilot.turned_off_lane.saturating_add((turns_about && was_in_lane).into());
-            // Between two equal routes, a unit that looked again before it had turned round would dither for ever.
-            if turns_about && soldier.steer.stuck_ticks > DITHERING_TICKS {
-                let walk_ticks = position.distance(waypoint) / soldier.unit.speed * TICKS_PER_SECOND as f32;
-                return ABOUT_TURN_TICKS + (walk_ticks as u32).min(ABOUT_TURN_TICKS);
-            }
             waypoint
         } else {
             // Until the search gets here, the last waypoint or the place itself is the best guess.
@@ -221,9 +211,17 @@ impl Navigator<'_> {
             }
             return 2 + soldier.id.0 / 16 % (1 + self.order.members.len() as u32 / 1000).min(12);
         };
-        let halfway_ticks = position.distance(target) / soldier.unit.speed / 2.0 * TICKS_PER_SECOND as f32;
+        let walk_ticks = (position.distance(target) / soldier.unit.speed * TICKS_PER_SECOND as f32) as u32;
+        let is_behind = |course: Vec2| course.dot(target - position) < 0.0;
+        if is_behind(soldier.body.velocity) && is_behind(soldier.steer.preferred) {
+            soldier.pilot.turned_off_lane = soldier.pilot.turned_off_lane.saturating_add(was_in_lane.into());
+            // Between two equal routes, a unit that looked again before it had turned round would dither for ever.
+            if soldier.pilot.leg == Leg::Field && soldier.steer.stuck_ticks > DITHERING_TICKS {
+                return ABOUT_TURN_TICKS + walk_ticks.min(ABOUT_TURN_TICKS);
+            }
+        }
         let longest = if walls.free_distance(position) < 2.0 + radius { 10 } else { 24 + soldier.id.0 / 16 % 12 };
-        (halfway_ticks as u32).clamp(if soldier.pilot.leg == Leg::Direct { 10 } else { 3 }, longest)
+        (walk_ticks / 2).clamp(if soldier.pilot.leg == Leg::Direct { 10 } else { 3 }, longest)
     }
 
     fn read_field(&self, soldier: &mut Soldier) -> Option<Vec2> {

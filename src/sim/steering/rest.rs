@@ -13,6 +13,8 @@ pub(super) const REACHED: f32 = 0.12;
 const EXACT: f32 = 0.004;
 /// An idle unit that is pushed further than this stops giving way, and makes its way back like any traveller.
 const CARRIED_OFF: f32 = 1.6;
+/// So does one that has not got back in this time, since idle units do not make way for each other.
+const SHUT_OUT_TICKS: u16 = 120;
 const CALM_TICKS: u8 = 8;
 const CONTENT_TICKS: u8 = 90;
 
@@ -61,8 +63,9 @@ pub(super) fn settle(soldier: &mut Soldier, situation: &Situation) -> bool {
     };
     if situation.distance > REACHED {
         soldier.rest.calm_ticks = 0;
-        soldier.duty.settled &=
-            situation.distance < CARRIED_OFF + 2.0 * soldier.unit.radius || soldier.steer.sidestep.retreating;
+        let carried_off = situation.distance >= CARRIED_OFF + 2.0 * soldier.unit.radius;
+        let shut_out = soldier.steer.stuck_ticks > SHUT_OUT_TICKS;
+        soldier.duty.settled &= !(carried_off || shut_out) || soldier.steer.sidestep.retreating;
         return false;
     }
     soldier.duty.settled = true;
