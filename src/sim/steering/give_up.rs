@@ -8,7 +8,7 @@ use super::rest::REACHED;
 use crate::sim::paths::Leg;
 use crate::sim::{Army, Soldier, TICKS_PER_SECOND, Task, UnitId, Unreachable};
 
-const MAX_STUCK_TICKS: u32 = 15 * TICKS_PER_SECOND;
+const MAX_STUCK_TICKS: u32 = 25 * TICKS_PER_SECOND;
 /// How long it may back away inside a passage. Two whose places are past each other there would do so for ever.
 const MAX_BACKING_TICKS: u32 = 30 * TICKS_PER_SECOND;
 

@@ -7,10 +7,10 @@ use crate::math::chance;
 use crate::sim::{Soldier, TICKS_PER_SECOND};
 
 /// A unit is in a jam when it has got nowhere for this long, and nobody under its order has for half as long.
-const JAM_TICKS: u32 = 4 * TICKS_PER_SECOND;
-/// Lots are drawn again this often.
+const JAM_TICKS: u32 = 7 * TICKS_PER_SECOND;
+/// Each unit presses on in one round of a draw, so none is unlucky for long.
 const ROUND_TICKS: u32 = TICKS_PER_SECOND;
-const PRESSING_SHARE: f32 = 0.35;
+const ROUNDS_PER_DRAW: u32 = 3;
 
 /// A unit's part in breaking a jam.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -24,9 +24,15 @@ pub(crate) enum Lot {
 #[inline]
 pub(super) fn draw_lots(wish: Vec2, soldier: &mut Soldier, situation: &Situation, tick: u32) -> Vec2 {
     let jammed = situation.is_stuck_for(JAM_TICKS, soldier, tick) && !soldier.duty.settled;
+    let has_turn = || {
+        let round = tick / ROUND_TICKS;
+        let drawn = chance(&[soldier.id.0.into(), (round / ROUNDS_PER_DRAW).into()]) * ROUNDS_PER_DRAW as f32;
+        drawn as u32 == round % ROUNDS_PER_DRAW
+    };
     soldier.steer.lot = match () {
         () if !jammed => Lot::NoJam,
-        () if chance(&[soldier.id.0.into(), (tick / ROUND_TICKS).into()]) < PRESSING_SHARE => Lot::PressOn,
+        () if has_turn() => Lot::PressOn,
+        () if situation.is_arriving(soldier) => Lot::NoJam,
         () => Lot::LetPast,
     };
     if soldier.steer.lot == Lot::LetPast { Vec2::ZERO } else { wish }
