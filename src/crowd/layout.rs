@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Neighbor;
 use super::intake::Intake;
 use super::records::{Body, IDLE, Intent, NOTABLE, Packed};
-use super::rows::{PADDING, Rows};
+use super::rows::{Entry, PADDING, Rows};
 
 /// Slots that are filled together, and runs of them in one job for the thread pool.
 const RUN_SLOTS: usize = 128;
@@ -62,14 +62,17 @@ pub(super) struct Layout {
 impl Layout {
     /// Sorts the agents of the intake.
     pub fn rebuild(&mut self) {
-        let packed = self.intake.packed();
-        self.rows.rebuild(self.intake.cells_and_ids(), self.intake.waking());
+        let (mut rows, intake) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.intake));
+        rows.rebuild(intake.cells_and_ids(), intake.waking(), |entries| self.fill(entries, &intake));
+        (self.rows, self.intake) = (rows, intake);
+    }
 
-        let (entries, nobody) = (&self.rows.entries, Packed::nobody());
+    fn fill(&mut self, entries: &[Entry], intake: &Intake) {
+        let (packed, nobody) = (intake.packed(), Packed::nobody());
         self.bodies.resize(entries.len(), nobody.body);
         self.intents.resize(entries.len(), nobody.intent);
         self.positions.resize(entries.len(), Vec2::ZERO);
-        self.slot_of_agent.resize(self.intake.waking(), 0);
+        self.slot_of_agent.resize(intake.waking(), 0);
         let runs = (
             self.bodies.par_chunks_mut(RUN_SLOTS),
             self.intents.par_chunks_mut(RUN_SLOTS),

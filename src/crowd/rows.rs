@@ -73,16 +73,25 @@ pub(super) struct Rows {
 
 impl Rows {
     /// Takes each agent's cell and id. Within a cell the `waking`, who are given first, come first, and then by id.
-    pub fn rebuild(&mut self, agents: &[(Cell, u32)], waking: usize) {
-        self.sort_by_cell(agents);
-        // Sleepers arrive in the order of their ids, as the waking usually do, and then the sort has kept it.
-        if !agents[..waking].is_sorted_by_key(|&(_, id)| id) {
+    ///
+    /// `meanwhile` gets the sorted entries, and runs while they are indexed.
+    pub fn rebuild<T: Send>(
+        &mut self,
+        agents: &[(Cell, u32)],
+        waking: usize,
+        meanwhile: impl FnOnce(&[Entry]) -> T + Send,
+    ) -> T {
+        // Sleepers arrive in the order of their ids, as the waking usually do, and then the sort keeps it.
+        let ((), in_order) =
+            rayon::join(|| self.sort_by_cell(agents), || agents[..waking].is_sorted_by_key(|&(_, id)| id));
+        if !in_order {
             let same_cell = |a: &Entry, b: &Entry| a.cell == b.cell && a.source.max(b.source) != PADDING;
             let rank = |entry: &Entry| (entry.source as usize >= waking, agents[entry.source as usize].1);
             let cells = self.entries.par_chunk_by_mut(same_cell).filter(|cell| cell.len() > 1);
             cells.for_each(|cell| cell.sort_unstable_by_key(rank));
         }
-        self.index_columns();
+        let Self { entries, rows, first_slots, .. } = self;
+        rayon::join(|| index_columns(entries, rows, first_slots), || meanwhile(entries)).1
     }
 
     /// A radix sort by column and then row, so the cost does not depend on the area that the crowd spans.
@@ -92,7 +101,7 @@ impl Rows {
             next_in_column[usize::from(cell.column)] += 1;
             next_in_row[usize::from(cell.row)] += 1;
         }
-        next_in_column.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        counts_to_starts(&mut next_in_column, 0);
         self.by_column.resize(agents.len(), Entry::default());
         for (source, &(cell, _)) in (0..).zip(agents) {
             let next = &mut next_in_column[usize::from(cell.column)];
@@ -111,30 +120,6 @@ impl Rows {
             let next = &mut next_in_row[usize::from(entry.cell.row)];
             self.entries[*next as usize] = entry;
             *next += 1;
-        }
-    }
-
-    fn index_columns(&mut self) {
-        self.first_slots.clear();
-        for row in self.rows.iter_mut().filter(|row| !row.slots.is_empty()) {
-            let entries = &self.entries[row.slots.start as usize..row.slots.end as usize];
-            row.west = entries[0].cell.column;
-            let columns = usize::from(entries[entries.len() - 1].cell.column - row.west) + 1;
-            if columns > MAX_INDEXED_SPARSITY * entries.len() {
-                continue;
-            }
-            let start = self.first_slots.len();
-            self.first_slots.resize(start + columns + 1, row.slots.start);
-            row.index = start as u32..self.first_slots.len() as u32;
-            let index = &mut self.first_slots[start..];
-            for (slot, entry) in row.slots.clone().zip(entries) {
-                index[usize::from(entry.cell.column - row.west) + 1] = slot + 1;
-            }
-            // An empty column ends where the one before it did.
-            index.iter_mut().fold(0, |before, first| {
-                *first = before.max(*first);
-                *first
-            });
         }
     }
 
@@ -171,4 +156,28 @@ impl Rows {
         let rows = (row_of(centre.y - reach)..=row_of(centre.y + reach)).filter(|&row| row < self.rows.len());
         rows.flat_map(|row| self.span(row, centre.x - reach, centre.x + reach)).for_each(visit);
     }
+}
+
+fn index_columns(entries: &[Entry], rows: &mut [Row], first_slots: &mut Vec<u32>) {
+    first_slots.clear();
+    for row in rows.iter_mut().filter(|row| !row.slots.is_empty()) {
+        let entries = &entries[row.slots.start as usize..row.slots.end as usize];
+        row.west = entries[0].cell.column;
+        let columns = usize::from(entries[entries.len() - 1].cell.column - row.west) + 1;
+        if columns > MAX_INDEXED_SPARSITY * entries.len() {
+            continue;
+        }
+        let start = first_slots.len();
+        first_slots.resize(start + columns + 1, 0);
+        row.index = start as u32..first_slots.len() as u32;
+        let index = &mut first_slots[start..];
+        for entry in entries {
+            index[usize::from(entry.cell.column - row.west)] += 1;
+        }
+        counts_to_starts(index, row.slots.start);
+    }
+}
+
+fn counts_to_starts(counts: &mut [u32], first: u32) {
+    counts.iter_mut().fold(first, |start, count| start + std::mem::replace(count, start));
 }

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 
 use super::orders::{Order, Orders};
-use super::paths::Leg;
 use super::steering::{Lot, Rest};
 use super::{Army, Battlefield, Body, Roster, SoldierRef, Stage, Task, Tick};
 use crate::crowd::{Agent, Crowd, Neighbor};
@@ -51,7 +50,7 @@ impl Plugin for MovementPlugin {
 pub(crate) fn agent_of(soldier: SoldierRef, order: &Order) -> Agent {
     let SoldierRef { unit, body, steer, duty, .. } = soldier;
     let state = match () {
-        () if steer.sidestep.retreating || soldier.pilot.leg == Leg::Escape || steer.lot == Lot::PressOn => URGENT,
+        () if steer.urgent => URGENT,
         () if duty.settled || steer.lot == Lot::LetPast => IDLE,
         () => 1.0,
     };

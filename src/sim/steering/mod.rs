@@ -17,6 +17,7 @@ pub(crate) use rest::Rest;
 
 use super::army::Outbox;
 use super::orders::Orders;
+use super::paths::Leg;
 use super::{Army, Avoidance, Battlefield, Clock, Stage, Tick, UnitId};
 use behaviours::Situation;
 
@@ -42,6 +43,8 @@ pub(crate) struct Steer {
     flow: Option<Vec2>,
     pub sidestep: courtesy::Sidestep,
     pub lot: Lot,
+    /// Others should give way: it is getting out of a wall, backing out of a passage or breaking a jam.
+    pub urgent: bool,
 }
 
 impl Steer {
@@ -96,6 +99,8 @@ fn steer(
         let wish = behaviours::keep_off_walls(wish, &mut soldier, &situation);
         behaviours::grow_impatient(&mut soldier, &situation);
         soldier.steer.preferred = wish;
+        soldier.steer.urgent =
+            soldier.pilot.leg == Leg::Escape || soldier.steer.sidestep.retreating || soldier.steer.lot == Lot::PressOn;
         if trade::is_due(&soldier, order, &clock, key) {
             notes.traders.push(soldier.id);
         }
