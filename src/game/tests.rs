@@ -324,3 +324,11 @@ fn the_panel_folds_away_and_holds_still_when_a_setting_is_held_back() {
     assert!(desk.click("Tercio").app.world().resource::<UiCover>().rects[0].height() < 60.0);
     desk.click("Tercio").find("Held back");
 }
+
+#[test]
+fn the_list_of_controls_shows_both_its_columns() {
+    let (mut desk, _home) = desk();
+    let last = desk.press(Action::Help).find(input::DEFAULTS[input::DEFAULTS.len() - 1].1);
+    let corner = Vec2::new(last.max.x, last.max.y);
+    assert!(desk.app.world().resource::<UiCover>().rects.iter().any(|card| card.contains(corner)));
+}

@@ -37,7 +37,8 @@ pub(super) fn show(
         });
         ui.weak("Click a binding, then press its new key.");
         let height = context.content_rect().height() - 90.0;
-        egui::ScrollArea::both().max_height(height).min_scrolled_height(height).max_width(width).show(ui, |ui| {
+        let area = egui::ScrollArea::both().max_height(height).min_scrolled_height(height);
+        area.max_width(width).min_scrolled_width(width).show(ui, |ui| {
             egui::Grid::new("bindings").striped(true).show(ui, |ui| {
                 let rows = DEFAULTS.len().div_ceil(2);
                 for row in 0..rows {
