@@ -19,9 +19,7 @@ const EXAMPLES: &str = "Examples:
 const PREVIEW_PIXELS: f32 = 900.0;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = EXAMPLES
-)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// square, line, column, wedge, circle or ring, or a picture file
     #[arg(value_name = "SHAPE or PICTURE", required_unless_present = "text")]

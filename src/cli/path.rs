@@ -14,9 +14,7 @@ const EXAMPLES: &str = "Examples:
   tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt";
 
 #[derive(clap::Args)]
-#[command(
-    after_help = EXAMPLES
-)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A Moving AI map, or a picture in which dark is wall
     map: PathBuf,

@@ -14,9 +14,7 @@ const EXAMPLES: &str = "Examples:
   tercio play --model fox.glb --idle-clip Survey";
 
 #[derive(clap::Args, Default)]
-#[command(
-    after_help = EXAMPLES
-)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A scenario file, a built-in demo, or a map [default: battlefield]
     #[arg(value_name = "SCENARIO or MAP")]

@@ -16,9 +16,7 @@ const EXAMPLES: &str = "Examples:
 const DEFAULT_EVERY: u32 = 3;
 
 #[derive(clap::Args, Default)]
-#[command(
-    after_help = EXAMPLES
-)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A scenario file, or the name of a built-in demo
     scenario: PathBuf,

@@ -34,13 +34,13 @@ impl Packed {
 }
 
 /// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Body(pub [f32; 8]);
 
 /// What only the agent reads: preferred velocity, top speed, neighbour distance, horizon, personal space,
 /// insistence, then the bits of neighbour count, interval and flags.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Intent(pub [f32; 8]);
 

@@ -75,12 +75,7 @@ impl Rows {
     /// Takes each agent's cell and id. Within a cell the `waking`, who are given first, come first, and then by id.
     ///
     /// `meanwhile` gets the sorted entries, and runs while they are indexed.
-    pub fn rebuild<T: Send>(
-        &mut self,
-        agents: &[(Cell, u32)],
-        waking: usize,
-        meanwhile: impl FnOnce(&[Entry]) -> T + Send,
-    ) -> T {
+    pub fn rebuild(&mut self, agents: &[(Cell, u32)], waking: usize, meanwhile: impl FnOnce(&[Entry]) + Send) {
         // Sleepers arrive in the order of their ids, as the waking usually do, and then the sort keeps it.
         let ((), in_order) =
             rayon::join(|| self.sort_by_cell(agents), || agents[..waking].is_sorted_by_key(|&(_, id)| id));
@@ -91,7 +86,7 @@ impl Rows {
             cells.for_each(|cell| cell.sort_unstable_by_key(rank));
         }
         let Self { entries, rows, first_slots, .. } = self;
-        rayon::join(|| index_columns(entries, rows, first_slots), || meanwhile(entries)).1
+        rayon::join(|| index_columns(entries, rows, first_slots), || meanwhile(entries));
     }
 
     /// A radix sort by column and then row, so the cost does not depend on the area that the crowd spans.

@@ -206,7 +206,7 @@ pub(crate) fn shortened_to_fit(plan: Move, count: usize, radius: f32, map_size: 
 }
 
 /// Width and depth.
-pub(crate) fn extent(places: &Places) -> Vec2 {
+fn extent(places: &Places) -> Vec2 {
     let (min, max) = crate::math::bounds(places.points.iter().copied());
     (max - min).max(Vec2::ZERO)
 }

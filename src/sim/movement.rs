@@ -25,7 +25,6 @@ const TURNING_SPEED: f32 = 0.5;
 #[derive(Resource, Default)]
 pub(crate) struct Avoidance {
     pub crowd: Crowd,
-
     rows: Vec<u32>,
 }
 

@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, Color32};
 use super::{WARNING, WIDTH};
 use crate::files::Result;
 use crate::formation::{Picture, Places};
-use crate::game::formations::{Entry, extent};
+use crate::game::formations::Entry;
 
 const HEIGHT: f32 = 104.0;
 const MAX_DOTS: usize = 3000;
@@ -29,6 +29,8 @@ pub(super) struct Thumbnail(Option<Sample>);
 struct Sample {
     subject: Subject,
     places: Result<Places>,
+    /// The box round the places, in metres.
+    bounds: Rect,
     /// The picture, and the rectangle in metres that it covers.
     backdrop: Option<(egui::TextureHandle, Rect)>,
     /// How many blocks have ink, where that may differ from the number of units.
@@ -45,7 +47,7 @@ impl Thumbnail {
             Ok(places) => {
                 sample.paint(places, &painter, response.rect);
                 let blocks = sample.blocks.map(|blocks| format!(" for {blocks} blocks")).unwrap_or_default();
-                let size = extent(places);
+                let size = sample.size();
                 let (count, noun) = (places.points.len(), if places.points.len() == 1 { "unit" } else { "units" });
                 ui.label(format!("{count} {noun}{blocks}, {:.1} × {:.1} m", size.x, size.y))
             }
@@ -69,12 +71,17 @@ impl Sample {
             (texture(context, &artwork.picture), subject.ground_under(&artwork.picture, first_place))
         });
         let blocks = entry.block_count().filter(|_| !entry.fit_army);
-        Self { subject, places, backdrop, blocks }
+        let (min, max) = crate::math::bounds(places.iter().flat_map(|places| &places.points).copied());
+        Self { subject, places, bounds: Rect { min, max }, backdrop, blocks }
+    }
+
+    fn size(&self) -> Vec2 {
+        self.bounds.size().max(Vec2::ZERO)
     }
 
     fn paint(&self, places: &Places, painter: &egui::Painter, frame: egui::Rect) {
-        let ((min, max), radius) = (crate::math::bounds(places.points.iter().copied()), self.subject.radius);
-        let zoom = (Vec2::new(frame.width(), frame.height()) * 0.9 / (extent(places) + 4.0 * radius)).min_element();
+        let (Rect { min, max }, radius) = (self.bounds, self.subject.radius);
+        let zoom = (Vec2::new(frame.width(), frame.height()) * 0.9 / (self.size() + 4.0 * radius)).min_element();
         let to_screen =
             |point: Vec2| frame.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
         if let Some((texture, area)) = &self.backdrop {

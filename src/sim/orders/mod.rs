@@ -14,7 +14,6 @@ use std::ops::{Index, IndexMut};
 use bevy::prelude::*;
 
 pub(crate) use issue::{close_ranks, formation_of_group, issue, join};
-
 #[cfg(feature = "game")]
 pub(crate) use layout::world_places;
 pub(crate) use refinement::Refinement;

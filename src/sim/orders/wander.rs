@@ -5,7 +5,6 @@ use std::f32::consts::{PI, TAU};
 use bevy::prelude::*;
 
 use super::{Duty, Orders, Place};
-
 use crate::math::{chance, rotation};
 use crate::sim::paths::Pilot;
 use crate::sim::{Army, Battlefield, Clock, Seed, Soldier, Task, ticks_in};
