@@ -9,7 +9,7 @@ use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Error, Result, encode_png, ensure, read_bytes, write_whole};
 use crate::formation::{Formation, Ink, Picture, Places, Shape};
 use crate::map::CellRect;
-use crate::scenario::demos;
+use crate::scenario::pictures;
 
 const EXAMPLES: &str = "Examples:
   tercio formation wedge --count 49
@@ -66,7 +66,7 @@ impl Args {
         }
         let source = self.source.as_deref().unwrap_or(Path::new(""));
         let name = source.to_string_lossy();
-        match (Shape::named(&name), demos::picture_bytes(&name)) {
+        match (Shape::named(&name), pictures::picture_bytes(&name)) {
             (Some(shape), _) => Ok(shape.into()),
             _ if source.exists() => Ok(Picture::load(source, self.ink)?.into()),
             (_, Some(bytes)) => Ok(Picture::from_bytes(bytes, self.ink)?.into()),
@@ -96,7 +96,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let gap = args.step.zip(args.scale).map_or(args.spacing, |(step, scale)| step as f32 * scale);
         write_whole(path, |out| out.write_all(&encode_png(preview(&places, gap))))?;
     }
-    super::print(|out| {
+    super::console::print(|out| {
         writeln!(out, "x,y")?;
         places.points.iter().try_for_each(|point| writeln!(out, "{:.4},{:.4}", point.x + 0.0, point.y + 0.0))
     })

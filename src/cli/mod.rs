@@ -1,18 +1,19 @@
 //! The `tercio` command line.
 
+mod console;
 mod formation;
 mod path;
 #[cfg(feature = "game")]
 mod play;
 mod sim;
+mod values;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::files::{Context, Result};
+use crate::files::Result;
+use console::tell;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,38 +76,4 @@ fn default_demo() -> Result<()> {
     let reason = "this build has no window";
     tell(format!("{reason}; running the demo's script without a window"));
     sim::run(sim::Args::for_default_demo())
-}
-
-/// Says something on standard error. If that is closed, there is nobody to tell.
-fn tell(message: String) {
-    let _ = writeln!(io::stderr(), "{message}");
-}
-
-/// Writes results. A reader that has gone, as `head` does, is no error.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.within("standard output"),
-    }
-}
-
-/// A bar that shows only on a terminal.
-fn progress(steps: u64, unit: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {unit}, {{eta}} left"));
-    ProgressBar::new(steps)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear)
-}
-
-fn parse_seconds(text: &str) -> Result<f64, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e8).contains(seconds))
-        .ok_or("expected seconds from 0 to 100,000,000".into())
-}
-
-fn thread_counts() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..=1024).into()
 }

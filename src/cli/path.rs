@@ -109,7 +109,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 
     let (mut finder, mut here) = (Pathfinder::new(grid), IVec2::ZERO);
     let mut rows = String::from("length,expanded,micros\n");
-    for step in super::progress(steps.len() as u64, "paths").wrap_iter(steps.into_iter()) {
+    for step in super::console::progress(steps.len() as u64, "paths").wrap_iter(steps.into_iter()) {
         let began = Instant::now();
         match step {
             Step::Search { start, goal } => {
@@ -132,5 +132,5 @@ pub(super) fn run(args: Args) -> Result<()> {
             began.elapsed().as_secs_f64() * 1e6
         );
     }
-    super::print(|out| out.write_all(rows.as_bytes()))
+    super::console::print(|out| out.write_all(rows.as_bytes()))
 }

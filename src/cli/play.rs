@@ -38,7 +38,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Quit after this much simulated time
-    #[arg(long, value_name = "S", value_parser = super::parse_seconds)]
+    #[arg(long, value_name = "S", value_parser = super::values::parse_seconds)]
     seconds: Option<f64>,
     /// Save the last frame
     #[arg(long, value_name = "PNG")]
@@ -47,7 +47,7 @@ pub(super) struct Args {
     #[arg(long, ignore_case = true)]
     quality: Option<Quality>,
     /// Threads for the simulation [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = super::thread_counts())]
+    #[arg(long, value_name = "N", value_parser = super::values::thread_counts())]
     threads: Option<usize>,
     /// Print the summary as one line of JSON
     #[arg(long)]
@@ -76,7 +76,7 @@ pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
         quality: args.quality,
     };
     let report = program::play(scenario, &source, options, adapter)?;
-    super::print(|out| {
+    super::console::print(|out| {
         if args.json {
             return writeln!(out, "{}", serde_json::to_string(&report)?);
         }

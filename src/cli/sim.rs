@@ -31,13 +31,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "PNG")]
     plot: Option<PathBuf>,
     /// Run for this long instead of the scenario's own time
-    #[arg(long, value_name = "S", value_parser = super::parse_seconds)]
+    #[arg(long, value_name = "S", value_parser = super::values::parse_seconds)]
     seconds: Option<f64>,
     /// Scale the scenario's groups to this many units
     #[arg(long, value_name = "N")]
     units: Option<u32>,
     /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = super::thread_counts())]
+    #[arg(long, value_name = "N", value_parser = super::values::thread_counts())]
     threads: Option<usize>,
     /// Force an instruction set, such as scalar or avx2 [default: the widest]
     #[arg(long, value_name = "LEVEL", value_parser = parse_simd)]
@@ -74,7 +74,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let every = if args.trace.is_some() || plot.is_some() { args.every } else { TICKS_PER_SECOND };
     let mut refusal = Ok(());
     let mut play = |mut csv: Option<&mut dyn Write>| {
-        let bar = super::progress(ticks.into(), "ticks");
+        let bar = super::console::progress(ticks.into(), "ticks");
         csv.as_mut().map_or(Ok(()), |csv| writeln!(csv, "{}", trace::HEADER))?;
         loop {
             if let Some(csv) = csv.as_mut().filter(|_| simulation.ticks().is_multiple_of(every)) {
@@ -100,7 +100,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
     }
     let summary = simulation.summary();
-    super::print(|out| {
+    super::console::print(|out| {
         if args.json { writeln!(out, "{}", serde_json::to_string(&summary)?) } else { writeln!(out, "{summary}") }
     })
 }

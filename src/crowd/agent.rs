@@ -17,6 +17,12 @@ pub(super) const WALL_HORIZON_SECONDS: f32 = 0.15;
 pub(super) const NEGLIGIBLE_SHARE: f32 = 0.01;
 /// Discs that overlap count as just this far apart: they come no closer, and the contact phase parts them.
 pub(super) const TOUCHING: f32 = 0.999;
+/// A course's two components are stored as 16-bit multiples of this.
+pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
+
+pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
+    mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
+}
 
 /// One disc in a [`Crowd`](super::Crowd). Lengths are metres and times are seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -87,7 +93,7 @@ impl Agent {
 
     #[inline]
     pub(crate) fn pack_course(direction: Vec2) -> [i16; 2] {
-        (direction * (1.0 / super::records::COURSE_UNIT)).to_array().map(|component| component as i16)
+        (direction * (1.0 / COURSE_UNIT)).to_array().map(|component| component as i16)
     }
 }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::STEP_SECONDS;
 use super::layout::Layout;
 use super::neighbors::{Nearest, SLOT_MASK};
-use super::records::Intent;
+use super::records::{Disc, Intent};
 use super::rows::BLOCK;
 use super::simd::set_bits;
 use super::solve::Solved;
@@ -25,9 +25,6 @@ const MAX_OVERSPEED: f32 = 1.2;
 const TOLERANCE: f32 = 0.01;
 /// Pairs further apart than this after moving cannot be pushed together.
 const WATCHED_GAP: f32 = 0.04;
-
-/// The x and y of a centre, a radius and a mobility. It is an array so that the solver can store it from its lanes.
-pub(super) type Disc = [f32; 4];
 
 #[inline]
 fn centre(&[x, y, ..]: &Disc) -> Vec2 {

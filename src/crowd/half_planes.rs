@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::agent::{IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, STEP_SECONDS, TOUCHING};
+use super::agent::{COURSE_UNIT, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, STEP_SECONDS, TOUCHING};
 use super::linear_program::Plane;
-use super::records::{COURSE_UNIT, IDLE, LONER, TEAM};
+use super::records::{IDLE, LONER, TEAM};
 use super::simd::{Vec2s, lesser};
 
 /// Agents with a gap under this may touch by the end of the step, even if they are not closing now.

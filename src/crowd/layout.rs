@@ -28,7 +28,7 @@ impl Extremes {
     #[inline]
     fn include(&mut self, Packed { body, intent }: &Packed) {
         let (most_neighbors, radius) = (intent.max_neighbors(), body.radius());
-        let any_unstoppable = super::giants::is_unstoppable(body.mobility(), body.velocity());
+        let any_unstoppable = super::agent::is_unstoppable(body.mobility(), body.velocity());
         if most_neighbors > self.most_neighbors
             || radius < self.least_radius
             || radius > self.greatest_radius

@@ -22,9 +22,9 @@
 
 mod agent;
 mod contacts;
-mod giants;
 mod half_planes;
 mod intake;
+mod large_agents;
 mod layout;
 mod linear_program;
 mod neighbors;
@@ -135,7 +135,7 @@ impl Crowd {
         intake.add_sleepers(self.sleepers.near(intake.packed()));
         self.layout.rebuild();
         neighbors::search(self.simd, &self.layout, &mut self.nearest);
-        giants::introduce(&self.layout, &mut self.nearest);
+        large_agents::introduce(&self.layout, &mut self.nearest);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
@@ -161,7 +161,7 @@ impl Crowd {
                 self.layout.bodies[other].position().distance_squared(me.position())
                     < intent.neighbor_distance().powi(2)
             });
-            ordinary.chain(nearest.giants(slot % BLOCK)).map(|other| self.layout.id(other))
+            ordinary.chain(nearest.large(slot % BLOCK)).map(|other| self.layout.id(other))
         })
     }
 
@@ -180,7 +180,7 @@ impl Crowd {
             .get(index)
             .map(|&slot| (&self.nearest[slot as usize / BLOCK], slot as usize % BLOCK));
         let (ranks, lane) =
-            list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.giant_ranks], lane));
+            list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.large_ranks], lane));
         let others =
             ranks.iter().map(move |keys| keys[lane]).filter(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize);
         others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))

@@ -18,8 +18,8 @@ pub(super) const NOBODY: u32 = u32::MAX;
 pub(super) const SLOT_MASK: u32 = (1 << 20) - 1;
 /// Lists are this long unless some agent asks for more.
 const USUAL_NEIGHBORS: usize = 10;
-pub(super) const GIANT_RANKS: usize = 2;
-pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + GIANT_RANKS;
+pub(super) const LARGE_RANKS: usize = 2;
+pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + LARGE_RANKS;
 /// Added to a squared distance, it makes the low four bits of the float's exponent count up from zero.
 const KEY_BIAS: f32 = 2.0;
 const MAX_RANGE: f32 = 300.0;
@@ -28,13 +28,13 @@ const GREATEST_KEYED: f32 = 131_000.0;
 /// Candidates that are sorted together before they are merged into the lists.
 const BATCH: usize = 8;
 
-/// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then giants.
+/// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then large agents.
 #[derive(Debug, Clone)]
 #[repr(align(64))]
 pub(super) struct Nearest {
     pub keys: [[u32; BLOCK]; RANKS],
     pub ordinary_ranks: usize,
-    pub giant_ranks: usize,
+    pub large_ranks: usize,
 }
 
 impl Nearest {
@@ -44,8 +44,8 @@ impl Nearest {
     }
 
     #[inline]
-    pub fn giants(&self, lane: usize) -> impl Iterator<Item = usize> {
-        Self::slots(&self.keys[self.ordinary_ranks..][..self.giant_ranks], lane)
+    pub fn large(&self, lane: usize) -> impl Iterator<Item = usize> {
+        Self::slots(&self.keys[self.ordinary_ranks..][..self.large_ranks], lane)
     }
 
     #[inline]
@@ -61,7 +61,7 @@ pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
 pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest>) {
     nearest.resize(
         layout.bodies.len() / BLOCK,
-        Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, giant_ranks: 0 },
+        Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, large_ranks: 0 },
     );
     nearest.par_iter_mut().with_min_len(16).enumerate().for_each(|(block, nearest)| {
         if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
@@ -74,7 +74,7 @@ pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest
 
 #[inline(always)]
 fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize, nearest: &mut Nearest) {
-    (nearest.ordinary_ranks, nearest.giant_ranks) = (K, 0);
+    (nearest.ordinary_ranks, nearest.large_ranks) = (K, 0);
     for lane in (0..BLOCK).step_by(S::f32s::LEN) {
         let keys = search_vector::<S, K>(simd, layout, block * BLOCK + lane);
         for (rank, keys) in keys.iter().enumerate() {

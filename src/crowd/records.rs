@@ -10,8 +10,6 @@ pub(super) const PASSIVE: u32 = 1 << 16;
 /// Asleep or retreating, which its neighbours may have to act on.
 pub(super) const NOTABLE: u32 = 1 << 29;
 pub(super) const TEAM: u32 = NOTABLE - 1;
-/// A course's two components are stored as 16-bit multiples of this.
-pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
 
 #[derive(Debug, Clone, Copy)]
 #[repr(align(64))]
@@ -43,6 +41,9 @@ pub(super) struct Body(pub [f32; 8]);
 #[derive(Debug, Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Intent(pub [f32; 8]);
+
+/// The x and y of a centre, a radius and a mobility. It is an array so that the solver can store it from its lanes.
+pub(super) type Disc = [f32; 4];
 
 #[rustfmt::skip]
 impl Body {

@@ -5,12 +5,11 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::agent::WALL_HORIZON_SECONDS;
-use super::contacts::Disc;
 use super::half_planes::{self, Bodies, Outlook};
 use super::layout::Layout;
 use super::linear_program::{MAX_PLANES, Plane, Workspace};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
-use super::records::{NOTABLE, PASSIVE};
+use super::records::{Disc, NOTABLE, PASSIVE};
 use super::rows::BLOCK;
 use super::senses::{self, Sensed, Senses};
 use super::simd::{Records, SimdLevel, Vec2s, greater, set_bits, store_by_lane};
@@ -119,7 +118,7 @@ impl Step<'_> {
         if !active.any_true() {
             return [me.position.x, me.position.y, me.radius, zero];
         }
-        let ranks = nearest.ordinary_ranks + nearest.giant_ranks;
+        let ranks = nearest.ordinary_ranks + nearest.large_ranks;
         // All the copies come first, so that they have reached the cache when the wide loads need them.
         let (everyone, last) = (&self.layout.bodies[..], self.layout.bodies.len() - 1);
         for (records, keys) in scratch.others.iter_mut().zip(&nearest.keys[..ranks]) {

@@ -14,9 +14,11 @@
 
 mod assignment;
 mod auction;
+mod coverage;
 mod free_ground;
 mod ink;
 mod picture;
+mod places;
 mod sampling;
 mod shapes;
 mod text;
@@ -29,6 +31,7 @@ pub(crate) use assignment::{Assignment, quick_match};
 pub(crate) use free_ground::{Claims, FreeGround};
 pub use ink::Ink;
 pub use picture::Picture;
+pub use places::Places;
 pub use shapes::Shape;
 
 /// A way to lay out any number of units.
@@ -52,16 +55,6 @@ pub enum Formation {
     },
     /// Evenly along a line through these points, in several ranks if it is short.
     Curve(Vec<Vec2>),
-}
-
-/// The places of a formation.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Places {
-    /// Metres from the formation's centre.
-    pub points: Vec<Vec2>,
-    /// The sRGB colour of each point's pixel. Empty unless the formation is a picture.
-    pub colors: Vec<[u8; 3]>,
 }
 
 impl Formation {
@@ -104,29 +97,5 @@ impl From<Shape> for Formation {
 impl From<Picture> for Formation {
     fn from(picture: Picture) -> Self {
         Self::Picture(picture)
-    }
-}
-
-impl Places {
-    /// Thins the places evenly, or adds ranks behind them, until there are `count`.
-    fn fitted(mut self, count: usize, spacing: f32) -> Self {
-        let have = self.points.len();
-        if have > count {
-            let kept = || (0..count as u64).map(|i| (i * have as u64 / count as u64) as usize);
-            return Self {
-                points: kept().map(|i| self.points[i]).collect(),
-                colors: kept().map(|i| self.colors[i]).collect(),
-            };
-        }
-        let (min, max) = crate::math::bounds(self.points.iter().copied().chain([Vec2::ZERO]));
-        let spare = shapes::ranks(
-            count - have,
-            (((max.x - min.x) / spacing) as usize + 1).max((count - have).isqrt()),
-            spacing,
-        );
-        let behind = max.y + 2.0 * spacing - spare.first().map_or(0.0, |front| front.y);
-        self.points.extend(spare.iter().map(|point| *point + Vec2::Y * behind));
-        self.colors.resize(count, [128; 3]);
-        self
     }
 }

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
 use super::Ink;
-use super::sampling::Coverage;
+use super::coverage::Coverage;
 use crate::files::{Context, Error, Result, decode_picture, encode_png, ensure, read_picture};
 
 /// The ink of a picture or a word, for units to stand on. It is never blank, and clones share their pixels.

@@ -4,7 +4,7 @@ use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
-use super::input::{Action, Grabbed, Hands, Press, Scroll};
+use super::input::{Action, Grabbed, InputState, Press, Scroll};
 use super::view::{CommandCamera, View, lift};
 use super::{GameSystems, add_once};
 use crate::sim::{Battlefield, Body};
@@ -114,11 +114,16 @@ fn spawn_camera(mut commands: Commands, rig: Res<Rig>) {
     ));
 }
 
-fn steer(time: Res<Time<Real>>, hands: Res<Hands>, window: Single<&Window, With<PrimaryWindow>>, mut rig: ResMut<Rig>) {
+fn steer(
+    time: Res<Time<Real>>,
+    input: Res<InputState>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    mut rig: ResMut<Rig>,
+) {
     let seconds = time.delta_secs().min(0.25);
-    let axis = |more, less| f32::from(hands.holds(more)) - f32::from(hands.holds(less));
-    let mut pan = hands.direction(Action::Pan);
-    if let Some(at) = hands.pointer.filter(|_| rig.edge_scrolling && !hands.unfocused && hands.stroke.is_none()) {
+    let axis = |more, less| f32::from(input.holds(more)) - f32::from(input.holds(less));
+    let mut pan = input.direction(Action::Pan);
+    if let Some(at) = input.pointer.filter(|_| rig.edge_scrolling && !input.unfocused && input.gesture.is_none()) {
         let edge = |at: f32, size: f32| f32::from(at >= size - EDGE_PIXELS) - f32::from(at < EDGE_PIXELS);
         pan += Vec2::new(edge(at.x, window.width()), -edge(at.y, window.height()));
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, decode_picture, encode_png, ensure, read_bytes, read_picture};
 use crate::formation::{Formation, Ink, Picture, Places, Shape};
-use crate::scenario::demos::PICTURES;
+use crate::scenario::pictures::PICTURES;
 use crate::sim::Move;
 
 /// Pictures in the list are scaled down to this many pixels a side, which keeps settings and recordings small.

@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
+use super::commander::Ordered;
 use super::draw::{Canvas, Mark};
 use super::formations::{Formations, shortened_to_fit};
-use super::input::{Action, Hands, Tool};
-use super::orders::{Ordered, plan_of_stroke};
+use super::input::{Action, InputState, Tool};
+use super::order_gesture::plan_of_gesture;
 use super::selection::Selection;
 use super::view::{Sight, View, lift};
 use super::{GameSystems, add_once};
@@ -52,17 +53,16 @@ fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, 
 }
 
 fn draw_ghosts(
-    (sight, hands, field): (Sight, Res<Hands>, Res<Battlefield>),
+    (sight, input, field): (Sight, Res<InputState>, Res<Battlefield>),
     (selection, formations): (Res<Selection>, Res<Formations>),
     units: Query<(&Body, &Unit)>,
     mut canvas: ResMut<Canvas>,
     mut cached: Local<Option<(Move, usize, Vec<Vec2>)>>,
 ) {
-    let stroke = hands
-        .stroke
-        .as_ref()
-        .filter(|stroke| stroke.action == Action::Order && stroke.tool == Tool::Select || stroke.uses(Tool::Patrol));
-    let plan = stroke.and_then(|stroke| plan_of_stroke(stroke, &sight, formations.current(), &field));
+    let gesture = input.gesture.as_ref().filter(|gesture| {
+        gesture.action == Action::Order && gesture.tool == Tool::Select || gesture.uses(Tool::Patrol)
+    });
+    let plan = gesture.and_then(|gesture| plan_of_gesture(gesture, &sight, formations.current(), &field));
     let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
         *cached = None;
         return;

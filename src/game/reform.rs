@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::Notices;
+use super::commander::{recruit, release};
 use super::formations::{Formations, shortened_to_fit};
-use super::orders::{recruit, release};
 use super::selection::Selection;
 use super::view::{Sight, View};
 use crate::files::Result;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::camera::Rig;
 use super::draw::{Canvas, Mark};
-use super::input::{Action, Hands, Press, Stroke, Tool, UiCover};
+use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
 use super::view::{Sight, View, lift};
 use super::{GameSystems, add_once};
 use crate::sim::{Body, Clock, GroupIndex, Unit};
@@ -25,7 +25,7 @@ impl Plugin for SelectionPlugin {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
-        app.add_observer(select_by_stroke).add_observer(select_by_key);
+        app.add_observer(select_by_gesture).add_observer(select_by_key);
         app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
     }
 }
@@ -87,25 +87,25 @@ impl Finder<'_, '_> {
             .map(|(entity, _)| entity)
     }
 
-    fn taken_by(&self, view: &View, stroke: &Stroke) -> Vec<Entity> {
+    fn taken_by(&self, view: &View, gesture: &Gesture) -> Vec<Entity> {
         let inside = |rect| self.within(view, rect).map(|(entity, _)| entity);
-        if !stroke.is_click() {
-            return inside(Rect::from_corners(stroke.from(), stroke.to())).collect();
+        if !gesture.is_click() {
+            return inside(Rect::from_corners(gesture.from(), gesture.to())).collect();
         }
         let kind = |entity| self.units.get(entity).ok().map(|(.., group)| *group);
-        match self.under(view, stroke.from()) {
-            Some(unit) if stroke.double => inside(view.viewport).filter(|&other| kind(other) == kind(unit)).collect(),
+        match self.under(view, gesture.from()) {
+            Some(unit) if gesture.double => inside(view.viewport).filter(|&other| kind(other) == kind(unit)).collect(),
             unit => unit.into_iter().collect(),
         }
     }
 }
 
-fn select_by_stroke(stroke: On<Stroke>, sight: Sight, finder: Finder, mut selection: ResMut<Selection>) {
-    let Some(view) = sight.view().filter(|_| stroke.uses(Tool::Select)) else { return };
+fn select_by_gesture(gesture: On<Gesture>, sight: Sight, finder: Finder, mut selection: ResMut<Selection>) {
+    let Some(view) = sight.view().filter(|_| gesture.uses(Tool::Select)) else { return };
     let (before, mut taken) = (selection.clone(), Selection::default());
-    taken.set(finder.taken_by(&view, &stroke));
+    taken.set(finder.taken_by(&view, &gesture));
     let both = before.0.iter().chain(&taken.0).copied();
-    match stroke.modifiers {
+    match gesture.modifiers {
         modifiers if modifiers.toggle => {
             selection.set(both.filter(|&unit| before.contains(unit) != taken.contains(unit)))
         }
@@ -116,7 +116,7 @@ fn select_by_stroke(stroke: On<Stroke>, sight: Sight, finder: Finder, mut select
 
 fn select_by_key(
     press: On<Press>,
-    hands: Res<Hands>,
+    input: Res<InputState>,
     bodies: Query<(Entity, &Body)>,
     mut tool: ResMut<Tool>,
     mut selection: ResMut<Selection>,
@@ -125,7 +125,7 @@ fn select_by_key(
 ) {
     match press.action {
         Action::SelectAll => selection.set(bodies.iter().map(|(entity, _)| entity)),
-        Action::Cancel if hands.in_dialog => {}
+        Action::Cancel if input.in_dialog => {}
         Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
         Action::Cancel => selection.set([]),
         Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {
@@ -163,16 +163,16 @@ fn announce(
 fn draw_selection(
     sight: Sight,
     finder: Finder,
-    hands: Res<Hands>,
+    input: Res<InputState>,
     cover: Res<UiCover>,
     selection: Res<Selection>,
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(view) = sight.view() else { return };
-    let dragged = hands.stroke.as_ref().filter(|stroke| stroke.uses(Tool::Select) && !stroke.is_click());
+    let dragged = input.gesture.as_ref().filter(|gesture| gesture.uses(Tool::Select) && !gesture.is_click());
     let hovered = match dragged {
-        Some(stroke) => finder.taken_by(&view, stroke),
-        None => hands.over_world(&cover).and_then(|pixel| finder.under(&view, pixel)).into_iter().collect(),
+        Some(gesture) => finder.taken_by(&view, gesture),
+        None => input.over_world(&cover).and_then(|pixel| finder.under(&view, pixel)).into_iter().collect(),
     };
     for (units, color) in [(&selection.0, SELECTED), (&hovered, HOVERED)] {
         let stride = if units.len() > 20_000 { 7 } else { 1 };
@@ -187,8 +187,9 @@ fn draw_selection(
             }
         }
     }
-    if let Some(stroke) = dragged {
-        let Rect { min, max } = Rect::from_corners(stroke.from() - view.viewport.min, stroke.to() - view.viewport.min);
+    if let Some(gesture) = dragged {
+        let Rect { min, max } =
+            Rect::from_corners(gesture.from() - view.viewport.min, gesture.to() - view.viewport.min);
         let edges = [
             (min, Vec2::new(max.x, min.y)),
             (min, Vec2::new(min.x, max.y)),

@@ -117,7 +117,7 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
     Session::conclude(world)?;
     // The game so far keeps its recording, and the next gets a file beside it.
     let next_recording = world.resource::<Session>().record_path.as_deref().map(unused);
-    world.resource_mut::<Notices>().0.clear();
+    world.resource_mut::<Notices>().clear();
     if let Some(path) = &next_recording {
         world.resource_mut::<Notices>().warn(format!("Now recording to {}", path.display()));
     }

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 
 use super::camera::Rig;
+use super::commander::Commander;
 use super::draw::{Canvas, Mark};
-use super::input::{Action, Hands, Press, Stroke, Tool, UiCover};
-use super::orders::Commander;
+use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
 use super::selection::{Finder, Selection};
 use super::view::Sight;
 use super::{GameSystems, Notices, add_once};
@@ -77,14 +77,14 @@ fn use_keys(
 
 fn pick_up(
     press: On<Press>,
-    hands: Res<Hands>,
+    input: Res<InputState>,
     tool: Res<Tool>,
     sight: Sight,
     finder: Finder,
     mut lifted: ResMut<Lifted>,
 ) {
     if press.action == Action::Select && *tool == Tool::Lift {
-        lifted.0 = sight.view().zip(hands.pointer).and_then(|(view, pixel)| finder.under(&view, pixel));
+        lifted.0 = sight.view().zip(input.pointer).and_then(|(view, pixel)| finder.under(&view, pixel));
     }
 }
 
@@ -116,44 +116,45 @@ fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -
 }
 
 fn use_tool(
-    stroke: On<Stroke>,
+    gesture: On<Gesture>,
     sight: Sight,
     (settings, groups): (Res<ToolSettings>, Res<Groups>),
     members: Query<&GroupIndex>,
     mut lifted: ResMut<Lifted>,
     mut commander: Commander,
 ) {
-    let Some(view) = sight.view().filter(|_| stroke.action == Action::Select) else { return };
-    let at = commander.field.clamp(view.ground(stroke.to()));
-    for rect in painted(stroke.tool, &stroke.trail, &settings, &sight) {
-        let lasts = (stroke.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
-        commander.queue.send(if stroke.tool == Tool::Demolish {
+    let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
+    let at = commander.field.clamp(view.ground(gesture.to()));
+    for rect in painted(gesture.tool, &gesture.trail, &settings, &sight) {
+        let lasts = (gesture.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
+        commander.queue.send(if gesture.tool == Tool::Demolish {
             Command::Clear(rect)
         } else {
             Command::Block { rect, lasts }
         });
     }
-    if stroke.tool == Tool::Recruit {
+    if gesture.tool == Tool::Recruit {
         let group =
             members.iter_many(commander.selection.units()).next().map(|&group| groups.at(group)).or(groups.first());
         let group = group.map_or("units".into(), |group| group.name.clone());
         commander.recruit(group, settings.recruits, at);
     }
-    if let Some(unit) = lifted.0.take().filter(|_| stroke.tool == Tool::Lift && !stroke.is_click()) {
+    if let Some(unit) = lifted.0.take().filter(|_| gesture.tool == Tool::Lift && !gesture.is_click()) {
         commander.queue.send(Command::Place { unit: unit.into(), to: at });
     }
 }
 
 fn draw_tool(
     sight: Sight,
-    (hands, cover): (Res<Hands>, Res<UiCover>),
+    (input, cover): (Res<InputState>, Res<UiCover>),
     tool: Res<Tool>,
     settings: Res<ToolSettings>,
     lifted: Res<Lifted>,
     mut canvas: ResMut<Canvas>,
 ) {
-    let stroke = hands.stroke.as_ref().filter(|stroke| stroke.uses(*tool));
-    let Some(trail) = stroke.map(|stroke| stroke.trail.clone()).or(hands.over_world(&cover).map(|pixel| vec![pixel]))
+    let gesture = input.gesture.as_ref().filter(|gesture| gesture.uses(*tool));
+    let Some(trail) =
+        gesture.map(|gesture| gesture.trail.clone()).or(input.over_world(&cover).map(|pixel| vec![pixel]))
     else {
         return;
     };
@@ -167,7 +168,7 @@ fn draw_tool(
     let at = view.ground(trail[trail.len() - 1]);
     match *tool {
         Tool::Recruit => canvas.marks.push(Mark::ring(at, 0.7 * (settings.recruits as f32).sqrt(), 0.15, BUILD)),
-        Tool::Lift if lifted.0.is_some() && stroke.is_some() => {
+        Tool::Lift if lifted.0.is_some() && gesture.is_some() => {
             canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)])
         }
         Tool::Lift | Tool::Patrol => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
@@ -176,14 +177,14 @@ fn draw_tool(
 }
 
 fn steer_hero(
-    (hands, sight, groups): (Res<Hands>, Sight, Res<Groups>),
+    (input, sight, groups): (Res<InputState>, Sight, Res<Groups>),
     members: Query<(Entity, &GroupIndex)>,
     rig: Option<ResMut<Rig>>,
     mut commander: Commander,
     mut steered: Local<Option<(Entity, Vec2)>>,
 ) {
     let direction =
-        sight.view().map_or(Vec2::ZERO, |view| view.along_ground(hands.direction(Action::Hero)).normalize_or_zero());
+        sight.view().map_or(Vec2::ZERO, |view| view.along_ground(input.direction(Action::Hero)).normalize_or_zero());
     if direction == Vec2::ZERO {
         if let Some((hero, _)) = steered.take() {
             commander.order(vec![hero], Task::Stop, false);

@@ -17,7 +17,7 @@ const SHORT_ROUTE_EXTRA_SECTORS: i32 = 3;
 
 /// A coarse search that can pause when its budget runs out.
 #[derive(Debug)]
-struct Scout {
+struct CoarseSearch {
     open: BinaryHeap<Reverse<(u32, u32, [i32; 2])>>,
     cost_and_parent: FxHashMap<IVec2, (u32, Option<IVec2>)>,
 }
@@ -29,13 +29,13 @@ pub(super) struct Corridor {
     sectors: FxHashSet<IVec2>,
     /// The parts from which the corridor is known to lead to the goal.
     spine: FxHashSet<u32>,
-    scout: Option<Scout>,
+    coarse: Option<CoarseSearch>,
 }
 
 impl Corridor {
     pub fn new(half_width: f32) -> Self {
         let breadth = 1 + half_width as i32 / SECTOR;
-        Self { breadth, sectors: FxHashSet::default(), spine: FxHashSet::default(), scout: None }
+        Self { breadth, sectors: FxHashSet::default(), spine: FxHashSet::default(), coarse: None }
     }
 
     #[inline]
@@ -46,7 +46,7 @@ impl Corridor {
     /// After an edit the routes are found again. The sectors stay, so the fine search stays valid.
     pub fn forget_routes(&mut self) {
         self.spine.clear();
-        self.scout = None;
+        self.coarse = None;
     }
 
     pub fn serves(&self, regions: &Regions, start: IVec2) -> bool {
@@ -55,7 +55,7 @@ impl Corridor {
 
     /// Works on joining `start` to the corridor, which it must be able to reach. Returns the areas newly admitted.
     pub fn extend(&mut self, regions: &Regions, start: IVec2, goal: IVec2, budget: &mut usize) -> Vec<CellRect> {
-        let scout = self.scout.get_or_insert_with(|| Scout {
+        let coarse = self.coarse.get_or_insert_with(|| CoarseSearch {
             open: [Reverse((0, 0, start.into()))].into(),
             cost_and_parent: FxHashMap::from_iter([(start, (0, None))]),
         });
@@ -64,12 +64,12 @@ impl Corridor {
                 return Vec::new();
             }
             *budget = budget.saturating_sub(WORK_PER_NODE);
-            let Some(Reverse((estimate, cost, cell))) = scout.open.pop() else {
-                self.scout = None;
+            let Some(Reverse((estimate, cost, cell))) = coarse.open.pop() else {
+                self.coarse = None;
                 return Vec::new();
             };
             let cell = IVec2::from(cell);
-            if cost > scout.cost_and_parent[&cell].0 {
+            if cost > coarse.cost_and_parent[&cell].0 {
                 continue;
             }
             if regions.part(cell).is_some_and(|part| self.spine.contains(&part) || regions.part(goal) == Some(part)) {
@@ -77,21 +77,21 @@ impl Corridor {
             }
             for next in regions.exits(cell) {
                 let cost = cost.saturating_add(octile(next - cell));
-                let known = scout.cost_and_parent.entry(next).or_insert((u32::MAX, None));
+                let known = coarse.cost_and_parent.entry(next).or_insert((u32::MAX, None));
                 if cost < known.0 {
                     *known = (cost, Some(cell));
-                    scout.open.push(Reverse((cost.saturating_add(octile(goal - next)), cost, next.into())));
+                    coarse.open.push(Reverse((cost.saturating_add(octile(goal - next)), cost, next.into())));
                 }
             }
         };
         let breadth = self.breadth + if length < SHORT_ROUTE_COST { SHORT_ROUTE_EXTRA_SECTORS } else { 0 };
         let mut admitted = Vec::new();
-        for cell in std::iter::successors(Some(end), |cell| scout.cost_and_parent[cell].1) {
+        for cell in std::iter::successors(Some(end), |cell| coarse.cost_and_parent[cell].1) {
             self.spine.extend(regions.part(cell));
             let new = CellRect::of_cell(cell / SECTOR).grown(breadth).cells().filter(|&at| self.sectors.insert(at));
             admitted.extend(new.map(|at| CellRect { min: at * SECTOR, max: (at + 1) * SECTOR }));
         }
-        self.scout = None;
+        self.coarse = None;
         admitted
     }
 }

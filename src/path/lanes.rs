@@ -5,7 +5,7 @@
 
 use glam::Vec2;
 
-use super::Tolls;
+use super::CongestionCosts;
 use crate::map::{Footprint, Grid};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
@@ -187,10 +187,10 @@ impl Lanes {
         self.from(along).all(|(_, point, _)| grid.wall_distance(point, radius) >= radius)
     }
 
-    /// The length from `along` on, with tolls.
-    pub fn cost(&self, tolls: &Tolls, along: f32) -> f32 {
+    /// The length from `along` on, with congestion.
+    pub fn cost(&self, congestion: &CongestionCosts, along: f32) -> f32 {
         let rest = self.sections[self.index(along)..].windows(2);
-        rest.map(|pair| self.step + tolls.along(pair[0].point, pair[1].point)).sum()
+        rest.map(|pair| self.step + congestion.along(pair[0].point, pair[1].point)).sum()
     }
 
     fn index(&self, along: f32) -> usize {

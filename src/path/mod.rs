@@ -3,16 +3,16 @@
 //! [`Pathfinder`] keeps the exact shortest path for one traveller. The simulation uses the same search as a field
 //! that all the units of an order read, then pulls the route taut and lays lanes along it.
 
+mod congestion;
 mod corridor;
 mod dstar;
-mod field;
+mod flow_field;
 mod lanes;
 mod pathfinder;
 mod queue;
 mod smooth;
-mod tolls;
 
-pub(crate) use field::Field;
+pub(crate) use congestion::{CongestionCosts, PATCH};
+pub(crate) use flow_field::FlowField;
 pub(crate) use lanes::Lanes;
 pub use pathfinder::Pathfinder;
-pub(crate) use tolls::{PATCH, Tolls};

@@ -2,24 +2,24 @@
 
 use glam::Vec2;
 
-use super::Tolls;
+use super::CongestionCosts;
 use crate::map::Grid;
 
 /// The room that a taut route keeps between a unit and a wall, where there is as much.
-const BERTH: f32 = 0.9;
+const WALL_CLEARANCE: f32 = 0.9;
 
 /// The corners of a route that is no nearer to walls, and crosses no more crowd, than `path` does.
-pub(super) fn pull_taut(grid: &Grid, tolls: &Tolls, path: &[Vec2], radius: f32) -> Vec<Vec2> {
-    let room: Vec<f32> = path.iter().map(|&point| grid.wall_distance(point, radius + BERTH)).collect();
+pub(super) fn pull_taut(grid: &Grid, congestion: &CongestionCosts, path: &[Vec2], radius: f32) -> Vec<Vec2> {
+    let room: Vec<f32> = path.iter().map(|&point| grid.wall_distance(point, radius + WALL_CLEARANCE)).collect();
     let mut paid = vec![0.0];
     for (i, step) in path.windows(2).enumerate() {
-        paid.push(paid[i] + tolls.along(step[0], step[1]));
+        paid.push(paid[i] + congestion.along(step[0], step[1]));
     }
     let shortcut = |from: usize, to: usize| {
         let least_room = room[from..=to].iter().copied().fold(f32::MAX, f32::min);
         to <= from + 1
             || grid.is_clear(path[from], path[to], (least_room - 0.1).max(radius - 0.005))
-                && tolls.along(path[from], path[to]) <= paid[to] - paid[from] + 2.0
+                && congestion.along(path[from], path[to]) <= paid[to] - paid[from] + 2.0
     };
     let last = path.len() - 1;
     let mut corners = vec![0];

@@ -1,4 +1,4 @@
-//! The scenarios and pictures that are built into the program.
+//! The scenarios that are built into the program.
 
 use std::path::Path;
 
@@ -16,13 +16,9 @@ macro_rules! demos {
         [$(Demo { name: $name, text: include_str!(concat!("../../assets/demos/", $name, ".toml")) }),+]
     };
 }
-macro_rules! pictures {
-    ($($name:literal),+) => { [$(($name, include_bytes!(concat!("../../assets/pictures/", $name, ".png")))),+] };
-}
 
 /// The first is the default.
 pub(crate) const DEMOS: [Demo; 7] = demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde"];
-pub(crate) const PICTURES: [(&str, &[u8]); 5] = pictures!["crown", "swords", "castle", "sun", "heart"];
 
 pub(super) fn named(name: &Path) -> Option<&'static Demo> {
     DEMOS.iter().find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
@@ -30,10 +26,6 @@ pub(super) fn named(name: &Path) -> Option<&'static Demo> {
 
 pub(super) fn names() -> String {
     DEMOS.map(|demo| demo.name).join(", ")
-}
-
-pub(crate) fn picture_bytes(name: &str) -> Option<&'static [u8]> {
-    PICTURES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
 }
 
 impl Demo {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
-use super::read::{Reader, settings, time};
+use super::reader::{Reader, settings, time};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
@@ -133,7 +133,7 @@ impl Reader<'_> {
         {
             return Ok(known.clone());
         }
-        let picture = match super::demos::picture_bytes(&name).filter(|_| !path.is_file()) {
+        let picture = match super::pictures::picture_bytes(&name).filter(|_| !path.is_file()) {
             Some(bytes) => Picture::from_bytes(bytes, ink),
             None => Picture::load(path, ink),
         };

@@ -1,32 +1,21 @@
 //! Reads a scenario's head, map and groups.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::prelude::*;
 use bevy::prelude::*;
 use toml::de::DeTable;
 
 use super::fields::{Table, Value, line_of};
+use super::reader::{Reader, settings, time};
 use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, validate};
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
 use crate::sim::{Group, Model, Setting, Unit, ticks_in};
 
-/// A year.
-const MAX_SECONDS: f64 = 31_536_000.0;
 const MAX_VARIATION: f32 = 0.9;
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
-
-pub(super) struct Reader<'a> {
-    folder: &'a Path,
-    /// Multiplies every coordinate.
-    stretch: f32,
-    pub bounds: CellRect,
-    /// By name, or for files by name and ink rule.
-    pub pictures: BTreeMap<(String, Option<&'static str>), Picture>,
-}
 
 pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f32) -> Result<Scenario> {
     let text = text.trim_start_matches('\u{feff}');
@@ -116,52 +105,7 @@ fn share_out(groups: &mut [(Group, Start)], total: u32) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn time(value: Value) -> Result<u32> {
-    let seconds = value.double()?;
-    (0.0..=MAX_SECONDS)
-        .contains(&seconds)
-        .then(|| ticks_in(seconds))
-        .ok_or_else(|| value.error(format!("must be from 0 to {MAX_SECONDS}")))
-}
-
-pub(super) fn settings(table: Table) -> Result<Vec<(Setting, f32)>> {
-    let given = Setting::ALL.into_iter().filter_map(|setting| Some((setting, table.get(setting.key())?)));
-    let read = |(setting, value): (Setting, Value)| {
-        let number = if setting == Setting::Yields { value.boolean()?.into() } else { value.number()? };
-        setting.check(number).map(|()| (setting, number)).map_err(|error| value.locate(error))
-    };
-    given.map(read).collect()
-}
-
 impl Reader<'_> {
-    pub fn path(&self, value: Value) -> Result<PathBuf> {
-        let written = value.string()?;
-        // `"maps\town.map"` reaches us with a tab in it. No file name has one, so it was a backslash.
-        let escapes =
-            [('\t', "/t"), ('\n', "/n"), ('\r', "/r"), ('\u{8}', "/b"), ('\u{c}', "/f"), ('\u{1b}', "/e"), ('\\', "/")];
-        Ok(self.folder.join(
-            escapes.into_iter().fold(written.trim_matches(' ').to_owned(), |path, (from, to)| path.replace(from, to)),
-        ))
-    }
-
-    pub fn point(&self, value: Value) -> Result<Vec2> {
-        Ok(value.point()? * self.stretch)
-    }
-
-    pub fn points(&self, value: Value) -> Result<Vec<Vec2>> {
-        value.list()?.map(|point| self.point(point)).collect()
-    }
-
-    pub fn rect(&self, value: Value) -> Result<CellRect> {
-        let [x, y, width, height] = value.tuple("[x, y, width, height]")?;
-        let limit = 1_000_000;
-        let [x, y, width, height] =
-            [x.whole(-limit, limit)?, y.whole(-limit, limit)?, width.whole(1, limit)?, height.whole(1, limit)?];
-        let corner = |x: i64, y: i64| (Vec2::new(x as f32, y as f32) * self.stretch).as_ivec2();
-        let rect = CellRect { min: corner(x, y), max: corner(x + width, y + height) }.intersection(self.bounds);
-        if rect.is_empty() { Err(value.error("lies wholly off the map")) } else { Ok(rect) }
-    }
-
     fn map(&mut self, table: Table) -> Result<Grid> {
         table.only(&[&["size", "file", "png", "walls"]])?;
         [("size", "file"), ("size", "png"), ("file", "png")].into_iter().try_for_each(|(a, b)| table.either(a, b))?;

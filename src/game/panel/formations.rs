@@ -4,9 +4,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Slider};
 
+use super::style::{WARNING, WIDTH};
 use super::thumbnail::{Subject, Thumbnail};
 use super::widgets::{optional_slider, submit_field, typed_path};
-use super::{WARNING, WIDTH};
 use crate::files::Result;
 use crate::formation::Ink;
 use crate::game::formations::{Entry, Formations};

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use leafwing_input_manager::prelude::InputMap;
 
-use super::{ACCENT, card};
-use crate::game::input::{Action, Binding, DEFAULTS, Hands, Press};
+use super::style::{ACCENT, card};
+use crate::game::input::{Action, Binding, DEFAULTS, InputState, Press};
 
 #[derive(Resource, Default)]
 pub(super) struct HelpShown(bool);
@@ -17,12 +17,12 @@ pub(super) fn toggle(press: On<Press>, mut shown: ResMut<HelpShown>) {
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     mut shown: ResMut<HelpShown>,
-    mut hands: ResMut<Hands>,
+    mut input: ResMut<InputState>,
     mut table: Single<&mut InputMap<Action>>,
 ) -> Option<egui::Rect> {
-    hands.in_dialog = shown.0;
+    input.in_dialog = shown.0;
     if !shown.0 {
-        hands.rebinding = None;
+        input.rebinding = None;
         return None;
     }
     Some(card(context, "controls", egui::Align2::CENTER_CENTER, |ui| {
@@ -45,7 +45,7 @@ pub(super) fn show(
                     for &(action, description, _) in DEFAULTS.iter().skip(row).step_by(rows) {
                         let keys: Vec<String> =
                             Binding::all_of(action, &table).iter().map(ToString::to_string).collect();
-                        let waiting = hands.rebinding == Some(action);
+                        let waiting = input.rebinding == Some(action);
                         ui.label(description);
                         if ui
                             .add(
@@ -54,7 +54,7 @@ pub(super) fn show(
                             )
                             .clicked()
                         {
-                            hands.rebinding = (!waiting).then_some(action);
+                            input.rebinding = (!waiting).then_some(action);
                         }
                     }
                     ui.end_row();

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32};
 
-use super::card;
+use super::style::card;
 use crate::game::camera::Rig;
-use crate::game::input::{Action, Hands};
+use crate::game::input::{Action, InputState};
 use crate::game::orders::OrderAt;
 use crate::game::selection::Selection;
 use crate::game::view::Sight;
@@ -64,7 +64,7 @@ impl Chart {
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
-    (sight, hands, field): (Sight, Res<Hands>, Res<Battlefield>),
+    (sight, input, field): (Sight, Res<InputState>, Res<Battlefield>),
     (groups, selection, units): (Res<Groups>, Res<Selection>, Query<(Entity, &Body, &GroupIndex)>),
     mut rig: Option<ResMut<Rig>>,
     mut changes: MessageReader<WallsChanged>,
@@ -103,7 +103,7 @@ pub(super) fn show(
         if response.secondary_clicked() || response.drag_stopped_by(egui::PointerButton::Secondary) {
             commands.trigger(OrderAt {
                 to: at,
-                queue: hands.holds(Action::Add) || ui.input(|input| input.modifiers.shift),
+                queue: input.holds(Action::Add) || ui.input(|input| input.modifiers.shift),
             });
         } else if let Some(rig) =
             rig.as_mut().filter(|_| response.clicked() || ui.input(|input| input.pointer.primary_down()))

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32};
 
-use super::{WARNING, WIDTH};
+use super::style::{WARNING, WIDTH};
 use crate::files::Result;
 use crate::formation::{Picture, Places};
 use crate::game::formations::Entry;

@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Stroke};
 
-use super::WIDTH;
+use super::style::WIDTH;
 use crate::sim::{Stage, StageTimes};
 
 const HISTORY: usize = 120;

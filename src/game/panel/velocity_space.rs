@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Stroke};
 
-use super::card;
+use super::style::card;
 use crate::crowd::Agent;
 use crate::crowd::reference::{self, HalfPlane};
 use crate::game::overlays::Overlays;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bevy_egui::egui::{self, Slider};
 
-use super::WIDTH;
+use super::style::WIDTH;
 
 /// A path as people paste it, with spaces or quotes round it.
 pub(super) fn typed_path(text: &str) -> PathBuf {

@@ -7,9 +7,9 @@ use std::sync::mpsc;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::WindowCloseRequested;
+use serde::Serialize;
 
-use super::Report;
-use super::frames::Frames;
+use super::frames::{FrameMillis, Frames};
 use crate::files::{Context, Error, Result, encode_png, write_whole};
 use crate::game::session::Session;
 use crate::scenario::Summary;
@@ -18,6 +18,15 @@ use crate::sim::Clock;
 const MAX_SCREENSHOT_FRAMES: u32 = 120;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub frames: u32,
+    pub frame_ms: FrameMillis,
+    pub adapter: String,
+}
 
 /// How the game ended. Running an app consumes it, so this comes out through a channel.
 pub(super) struct Outcome(mpsc::Receiver<Result<Report>>);

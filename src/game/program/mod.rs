@@ -12,15 +12,14 @@ use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{ExitCondition, WindowResolution};
 use bevy_rapier3d::prelude::{Collider, PhysicsSet, RigidBody};
-use serde::Serialize;
 
 use super::session::Session;
 use super::settings::{self, Folders};
 use super::{Adapter, GamePlugins, Quality, UnitModel, UnitsPlugin};
 use crate::files::{Context, Result};
-use crate::scenario::{Scenario, ScriptPlugin, Summary};
+use crate::scenario::{Scenario, ScriptPlugin};
 use crate::sim::{Clock, TercioPlugins, Workers};
-use frames::FrameMillis;
+use ending::Report;
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -30,15 +29,6 @@ pub(crate) struct Options {
     pub last_tick: Option<u32>,
     pub threads: Option<usize>,
     pub quality: Option<Quality>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Report {
-    #[serde(flatten)]
-    pub summary: Summary,
-    pub frames: u32,
-    pub frame_ms: FrameMillis,
-    pub adapter: String,
 }
 
 /// Plays until the window is closed, the process is interrupted or the last tick has run.

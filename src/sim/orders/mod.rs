@@ -21,7 +21,7 @@ pub(crate) use refinement::Refinement;
 use super::paths::{FieldKey, March};
 use super::{Arrived, Move, Stage, Task, Tick, UnitId, Unreachable, apply_commands, battlefield, movement};
 use crate::map::CellRect;
-use crate::path::Field;
+use crate::path::FlowField;
 
 pub(super) struct OrdersPlugin;
 
@@ -132,7 +132,7 @@ pub(crate) struct Order {
     /// The last tick at which any member was seen to be getting on.
     pub last_headway_tick: u32,
     pub refinements: Vec<Refinement>,
-    pub fields: BTreeMap<FieldKey, Field>,
+    pub fields: BTreeMap<FieldKey, FlowField>,
     pub march: Option<March>,
 }
 

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{FieldKey, Leg};
 use crate::map::Footprint;
 use crate::math;
-use crate::path::{Field, Lanes};
+use crate::path::{FlowField, Lanes};
 use crate::sim::orders::{Order, Orders, Place, Refinement};
 use crate::sim::{Army, Battlefield, Clock, Soldier, SoldierRef};
 
@@ -77,7 +77,7 @@ impl March {
         )?;
         let key = (footprint, field.node_of(goal, order.greatest_radius)?.to_array());
         order.fields.retain(|kept, _| *kept == key);
-        order.fields.entry(key).or_insert_with(|| Field::new(&field.map, footprint, key.1.into(), extent));
+        order.fields.entry(key).or_insert_with(|| FlowField::new(&field.map, footprint, key.1.into(), extent));
         let gathered = positions.iter().filter(|position| position.distance(start) < 2.0 * extent + 12.0).count();
         let in_step =
             extent <= MAX_EXTENT && gathered * 10 >= positions.len() * 7 && goal.distance(centre) < extent + 8.0;
@@ -225,7 +225,8 @@ fn find_route(march: &mut March, order: &mut Order, army: &Army, field: &Battlef
     let start = if grid.is_clear(lead.body.position, middle, radius) { middle } else { lead.body.position };
     let hub = march.key.0.centre(search.hub());
     let end = if grid.is_clear(hub, march.centre, radius) { march.centre } else { hub };
-    let corners = if grid.is_clear(start, end, radius + 0.1) && search.tolls().along(start, end) < NEGLIGIBLE_TOLL {
+    let corners = if grid.is_clear(start, end, radius + 0.1) && search.congestion().along(start, end) < NEGLIGIBLE_TOLL
+    {
         vec![start, end]
     } else {
         let node =
@@ -245,9 +246,9 @@ fn find_route(march: &mut March, order: &mut Order, army: &Army, field: &Battlef
         corners
     };
     let length: f32 = corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-    let cost = length + corners.windows(2).map(|leg| search.tolls().along(leg[0], leg[1])).sum::<f32>();
+    let cost = length + corners.windows(2).map(|leg| search.congestion().along(leg[0], leg[1])).sum::<f32>();
     let better = march.lanes.as_ref().is_none_or(|lanes| {
-        cost < SWITCH_SHARE * lanes.cost(search.tolls(), lanes.locate(start, lead.pilot.march.x).x) - SWITCH_METRES
+        cost < SWITCH_SHARE * lanes.cost(search.congestion(), lanes.locate(start, lead.pilot.march.x).x) - SWITCH_METRES
     });
     (better && length > 0.6 * march.extent + LEAST_MARCH).then_some(corners)
 }

@@ -14,7 +14,7 @@ pub(crate) use pilot::{Leg, Pilot};
 use super::orders::{Order, Orders};
 use super::{Battlefield, SoldierRef, Stage, Tick, battlefield};
 use crate::map::Footprint;
-use crate::path::Field;
+use crate::path::FlowField;
 
 /// Search nodes for one tick, shared among the searches. It counts nodes, so every machine stops at the same one.
 const NODES_PER_TICK: usize = 48_000;
@@ -46,12 +46,12 @@ fn take_edits(field: Res<Battlefield>, mut orders: ResMut<Orders>) {
     if field.edits.is_empty() {
         return;
     }
-    let searches: Vec<&mut Field> = orders.iter_mut().flat_map(|(_, order)| order.fields.values_mut()).collect();
+    let searches: Vec<&mut FlowField> = orders.iter_mut().flat_map(|(_, order)| order.fields.values_mut()).collect();
     searches.into_par_iter().for_each(|search| field.edits.iter().for_each(|&edit| search.take_edit(&field.map, edit)));
 }
 
 fn grow_fields(field: Res<Battlefield>, mut orders: ResMut<Orders>) {
-    let mut wanted: Vec<(u32, &mut Field)> = Vec::new();
+    let mut wanted: Vec<(u32, &mut FlowField)> = Vec::new();
     for (_, order) in orders.iter_mut() {
         wanted
             .extend(order.fields.values_mut().filter(|search| search.is_wanted()).map(|search| (order.serial, search)));

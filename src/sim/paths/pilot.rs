@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::FieldKey;
 use crate::map::Footprint;
-use crate::path::Field;
+use crate::path::FlowField;
 use crate::sim::army::Outbox;
 use crate::sim::orders::{Order, OrderId, Orders, Rework};
 use crate::sim::{Army, Battlefield, Clock, Soldier, TICKS_PER_SECOND, Task, UnitId};
@@ -140,7 +140,7 @@ pub(super) fn navigate(
                 if let (None, Some(hub)) = (find_hub(&field, &orders[order], spot, radius), field.node_of(spot, radius))
                 {
                     let footprint = Footprint::of_radius(radius);
-                    let mut search = Field::new(&field.map, footprint, hub, 0.0);
+                    let mut search = FlowField::new(&field.map, footprint, hub, 0.0);
                     if let Some(node) = field.node_of(soldier.body.position, radius) {
                         search.want(node);
                     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::March;
 use crate::map::CellRect;
-use crate::path::{Lanes, PATCH, Tolls};
+use crate::path::{CongestionCosts, Lanes, PATCH};
 use crate::sim::orders::{Orders, Progress};
 use crate::sim::{Army, Battlefield, Clock, TICKS_PER_SECOND};
 
@@ -84,9 +84,9 @@ pub(super) fn watch_traffic(
         // A search that is still catching up gets no more changes, or it might never finish.
         if let Some(search) = order.fields.get_mut(&march.key).filter(|search| !search.is_wanted()) {
             let column = march.lanes.as_ref().filter(|_| order.members.len() >= COLUMN_UNITS);
-            let tolls = traffic.tolls_for(order.serial, column.map(|lanes| lanes.bound(march.tail)));
-            if tolls != *search.tolls() {
-                search.set_tolls(&field.map, tolls);
+            let congestion = traffic.tolls_for(order.serial, column.map(|lanes| lanes.bound(march.tail)));
+            if congestion != *search.congestion() {
+                search.set_congestion(&field.map, congestion);
                 march.wants_route = true;
             }
         }
@@ -135,19 +135,19 @@ impl Traffic {
     }
 
     /// `bound` is the direction of the order's goal, if it marches as a column.
-    fn tolls_for(&self, serial: u32, bound: Option<Vec2>) -> Tolls {
-        let mut tolls = Tolls::default();
+    fn tolls_for(&self, serial: u32, bound: Option<Vec2>) -> CongestionCosts {
+        let mut congestion = CongestionCosts::default();
         let is_rival = |road: &Road| {
             road.serial < serial && road.packed && bound.is_some_and(|bound| bound.dot(road.bound) < ALIGNED)
         };
         for (&patch, _) in self.roads.iter().filter(|(_, roads)| roads.iter().any(is_rival)) {
-            CellRect::of_cell(patch).grown(1).cells().for_each(|patch| tolls.charge(patch, STREET_TOLL));
+            CellRect::of_cell(patch).grown(1).cells().for_each(|patch| congestion.charge(patch, STREET_TOLL));
         }
         for patch in self.census.chunk_by(|a, b| a.0 == b.0) {
             let cover: f32 = patch.iter().filter(|entry| entry.1 <= serial).map(|entry| entry.2).sum();
-            tolls.charge(patch[0].0.into(), FULL_TOLL * cover * cover * cover);
+            congestion.charge(patch[0].0.into(), FULL_TOLL * cover * cover * cover);
         }
-        tolls
+        congestion
     }
 
     /// Where an order must next let an older one by. `waiting` is where it does so now.

@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 use super::dstar::PLAIN;
 use crate::map::CellRect;
 
-/// The side, in cells, of a square that shares one toll.
+/// The side, in cells, of a square that shares one cost.
 pub(crate) const PATCH: i32 = 4;
 const MAX_EXTRA_WEIGHT: f32 = 200.0;
 
 /// Extra weights by patch. They are coarse, so that a shifting crowd causes few repairs.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Tolls(FxHashMap<IVec2, u8>);
+pub(crate) struct CongestionCosts(FxHashMap<IVec2, u8>);
 
-impl Tolls {
+impl CongestionCosts {
     /// Makes each metre of a patch cost at least `extra` more metres.
     pub fn charge(&mut self, patch: IVec2, extra: f32) {
         let weight = (extra * f32::from(PLAIN)).min(MAX_EXTRA_WEIGHT) as u8 & !(PLAIN / 2 - 1);
@@ -38,7 +38,7 @@ impl Tolls {
         (0..steps as u32).map(sample).sum::<u32>() as f32 * from.distance(to) / steps / f32::from(PLAIN)
     }
 
-    /// The areas whose toll differs, in a fixed order.
+    /// The areas whose cost differs, in a fixed order.
     pub(super) fn differences(&self, other: &Self) -> Vec<CellRect> {
         let differs = |patch: &&IVec2| self.0.get(patch) != other.0.get(patch);
         let mut patches: Vec<IVec2> = self.0.keys().chain(other.0.keys()).filter(differs).copied().collect();

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 
 use super::corridor::Corridor;
 use super::dstar::{DStarLite, Ground, PLAIN};
-use super::{Tolls, smooth};
+use super::{CongestionCosts, smooth};
 use crate::map::{CellRect, Footprint, Grid, NavGrid};
 
 /// Maps with more cells than this plan on the coarse level first.
@@ -12,14 +12,14 @@ const LARGE_MAP_CELLS: i32 = 400 * 400;
 /// How many cells ahead a unit looks for a waypoint, farthest first.
 const LOOK_AHEAD: [usize; 6] = [40, 20, 10, 5, 3, 2];
 /// The room that a line to a waypoint leaves beside a unit, where it can.
-const ELBOW_ROOM: f32 = 0.3;
+const WALL_CLEARANCE: f32 = 0.3;
 
 /// What decides each cell's weight, besides the map.
 #[derive(Debug)]
 struct Costs {
     footprint: Footprint,
     corridor: Option<Corridor>,
-    tolls: Tolls,
+    congestion: CongestionCosts,
 }
 
 impl Costs {
@@ -30,19 +30,20 @@ impl Costs {
                 return 0;
             }
             // Ground beside a wall costs more, so routes keep to the middle of a street.
-            let beside_wall = match (self.footprint.has_berth(grid, node, 1), self.footprint.has_berth(grid, node, 2)) {
-                (_, true) => 0,
-                (true, false) => PLAIN / 8,
-                (false, false) => PLAIN * 3 / 4,
-            };
-            PLAIN + beside_wall + self.tolls.weight(node)
+            let beside_wall =
+                match (self.footprint.has_clearance(grid, node, 1), self.footprint.has_clearance(grid, node, 2)) {
+                    (_, true) => 0,
+                    (true, false) => PLAIN / 8,
+                    (false, false) => PLAIN * 3 / 4,
+                };
+            PLAIN + beside_wall + self.congestion.weight(node)
         }
     }
 }
 
 /// The way to one *hub* for units of one size.
 #[derive(Debug)]
-pub(crate) struct Field {
+pub(crate) struct FlowField {
     hub: IVec2,
     costs: Costs,
     search: Option<DStarLite>,
@@ -51,11 +52,11 @@ pub(crate) struct Field {
     edited: bool,
 }
 
-impl Field {
+impl FlowField {
     /// `half_width` is how far to each side of a route its users spread.
     pub fn new(map: &NavGrid, footprint: Footprint, hub: IVec2, half_width: f32) -> Self {
         let corridor = (map.grid().size().element_product() > LARGE_MAP_CELLS).then(|| Corridor::new(half_width));
-        let costs = Costs { footprint, corridor, tolls: Tolls::default() };
+        let costs = Costs { footprint, corridor, congestion: CongestionCosts::default() };
         Self { hub, costs, search: None, wanted: Vec::new(), edited: false }
     }
 
@@ -63,8 +64,8 @@ impl Field {
         self.hub
     }
 
-    pub fn tolls(&self) -> &Tolls {
-        &self.costs.tolls
+    pub fn congestion(&self) -> &CongestionCosts {
+        &self.costs.congestion
     }
 
     /// Asks for the way from a node.
@@ -90,9 +91,9 @@ impl Field {
         self.refresh(map, [edited.grown(self.costs.footprint.cells() + 2)]);
     }
 
-    pub fn set_tolls(&mut self, map: &NavGrid, tolls: Tolls) {
-        let changed = tolls.differences(&self.costs.tolls);
-        self.costs.tolls = tolls;
+    pub fn set_congestion(&mut self, map: &NavGrid, congestion: CongestionCosts) {
+        let changed = congestion.differences(&self.costs.congestion);
+        self.costs.congestion = congestion;
         self.refresh(map, changed);
     }
 
@@ -133,11 +134,11 @@ impl Field {
         }
         let way = &ahead[..count];
         let last = count.checked_sub(1)?;
-        let roomy = map.grid().wall_distance(from, radius + ELBOW_ROOM) - 0.01;
+        let roomy = map.grid().wall_distance(from, radius + WALL_CLEARANCE) - 0.01;
         let in_sight = |&end: &usize| {
-            let paid = || way[..=end].windows(2).map(|step| self.tolls().along(step[0], step[1])).sum::<f32>();
+            let paid = || way[..=end].windows(2).map(|step| self.congestion().along(step[0], step[1])).sum::<f32>();
             map.grid().is_clear(from, way[end], if end > 3 { roomy } else { 0.0 }.max(Footprint::sight_radius(radius)))
-                && (end <= 3 || self.tolls().along(from, way[end]) <= paid() + 2.0)
+                && (end <= 3 || self.congestion().along(from, way[end]) <= paid() + 2.0)
         };
         Some(way[LOOK_AHEAD.map(|cells| cells.min(last)).into_iter().find(in_sight).unwrap_or(last.min(1))])
     }
@@ -147,7 +148,7 @@ impl Field {
         let path: Vec<Vec2> =
             self.search.as_ref()?.descend(node).map(|node| self.costs.footprint.centre(node)).collect();
         (path.last() == Some(&self.costs.footprint.centre(self.hub)))
-            .then(|| smooth::pull_taut(map.grid(), self.tolls(), &path, radius))
+            .then(|| smooth::pull_taut(map.grid(), self.congestion(), &path, radius))
     }
 
     /// A cell's cost in metres and whether it is on the open list, if the search has reached it.

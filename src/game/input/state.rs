@@ -6,15 +6,15 @@ use bevy::prelude::*;
 use leafwing_input_manager::prelude::InputMap;
 
 use super::actions::MODIFIERS;
-use super::{Action, Binding, Button, CLICK_PIXELS, Modifiers, Press, Stroke, UiCover, Way};
+use super::{Action, Binding, Button, CLICK_PIXELS, Gesture, Modifiers, Press, UiCover, Way};
 
 const DOUBLE_PRESS: Duration = Duration::from_millis(400);
 
-/// What the player's hands are doing.
+/// The pointer and the buttons, as they are now.
 #[derive(Resource, Debug, Default)]
-pub(crate) struct Hands {
+pub(crate) struct InputState {
     pub pointer: Option<Vec2>,
-    pub stroke: Option<Stroke>,
+    pub gesture: Option<Gesture>,
     /// The next button pressed becomes this action's binding.
     pub rebinding: Option<Action>,
     /// A dialog is open, and [`Action::Cancel`] only closes it.
@@ -26,7 +26,7 @@ pub(crate) struct Hands {
     last_press: Option<(Action, Duration, Option<Vec2>)>,
 }
 
-impl Hands {
+impl InputState {
     pub(super) fn begin_frame(&mut self) {
         self.tapped.clear();
     }
@@ -88,12 +88,12 @@ impl Hands {
         Some(Press { action, modifiers: self.modifiers(), double })
     }
 
-    pub(super) fn release(&mut self, button: Button) -> Option<Stroke> {
+    pub(super) fn release(&mut self, button: Button) -> Option<Gesture> {
         let (_, action) = self.down.remove(self.down.iter().position(|(down, _)| *down == button)?);
-        let (mut stroke, now) = (self.stroke.take_if(|stroke| Some(stroke.action) == action)?, self.modifiers());
-        stroke.modifiers.add |= now.add;
-        stroke.modifiers.toggle |= now.toggle;
-        Some(stroke)
+        let (mut gesture, now) = (self.gesture.take_if(|gesture| Some(gesture.action) == action)?, self.modifiers());
+        gesture.modifiers.add |= now.add;
+        gesture.modifiers.toggle |= now.toggle;
+        Some(gesture)
     }
 
     /// Takes a button for the action that is being rebound. A modifier key alone waits for the rest of its chord.

@@ -1,0 +1,47 @@
+//! Large and unstoppable agents are seldom among anyone's nearest ten, so they announce themselves.
+
+use super::agent::is_unstoppable;
+use super::layout::Layout;
+use super::neighbors::{self, LARGE_RANKS, NOBODY, Nearest};
+use super::rows::BLOCK;
+
+/// An agent this many times as wide as the smallest counts as large.
+const LARGE_RATIO: f32 = 1.5;
+const NOTICE_GAP: f32 = 1.5;
+/// An unstoppable agent is seen as far away as it travels in this time.
+const NOTICE_SECONDS: f32 = 1.5;
+
+/// Adds each large agent to the lists of the agents around it. Each agent keeps the two nearest.
+pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
+    let large_radius = LARGE_RATIO * layout.extremes.least_radius;
+    if layout.extremes.greatest_radius <= large_radius && !layout.extremes.any_unstoppable {
+        return;
+    }
+    for (slot, large) in layout.bodies.iter().enumerate().filter(|&(slot, _)| layout.holds_agent(slot)) {
+        let unstoppable = is_unstoppable(large.mobility(), large.velocity());
+        if large.radius() <= large_radius && !unstoppable {
+            continue;
+        }
+        let notice = NOTICE_GAP + if unstoppable { large.velocity().length() * NOTICE_SECONDS } else { 0.0 };
+        layout.rows.each_in_box(large.position(), 2.0 * large.radius() + notice, |other| {
+            let gap = layout.positions[other].distance(large.position()) - large.radius();
+            let (list, lane) = (&mut nearest[other / BLOCK], other % BLOCK);
+            if other == slot || gap > large.radius() + notice || layout.intents[other].is_passive() {
+                return;
+            }
+            let known =
+                list.ordinary(lane).take(layout.intents[other].max_neighbors().into()).any(|known| known == slot);
+            if known && gap + large.radius() < layout.intents[other].neighbor_distance() {
+                return;
+            }
+            let ranks = &mut list.keys[list.ordinary_ranks..][..LARGE_RANKS];
+            if std::mem::replace(&mut list.large_ranks, LARGE_RANKS) == 0 {
+                ranks.fill([NOBODY; BLOCK]);
+            }
+            let mut key = neighbors::key(gap.max(0.0).powi(2), slot);
+            for held in ranks {
+                (held[lane], key) = (held[lane].min(key), held[lane].max(key));
+            }
+        });
+    }
+}

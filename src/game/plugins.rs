@@ -1,0 +1,26 @@
+//! The plugin group.
+
+use bevy::app::PluginGroupBuilder;
+use bevy::prelude::*;
+
+use super::{
+    CameraPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, SelectionPlugin, TerrainPlugin, ToolsPlugin, UnitsPlugin,
+};
+
+/// Every plugin of this module.
+#[derive(Debug, Default)]
+pub struct GamePlugins;
+
+impl PluginGroup for GamePlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+            .add(CameraPlugin)
+            .add(SelectionPlugin)
+            .add(OrdersPlugin)
+            .add(ToolsPlugin)
+            .add(TerrainPlugin)
+            .add(UnitsPlugin::default())
+            .add(OverlaysPlugin)
+            .add(PanelPlugin)
+    }
+}

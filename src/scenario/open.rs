@@ -1,0 +1,72 @@
+//! Opening and saving scenarios.
+
+use std::path::Path;
+
+use super::{Scenario, demos, read, write};
+use crate::files::{Context, Result, read_text, write_whole};
+
+impl Scenario {
+    /// Opens a scenario file, or the built-in demo of that name if there is no such file.
+    pub fn open(path_or_demo: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with_units(path_or_demo.as_ref(), None)
+    }
+
+    /// Reads a scenario from text. The files that it names are looked for in `folder`.
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
+        read::scenario(text, folder.as_ref(), None, 1.0)
+    }
+
+    /// With `units`, the groups that have a `count` are scaled to that total, and a demo's map grows to hold them.
+    pub(crate) fn open_with_units(path: &Path, units: Option<u32>) -> Result<Self> {
+        if let Some(demo) = demos::named(path).filter(|_| !path.is_file()) {
+            return demo.load(units).in_file(path);
+        }
+        let is_bare_name = !path.exists() && path.extension().is_none() && path.components().count() == 1;
+        let hint = if is_bare_name { format!("; the built-in demos are {}", demos::names()) } else { String::new() };
+        let text = read_text(path).map_err(|error| crate::Error::new(format!("{error}{hint}")))?;
+        read::scenario(&text, path.parent().unwrap_or(path), units, 1.0).in_file(path)
+    }
+
+    /// Like `open_with_units`, but a map or a painted picture will do too. It gets one army in its middle.
+    #[cfg(feature = "game")]
+    pub(crate) fn open_any(path: &Path, units: Option<u32>) -> Result<Self> {
+        use super::{DEFAULT_SECONDS, Start, validate};
+        use crate::map::Grid;
+        use crate::sim::{self, Group};
+
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "map" && image::ImageFormat::from_extension(&extension).is_none() {
+            return Self::open_with_units(path, units);
+        }
+        let grid = Grid::load(path)?;
+        let open_cells = grid.bounds().cells().filter(|&cell| !grid.is_solid(cell)).count() as u32;
+        let middle = grid.size() / 2;
+        let roomiest = grid.bounds().cells().max_by_key(|&cell| (grid.margin(cell), -cell.distance_squared(middle)));
+        let army = Start::Square {
+            count: units.unwrap_or((open_cells / 20).clamp(1, 1000)),
+            at: roomiest.unwrap_or(middle).as_vec2() + 0.5,
+        };
+        let (name, groups) = (
+            path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            vec![(Group { name: "army".into(), ..Group::default() }, army)],
+        );
+        let scenario = Self {
+            name,
+            description: String::new(),
+            ticks: sim::ticks_in(DEFAULT_SECONDS),
+            seed: 0,
+            grid,
+            groups,
+            events: vec![],
+        };
+        validate::groups(&scenario).in_file(path).map(|()| scenario)
+    }
+
+    /// Writes the scenario as one file that needs no others, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let text = write::scenario(self);
+        let too_large = "the scenario would be over the limit of 64 MiB, and could not be opened again";
+        crate::files::ensure!(text.len() <= 64 << 20, "{}: {too_large}", path.as_ref().display());
+        write_whole(path.as_ref(), |out| out.write_all(text.as_bytes()))
+    }
+}

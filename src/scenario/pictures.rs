@@ -1,0 +1,11 @@
+//! The pictures that are built into the program.
+
+macro_rules! pictures {
+    ($($name:literal),+) => { [$(($name, include_bytes!(concat!("../../assets/pictures/", $name, ".png")))),+] };
+}
+
+pub(crate) const PICTURES: [(&str, &[u8]); 5] = pictures!["crown", "swords", "castle", "sun", "heart"];
+
+pub(crate) fn picture_bytes(name: &str) -> Option<&'static [u8]> {
+    PICTURES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
+}
