@@ -46,6 +46,9 @@ fn order_on_click(
     let pointer = window.cursor_position().filter(|_| mouse.just_pressed(MouseButton::Left));
     let ray = pointer.and_then(|pointer| camera.0.viewport_to_world(camera.1, pointer).ok());
     if let Some(point) = ray.and_then(|ray| ray.plane_intersection_point(Vec3::ZERO, InfinitePlane3d::new(Vec3::Y))) {
-        queue.send(UnitCommand::order(units.iter().collect::<Vec<_>>(), Move::to(point.xz()).formation(Shape::Ring)));
+        queue.send(UnitCommand::order(
+            units.iter().collect::<Vec<_>>(),
+            UnitMove::to(point.xz()).formation(Shape::Ring),
+        ));
     }
 }

@@ -17,7 +17,7 @@
 //! let world = app.world_mut();
 //! let mut spawn = |x| world.spawn((Unit::default(), Transform::from_xyz(x, 0.0, 10.0))).id();
 //! let squad = vec![spawn(10.0), spawn(11.0), spawn(12.0), spawn(13.0)];
-//! let wedge = Move::to(Vec2::new(30.0, 20.0)).formation(Shape::Wedge);
+//! let wedge = UnitMove::to(Vec2::new(30.0, 20.0)).formation(Shape::Wedge);
 //! world.resource_mut::<CommandQueue>().send(UnitCommand::order(squad.clone(), wedge));
 //!
 //! (0..100).for_each(|_| app.update());
@@ -31,7 +31,7 @@
 //! | [`path`] | D\* Lite | no |
 //! | [`formation`] | shapes, pictures, words and assignment | no |
 //! | [`crowd`] | ORCA and contacts | no |
-//! | [`sim`] | units as entities, commands, and the stages of a tick | yes |
+//! | [`sim`] | units as entities, commands, the stages of a tick, and checkpoints | yes |
 //! | [`scenario`] | scenario files and runs without a window | it brings its own |
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
@@ -47,6 +47,8 @@ pub mod formation;
 
 pub mod crowd;
 
+mod engine;
+
 pub mod sim;
 
 pub mod scenario;
@@ -59,15 +61,16 @@ pub mod cli;
 
 pub use files::Error;
 
-/// What most games need. `Command` is here as `UnitCommand`, because Bevy's prelude has a `Command` of its own.
+/// What most games need. `Command` is here as `UnitCommand` and `Move` as `UnitMove`, because Bevy's prelude has
+/// both names too. `Move` is here as well, for games without Bevy's picking.
 pub mod prelude {
     pub use crate::formation::{Formation, Ink, Picture, Shape};
     #[cfg(feature = "game")]
     pub use crate::game::{CommandCamera, GamePlugins, OrdersPlugin, Selection, SelectionChanged, SelectionPlugin};
     pub use crate::map::{CellRect, Grid};
     pub use crate::sim::{
-        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Setting, Task, TercioPlugins, Unit,
-        Units, Unreachable,
+        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Move as UnitMove, Setting, Task,
+        TercioPlugins, Unit, Units, Unreachable,
     };
 }
 

@@ -32,6 +32,18 @@ pub(crate) fn bounds(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
     points.into_iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), p| (min.min(p), max.max(p)))
 }
 
+/// The length of the line through some points.
+pub(crate) fn length_through(points: impl IntoIterator<Item = Vec2>) -> f32 {
+    let mut points = points.into_iter();
+    let first = points.next().unwrap_or_default();
+    points.fold((0.0, first), |(length, last), point| (length + last.distance(point), point)).0
+}
+
+/// The first of the points that is nearest to `to`.
+pub(crate) fn nearest(points: impl IntoIterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
+    points.into_iter().min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
+}
+
 /// A number in `0..1` that depends on its keys alone, so nothing shares a random stream.
 pub(crate) fn chance(keys: &[u64]) -> f32 {
     let mixed = keys.iter().fold(0u64, |state, &key| {

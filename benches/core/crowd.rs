@@ -7,7 +7,7 @@ use glam::Vec2;
 use tercio::crowd::{Agent, Crowd, STEP_SECONDS, reference};
 use tercio::map::{CellRect, Grid};
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{Command, Task, Units};
+use tercio::sim::{Checkpoint, Command, Task, Units};
 
 use crate::maps::noise;
 use crate::{Bench, timed};
@@ -79,7 +79,29 @@ impl Scene {
     }
 }
 
+/// Saving and restoring moving units in memory, each beside a tick of the same game.
+fn checkpoints(bench: &mut Bench) {
+    const COUNT: usize = 10_000;
+    let scene = Scene::new("open", COUNT);
+    let case = &format!("open {COUNT}, 1 thread");
+    let mut simulation = LazyCell::new(|| scene.under_way(&scene.scenario(), 1));
+    for group in ["save", "restore"] {
+        bench.measure((group, case, "tercio"), COUNT, 1, || {
+            let world = simulation.world_mut();
+            let saved = Checkpoint::capture(world);
+            if group == "save" { timed(|| Checkpoint::capture(world)) } else { timed(|| saved.restore(world)) }
+        });
+        bench.measure((group, case, "a tick"), COUNT, 1, || {
+            let saved = Checkpoint::capture(simulation.world_mut());
+            let time = timed(|| simulation.tick());
+            saved.restore(simulation.world_mut());
+            time
+        });
+    }
+}
+
 pub fn run(bench: &mut Bench) {
+    checkpoints(bench);
     let cores = rayon::current_num_threads();
     let mut cases = vec![("open", 10_000, 1), ("crush", 10_000, 1), ("doorway", 10_000, 1), ("open", 100_000, cores)];
     if bench.full {

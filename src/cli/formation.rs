@@ -105,7 +105,8 @@ pub(super) fn run(args: Args) -> Result<()> {
 fn preview(places: &Places, gap: f32) -> RgbImage {
     let (min, max) = crate::math::bounds(places.points.iter().copied().chain([Vec2::ZERO]));
     let zoom = PREVIEW_PIXELS / (max - min + 2.0 * gap).max_element();
-    let (size, radius) = (((max - min + 2.0 * gap) * zoom).ceil().as_uvec2(), (0.4 * gap * zoom).max(0.8));
+    let size = ((max - min + 2.0 * gap) * zoom).ceil().as_uvec2();
+    let radius = (0.4 * gap * zoom).max(0.8);
     let mut picture = RgbImage::from_pixel(size.x, size.y, Rgb([104, 136, 80]));
     for (index, point) in places.points.iter().enumerate() {
         let centre = (*point - min + gap) * zoom;

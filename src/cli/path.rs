@@ -107,7 +107,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     steps.extend(args.edits.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_edit(words, &grid)))?);
 
-    let (mut finder, mut here) = (Pathfinder::new(grid), IVec2::ZERO);
+    let mut finder = Pathfinder::new(grid);
+    let mut here = IVec2::ZERO;
     let mut rows = String::from("length,expanded,micros\n");
     for step in super::console::progress(steps.len() as u64, "paths").wrap_iter(steps.into_iter()) {
         let began = Instant::now();

@@ -66,12 +66,12 @@ pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
     let model = args.model.as_ref().map(load).transpose()?;
     let adapter = adapter
         .map_err(|reason| crate::Error::new(format!("{reason}; `tercio sim` runs a scenario without a window")))?;
-    let (last_tick, source) = (args.seconds.map(ticks_in), args.source.unwrap_or(scenario.name().into()));
+    let source = args.source.unwrap_or(scenario.name().into());
     let options = Options {
         model,
         record: args.record,
         screenshot: args.screenshot,
-        last_tick,
+        ticks: args.seconds.map(ticks_in),
         threads: args.threads,
         quality: args.quality,
     };

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use crate::crowd::SimdLevel;
 use crate::files::{Context, Result, encode_png, write_whole};
-use crate::scenario::trace::{self, Plot};
+use crate::scenario::trace::{self, Column, Plot};
 use crate::scenario::{Scenario, Simulation, demos};
 use crate::sim::{TICKS_PER_SECOND, ticks_in};
 
 const EXAMPLES: &str = "Examples:
   tercio sim siege --plot tracks.png
-  tercio sim door.toml --trace door.csv --every 15 --json";
+  tercio sim door.toml --trace door.csv --every 15 --json
+  tercio sim siege --seconds 20 --save later.toml";
 
 const DEFAULT_EVERY: u32 = 3;
 
@@ -27,6 +28,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_EVERY)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
+    /// More columns for the trace
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true, requires = "trace")]
+    columns: Vec<Column>,
+    /// Write the game as it stands at the end, to go on from exactly there
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Draw the units' tracks
     #[arg(long, value_name = "PNG")]
     plot: Option<PathBuf>,
@@ -64,7 +71,12 @@ fn parse_simd(name: &str) -> Result<SimdLevel, String> {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let scenario = Scenario::open_with_units(&args.scenario, args.units)?;
+    if let Some(warning) = scenario.warning() {
+        super::console::tell(format!("{}: {warning}", args.scenario.display()));
+    }
     let ticks = args.seconds.map_or(scenario.ticks(), ticks_in);
+    let first_tick = scenario.first_tick();
+    let name = scenario.name().to_owned();
     let mut simulation = Simulation::new(&scenario).in_file(&args.scenario)?.with_simd(args.simd.unwrap_or_default());
     drop(scenario);
     if let Some(threads) = args.threads {
@@ -75,20 +87,21 @@ pub(super) fn run(args: Args) -> Result<()> {
     let mut refusal = Ok(());
     let mut play = |mut csv: Option<&mut dyn Write>| {
         let bar = super::console::progress(ticks.into(), "ticks");
-        csv.as_mut().map_or(Ok(()), |csv| writeln!(csv, "{}", trace::HEADER))?;
+        csv.as_mut().map_or(Ok(()), |csv| trace::write_header(&args.columns, csv))?;
         loop {
-            if let Some(csv) = csv.as_mut().filter(|_| simulation.ticks().is_multiple_of(every)) {
-                trace::write_rows(&simulation, csv)?;
+            let done = simulation.ticks() - first_tick;
+            if let Some(csv) = csv.as_mut().filter(|_| done.is_multiple_of(every)) {
+                trace::write_rows(&simulation, &args.columns, csv)?;
             }
             if let Some(plot) = &mut plot {
                 plot.extend_tracks(&simulation);
             }
-            if simulation.ticks() == ticks {
+            if done == ticks {
                 return Ok(());
             }
-            refusal = simulation.run(every.min(ticks - simulation.ticks()));
+            refusal = simulation.run(every.min(ticks - done));
             refusal.clone().map_err(io::Error::other)?;
-            bar.set_position(simulation.ticks().into());
+            bar.set_position((simulation.ticks() - first_tick).into());
         }
     };
     let written = match &args.trace {
@@ -98,6 +111,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     refusal.in_file(&args.scenario).and(written)?;
     if let Some((plot, path)) = plot.zip(args.plot) {
         write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
+    }
+    if let Some(path) = &args.save {
+        Scenario::exact_save(simulation.world_mut(), &name).save(path)?;
     }
     let summary = simulation.summary();
     super::console::print(|out| {

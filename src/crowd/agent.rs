@@ -20,6 +20,13 @@ pub(super) const TOUCHING: f32 = 0.999;
 /// A course's two components are stored as 16-bit multiples of this.
 pub(super) const COURSE_UNIT: f32 = 1.0 / 32_000.0;
 
+/// Of two agents that go the same way, the one behind does this many times as much of the avoiding.
+pub(super) const FOLLOWER_SHARE: f32 = 200.0;
+/// That holds between agents whose mobilities are within this ratio, which is less than a step of priority.
+pub(super) const EQUAL_RATIO: f32 = 1.4;
+/// The cosine between two courses above which they go the same way, or cross.
+pub(super) const SAME_WAY: f32 = -0.7;
+
 pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
     mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
 }
@@ -62,7 +69,9 @@ pub struct Agent {
     pub idle: bool,
     /// Shown to its neighbours; the crowd does not read it.
     pub(crate) retreating: bool,
-    /// Where it is bound before any swerving, for [`Surroundings`]. See [`Agent::pack_course`].
+    /// It follows whoever is in front instead of edging past.
+    pub(crate) queueing: bool,
+    /// Where it is bound before any swerving, or zero if it claims no right of way. See [`Agent::pack_course`].
     pub(crate) course: [i16; 2],
 }
 
@@ -87,6 +96,7 @@ impl Agent {
             loner: true,
             idle: false,
             retreating: false,
+            queueing: false,
             course: [0; 2],
         }
     }
@@ -116,8 +126,6 @@ pub(crate) struct Neighbor {
 pub(crate) struct Surroundings {
     /// How far ahead the nearest stranger is that comes head-on.
     pub oncoming_distance: f32,
-    /// The mean velocity of the moving mates that it touches.
-    pub flow: Option<Vec2>,
     /// Someone close by is asleep or retreating, or it is idle and someone close by is not.
     pub needs_a_look: bool,
 }

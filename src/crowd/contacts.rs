@@ -101,7 +101,8 @@ impl Contacts {
                 }
             }
             for slot in slots_near_walls(first, solved) {
-                let (from, disc) = (layout.positions[slot], &mut discs[slot - first]);
+                let from = layout.positions[slot];
+                let disc = &mut discs[slot - first];
                 let entered_wall = grid.is_solid_at(centre(disc)) && !grid.is_solid_at(from);
                 let radius = layout.bodies[slot].radius();
                 move_to(disc, grid.push_out(if entered_wall { from } else { centre(disc) }, radius));
@@ -150,9 +151,12 @@ impl Band {
         for block in blocks_of_band(first, solved) {
             for (rank, &lanes) in solved[block].touching.iter().enumerate() {
                 for lane in set_bits(lanes) {
-                    let (slot, other) = (block * BLOCK + lane, (nearest[block].keys[rank][lane] & SLOT_MASK) as usize);
-                    let (a @ [.., radius, _], b @ [.., other_radius, other_mobility]) = (discs[slot], discs[other]);
-                    let (distance_squared, width) = (centre(&a).distance_squared(centre(&b)), radius + other_radius);
+                    let slot = block * BLOCK + lane;
+                    let other = (nearest[block].keys[rank][lane] & SLOT_MASK) as usize;
+                    let a @ [.., radius, _] = discs[slot];
+                    let b @ [.., other_radius, other_mobility] = discs[other];
+                    let distance_squared = centre(&a).distance_squared(centre(&b));
+                    let width = radius + other_radius;
                     if distance_squared > (width + WATCHED_GAP).powi(2) {
                         continue;
                     }
@@ -195,8 +199,8 @@ impl Band {
 /// Pushes two discs apart by their mobilities, and returns how deep they overlapped.
 #[inline]
 fn separate(discs: &mut [Disc], [first, second]: [u32; 2]) -> f32 {
-    let (a @ [.., radius, mobility], b @ [.., other_radius, other_mobility]) =
-        (discs[first as usize], discs[second as usize]);
+    let a @ [.., radius, mobility] = discs[first as usize];
+    let b @ [.., other_radius, other_mobility] = discs[second as usize];
     let mut offset = centre(&b) - centre(&a);
     if offset == Vec2::ZERO {
         offset = crate::math::rotation((first + 7 * second) as f32) * 1e-3;

@@ -2,13 +2,21 @@
 
 use fearless_simd::prelude::*;
 
-use super::agent::{COURSE_UNIT, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, STEP_SECONDS, TOUCHING};
+use super::agent::{
+    COURSE_UNIT, EQUAL_RATIO, FOLLOWER_SHARE, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, SAME_WAY,
+    STEP_SECONDS, TOUCHING,
+};
 use super::linear_program::Plane;
 use super::records::{IDLE, LONER, TEAM};
 use super::simd::{Vec2s, lesser};
 
 /// Agents with a gap under this may touch by the end of the step, even if they are not closing now.
 const CONTACT_MARGIN: f32 = 0.06;
+/// An agent is squeezed if it overlaps another by this share of their radii.
+const SQUEEZE_SHARE: f32 = 0.01;
+/// In a queue an agent closes to this many metres behind another, over about this many seconds.
+const QUEUE_GAP: f32 = 0.02;
+const QUEUE_SECONDS: f32 = 0.45;
 
 /// A [`Body`](super::records::Body) in each lane.
 #[derive(Clone, Copy)]
@@ -18,26 +26,59 @@ pub(super) struct Bodies<S: Simd> {
     pub radius: S::f32s,
     pub mobility: S::f32s,
     pub team: S::u32s,
-    course: S::u32s,
+    pub course: Vec2s<S>,
 }
 
 impl<S: Simd> Bodies<S> {
     #[inline(always)]
     pub fn new([x, y, vx, vy, radius, mobility, team, course]: [S::f32s; 8]) -> Self {
+        let [east, south]: [S::i32s; 2] = [(course.to_bits() << 16).bitcast(), course.to_bits().bitcast()];
         Self {
             position: Vec2s { x, y },
             velocity: Vec2s { x: vx, y: vy },
             radius,
             mobility,
             team: team.to_bits(),
-            course: course.to_bits(),
+            course: Vec2s {
+                x: (east >> 16).to_float::<S::f32s>() * COURSE_UNIT,
+                y: (south >> 16).to_float::<S::f32s>() * COURSE_UNIT,
+            },
         }
     }
 
+    /// Positive where the other is in front on the same way, negative where it is behind, and else zero.
     #[inline(always)]
-    pub fn course(&self) -> Vec2s<S> {
-        let [x, y]: [S::i32s; 2] = [(self.course << 16).bitcast(), self.course.bitcast()];
-        Vec2s { x: (x >> 16).to_float::<S::f32s>() * COURSE_UNIT, y: (y >> 16).to_float::<S::f32s>() * COURSE_UNIT }
+    fn lead_of(&self, other: &Self) -> S::f32s {
+        let lead = (other.position - self.position).dot(self.course + other.course);
+        let alignment = self.course.dot(other.course);
+        (alignment.simd_gt(SAME_WAY) & alignment.simd_ne(0.0)).select(lead, S::f32s::splat(lead.token(), 0.0))
+    }
+
+    /// Each lane's mobility towards another agent. Of two equals, the one in front goes first.
+    #[inline(always)]
+    fn mobility_towards(&self, other: &Self) -> S::f32s {
+        let lead = self.lead_of(other);
+        let equals =
+            self.mobility.simd_lt(other.mobility * EQUAL_RATIO) & other.mobility.simd_lt(self.mobility * EQUAL_RATIO);
+        let changed = lead.simd_gt(0.0).select(self.mobility * FOLLOWER_SHARE, self.mobility * (1.0 / FOLLOWER_SHARE));
+        (equals & lead.simd_ne(0.0)).select(changed, self.mobility)
+    }
+
+    /// The speed at which each lane can follow another agent who is in its line, or no limit.
+    #[inline(always)]
+    pub fn following_speed(&self, other: &Self) -> S::f32s {
+        let offset = other.position - self.position;
+        let width = self.radius + other.radius;
+        let aside = offset.dot(self.course.perp());
+        let half_chord_squared = width * width - aside * aside;
+        let ahead = offset.dot(self.course);
+        let is_in_line = half_chord_squared.simd_gt(0.0)
+            & ahead.simd_gt(0.0)
+            & self.lead_of(other).simd_gt(0.0)
+            & self.course.dot(other.course).simd_gt(0.0);
+        let free = ahead - half_chord_squared.sqrt();
+        let speed = other.velocity.dot(self.course) + (free - QUEUE_GAP) * (1.0 / QUEUE_SECONDS);
+        is_in_line.select(speed, S::f32s::splat(speed.token(), f32::MAX))
     }
 
     #[inline(always)]
@@ -46,8 +87,16 @@ impl<S: Simd> Bodies<S> {
     }
 
     #[inline(always)]
+    pub fn is_squeezed_by(&self, other: &Self) -> S::mask32s {
+        let offset = other.position - self.position;
+        let least = (self.radius + other.radius) * (1.0 - SQUEEZE_SHARE);
+        offset.dot(offset).simd_lt(least * least)
+    }
+
+    #[inline(always)]
     pub fn may_touch(&self, other: &Self) -> S::mask32s {
-        let (offset, closing) = (other.position - self.position, self.velocity - other.velocity);
+        let offset = other.position - self.position;
+        let closing = self.velocity - other.velocity;
         let reach = self.radius + other.radius + CONTACT_MARGIN;
         let ahead = offset - closing * S::f32s::splat(reach.token(), STEP_SECONDS);
         lesser::<S>(offset.dot(offset), ahead.dot(ahead)).simd_lt(reach * reach)
@@ -69,7 +118,8 @@ pub(super) fn between<S: Simd>(
     heeded: S::mask32s,
 ) -> Plane<S> {
     let simd = me.radius.token();
-    let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
+    let offset = other.position - me.position;
+    let closing = me.velocity - other.velocity;
     let distance_squared = offset.dot(offset);
     let mates = me.is_mate_of(other);
     let either_idle = ((me.team | other.team) & IDLE).simd_ne(0);
@@ -80,16 +130,18 @@ pub(super) fn between<S: Simd>(
     let radius = lesser::<S>(mates.select(bodies, bodies + outlook.personal_space), distance_squared.sqrt() * TOUCHING);
 
     let from_cap = closing - offset * inverse_horizon;
-    let (along, from_cap_squared) = (from_cap.dot(offset), from_cap.dot(from_cap));
+    let along = from_cap.dot(offset);
+    let from_cap_squared = from_cap.dot(from_cap);
     let on_cap = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * from_cap_squared);
     // One square root and one division serve whichever case each lane is in.
     let root = on_cap.select(from_cap_squared, distance_squared - radius * radius).sqrt();
-    let leg = offset.perp().dot(from_cap).simd_gt(0.0).select(root, -root);
+    let leg = offset.perp().dot(from_cap).simd_ge(0.0).select(root, -root);
     let outwards = Vec2s::select(on_cap, from_cap, offset.perp() * leg - offset * radius);
     let normal = outwards * (S::f32s::splat(simd, 1.0) / on_cap.select(root, distance_squared));
     let depth = on_cap.select(radius * inverse_horizon - root, -closing.dot(normal));
 
-    let share = me.mobility / (me.mobility + other.mobility);
+    let mobility = me.mobility_towards(other);
+    let share = mobility / (mobility + other.mobility);
     let applies = heeded & share.simd_ge(NEGLIGIBLE_SHARE) & distance_squared.simd_gt(1e-8);
     Plane { normal, offset: normal.dot(me.velocity) + share * depth }.only_in(applies)
 }

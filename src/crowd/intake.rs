@@ -22,7 +22,8 @@ pub(crate) struct Intake {
 
 impl Intake {
     pub(super) fn clear(&mut self) {
-        (self.waking, self.count) = (0, 0);
+        self.waking = 0;
+        self.count = 0;
     }
 
     /// Adds a waking agent for each item, in parallel.
@@ -50,7 +51,8 @@ impl Intake {
         jobs.into_par_iter().for_each(|(packed, cells_and_ids, items)| {
             for ((packed, cell_and_id), item) in packed.iter_mut().zip(cells_and_ids).zip(items) {
                 let agent = agent_of(item);
-                (*packed, *cell_and_id) = (Packed::of(&agent, passive), (Cell::at(agent.position), agent.id));
+                *packed = Packed::of(&agent, passive);
+                *cell_and_id = (Cell::at(agent.position), agent.id);
             }
         });
     }

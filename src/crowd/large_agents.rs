@@ -25,7 +25,8 @@ pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
         let notice = NOTICE_GAP + if unstoppable { large.velocity().length() * NOTICE_SECONDS } else { 0.0 };
         layout.rows.each_in_box(large.position(), 2.0 * large.radius() + notice, |other| {
             let gap = layout.positions[other].distance(large.position()) - large.radius();
-            let (list, lane) = (&mut nearest[other / BLOCK], other % BLOCK);
+            let list = &mut nearest[other / BLOCK];
+            let lane = other % BLOCK;
             if other == slot || gap > large.radius() + notice || layout.intents[other].is_passive() {
                 return;
             }

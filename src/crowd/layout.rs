@@ -27,7 +27,8 @@ impl Extremes {
     /// Nearly every agent is within the extremes so far, so that is tested first.
     #[inline]
     fn include(&mut self, Packed { body, intent }: &Packed) {
-        let (most_neighbors, radius) = (intent.max_neighbors(), body.radius());
+        let most_neighbors = intent.max_neighbors();
+        let radius = body.radius();
         let any_unstoppable = super::agent::is_unstoppable(body.mobility(), body.velocity());
         if most_neighbors > self.most_neighbors
             || radius < self.least_radius
@@ -60,15 +61,20 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Sorts the agents of the intake.
-    pub fn rebuild(&mut self) {
-        let (mut rows, intake) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.intake));
-        rows.rebuild(intake.cells_and_ids(), intake.waking(), |entries| self.fill(entries, &intake));
-        (self.rows, self.intake) = (rows, intake);
+    /// Sorts the agents of the intake. Ties go `by_id`, or else by their order there.
+    pub fn rebuild(&mut self, by_id: bool) {
+        let mut rows = std::mem::take(&mut self.rows);
+        let intake = std::mem::take(&mut self.intake);
+        rows.rebuild(intake.cells_and_ids(), if by_id { intake.waking() } else { 0 }, |entries| {
+            self.fill(entries, &intake)
+        });
+        self.rows = rows;
+        self.intake = intake;
     }
 
     fn fill(&mut self, entries: &[Entry], intake: &Intake) {
-        let (packed, nobody) = (intake.packed(), Packed::nobody());
+        let packed = intake.packed();
+        let nobody = Packed::nobody();
         self.bodies.resize(entries.len(), nobody.body);
         self.intents.resize(entries.len(), nobody.intent);
         self.positions.resize(entries.len(), Vec2::ZERO);
@@ -88,7 +94,8 @@ impl Layout {
             let mut extremes = Extremes::NONE;
             for ((body, intent), occupant) in bodies.iter_mut().zip(intents).zip(occupants()) {
                 let agent = occupant.inspect(|agent| extremes.include(agent)).unwrap_or(&nobody);
-                (*body, *intent) = (agent.body, agent.intent);
+                *body = agent.body;
+                *intent = agent.intent;
             }
             extremes
         });
@@ -114,7 +121,8 @@ impl Layout {
 
     #[inline]
     pub fn neighbor(&self, slot: usize, position: Vec2) -> Neighbor {
-        let (body, intent) = (&self.bodies[slot], &self.intents[slot]);
+        let body = &self.bodies[slot];
+        let intent = &self.intents[slot];
         Neighbor {
             id: self.id(slot),
             position,

@@ -126,7 +126,8 @@ impl<S: Simd> Workspace<S> {
             let limits = &self.bisectors[..walls.len() + round];
             let (best, found) = optimise::<S, true>(limits, plane.normal, plane.normal * max_speed, max_speed, open);
             self.taken[round] = plane;
-            (velocity, open) = (Vec2s::select(found, best, velocity), found);
+            velocity = Vec2s::select(found, best, velocity);
+            open = found;
             worst = plane.violation(velocity);
         }
         velocity
@@ -178,13 +179,15 @@ fn best_on_edge<S: Simd, const FARTHEST: bool>(
     max_speed: S::f32s,
 ) -> (Vec2s<S>, S::mask32s) {
     let zero = S::f32s::splat(max_speed.token(), 0.0);
-    let (foot, along) = (plane.normal * plane.offset, plane.normal.perp());
+    let foot = plane.normal * plane.offset;
+    let along = plane.normal.perp();
     let chord_squared = max_speed * max_speed - plane.offset * plane.offset;
     let mut fails = chord_squared.simd_lt(zero);
     let mut high = greater::<S>(chord_squared, zero).sqrt();
     let mut low = -high;
     for limit in limits {
-        let (slope, shortfall) = (limit.normal.dot(along), limit.violation(foot));
+        let slope = limit.normal.dot(along);
+        let shortfall = limit.violation(foot);
         let crossing = shortfall / slope;
         low = (slope.simd_gt(PARALLEL) & crossing.simd_gt(low)).select(crossing, low);
         high = (slope.simd_lt(-PARALLEL) & crossing.simd_lt(high)).select(crossing, high);

@@ -41,6 +41,8 @@ use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
 pub(crate) use agent::{Neighbor, Surroundings};
+pub(crate) use rows::sort_key;
+pub(crate) use senses::SENSING_STEPS;
 pub use simd::SimdLevel;
 
 use crate::map::Grid;
@@ -82,8 +84,8 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.begin().add(agents, |&agent| agent);
-        self.advance(grid);
+        self.find_neighbors(agents);
+        self.finish_step(grid);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
         });
@@ -95,9 +97,14 @@ impl Crowd {
         &mut self.layout.intake
     }
 
-    /// A step whose results are then read with [`Crowd::moved`].
-    pub(crate) fn advance(&mut self, grid: &Grid) {
-        self.search();
+    /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of adding.
+    pub(crate) fn advance(&mut self, grid: &Grid, step: u32) {
+        self.steps = step;
+        self.search(false);
+        self.finish_step(grid);
+    }
+
+    fn finish_step(&mut self, grid: &Grid) {
         self.choose_velocities(grid);
         self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
@@ -126,14 +133,14 @@ impl Crowd {
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
         self.begin().add(agents, |&agent| agent);
-        self.search();
+        self.search(true);
     }
 
-    fn search(&mut self) {
+    fn search(&mut self, by_id: bool) {
         let intake = &mut self.layout.intake;
         assert!(intake.waking() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
         intake.add_sleepers(self.sleepers.near(intake.packed()));
-        self.layout.rebuild();
+        self.layout.rebuild(by_id);
         neighbors::search(self.simd, &self.layout, &mut self.nearest);
         large_agents::introduce(&self.layout, &mut self.nearest);
     }
@@ -155,7 +162,8 @@ impl Crowd {
     pub fn neighbor_ids(&self, index: usize) -> impl Iterator<Item = u32> {
         let slot = self.layout.slot_of_agent.get(index).map(|&slot| slot as usize);
         slot.into_iter().flat_map(move |slot| {
-            let (me, intent) = (&self.layout.bodies[slot], &self.layout.intents[slot]);
+            let me = &self.layout.bodies[slot];
+            let intent = &self.layout.intents[slot];
             let nearest = &self.nearest[slot / BLOCK];
             let ordinary = nearest.ordinary(slot % BLOCK).take(intent.max_neighbors().into()).filter(move |&other| {
                 self.layout.bodies[other].position().distance_squared(me.position())
@@ -197,8 +205,17 @@ impl Crowd {
         self.sleepers.insert(agent);
     }
 
-    pub(crate) fn wake(&mut self, id: u32, position: Vec2) {
-        self.sleepers.remove(id, position);
+    pub(crate) fn wake(&mut self, id: u32) {
+        self.sleepers.remove(id);
+    }
+
+    pub(crate) fn wake_all(&mut self) {
+        self.sleepers = Sleepers::default();
+    }
+
+    /// Visits the id of each sleeper that may reach to within `reach` of a point, along both axes.
+    pub(crate) fn each_sleeper_near(&self, point: Vec2, reach: f32, visit: impl FnMut(u32)) {
+        self.sleepers.each_in_box(point, reach + self.sleepers.greatest_radius(), visit);
     }
 
     /// The ids of the sleepers that someone ran into in the last step.

@@ -74,7 +74,8 @@ pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest
 
 #[inline(always)]
 fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize, nearest: &mut Nearest) {
-    (nearest.ordinary_ranks, nearest.large_ranks) = (K, 0);
+    nearest.ordinary_ranks = K;
+    nearest.large_ranks = 0;
     for lane in (0..BLOCK).step_by(S::f32s::LEN) {
         let keys = search_vector::<S, K>(simd, layout, block * BLOCK + lane);
         for (rank, keys) in keys.iter().enumerate() {
@@ -85,10 +86,12 @@ fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize,
 
 #[inline(always)]
 fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize) -> [S::u32s; K] {
-    let (bodies, intents) = (&layout.bodies[first..][..S::f32s::LEN], &layout.intents[first..][..S::f32s::LEN]);
+    let bodies = &layout.bodies[first..][..S::f32s::LEN];
+    let intents = &layout.intents[first..][..S::f32s::LEN];
     let [x, y, _, _, radius, ..] = Records::gather::<S>(|lane| bodies[lane].0).transpose(simd);
     let [_, _, speed, distance, _, _, _, flags] = Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
-    let (zero, nobody) = (S::f32s::splat(simd, 0.0), S::u32s::splat(simd, NOBODY));
+    let zero = S::f32s::splat(simd, 0.0);
+    let nobody = S::u32s::splat(simd, NOBODY);
     // However short-sighted an agent is, it must find those it may touch.
     let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
     let range = range.simd_lt(MAX_RANGE).select(range, S::f32s::splat(simd, MAX_RANGE));
@@ -137,7 +140,8 @@ impl<S: Simd> Searchers<'_, S> {
     /// The slots of a row that some lane may reach, in whole batches. `None` if no lane reaches the row.
     #[inline(always)]
     fn span(&self, row: usize, reach_squared: S::f32s, is_home: bool) -> Option<Range<usize>> {
-        let (simd, Vec2s { x, y }) = (reach_squared.token(), self.position);
+        let simd = reach_squared.token();
+        let Vec2s { x, y } = self.position;
         let zero = S::f32s::splat(simd, 0.0);
         let gap = (y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
         let gap = if is_home { zero } else { greater::<S>(gap, zero) };
@@ -156,7 +160,8 @@ impl<S: Simd> Searchers<'_, S> {
     #[inline(always)]
     fn visit<const K: usize, const HOME: bool>(&self, span: Range<usize>, best: &mut [S::u32s; K]) {
         let simd = self.slots.token();
-        let (mut slot, nobody) = (S::u32s::splat(simd, span.start as u32), S::u32s::splat(simd, NOBODY));
+        let mut slot = S::u32s::splat(simd, span.start as u32);
+        let nobody = S::u32s::splat(simd, NOBODY);
         for others in self.layout.positions[span].as_chunks::<BATCH>().0 {
             let mut keys = [nobody; BATCH];
             for (key, other) in keys.iter_mut().zip(others) {

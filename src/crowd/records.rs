@@ -7,6 +7,7 @@ use super::{Agent, MAX_NEIGHBORS};
 pub(super) const IDLE: u32 = 1 << 31;
 pub(super) const LONER: u32 = 1 << 30;
 pub(super) const PASSIVE: u32 = 1 << 16;
+pub(super) const QUEUEING: u32 = 1 << 17;
 /// Asleep or retreating, which its neighbours may have to act on.
 pub(super) const NOTABLE: u32 = 1 << 29;
 pub(super) const TEAM: u32 = NOTABLE - 1;
@@ -68,7 +69,7 @@ impl Intent {
     #[inline]
     fn of(agent: &Agent, passive: bool) -> Self {
         let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
-        let flags = f32::from_bits(counts | bit(PASSIVE, passive));
+        let flags = f32::from_bits(counts | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
         let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
         Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
     }

@@ -3,7 +3,10 @@
 use glam::Vec2;
 
 use super::Agent;
-use super::agent::{IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, TOUCHING, WALL_HORIZON_SECONDS};
+use super::agent::{
+    COURSE_UNIT, EQUAL_RATIO, FOLLOWER_SHARE, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, SAME_WAY,
+    TOUCHING, WALL_HORIZON_SECONDS,
+};
 use super::linear_program::PARALLEL;
 use crate::map::{Grid, Wall};
 
@@ -53,7 +56,8 @@ pub(super) fn against_wall(wall: Wall, radius: f32) -> HalfPlane {
 /// The relative velocities that collide within the horizon form a cone with a round cap. The half-plane touches
 /// that shape at the point nearest to the present relative velocity.
 pub fn between(me: &Agent, other: &Agent) -> Option<HalfPlane> {
-    let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
+    let offset = other.position - me.position;
+    let closing = me.velocity - other.velocity;
     let distance_squared = offset.length_squared();
     let (horizon_share, space) = match () {
         () if me.team == other.team && !me.loner && !other.loner => (MATE_HORIZON_SHARE, 0.0),
@@ -68,15 +72,35 @@ pub fn between(me: &Agent, other: &Agent) -> Option<HalfPlane> {
     let (normal, depth) = if along < 0.0 && along * along > radius * radius * from_cap.length_squared() {
         (from_cap * (1.0 / from_cap.length()), radius * inverse_horizon - from_cap.length())
     } else {
-        // The nearer of the cone's two legs. Both pass through zero relative velocity.
+        // The nearer of the cone's two legs. Both pass through zero relative velocity. In a tie it is the right.
         let leg = (distance_squared - radius * radius).sqrt();
-        let leg = if offset.perp().dot(from_cap) > 0.0 { leg } else { -leg };
+        let leg = if offset.perp().dot(from_cap) >= 0.0 { leg } else { -leg };
         let normal = (offset.perp() * leg - offset * radius) * (1.0 / distance_squared);
         (normal, -closing.dot(normal))
     };
-    let share = me.mobility / (me.mobility + other.mobility);
+    let [course, other_course] = [me.course, other.course].map(unpack_course);
+    let equals = me.mobility < other.mobility * EQUAL_RATIO && other.mobility < me.mobility * EQUAL_RATIO;
+    let mobility = me.mobility * if equals { right_of_way(offset, course, other_course) } else { 1.0 };
+    let share = mobility / (mobility + other.mobility);
     (share >= NEGLIGIBLE_SHARE && distance_squared > 1e-8)
         .then(|| HalfPlane { normal, offset: normal.dot(me.velocity) + share * depth })
+}
+
+/// What an agent's mobility is multiplied by towards another at `offset`, so that the one in front goes first.
+///
+/// Where courses meet, the one in front is the one nearer to the meeting point. So no arch forms at a door.
+fn right_of_way(offset: Vec2, course: Vec2, other_course: Vec2) -> f32 {
+    let lead = offset.dot(course + other_course);
+    let alignment = course.dot(other_course);
+    match () {
+        () if alignment <= SAME_WAY || alignment == 0.0 || lead == 0.0 => 1.0,
+        () if lead > 0.0 => FOLLOWER_SHARE,
+        () => 1.0 / FOLLOWER_SHARE,
+    }
+}
+
+fn unpack_course(course: [i16; 2]) -> Vec2 {
+    Vec2::from(course.map(f32::from)) * COURSE_UNIT
 }
 
 /// The velocity nearest to `preferred` that every plane allows, up to `max_speed`. If there is none, the one that
@@ -120,14 +144,16 @@ fn optimise(
         if plane.violation(velocity) <= 0.0 {
             continue;
         }
-        let (foot, along) = (plane.normal * plane.offset, plane.normal.perp());
+        let foot = plane.normal * plane.offset;
+        let along = plane.normal.perp();
         let mut high = (max_speed * max_speed - plane.offset * plane.offset).sqrt();
         let mut low = -high;
         if high.is_nan() {
             return Err(velocity);
         }
         for earlier in &planes[..i] {
-            let (slope, shortfall) = (earlier.normal.dot(along), earlier.violation(foot));
+            let slope = earlier.normal.dot(along);
+            let shortfall = earlier.violation(foot);
             if slope > PARALLEL {
                 low = low.max(shortfall / slope);
             } else if slope < -PARALLEL {

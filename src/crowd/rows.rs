@@ -34,6 +34,12 @@ impl Cell {
     }
 }
 
+/// Points sort by this as agents do.
+pub(crate) fn sort_key(position: Vec2) -> u32 {
+    let Cell { row, column } = Cell::at(position);
+    u32::from(row) << 16 | u32::from(column)
+}
+
 #[inline]
 fn row_of(y: f32) -> usize {
     (y / ROW_HEIGHT).clamp(0.0, (ROWS - 1) as f32) as i32 as usize
@@ -72,16 +78,17 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Takes each agent's cell and id. Within a cell the `waking`, who are given first, come first, and then by id.
+    /// Takes each agent's cell and id. Within a cell they keep their order, or with `by_id` the first so many are
+    /// put in the order of their ids.
     ///
     /// `meanwhile` gets the sorted entries, and runs while they are indexed.
-    pub fn rebuild(&mut self, agents: &[(Cell, u32)], waking: usize, meanwhile: impl FnOnce(&[Entry]) + Send) {
-        // Sleepers arrive in the order of their ids, as the waking usually do, and then the sort keeps it.
+    pub fn rebuild(&mut self, agents: &[(Cell, u32)], by_id: usize, meanwhile: impl FnOnce(&[Entry]) + Send) {
+        // Agents usually arrive in the order of their ids, and then the sort keeps it.
         let ((), in_order) =
-            rayon::join(|| self.sort_by_cell(agents), || agents[..waking].is_sorted_by_key(|&(_, id)| id));
+            rayon::join(|| self.sort_by_cell(agents), || agents[..by_id].is_sorted_by_key(|&(_, id)| id));
         if !in_order {
             let same_cell = |a: &Entry, b: &Entry| a.cell == b.cell && a.source.max(b.source) != PADDING;
-            let rank = |entry: &Entry| (entry.source as usize >= waking, agents[entry.source as usize].1);
+            let rank = |entry: &Entry| (entry.source as usize >= by_id, agents[entry.source as usize].1);
             let cells = self.entries.par_chunk_by_mut(same_cell).filter(|cell| cell.len() > 1);
             cells.for_each(|cell| cell.sort_unstable_by_key(rank));
         }
@@ -91,7 +98,8 @@ impl Rows {
 
     /// A radix sort by column and then row, so the cost does not depend on the area that the crowd spans.
     fn sort_by_cell(&mut self, agents: &[(Cell, u32)]) {
-        let (mut next_in_column, mut next_in_row) = ([0u32; COLUMNS], [0u32; ROWS]);
+        let mut next_in_column = [0u32; COLUMNS];
+        let mut next_in_row = [0u32; ROWS];
         for (cell, _) in agents {
             next_in_column[usize::from(cell.column)] += 1;
             next_in_row[usize::from(cell.row)] += 1;

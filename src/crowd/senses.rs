@@ -1,73 +1,59 @@
 //! Sums up each lane's neighbours into its [`Surroundings`], for the steering that comes before the next step.
 
 use fearless_simd::prelude::*;
-use glam::Vec2;
 
 use super::Surroundings;
 use super::agent::NEGLIGIBLE_SHARE;
 use super::half_planes::Bodies;
 use super::records::{IDLE, NOTABLE};
-use super::simd::{Vec2s, store_by_lane};
+use super::simd::Vec2s;
 
 /// Surroundings change slowly, so they are sensed once in this many steps.
-const EVERY_STEPS: u32 = 3;
-const TOUCH_GAP: f32 = 0.08;
+pub(crate) const SENSING_STEPS: u32 = 3;
 const CLOSE_GAP: f32 = 1.5;
 /// The cosine between two courses below which they are head-on.
 const HEAD_ON: f32 = -0.7;
 
-/// One lane's sums: the oncoming distance, negated if it needs a look, then the mates' velocities and their count.
-pub(super) type Sensed = [f32; 4];
+/// One lane's oncoming distance, negated if it needs a look.
+pub(super) type Sensed = f32;
 
 pub(super) fn are_due(step: u32) -> bool {
-    step.is_multiple_of(EVERY_STEPS)
+    step.is_multiple_of(SENSING_STEPS)
 }
 
-pub(super) fn read([distance, x, y, mates]: Sensed) -> Surroundings {
-    Surroundings {
-        oncoming_distance: distance.abs(),
-        flow: (mates > 0.0).then(|| Vec2::new(x, y) / mates),
-        needs_a_look: distance < 0.0,
-    }
+pub(super) fn read(distance: Sensed) -> Surroundings {
+    Surroundings { oncoming_distance: distance.abs(), needs_a_look: distance < 0.0 }
 }
 
 pub(super) struct Senses<S: Simd> {
     course: Vec2s<S>,
     oncoming: S::f32s,
-    flow: Vec2s<S>,
-    mates: S::f32s,
     needs_a_look: S::mask32s,
 }
 
 impl<S: Simd> Senses<S> {
     #[inline(always)]
     pub fn new(simd: S, me: &Bodies<S>) -> Self {
-        let (zero, oncoming) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, f32::MAX));
-        Self {
-            course: me.course(),
-            oncoming,
-            flow: Vec2s { x: zero, y: zero },
-            mates: zero,
-            needs_a_look: S::mask32s::splat(simd, false),
-        }
+        let oncoming = S::f32s::splat(simd, f32::MAX);
+        Self { course: me.course, oncoming, needs_a_look: S::mask32s::splat(simd, false) }
     }
 
     #[inline(always)]
     pub fn notice(&mut self, me: &Bodies<S>, other: &Bodies<S>, present: S::mask32s) {
-        let (offset, width) = (other.position - me.position, me.radius + other.radius);
-        let (ahead, aside, distance_squared) =
-            (offset.dot(self.course), offset.dot(self.course.perp()), offset.dot(offset));
-        let (moving, mate) = (present & (other.team & IDLE).simd_eq(0), me.is_mate_of(other));
+        let offset = other.position - me.position;
+        let width = me.radius + other.radius;
+        let ahead = offset.dot(self.course);
+        let aside = offset.dot(self.course.perp());
+        let distance_squared = offset.dot(offset);
+        let moving = present & (other.team & IDLE).simd_eq(0);
+        let mate = me.is_mate_of(other);
         // Someone already passing on the right is left alone, and the unstoppable swerve only for each other.
         let in_path = ahead.simd_gt(0.0) & (aside + width * 0.5).abs().simd_lt(width);
         let heeded = me.mobility.simd_ge(NEGLIGIBLE_SHARE) | other.mobility.simd_lt(NEGLIGIBLE_SHARE);
-        let head_on = moving & !mate & in_path & heeded & other.course().dot(self.course).simd_lt(HEAD_ON);
+        let head_on = moving & !mate & in_path & heeded & other.course.dot(self.course).simd_lt(HEAD_ON);
         self.oncoming = (head_on & ahead.simd_lt(self.oncoming)).select(ahead, self.oncoming);
 
-        let (touch, close) = (width + TOUCH_GAP, width + CLOSE_GAP);
-        let touching = moving & mate & distance_squared.simd_lt(touch * touch);
-        self.flow = Vec2s::select(touching, self.flow + other.velocity, self.flow);
-        self.mates = touching.select(self.mates + 1.0, self.mates);
+        let close = width + CLOSE_GAP;
         let notable = (other.team & NOTABLE | me.team & !other.team & IDLE).simd_ne(0);
         self.needs_a_look |= present & notable & distance_squared.simd_lt(close * close);
     }
@@ -75,6 +61,6 @@ impl<S: Simd> Senses<S> {
     #[inline(always)]
     pub fn store(&self, lanes: &mut [Sensed]) {
         let distance = self.needs_a_look.select(-self.oncoming, self.oncoming);
-        store_by_lane::<S>([distance, self.flow.x, self.flow.y, self.mates], lanes);
+        distance.store_slice(lanes);
     }
 }

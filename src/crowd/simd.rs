@@ -123,7 +123,8 @@ impl Records {
     /// One vector for each field.
     #[inline(always)]
     pub fn transpose<S: Simd>(&self, simd: S) -> [S::f32s; 8] {
-        let (flat, lanes) = (self.0.as_flattened(), S::f32s::LEN);
+        let flat = self.0.as_flattened();
+        let lanes = S::f32s::LEN;
         let mut vectors = [S::f32s::splat(simd, 0.0); 8];
         for (i, vector) in vectors.iter_mut().enumerate() {
             *vector = S::f32s::from_slice(simd, &flat[i * lanes..(i + 1) * lanes]);
@@ -141,8 +142,10 @@ impl Records {
 /// Writes each lane's values of four vectors together.
 #[inline(always)]
 pub(super) fn store_by_lane<S: Simd>([first, second, third, fourth]: [S::f32s; 4], lanes: &mut [[f32; 4]]) {
-    let ((a, b), (c, d)) = (first.interleave(third), second.interleave(fourth));
-    let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
+    let (a, b) = first.interleave(third);
+    let (c, d) = second.interleave(fourth);
+    let (a, c) = a.interleave(c);
+    let (b, d) = b.interleave(d);
     let lanes = lanes[..S::f32s::LEN].as_flattened_mut();
     for (vector, out) in [a, c, b, d].iter().zip(lanes.chunks_exact_mut(S::f32s::LEN)) {
         vector.store_slice(out);

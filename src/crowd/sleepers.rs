@@ -1,7 +1,11 @@
 //! Agents at rest, in a grid that is kept from step to step.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
 use glam::Vec2;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Agent;
 use super::records::Packed;
@@ -18,8 +22,9 @@ pub(super) struct Sleepers {
     /// For each square of ground, its index in `plots` plus one.
     directory: Vec<u32>,
     plots: Vec<Vec<Agent>>,
-    count: usize,
-    greatest_radius: f32,
+    plot_of_id: FxHashMap<u32, usize>,
+    /// By the bits of the radius. What a step sees must not depend on who slept here earlier.
+    count_by_radius: BTreeMap<u32, usize>,
     noticed: Vec<bool>,
     nearby: Vec<Agent>,
 }
@@ -48,29 +53,37 @@ impl Sleepers {
             *plot = self.plots.len() as u32;
         }
         self.plots[*plot as usize - 1].push(agent);
-        self.greatest_radius = self.greatest_radius.max(agent.radius);
-        self.count += 1;
+        self.plot_of_id.insert(agent.id, *plot as usize - 1);
+        *self.count_by_radius.entry(agent.radius.to_bits()).or_default() += 1;
     }
 
-    pub fn remove(&mut self, id: u32, position: Vec2) {
-        each_plot(&self.directory, position, 0.0, |plot| {
-            if let Some(index) = self.plots[plot].iter().position(|agent| agent.id == id) {
-                self.plots[plot].swap_remove(index);
-                self.count -= 1;
+    pub fn remove(&mut self, id: u32) {
+        let Some(plot) = self.plot_of_id.remove(&id).map(|plot| &mut self.plots[plot]) else { return };
+        let Some(index) = plot.iter().position(|agent| agent.id == id) else { return };
+        if let Entry::Occupied(mut count) = self.count_by_radius.entry(plot.swap_remove(index).radius.to_bits()) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
             }
-        });
+        }
+    }
+
+    pub fn greatest_radius(&self) -> f32 {
+        self.count_by_radius.last_key_value().map_or(0.0, |(&bits, _)| f32::from_bits(bits))
     }
 
     /// The sleepers that any of `agents` might meet, by id.
     pub fn near(&mut self, agents: &[Packed]) -> &[Agent] {
         self.nearby.clear();
-        if self.count > 0 && !agents.is_empty() {
+        let count = self.plot_of_id.len();
+        let greatest_radius = self.greatest_radius();
+        if count > 0 && !agents.is_empty() {
             self.noticed.clear();
             // Taking a few sleepers along costs less than asking every agent about them.
-            let few = self.count * FEW_TO_ONE < agents.len();
+            let few = count * FEW_TO_ONE < agents.len();
             self.noticed.resize(self.plots.len(), few);
             for Packed { body, .. } in agents.iter().take(if few { 0 } else { usize::MAX }) {
-                let reach = body.radius() + self.greatest_radius + NOTICE_GAP;
+                let reach = body.radius() + greatest_radius + NOTICE_GAP;
                 each_plot(&self.directory, body.position(), reach, |plot| self.noticed[plot] = true);
             }
             self.nearby.extend(

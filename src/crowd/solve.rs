@@ -9,16 +9,18 @@ use super::half_planes::{self, Bodies, Outlook};
 use super::layout::Layout;
 use super::linear_program::{MAX_PLANES, Plane, Workspace};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
-use super::records::{Disc, NOTABLE, PASSIVE};
+use super::records::{Disc, NOTABLE, PASSIVE, QUEUEING};
 use super::rows::BLOCK;
 use super::senses::{self, Sensed, Senses};
-use super::simd::{Records, SimdLevel, Vec2s, greater, set_bits, store_by_lane};
+use super::simd::{Records, SimdLevel, Vec2s, greater, lesser, set_bits, store_by_lane};
 use super::{STEP_SECONDS, reference};
 use crate::map::Grid;
 
 /// Metres a second squared, unless the agent needs more to reach its top speed in `SECONDS_TO_TOP_SPEED`.
 const MAX_ACCELERATION: f32 = 10.0;
 const SECONDS_TO_TOP_SPEED: f32 = 0.4;
+/// In a queue an agent slows down this many times as hard.
+const BRAKING_FACTOR: f32 = 2.0;
 /// Metres that cover the rounding of a coordinate.
 const ROUNDING: f32 = 0.01;
 /// Blocks in one job for the thread pool, which share one [`Scratch`].
@@ -90,7 +92,8 @@ impl Step<'_> {
         let planes = [Plane::slack(simd); MAX_PLANES];
         let mut scratch = Scratch { others: [Records::EMPTY; RANKS], planes, program: Workspace::new(simd) };
         for (block, ((nearest, solved), discs)) in (first_block..).zip(nearest.iter().zip(solved).zip(discs)) {
-            (solved.touching, solved.near_wall) = ([0; RANKS], 0);
+            solved.touching = [0; RANKS];
+            solved.near_wall = 0;
             for lane in (0..BLOCK).step_by(S::f32s::LEN) {
                 let moved = self.solve_vector(simd, block * BLOCK + lane, nearest, solved, &mut scratch);
                 store_by_lane::<S>(moved, &mut discs[lane..]);
@@ -109,18 +112,20 @@ impl Step<'_> {
         scratch: &mut Scratch<S>,
     ) -> [S::f32s; 4] {
         let lanes = first % BLOCK..first % BLOCK + S::f32s::LEN;
-        let (bodies, intents) =
-            (&self.layout.bodies[first..][..lanes.len()], &self.layout.intents[first..][..lanes.len()]);
+        let bodies = &self.layout.bodies[first..][..lanes.len()];
+        let intents = &self.layout.intents[first..][..lanes.len()];
         let me = Bodies::<S>::new(Records::gather::<S>(|lane| bodies[lane].0).transpose(simd));
-        let [x, y, max_speed, range, horizon, personal_space, insistence, flags] =
+        let [x, y, max_speed, range, horizon, personal_space, mut insistence, flags] =
             Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
-        let (active, zero) = ((flags.to_bits() & PASSIVE).simd_eq(0), S::f32s::splat(simd, 0.0));
+        let active = (flags.to_bits() & PASSIVE).simd_eq(0);
+        let zero = S::f32s::splat(simd, 0.0);
         if !active.any_true() {
             return [me.position.x, me.position.y, me.radius, zero];
         }
         let ranks = nearest.ordinary_ranks + nearest.large_ranks;
         // All the copies come first, so that they have reached the cache when the wide loads need them.
-        let (everyone, last) = (&self.layout.bodies[..], self.layout.bodies.len() - 1);
+        let everyone = &self.layout.bodies[..];
+        let last = self.layout.bodies.len() - 1;
         for (records, keys) in scratch.others.iter_mut().zip(&nearest.keys[..ranks]) {
             for (record, key) in records.0.iter_mut().zip(&keys[lanes.clone()]) {
                 *record = everyone[((key & SLOT_MASK) as usize).min(last)].0;
@@ -140,7 +145,10 @@ impl Step<'_> {
         solved.near_wall |= near_wall << lanes.start;
         let walls = self.wall_planes(simd, first, near_wall & due.to_bitmask() as u16, &mut scratch.planes);
         let slots = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
-        let (mut count, mut senses) = (walls, Senses::new(simd, &me));
+        let mut count = walls;
+        let mut senses = Senses::new(simd, &me);
+        let queues = (flags.to_bits() & QUEUEING).simd_ne(0);
+        let mut speed_limit = max_speed;
         for rank in 0..ranks {
             let keys = S::u32s::from_slice(simd, &nearest.keys[rank][lanes.clone()]);
             let present = keys.simd_ne(NOBODY);
@@ -159,6 +167,14 @@ impl Step<'_> {
             if senses::are_due(self.number) {
                 senses.notice(&me, &other, present);
             }
+            if rank == 0 {
+                // One who is squeezed already stops insisting, so pressure does not build through a deep crowd.
+                insistence = (present & me.is_squeezed_by(&other)).select(zero, insistence);
+            }
+            if queues.any_true() {
+                speed_limit =
+                    (queues & present).select(lesser::<S>(speed_limit, me.following_speed(&other)), speed_limit);
+            }
             let mut heeded = present & due;
             if rank < nearest.ordinary_ranks {
                 let offset = other.position - me.position;
@@ -173,14 +189,22 @@ impl Step<'_> {
             senses.store(&mut solved.sensed[lanes.clone()]);
         }
         let (walls, others) = scratch.planes[..count].split_at(walls);
-        let chosen = scratch.program.solve(walls, others, Vec2s { x, y }, max_speed);
+        let mut preferred = Vec2s::<S> { x, y };
+        if queues.any_true() {
+            let speed = preferred.dot(preferred).sqrt();
+            let allowed = greater::<S>(speed_limit, zero);
+            preferred = Vec2s::select(queues & speed.simd_gt(allowed), preferred * (allowed / speed), preferred);
+        }
+        let chosen = scratch.program.solve(walls, others, preferred, max_speed);
         let velocity = Vec2s::select(due, chosen, me.velocity);
         velocity.x.store_slice(&mut solved.velocity_x[lanes.clone()]);
         velocity.y.store_slice(&mut solved.velocity_y[lanes.clone()]);
 
-        let change = velocity + (Vec2s { x, y } - velocity) * insistence - me.velocity;
+        let change = velocity + (preferred - velocity) * insistence - me.velocity;
         let limit = greater::<S>(max_speed * (1.0 / SECONDS_TO_TOP_SPEED), S::f32s::splat(simd, MAX_ACCELERATION))
             * STEP_SECONDS;
+        let brakes = queues & velocity.dot(velocity).simd_lt(me.velocity.dot(me.velocity));
+        let limit = brakes.select(limit * BRAKING_FACTOR, limit);
         let velocity = me.velocity + change * (limit / greater::<S>(change.dot(change).sqrt(), limit));
         let moved = Vec2s::select(active, me.position + velocity * S::f32s::splat(simd, STEP_SECONDS), me.position);
         [moved.x, moved.y, me.radius, active.select(me.mobility, zero)]
@@ -189,10 +213,15 @@ impl Step<'_> {
     /// The lanes stand close together, so in the open one look at the map clears them all.
     #[inline(always)]
     fn lanes_near_a_wall<S: Simd>(&self, me: &Bodies<S>, max_speed: S::f32s, active: S::mask32s) -> u16 {
-        let (xs, ys, reach) = (me.position.x, me.position.y, me.radius + max_speed * WALL_HORIZON_SECONDS);
-        let (xs, ys, reaches) = (xs.as_slice(), ys.as_slice(), reach.as_slice());
+        let xs = me.position.x;
+        let ys = me.position.y;
+        let reach = me.radius + max_speed * WALL_HORIZON_SECONDS;
+        let xs = xs.as_slice();
+        let ys = ys.as_slice();
+        let reaches = reach.as_slice();
         let middle = Vec2::new(xs[S::f32s::LEN / 2], ys[S::f32s::LEN / 2]);
-        let (east, south) = ((me.position.x - middle.x).abs(), (me.position.y - middle.y).abs());
+        let east = (me.position.x - middle.x).abs();
+        let south = (me.position.y - middle.y).abs();
         let unsure = active & !(east + south + reach).simd_lt(self.grid.free_distance(middle) - ROUNDING);
         set_bits(unsure.to_bitmask() as u16)
             .filter(|&lane| self.grid.free_distance(Vec2::new(xs[lane], ys[lane])) < reaches[lane])
@@ -204,11 +233,13 @@ impl Step<'_> {
     fn wall_planes<S: Simd>(&self, simd: S, first: usize, lanes: u16, planes: &mut [Plane<S>]) -> usize {
         let mut count = 0;
         for lane in set_bits(lanes) {
-            let (body, intent) = (&self.layout.bodies[first + lane], &self.layout.intents[first + lane]);
+            let body = &self.layout.bodies[first + lane];
+            let intent = &self.layout.intents[first + lane];
             let reach = reference::wall_reach(body.radius(), intent.max_speed());
             for (i, wall) in self.grid.walls_near(body.position(), reach).enumerate() {
                 if i == count {
-                    (planes[i], count) = (Plane::slack(simd), count + 1);
+                    planes[i] = Plane::slack(simd);
+                    count += 1;
                 }
                 let plane = reference::against_wall(wall, body.radius());
                 (planes[i].normal.x[lane], planes[i].normal.y[lane]) = plane.normal.into();

@@ -1,6 +1,7 @@
 //! Who takes which place. A low sum of squared distances means that straight walks do not collide.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::auction::Auction;
 
@@ -18,27 +19,28 @@ const TILT: Vec2 = Vec2::new(0.9995, 0.0313);
 /// If there are not as many places as units.
 pub fn assign(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
     assert_eq!(units.len(), places.len(), "there must be one place for each unit");
-    let mut assignment = Assignment::new(quick_match(units, places), units.to_vec(), places.to_vec());
+    let mut assignment = Matching::new(quick_match(units, places), units.to_vec(), places.to_vec());
     while !assignment.refine(usize::MAX) {}
     assignment.place_of_unit
 }
 
 /// An assignment that is usable at once and improves on a budget.
-#[derive(Debug)]
-pub(crate) struct Assignment {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Matching {
     units: Vec<Vec2>,
     places: Vec<Vec2>,
     place_of_unit: Vec<u32>,
-    rounds: std::slice::Iter<'static, Vec2>,
+    /// The axes of the rounds to come, with the next one last.
+    rounds: Vec<Vec2>,
     /// The units that this round has yet to refine, with the current block last.
     waiting: Vec<u32>,
     auction: Option<Auction>,
 }
 
-impl Assignment {
+impl Matching {
     /// `place_of_unit` is the first guess.
     pub fn new(place_of_unit: Vec<u32>, units: Vec<Vec2>, places: Vec<Vec2>) -> Self {
-        let rounds = BLOCK_ROUNDS[..if units.len() <= WHOLE { 1 } else { 2 }].iter();
+        let rounds = BLOCK_ROUNDS[..if units.len() <= WHOLE { 1 } else { 2 }].iter().rev().copied().collect();
         Self { units, places, place_of_unit, rounds, waiting: Vec::new(), auction: None }
     }
 
@@ -51,8 +53,8 @@ impl Assignment {
         let block_len = if self.units.len() <= WHOLE { WHOLE } else { BLOCK };
         loop {
             if self.waiting.is_empty() {
-                let Some(axis) = self.rounds.next().filter(|_| !self.units.is_empty()) else { return true };
-                let mut tagged = tag(&self.units, *axis);
+                let Some(axis) = self.rounds.pop().filter(|_| !self.units.is_empty()) else { return true };
+                let mut tagged = tag(&self.units, axis);
                 cut_into_blocks(&mut tagged, block_len);
                 self.waiting = tagged.iter().rev().map(|&(_, unit)| unit).collect();
                 if block_len == BLOCK {
@@ -110,8 +112,10 @@ pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
         if units.len() < 2 {
             return;
         }
-        let (extent, half) = (extent(units) * extent(places) + extent(places) * 1e-3, units.len() / 2);
-        let ((units_a, units_b), (places_a, places_b)) = (split(units, extent, half), split(places, extent, half));
+        let extent = extent(units) * extent(places) + extent(places) * 1e-3;
+        let half = units.len() / 2;
+        let (units_a, units_b) = split(units, extent, half);
+        let (places_a, places_b) = split(places, extent, half);
         if half > 1024 {
             rayon::join(|| halve(units_a, places_a), || halve(units_b, places_b));
         } else {
@@ -119,7 +123,8 @@ pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
             halve(units_b, places_b);
         }
     }
-    let (mut units, mut places) = (tag(units, TILT), tag(places, TILT));
+    let mut units = tag(units, TILT);
+    let mut places = tag(places, TILT);
     halve(&mut units, &mut places);
     let mut place_of_unit = vec![0; units.len()];
     units.iter().zip(places).for_each(|(unit, place)| place_of_unit[unit.1 as usize] = place.1);

@@ -1,6 +1,7 @@
 //! Bertsekas's auction: a near-optimal assignment of a block of units, in steps that can pause.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 const NOBODY: u32 = u32::MAX;
 /// Each phase bids in steps this many times finer than the last.
@@ -10,7 +11,7 @@ const TOLERANCE: f32 = 0.02;
 const LANES: usize = 8;
 
 /// Units bid for places until each holds one that is within `step` of its best at the going prices.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Auction {
     units: Vec<Vec2>,
     /// The places' x, y and price in runs that the compiler vectorises, padded with unaffordable ones.
@@ -73,7 +74,9 @@ impl Auction {
 
     fn bid(&mut self, bidder: u32) {
         let unit = self.units[bidder as usize];
-        let (mut best, mut second, mut run_of_best) = ([f32::MAX; LANES], [f32::MAX; LANES], [0u32; LANES]);
+        let mut best = [f32::MAX; LANES];
+        let mut second = [f32::MAX; LANES];
+        let mut run_of_best = [0u32; LANES];
         for (run, [x, y, price]) in (0..).zip(&self.places) {
             for lane in 0..LANES {
                 let cost =

@@ -27,12 +27,14 @@ impl Coverage {
         let stride = cells.x as usize + 1;
         let mut sums = vec![0; stride * (cells.y as usize + 1)];
         let mut ink_pixel = vec![[u32::MAX; 2]; sums.len()];
-        let (mut min, mut max) = (size, UVec2::ZERO);
+        let mut min = size;
+        let mut max = UVec2::ZERO;
         for (x, y, _) in pixels.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0) {
             let cell = (y / cell_pixels) as usize * stride + (x / cell_pixels) as usize;
             sums[cell + stride + 1] += 1;
             ink_pixel[cell] = [x, y];
-            (min, max) = (min.min(UVec2::new(x, y)), max.max(UVec2::new(x, y) + 1));
+            min = min.min(UVec2::new(x, y));
+            max = max.max(UVec2::new(x, y) + 1);
         }
         for i in (stride..sums.len()).filter(|i| i % stride > 0) {
             sums[i] += sums[i - 1] + sums[i - stride] - sums[i - stride - 1];
@@ -73,7 +75,9 @@ impl Coverage {
         let corners = |row: u32| {
             (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch))
         };
-        let (mut inked, mut above, mut below) = (Vec::new(), corners(0).collect::<Vec<_>>(), Vec::new());
+        let mut inked = Vec::new();
+        let mut above = corners(0).collect::<Vec<_>>();
+        let mut below = Vec::new();
         for y in 0..squares.y as u32 {
             below.clear();
             below.extend(corners(y + 1));

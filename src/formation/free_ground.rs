@@ -1,199 +1,180 @@
 //! Moves places that are in a wall, out of reach or taken to the nearest free ground.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BinaryHeap, VecDeque};
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::quick_match;
-use crate::map::{Footprint, Grid, NavGrid};
+use super::claims::TOLERANCE;
+use super::{Claims, Vicinity, quick_match};
+use crate::map::{CellRect, MapView, SIDES};
 
-const BIN_SIDE: f32 = 2.0;
-/// Rounding may bring places that just touch this much closer.
-const TOLERANCE: f32 = 0.004;
-/// A flood gives up after crossing this many metres without reachable ground.
-const FAR: f32 = 16.0;
+/// A flood gives up after crossing this many metres without ground that would do.
+const MAX_BARREN_METRES: f32 = 16.0;
+/// The metres left between a wall and a place that was moved off it.
 const WALL_GAP: f32 = 0.02;
-
-/// Discs of ground that are spoken for, in a grid that wraps round so that its size follows their number.
-#[derive(Debug)]
-pub(crate) struct Claims {
-    side: i32,
-    /// For each bin, and after each disc, the next disc plus one.
-    heads: Vec<u32>,
-    discs: Vec<(Vec2, f32, u32)>,
-    greatest_radius: f32,
-}
-
-impl Claims {
-    pub fn new(expected: usize) -> Self {
-        let side = (expected.isqrt() + 16).next_power_of_two();
-        Self {
-            side: side as i32,
-            heads: vec![0; side * side],
-            discs: Vec::with_capacity(expected),
-            greatest_radius: 0.0,
-        }
-    }
-
-    pub fn claim(&mut self, centre: Vec2, radius: f32) {
-        let bin = self.bin(Self::square(centre));
-        self.discs.push((centre, radius, self.heads[bin]));
-        self.heads[bin] = self.discs.len() as u32;
-        self.greatest_radius = self.greatest_radius.max(radius);
-    }
-
-    pub fn is_free(&self, centre: Vec2, radius: f32) -> bool {
-        let reach = radius + self.greatest_radius;
-        let (min, max) = (Self::square(centre - reach), Self::square(centre + reach));
-        (min.y..=max.y).all(|y| {
-            (min.x..=max.x).all(|x| {
-                let disc = |link: u32| self.discs.get((link as usize).wrapping_sub(1));
-                std::iter::successors(disc(self.heads[self.bin(IVec2::new(x, y))]), |(_, _, next)| disc(*next)).all(
-                    |&(other, other_radius, _)| {
-                        other.distance_squared(centre) >= (radius + other_radius - TOLERANCE).powi(2)
-                    },
-                )
-            })
-        })
-    }
-
-    fn square(point: Vec2) -> IVec2 {
-        (point / BIN_SIDE + 16_384.0).as_ivec2()
-    }
-
-    fn bin(&self, square: IVec2) -> usize {
-        let wrapped = square & (self.side - 1);
-        (wrapped.y * self.side + wrapped.x) as usize
-    }
-}
+/// The metres that a waiting wide unit leaves free between itself and a door.
+const DOOR_GAP: f32 = 2.5;
 
 /// Finds ground for units of one size that start in one region.
+#[derive(Clone, Copy)]
 pub(crate) struct FreeGround<'a> {
-    pub walls: &'a Grid,
-    pub map: &'a NavGrid,
-    pub radius: f32,
+    pub map: MapView<'a>,
     /// The region that the units can reach. `None` accepts any.
     pub region: Option<u32>,
     /// From one candidate place to the next along a rank. Candidates line up with the places they replace.
     pub stride: Vec2,
+    /// Whether places keep out from between the ranks of other formations.
+    pub is_formation: bool,
+    /// Whether places leave room for smaller units to use the doors.
+    pub avoids_doors: bool,
 }
 
-impl FreeGround<'_> {
+impl<'a> FreeGround<'a> {
+    /// For units on their own, who need only room to stand.
+    pub fn new(map: MapView<'a>, region: Option<u32>) -> Self {
+        let stride = Vec2::X * (2.0 * map.radius + 0.2);
+        Self { map, region, stride, is_formation: false, avoids_doors: false }
+    }
+
     pub fn is_reachable(&self, point: Vec2) -> bool {
-        let footprint = Footprint::of_radius(self.radius);
-        let node = || self.map.node_near(self.walls, point, footprint, Footprint::sight_radius(self.radius));
-        self.walls.wall_distance(point, self.radius) >= self.radius - TOLERANCE
-            && node().is_some_and(|node| self.is_in_region(node))
+        let MapView { walls, radius, .. } = self.map;
+        walls.wall_distance(point, radius) >= radius - TOLERANCE
+            && self.map.node_near(point).is_some_and(|node| self.is_in_region(node))
     }
 
     /// The nearest point to `point` that the units can reach.
     pub fn nearest_reachable(&self, point: Vec2) -> Option<Vec2> {
-        let footprint = Footprint::of_radius(self.radius);
-        let accept = |node| footprint.fits(self.map.grid(), node) && self.is_in_region(node);
-        Some(footprint.centre(self.map.grid().nearest_cell(footprint.to_node_space(point), i32::MAX, accept)?))
+        let pushed = self.map.walls.push_out(point, self.map.radius);
+        if self.is_reachable(pushed) {
+            return Some(pushed);
+        }
+        let footprint = self.map.footprint();
+        let grid = self.map.nav.grid();
+        let accept = |node| footprint.fits(grid, node) && self.is_in_region(node);
+        Some(footprint.centre(grid.nearest_cell(footprint.to_node_space(point), i32::MAX, accept)?))
     }
 
-    /// Claims each place that is free, and returns the indices of the others.
-    pub fn claim_free(&self, places: &[Vec2], claims: &mut Claims) -> Vec<usize> {
-        let reachable: Vec<bool> =
-            places.par_iter().with_min_len(4096).map(|&place| self.is_reachable(place)).collect();
-        let mut refused = |&index: &usize| {
-            let free = reachable[index] && claims.is_free(places[index], self.radius);
-            if free {
-                claims.claim(places[index], self.radius);
-            }
-            !free
+    /// The nearest point to `point` that the units can reach and that nobody has claimed.
+    pub fn nearest_free(&self, point: Vec2, claims: &Claims) -> Option<Vec2> {
+        let footprint = self.map.footprint();
+        let is_free =
+            |node| self.is_reachable(footprint.centre(node)) && self.is_unclaimed(footprint.centre(node), claims);
+        Some(footprint.centre(self.map.walls.nearest_cell(footprint.to_node_space(point), i32::MAX, is_free)?))
+    }
+
+    /// Whether standing at a point is in nobody's way, whatever the walls say.
+    pub fn is_unclaimed(&self, point: Vec2, claims: &Claims) -> bool {
+        let radius = self.map.radius;
+        let blocks_a_door = || {
+            let reach = radius + DOOR_GAP;
+            CellRect::covering((point - reach, point + reach)).cells().any(|cell| self.map.walls.is_narrow(cell))
         };
-        (0..places.len()).filter(|index| refused(index)).collect()
+        let free =
+            if self.is_formation { claims.is_outside_formations(point, radius) } else { claims.is_free(point, radius) };
+        free && !(self.avoids_doors && blocks_a_door())
     }
 
-    /// Moves the `refused` places to free ground and claims it. Returns those for which there is no room.
-    ///
-    /// Places in one square of `cluster_side` metres look for ground together.
-    pub fn relocate(
-        &self,
-        places: &mut [Vec2],
-        refused: &[usize],
-        cluster_side: f32,
-        claims: &mut Claims,
-    ) -> Vec<usize> {
-        let mut clusters: BTreeMap<[i32; 2], Vec<usize>> = BTreeMap::new();
+    /// Claims each place that is free and `suits`, and returns the indices of the others.
+    pub fn claim_free(&self, places: &[Vec2], suits: impl Fn(Vec2) -> bool + Sync, claims: &mut Claims) -> Vec<usize> {
+        let usable = |&place: &Vec2| self.is_reachable(place) && suits(place);
+        let usable: Vec<bool> = places.par_iter().with_min_len(4096).map(usable).collect();
+        let mut refused = Vec::new();
+        for (index, &place) in places.iter().enumerate() {
+            if usable[index] && self.is_unclaimed(place, claims) {
+                claims.claim(place, self.map.radius);
+            } else {
+                refused.push(index);
+            }
+        }
+        refused
+    }
+
+    /// Moves the `refused` places to free ground in a vicinity, and claims it. Returns those that find no room.
+    pub fn relocate(&self, places: &mut [Vec2], refused: &[usize], near: &Vicinity, claims: &mut Claims) -> Vec<usize> {
+        let mut moving = Vec::new();
         for &index in refused {
-            match self.try_claim(places[index], claims) {
+            match self.try_claim(places[index], |spot| near.contains(spot), claims) {
                 Some(nudged) => places[index] = nudged,
-                None => clusters.entry((places[index] / cluster_side).as_ivec2().into()).or_default().push(index),
+                None => moving.push(index),
             }
         }
-        let mut homeless = Vec::new();
-        for cluster in clusters.into_values() {
-            let wishes: Vec<Vec2> = cluster.iter().map(|&index| places[index]).collect();
-            let found = if homeless.is_empty() { self.flood(&wishes, claims) } else { Vec::new() };
-            for (&index, spot) in cluster.iter().zip(quick_match(&wishes[..found.len()], &found)) {
-                places[index] = found[spot as usize];
-            }
-            homeless.extend(&cluster[found.len()..]);
+        if moving.is_empty() {
+            return moving;
         }
-        // Where there is no room at the formation's own spacing, they stand shoulder to shoulder.
-        let tight = Vec2::X * (2.0 * self.radius + 0.05);
-        if homeless.is_empty() || self.stride == tight {
-            return homeless;
+        let wanted: Vec<Vec2> = moving.iter().map(|&index| places[index]).collect();
+        let mut found = self.flood(&wanted, near, claims);
+        self.fill_outwards(near.centre, wanted.len(), &mut found, claims);
+        for (&index, spot) in moving.iter().zip(quick_match(&wanted[..found.len()], &found)) {
+            places[index] = found[spot as usize];
         }
-        Self { stride: tight, ..*self }.relocate(places, &homeless, f32::INFINITY, claims)
+        moving.split_off(found.len())
     }
 
-    /// Spreads over a lattice from the wishes, nearest first, claiming as many free points as there are wishes.
-    fn flood(&self, wishes: &[Vec2], claims: &mut Claims) -> Vec<Vec2> {
-        let (min, max) = crate::math::bounds(wishes.iter().copied());
-        let (middle, extent) = ((min + max) / 2.0, min.distance(max) / 2.0);
-        let Some(nearest) = self.nearest_reachable(middle) else { return Vec::new() };
-        // Wishes far out of reach start from the nearest ground instead of flooding all that lies between.
-        let shift = if nearest.distance(middle) > extent + FAR { nearest - middle } else { Vec2::ZERO };
-        let on_map = |wish: Vec2| (wish + shift).clamp(Vec2::ZERO, self.walls.size().as_vec2());
-        let (origin, pitch) = (on_map(wishes[0]), self.stride.length());
-        let mut farthest_ground = extent + FAR;
+    /// Spreads over a lattice from the `wanted` points, nearest first, claiming as many free points as those.
+    fn flood(&self, wanted: &[Vec2], near: &Vicinity, claims: &mut Claims) -> Vec<Vec2> {
+        let size = self.map.walls.size().as_vec2();
+        let on_map = |point: Vec2| point.clamp(Vec2::ZERO, size);
+        let origin = on_map(wanted[0]);
+        let pitch = self.stride.length();
         let to_lattice = Vec2::new(self.stride.x, -self.stride.y) / (pitch * pitch);
-        let (mut seen, mut open, mut found) = (FxHashSet::default(), BinaryHeap::new(), Vec::new());
-        for wish in wishes {
-            let node = to_lattice.rotate(on_map(*wish) - origin).round().as_ivec2();
+        let mut seen = FxHashSet::default();
+        let mut open = BinaryHeap::new();
+        for &point in wanted {
+            let node = to_lattice.rotate(on_map(point) - origin).round().as_ivec2();
             open.extend(seen.insert(node).then_some(Reverse((0i32, node.to_array(), node.to_array()))));
         }
-        while let Some(Reverse((steps_squared, node, source))) = open.pop().filter(|_| found.len() < wishes.len()) {
-            let point = origin + self.stride.rotate(IVec2::from(node).as_vec2());
-            if point.min_element() < -2.0 * pitch || (point - self.walls.size().as_vec2()).max_element() > 2.0 * pitch {
+        let mut found = Vec::new();
+        let mut farthest_ground = 0.0;
+        while let Some(Reverse((steps_squared, node, source))) = open.pop().filter(|_| found.len() < wanted.len()) {
+            let node = IVec2::from(node);
+            let point = origin + self.stride.rotate(node.as_vec2());
+            if point.min_element() < -2.0 * pitch || (point - size).max_element() > 2.0 * pitch {
                 continue;
             }
             let distance = (steps_squared as f32).sqrt() * pitch;
-            if distance > farthest_ground + FAR + 2.0 * pitch {
+            if distance > farthest_ground + MAX_BARREN_METRES + 2.0 * pitch {
                 break;
             }
-            found.extend(self.try_claim(point, claims));
-            if distance > farthest_ground && self.is_reachable(point) {
+            found.extend(self.try_claim(point, |spot| near.contains(spot), claims));
+            if distance > farthest_ground && self.is_reachable(point) && near.contains(point) {
                 farthest_ground = distance;
             }
-            for next in IVec2::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|step| IVec2::from(node) + step) {
-                open.extend(
-                    seen.insert(next).then(|| Reverse((next.distance_squared(source.into()), next.into(), source))),
-                );
+            for next in SIDES.map(|side| node + side).into_iter().filter(|&next| seen.insert(next)) {
+                open.push(Reverse((next.distance_squared(source.into()), next.into(), source)));
             }
         }
         found
     }
 
+    /// Claims ground shoulder to shoulder, in the order in which a walk from `centre` gets there, until `count`.
+    fn fill_outwards(&self, centre: Vec2, count: usize, found: &mut Vec<Vec2>, claims: &mut Claims) {
+        let footprint = self.map.footprint();
+        let anywhere = Self { is_formation: false, avoids_doors: false, ..*self };
+        let mut open = VecDeque::from_iter(self.map.node_of(centre));
+        let mut seen = FxHashSet::from_iter(open.iter().copied());
+        while let Some(node) = open.pop_front().filter(|_| found.len() < count) {
+            found.extend(anywhere.try_claim(footprint.centre(node), |_| true, claims));
+            let around = SIDES.map(|side| node + side).into_iter();
+            open.extend(around.filter(|&next| footprint.fits(self.map.nav.grid(), next) && seen.insert(next)));
+        }
+    }
+
     /// Claims a point, or the one beside it if it only grazes a wall.
-    fn try_claim(&self, point: Vec2, claims: &mut Claims) -> Option<Vec2> {
-        if self.walls.is_solid_at(point) {
+    fn try_claim(&self, point: Vec2, suits: impl Fn(Vec2) -> bool, claims: &mut Claims) -> Option<Vec2> {
+        let MapView { walls, radius, .. } = self.map;
+        if walls.is_solid_at(point) {
             return None;
         }
-        let spot = self.walls.push_out(self.walls.push_out(point, self.radius + WALL_GAP), self.radius);
-        let free =
-            claims.is_free(spot, self.radius + if spot == point { 0.0 } else { WALL_GAP }) && self.is_reachable(spot);
-        free.then(|| claims.claim(spot, self.radius)).map(|()| spot)
+        let spot = walls.push_out(walls.push_out(point, radius + WALL_GAP), radius);
+        let has_room = spot == point || claims.is_free(spot, radius + WALL_GAP);
+        let free = has_room && self.is_unclaimed(spot, claims) && self.is_reachable(spot) && suits(spot);
+        free.then(|| claims.claim(spot, radius)).map(|()| spot)
     }
 
     fn is_in_region(&self, node: IVec2) -> bool {
-        self.region.is_none() || self.map.regions(Footprint::of_radius(self.radius)).region(node) == self.region
+        self.region.is_none() || self.map.regions().region(node) == self.region
     }
 }

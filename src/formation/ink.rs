@@ -108,7 +108,8 @@ fn otsu(histogram: &[f64; 256]) -> usize {
         levels.fold((0.0, 0.0), |(n, sum), l| (n + histogram[l], sum + histogram[l] * l as f64))
     };
     let separation = |level: usize| {
-        let ((below, low_sum), (above, high_sum)) = (moments(0..level + 1), moments(level + 1..256));
+        let (below, low_sum) = moments(0..level + 1);
+        let (above, high_sum) = moments(level + 1..256);
         if below * above == 0.0 { 0.0 } else { below * above * (high_sum / above - low_sum / below).powi(2) }
     };
     let best = (0..255).map(separation).fold(0.0, f64::max);

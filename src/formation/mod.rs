@@ -14,7 +14,9 @@
 
 mod assignment;
 mod auction;
+mod claims;
 mod coverage;
+mod fit;
 mod free_ground;
 mod ink;
 mod picture;
@@ -22,17 +24,20 @@ mod places;
 mod sampling;
 mod shapes;
 mod text;
+mod vicinity;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 pub use assignment::assign;
-pub(crate) use assignment::{Assignment, quick_match};
-pub(crate) use free_ground::{Claims, FreeGround};
+pub(crate) use assignment::{Matching, quick_match};
+pub(crate) use claims::Claims;
+pub(crate) use free_ground::FreeGround;
 pub use ink::Ink;
 pub use picture::Picture;
 pub use places::Places;
 pub use shapes::Shape;
+pub(crate) use vicinity::Vicinity;
 
 /// A way to lay out any number of units.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

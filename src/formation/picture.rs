@@ -1,7 +1,7 @@
 //! A picture reduced to its ink.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base64::prelude::*;
 use image::RgbaImage;
@@ -20,6 +20,8 @@ struct Inked {
     /// Opaque where there is ink.
     pixels: RgbaImage,
     coverage: Coverage,
+    /// Kept, because every checksum of a game writes its pictures.
+    base64: OnceLock<String>,
 }
 
 impl Picture {
@@ -50,7 +52,7 @@ impl Picture {
             "the picture is blank: the `{}` rule finds no ink",
             ink.name()
         );
-        Ok(Self(Arc::new(Inked { coverage: Coverage::of(&pixels), pixels })))
+        Ok(Self(Arc::new(Inked { coverage: Coverage::of(&pixels), pixels, base64: OnceLock::new() })))
     }
 
     pub(crate) fn pixels(&self) -> &RgbaImage {
@@ -77,7 +79,7 @@ impl std::fmt::Debug for Picture {
 /// A PNG of the ink in Base64, which is how files carry a picture.
 impl From<Picture> for String {
     fn from(picture: Picture) -> Self {
-        BASE64_STANDARD.encode(encode_png(picture.0.pixels.clone()))
+        picture.0.base64.get_or_init(|| BASE64_STANDARD.encode(encode_png(picture.0.pixels.clone()))).clone()
     }
 }
 

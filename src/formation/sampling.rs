@@ -11,7 +11,8 @@ const MAX_PLACES_TRIED: usize = 40_000;
 /// The centre of weighted points, and their root mean square distance from it.
 fn moments(points: impl Iterator<Item = (Vec2, f32)>) -> (Vec2, f32) {
     let (sum, squares, total) = points.fold((glam::DVec2::ZERO, 0.0, 0.0), |(sum, squares, total), (point, weight)| {
-        let (point, weight) = (point.as_dvec2(), f64::from(weight));
+        let point = point.as_dvec2();
+        let weight = f64::from(weight);
         (sum + point * weight, squares + point.length_squared() * weight, total + weight)
     });
     ((sum / total).as_vec2(), (squares / total - (sum / total).length_squared()).max(0.0).sqrt() as f32)
@@ -31,7 +32,8 @@ impl Picture {
 
     /// The centres of those blocks, in pixels.
     pub(crate) fn inked_blocks(&self, step: u32) -> impl Iterator<Item = Vec2> {
-        let (size, step) = (self.size(), step.max(1));
+        let size = self.size();
+        let step = step.max(1);
         let corners = (0..size.y)
             .step_by(step as usize)
             .flat_map(move |y| (0..size.x).step_by(step as usize).map(move |x| (x, y)));

@@ -91,7 +91,8 @@ pub(super) fn ranks(count: usize, width: usize, spacing: f32) -> Vec<Vec2> {
 }
 
 fn centred_ranks(count: usize, width_of_rank: impl Fn(usize) -> usize, spacing: f32) -> Vec<Vec2> {
-    let (mut places, mut rank) = (Vec::with_capacity(count), 0);
+    let mut places = Vec::with_capacity(count);
+    let mut rank = 0;
     while places.len() < count {
         let width = width_of_rank(rank).min(count - places.len());
         places.extend((0..width).map(|file| Vec2::new(file as f32 - (width - 1) as f32 / 2.0, rank as f32)));
@@ -108,7 +109,8 @@ fn ring_capacity(radius: f32) -> usize {
 
 /// The capacities of as many rings, from `inner` outwards, as `count` needs.
 fn ring_capacities(count: usize, inner: f32) -> Vec<usize> {
-    let (mut capacities, mut room) = (Vec::new(), 0);
+    let mut capacities = Vec::new();
+    let mut room = 0;
     while room < count {
         capacities.push(ring_capacity(inner + capacities.len() as f32));
         room += capacities[capacities.len() - 1];
@@ -145,7 +147,8 @@ pub(super) fn along_curve(points: &[Vec2], count: usize, spacing: f32) -> Vec<Ve
         points[leg].move_towards(points[leg + 1], (along - ends[leg]).max(0.0))
     };
     let files = count.div_ceil(count.div_ceil((length / (spacing * 1.02)) as usize + 1));
-    let (mut places, mut taken) = (Vec::with_capacity(count), super::Claims::new(count));
+    let mut places = Vec::with_capacity(count);
+    let mut taken = super::Claims::new(count);
     for rank in 0.. {
         let aside = spacing * 1.02 * ((rank + 1) / 2) as f32 * if rank % 2 == 0 { -1.0 } else { 1.0 };
         for file in 0..files {

@@ -15,12 +15,15 @@ const INK: Rgba<u8> = Rgba([245, 235, 210, 255]);
 pub(super) fn draw(text: &str, font_file: Option<&[u8]>) -> Result<RgbaImage> {
     let font = FontRef::try_from_slice(font_file.unwrap_or(epaint_default_fonts::UBUNTU_LIGHT))
         .map_err(|_| Error::new("not a TrueType or OpenType font"))?;
-    let (font, bold) = (font.as_scaled(LINE_PIXELS), if font_file.is_some() { 1 } else { EMBOLDEN_PIXELS });
+    let font = font.as_scaled(LINE_PIXELS);
+    let bold = if font_file.is_some() { 1 } else { EMBOLDEN_PIXELS };
     ensure!(!text.trim().is_empty(), "the text is empty");
     ensure!(text.chars().count() <= MAX_LETTERS, "the text is over the limit of {MAX_LETTERS} letters");
     let mut outlines = Vec::new();
     for (row, line) in text.trim().lines().enumerate() {
-        let (mut pen, mut glyphs, mut previous) = (0.0, Vec::new(), None);
+        let mut pen = 0.0;
+        let mut glyphs = Vec::new();
+        let mut previous = None;
         for letter in line.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter }) {
             let id = font.glyph_id(letter);
             ensure!(
@@ -49,7 +52,8 @@ pub(super) fn draw(text: &str, font_file: Option<&[u8]>) -> Result<RgbaImage> {
         .filter(|(x, y)| x.abs_diff(bold).pow(2) + y.abs_diff(bold).pow(2) <= bold * bold + 1)
         .collect();
     for outline in outlines {
-        let (left, top) = ((outline.px_bounds().min.x - min.x) as u32, (outline.px_bounds().min.y - min.y) as u32);
+        let left = (outline.px_bounds().min.x - min.x) as u32;
+        let top = (outline.px_bounds().min.y - min.y) as u32;
         outline.draw(|x, y, cover| {
             for (dx, dy) in nib.iter().filter(|_| cover >= 0.5) {
                 picture.put_pixel(left + x + dx, top + y + dy, INK);

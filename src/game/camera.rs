@@ -7,7 +7,7 @@ use bevy::window::PrimaryWindow;
 use super::input::{Action, Grabbed, InputState, Press, Scroll};
 use super::view::{CommandCamera, View, lift};
 use super::{GameSystems, add_once};
-use crate::sim::{Battlefield, Body};
+use crate::sim::{Battlefield, Body, Core};
 
 const FIELD_OF_VIEW: f32 = 0.7;
 const DISTANCES: (f32, f32) = (5.0, 6000.0);
@@ -70,7 +70,8 @@ impl Rig {
     pub fn frame(&mut self, (min, max): (Vec2, Vec2)) {
         let span = ((max - min) * Vec2::new(0.5, 1.0)).max_element() + 1.2;
         let height = (4.0 * span).min(1.35 * span + 12.0);
-        (self.focus, self.yaw) = ((min + max) / 2.0, 0.0);
+        self.focus = (min + max) / 2.0;
+        self.yaw = 0.0;
         self.distance = (height / 2.0 / (FIELD_OF_VIEW / 2.0).tan()).clamp(16.0, DISTANCES.1);
     }
 
@@ -133,11 +134,12 @@ fn steer(
     rig.zoom(axis(Action::ZoomIn, Action::ZoomOut) * KEY_LINES_PER_SECOND * seconds, window.size() / 2.0, &window);
 }
 
-fn follow_army(time: Res<Time<Real>>, bodies: Query<&Body>, mut rig: ResMut<Rig>) {
+fn follow_army(time: Res<Time<Real>>, core: Res<Core>, mut rig: ResMut<Rig>) {
+    let bodies = &core.state().units.bodies;
     if rig.followed_to.take().is_none_or(|focus| focus.distance(rig.focus) > NUDGE_METRES) || bodies.is_empty() {
         return;
     }
-    let sample = bodies.iter().step_by(bodies.iter().len() / MAX_FOLLOWED_UNITS + 1);
+    let sample = bodies.iter().step_by(bodies.len() / MAX_FOLLOWED_UNITS + 1);
     let (min, max) = crate::math::bounds(sample.map(Body::position));
     let within_leash = min.midpoint(max).move_towards(rig.focus, LEASH * rig.distance);
     rig.focus = rig.focus.lerp(within_leash, (FOLLOW_PER_SECOND * time.delta_secs()).min(1.0));
@@ -145,12 +147,13 @@ fn follow_army(time: Res<Time<Real>>, bodies: Query<&Body>, mut rig: ResMut<Rig>
 }
 
 fn place_camera(
-    field: Res<Battlefield>,
+    battlefield: Res<Battlefield>,
     mut rig: ResMut<Rig>,
     camera: Single<(&mut Transform, &mut Projection), With<CommandCamera>>,
 ) {
-    rig.focus = field.clamp(rig.focus);
-    rig.distance = rig.distance.min(2.0 * field.grid().size().max_element() as f32 + 40.0);
+    rig.focus = battlefield.clamp(rig.focus);
+    rig.distance = rig.distance.min(2.0 * battlefield.grid().size().max_element() as f32 + 40.0);
     let (mut transform, mut projection) = camera.into_inner();
-    (*transform, *projection) = (rig.transform(), rig.projection());
+    *transform = rig.transform();
+    *projection = rig.projection();
 }

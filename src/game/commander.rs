@@ -3,14 +3,29 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::Notices;
 use super::formations::shortened_to_fit;
 use super::selection::Selection;
-use crate::files::Result;
+use super::{GameSystems, MapUnits, Notices};
 use crate::formation::Formation;
 use crate::math;
 use crate::scenario::Script;
-use crate::sim::{self, Battlefield, Body, Command, CommandQueue, Move, Roster, Task, Unit, UnitId};
+use crate::sim::{Battlefield, Command, CommandId, CommandQueue, Move, Spawned, Task, UnitId};
+
+/// A refused spawn is never heard of again, so only the latest so many are waited for.
+const MAX_AWAITED_SPAWNS: usize = 16;
+
+pub(super) struct CommanderPlugin;
+
+impl Plugin for CommanderPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<AwaitedSpawns>().init_resource::<Selection>().init_resource::<Notices>();
+        app.add_systems(Update, welcome_recruits.before(GameSystems::Input));
+    }
+}
+
+/// The units that the player has asked for, each lot with the order that it is to join.
+#[derive(Resource, Default)]
+struct AwaitedSpawns(Vec<(CommandId, Option<(Vec<Entity>, Move)>)>);
 
 /// The player has sent units to a point.
 #[derive(Event, Debug, Clone, Copy)]
@@ -21,31 +36,36 @@ pub(crate) struct Ordered(pub Vec2);
 pub(crate) struct Commander<'w, 's> {
     pub queue: ResMut<'w, CommandQueue>,
     pub selection: Res<'w, Selection>,
-    pub field: Res<'w, Battlefield>,
-    pub units: Query<'w, 's, (Entity, &'static UnitId, &'static Body, &'static Unit)>,
+    pub battlefield: Res<'w, Battlefield>,
+    pub units: MapUnits<'w, 's>,
+    awaited: ResMut<'w, AwaitedSpawns>,
     script: Option<ResMut<'w, Script>>,
-    notices: ResMut<'w, Notices>,
+    pub notices: ResMut<'w, Notices>,
     pub commands: Commands<'w, 's>,
 }
 
 impl Commander<'_, '_> {
     /// Gives an order, and takes its units out of the scenario's script.
     pub fn order(&mut self, units: Vec<Entity>, task: Task, queue: bool) {
-        let ids: Vec<UnitId> = self.units.iter_many(&units).map(|(_, id, ..)| *id).collect();
-        if let Some(script) = &mut self.script {
-            script.released.extend(&ids);
-        }
+        let ids = self.release(&units);
         if !ids.is_empty() {
             self.queue.send(Command::Order { units: ids.into(), task, queue });
         }
     }
 
-    /// Adds units that the scenario's script leaves alone.
-    pub fn recruit(&mut self, group: String, count: u32, at: Vec2) {
-        self.commands.queue(move |world: &mut World| match recruit(world, group, count, at) {
-            Ok(recruits) => release(world, &recruits),
-            Err(error) => world.resource_mut::<Notices>().post(error),
-        });
+    fn release(&mut self, units: &[Entity]) -> Vec<UnitId> {
+        let ids: Vec<UnitId> = self.units.each(units).map(|unit| unit.id).collect();
+        if let Some(script) = &mut self.script {
+            script.released.extend(&ids);
+        }
+        ids
+    }
+
+    /// Adds units that the scenario's script leaves alone. Once they exist, they may join others in a move.
+    pub fn recruit(&mut self, group: String, count: u32, at: Vec2, joins: Option<(Vec<Entity>, Move)>) {
+        let id = self.queue.submit(Command::Spawn { group, count, at });
+        self.awaited.0.insert(0, (id, joins));
+        self.awaited.0.truncate(MAX_AWAITED_SPAWNS);
     }
 
     pub fn order_selection(&mut self, task: Task, queue: bool) {
@@ -53,7 +73,7 @@ impl Commander<'_, '_> {
     }
 
     pub fn send_selection(&mut self, plan: Move, queue: bool, patrols: bool) {
-        let Some(radius) = self.units.iter_many(self.selection.units()).map(|(.., unit)| unit.radius).reduce(f32::max)
+        let Some(radius) = self.units.each(self.selection.units()).map(|unit| unit.settings.radius).reduce(f32::max)
         else {
             return;
         };
@@ -62,24 +82,24 @@ impl Commander<'_, '_> {
         {
             return self.notices.post("Held back: at this step and scale the units would crowd into each other.");
         }
-        let plan = shortened_to_fit(plan, self.selection.units().len(), radius, self.field.grid().size());
+        let plan = shortened_to_fit(plan, self.selection.units().len(), radius, self.battlefield.grid().size());
         self.commands.trigger(Ordered(plan.to));
-        let home = math::centroid(self.units.iter_many(self.selection.units()).map(|(_, _, body, _)| body.position));
+        let home = math::centroid(self.units.each(self.selection.units()).map(|unit| unit.body.position));
         self.order_selection(if patrols { Task::Patrol(plan, vec![home]) } else { Task::Move(plan) }, queue);
     }
 }
 
-/// Spawns units at once, so that their numbers are known.
-pub(super) fn recruit(world: &mut World, group: String, count: u32, at: Vec2) -> Result<Vec<UnitId>> {
-    sim::apply_commands(world);
-    let first = world.resource::<Roster>().entities.len() as u32;
-    sim::apply_command(world, Command::Spawn { group, count, at })?;
-    Ok((first..first + count).map(UnitId).collect())
-}
-
-/// Takes units out of the scenario's script.
-pub(super) fn release(world: &mut World, ids: &[UnitId]) {
-    if let Some(mut script) = world.get_resource_mut::<Script>() {
-        script.released.extend(ids);
+/// Takes new units out of the scenario's script, and gives the order that waited for them. A selection follows.
+fn welcome_recruits(mut spawns: MessageReader<Spawned>, mut access: ParamSet<(Commander, ResMut<Selection>)>) {
+    for spawned in spawns.read() {
+        let mut commander = access.p0();
+        let Some(index) = commander.awaited.0.iter().position(|(id, _)| *id == spawned.command) else { continue };
+        commander.release(&spawned.units);
+        let Some((mut units, plan)) = commander.awaited.0.remove(index).1 else { continue };
+        units.extend(&spawned.units);
+        commander.order(units.clone(), plan.into(), false);
+        if !access.p1().units().is_empty() {
+            access.p1().set(units);
+        }
     }
 }

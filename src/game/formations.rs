@@ -181,7 +181,8 @@ impl Entry {
         ensure!(count <= MAX_AGENTS, "Held back: {count} units are over the limit of 1,000,000.");
         let plan = shortened_to_fit(self.plan(Vec2::ZERO, Vec2::NEG_Y), count, radius, map_size);
         let places = plan.formation.places(count, plan.spacing_for(radius));
-        let (size, map) = (extent(&places), map_size.as_vec2());
+        let size = extent(&places);
+        let map = map_size.as_vec2();
         ensure!(
             size.max_element() <= map.max_element() && size.min_element() <= map.min_element(),
             "Held back: {:.0} × {:.0} m would overflow the map. Take fewer units or a closer setting.",

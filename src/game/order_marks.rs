@@ -9,10 +9,10 @@ use super::input::{Action, InputState, Tool};
 use super::order_gesture::plan_of_gesture;
 use super::selection::Selection;
 use super::view::{Sight, View, lift};
-use super::{GameSystems, add_once};
+use super::{GameSystems, MapUnits, add_once};
+use crate::engine::Progress;
 use crate::math;
-use crate::sim::orders::{Duty, Orders, Progress, world_places};
-use crate::sim::{Battlefield, Body, Move, Task, Unit, UnitId};
+use crate::sim::{Battlefield, Move, Task};
 
 const GHOST: [u8; 4] = [255, 255, 255, 150];
 const MARKER: [u8; 4] = [255, 232, 110, 255];
@@ -47,36 +47,38 @@ pub(crate) fn pixels_at(view: &View, point: Vec2, pixels: f32) -> f32 {
 
 fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, mut canvas: ResMut<Canvas>) {
     let Some(view) = sight.view().filter(|_| marker.seconds_left > 0.0) else { return };
-    let (left, size) = (marker.seconds_left / MARKER_SECONDS, pixels_at(&view, marker.at, 26.0));
+    let left = marker.seconds_left / MARKER_SECONDS;
+    let size = pixels_at(&view, marker.at, 26.0);
     canvas.marks.push(Mark::ring(marker.at, size * (0.3 + 0.7 * left * left), size * 0.14, MARKER));
     marker.seconds_left -= time.delta_secs().min(0.2);
 }
 
 fn draw_ghosts(
-    (sight, input, field): (Sight, Res<InputState>, Res<Battlefield>),
+    (sight, input, battlefield): (Sight, Res<InputState>, Res<Battlefield>),
     (selection, formations): (Res<Selection>, Res<Formations>),
-    units: Query<(&Body, &Unit)>,
+    units: MapUnits,
     mut canvas: ResMut<Canvas>,
     mut cached: Local<Option<(Move, usize, Vec<Vec2>)>>,
 ) {
     let gesture = input.gesture.as_ref().filter(|gesture| {
         gesture.action == Action::Order && gesture.tool == Tool::Select || gesture.uses(Tool::Patrol)
     });
-    let plan = gesture.and_then(|gesture| plan_of_gesture(gesture, &sight, formations.current(), &field));
+    let plan = gesture.and_then(|gesture| plan_of_gesture(gesture, &sight, formations.current(), &battlefield));
     let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
         *cached = None;
         return;
     };
-    let (selected, count) = (|| units.iter_many(selection.units()), selection.units().len());
-    let radius = selected().map(|(_, unit)| unit.radius).fold(0.0, f32::max);
-    let plan = shortened_to_fit(plan, count, radius, field.grid().size());
-    let travel = (plan.to - math::centroid(selected().map(|(body, _)| body.position))).normalize_or(Vec2::NEG_Y);
+    let selected = || units.each(selection.units());
+    let count = selection.units().len();
+    let radius = selected().map(|unit| unit.settings.radius).fold(0.0, f32::max);
+    let plan = shortened_to_fit(plan, count, radius, battlefield.grid().size());
+    let travel = (plan.to - math::centroid(selected().map(|unit| unit.body.position))).normalize_or(Vec2::NEG_Y);
     let facing = plan.facing.map_or(travel, math::bearing_to_direction);
     // Sampling a picture is slow, so the places are kept upright at the origin and only moved each frame.
     let shape = Move { to: Vec2::ZERO, facing: None, ..plan.clone() };
     cached.take_if(|(known, known_count, _)| (&*known, *known_count) != (&shape, count));
     let (.., places) =
-        cached.get_or_insert_with(|| (shape.clone(), count, world_places(&shape, Vec2::NEG_Y, count, radius).points));
+        cached.get_or_insert_with(|| (shape.clone(), count, shape.places(Vec2::NEG_Y, count, radius).points));
     let turn = math::rotation_between(Vec2::NEG_Y, facing);
     let size = radius.max(pixels_at(&view, plan.to, 1.5));
     let ghosts = places
@@ -84,7 +86,8 @@ fn draw_ghosts(
         .step_by(count / MAX_GHOSTS + 1)
         .map(|&place| Mark::ring(plan.to + turn.rotate(place), size, size, GHOST));
     canvas.marks.extend(ghosts);
-    let (front, arm) = (places.iter().map(|place| -place.y).fold(0.0, f32::max), pixels_at(&view, plan.to, 22.0));
+    let front = places.iter().map(|place| -place.y).fold(0.0, f32::max);
+    let arm = pixels_at(&view, plan.to, 22.0);
     let tip = plan.to + facing * (front + 1.6 * arm);
     canvas.marks.extend(
         [-1.0, 1.0].map(|side| Mark::line(tip, tip + (facing.perp() * side - facing) * arm * 0.7, arm * 0.16, MARKER)),
@@ -100,27 +103,24 @@ fn stops(task: &Task) -> Vec<Vec2> {
     }
 }
 
-fn draw_queues(
-    sight: Sight,
-    selection: Res<Selection>,
-    orders: Res<Orders>,
-    units: Query<(&UnitId, &Body, &Duty)>,
-    mut canvas: ResMut<Canvas>,
-) {
+fn draw_queues(sight: Sight, selection: Res<Selection>, units: MapUnits, mut canvas: ResMut<Canvas>) {
     let Some(view) = sight.view() else { return };
     let mut parties = std::collections::BTreeMap::new();
-    for (&id, body, duty) in units.iter_many(selection.units().iter().step_by(selection.units().len() / 2000 + 1)) {
-        let (_, sum, count) = parties.entry(duty.order).or_insert((id, Vec2::ZERO, 0.0));
-        (*sum, *count) = (*sum + body.position, *count + 1.0);
+    let sample = selection.units().iter().step_by(selection.units().len() / 2000 + 1);
+    for unit in sample.filter_map(|&entity| units.get(entity)) {
+        let (_, sum, count) = parties.entry(unit.assignment.order).or_insert((unit.id, Vec2::ZERO, 0.0));
+        *sum += unit.body.position;
+        *count += 1.0;
     }
+    let orders = &units.state().orders;
     for (order, (member, sum, count)) in parties.into_iter().take(MAX_ROUTES) {
         let present =
             Some(&orders[order]).filter(|order| order.progress == Progress::UnderWay).map(|order| &order.task);
         let queued = orders
-            .waiting
+            .queued
             .iter()
-            .filter(|waiting| waiting.units.binary_search(&member).is_ok())
-            .map(|waiting| &waiting.task);
+            .filter(|queued| queued.units.binary_search(&member).is_ok())
+            .map(|queued| &queued.task);
         let mut from = sum / count;
         for to in present.into_iter().chain(queued).flat_map(stops) {
             let pixel = pixels_at(&view, to, 1.0);

@@ -19,6 +19,7 @@ pub struct OrdersPlugin;
 impl Plugin for OrdersPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
+        add_once(app, super::commander::CommanderPlugin);
         app.init_resource::<Selection>().init_resource::<Formations>().init_resource::<Notices>();
         app.add_plugins(super::order_marks::OrderMarksPlugin);
         app.add_observer(order_by_gesture).add_observer(order_by_key).add_observer(order_at);
@@ -45,15 +46,16 @@ fn order_by_gesture(
     }
     // As in most games, the order button first puts down a tool.
     if (std::mem::take(&mut *tool) == Tool::Select || patrols)
-        && let Some(plan) = plan_of_gesture(&gesture, &sight, formations.current(), &commander.field)
+        && let Some(plan) = plan_of_gesture(&gesture, &sight, formations.current(), &commander.battlefield)
     {
         commander.send_selection(plan, gesture.modifiers.add, patrols);
     }
 }
 
 fn order_at(order: On<OrderAt>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
-    let plan =
-        formations.current().plan(commander.field.clamp(order.to), sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    let plan = formations
+        .current()
+        .plan(commander.battlefield.clamp(order.to), sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
     commander.send_selection(plan, order.queue, false);
 }
 

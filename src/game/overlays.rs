@@ -6,11 +6,10 @@ use super::draw::{Canvas, Mark};
 use super::order_marks::pixels_at;
 use super::selection::Selection;
 use super::view::{Sight, View, lift};
-use super::{GameSystems, add_once};
+use super::{GameSystems, MapUnits, add_once};
+use crate::engine::{UnitView, route_ahead};
 use crate::map::CellRect;
-use crate::sim::orders::Orders;
-use crate::sim::paths::route_ahead;
-use crate::sim::{Army, Avoidance, Battlefield, Clock, UnitId};
+use crate::sim::Battlefield;
 
 /// Overlays thin out to about this many units and cells.
 const MAX_UNITS: usize = 1500;
@@ -61,31 +60,32 @@ fn hue(share: f32, alpha: u8) -> [u8; 4] {
     [red, green, blue, alpha]
 }
 
-fn visible_cells(view: &View, field: &Battlefield) -> CellRect {
-    CellRect::covering(crate::math::bounds(view.footprint())).intersection(field.grid().bounds())
+fn visible_cells(view: &View, battlefield: &Battlefield) -> CellRect {
+    CellRect::covering(crate::math::bounds(view.footprint())).intersection(battlefield.grid().bounds())
 }
 
 fn draw_cells(
     (sight, overlays, selection): (Sight, Res<Overlays>, Res<Selection>),
-    (field, orders): (Res<Battlefield>, Res<Orders>),
-    duties: Query<&crate::sim::orders::Duty>,
+    battlefield: Res<Battlefield>,
+    units: MapUnits,
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(view) = sight.view() else { return };
-    let area = visible_cells(&view, &field);
+    let area = visible_cells(&view, &battlefield);
     let side = (area.size().max(IVec2::ZERO).element_product() / MAX_CELLS).isqrt() + 1;
     let cells = || area.blocks(side).cells().map(|block| block * side).filter(|&cell| area.contains(cell));
     let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
     if overlays.clearance {
-        let margins = cells().map(|cell| (cell, field.map.grid().margin(cell))).filter(|(_, margin)| *margin < 8);
+        let grid = units.state().map.view(&default()).nav.grid();
+        let margins = cells().map(|cell| (cell, grid.margin(cell))).filter(|(_, margin)| *margin < 8);
         canvas
             .marks
             .extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
     }
-    let chosen = duties.iter_many(selection.units()).next().map(|duty| duty.order);
-    let shown = orders.iter().filter(|&(id, _)| chosen.is_none_or(|chosen| chosen == id));
+    let chosen = units.each(selection.units()).next().map(|unit| unit.assignment.order);
+    let shown = units.state().traffic.marches.iter().filter(|&(&id, _)| chosen.is_none_or(|chosen| chosen == id));
     if let Some(search) = shown
-        .flat_map(|(_, order)| order.fields.values())
+        .map(|(_, march)| &march.search)
         .find(|search| search.inspect(search.hub()).is_some())
         .filter(|_| overlays.search)
     {
@@ -102,7 +102,9 @@ fn draw_cells(
         );
     }
     if overlays.neighbor_grid {
-        let (min, max, cell) = (area.min.as_vec2(), area.max.as_vec2(), crate::crowd::SORTING_CELL);
+        let min = area.min.as_vec2();
+        let max = area.max.as_vec2();
+        let cell = crate::crowd::SORTING_CELL;
         let width = pixels_at(&view, (min + max) / 2.0, 1.0);
         for axis in (0..2).filter(|&axis| cell[axis] > 4.0 * width) {
             for line in (min[axis] / cell[axis]) as u32..=(max[axis] / cell[axis]) as u32 {
@@ -115,46 +117,44 @@ fn draw_cells(
 }
 
 fn draw_units(
-    (sight, overlays, selection, clock): (Sight, Res<Overlays>, Res<Selection>, Res<Clock>),
-    (field, orders, avoidance): (Res<Battlefield>, Res<Orders>, Res<Avoidance>),
-    (army, ids): (Army, Query<&UnitId>),
+    sight: Sight,
+    overlays: Res<Overlays>,
+    selection: Res<Selection>,
+    units: MapUnits,
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(view) = sight.view() else { return };
-    let in_view =
-        |&id: &UnitId| army.get(id).is_some_and(|soldier| view.sees(lift(soldier.body.position), 2.0).is_some());
-    let shown: Vec<UnitId> = if selection.units().is_empty() {
-        army.roster.ids().filter(in_view).collect()
+    let shown: Vec<UnitView> = if selection.units().is_empty() {
+        units.all().map(|(_, unit)| unit).filter(|unit| view.sees(lift(unit.body.position), 2.0).is_some()).collect()
     } else {
-        ids.iter_many(selection.units()).copied().collect()
+        units.each(selection.units()).collect()
     };
-    let sample = |most: usize| shown.iter().step_by(shown.len() / most + 1).filter_map(|&id| army.get(id));
-    let drawn = |soldier: crate::sim::SoldierRef| soldier.body.interpolated(clock.overstep()).0;
-    for soldier in sample(MAX_ROUTES).filter(|soldier| overlays.paths && !soldier.duty.settled) {
-        let (route, width) = (
-            route_ahead(soldier, &orders[soldier.duty.order], &field, ROUTE_METRES),
-            pixels_at(&view, drawn(soldier), 1.3),
-        );
+    let sample = |most: usize| shown.iter().step_by(shown.len() / most + 1).copied();
+    for unit in sample(MAX_ROUTES).filter(|unit| overlays.paths && !unit.steering.settled) {
+        let route = route_ahead(units.state(), unit.row, ROUTE_METRES);
+        let width = pixels_at(&view, units.drawn(unit), 1.3);
         canvas.marks.extend(route.windows(2).map(|leg| Mark::line(leg[0], leg[1], width, [255, 240, 120, 200])));
     }
-    for soldier in sample(MAX_UNITS) {
-        let (at, radius) = (drawn(soldier), soldier.unit.radius);
+    for unit in sample(MAX_UNITS) {
+        let at = units.drawn(unit);
+        let radius = unit.settings.radius;
         let width = pixels_at(&view, at, 1.3);
         if overlays.places {
             canvas.marks.push(Mark::ring(
-                soldier.duty.place.spot,
+                unit.assignment.place.spot,
                 radius,
                 width.max(0.25 * radius),
                 [120, 230, 255, 220],
             ));
         }
         if overlays.neighbors {
-            let others =
-                avoidance.crowd.neighbor_ids(soldier.rest.agent as usize).filter_map(|id| army.get(UnitId(id)));
-            canvas.marks.extend(others.map(|other| Mark::line(at, drawn(other), 0.7 * width, [255, 130, 240, 110])));
+            let others = units.core.avoided_by(unit.row);
+            canvas
+                .marks
+                .extend(others.map(|other| Mark::line(at, units.drawn(other), 0.7 * width, [255, 130, 240, 110])));
         }
-        if overlays.velocities && !soldier.rest.asleep {
-            let arrows = [(soldier.steer.preferred, [255, 150, 30, 255]), (soldier.body.velocity, [255; 4])];
+        if overlays.velocities && !units.state().units.sleep.is_asleep(unit.row) {
+            let arrows = [(unit.steering.preferred, [255, 150, 30, 255]), (unit.body.velocity, [255; 4])];
             canvas.marks.extend(
                 arrows.map(|(velocity, color)| Mark::line(at, at + velocity * ARROW_SECONDS, 1.4 * width, color)),
             );

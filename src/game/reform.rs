@@ -2,15 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::Notices;
-use super::commander::{recruit, release};
+use super::commander::Commander;
 use super::formations::{Formations, shortened_to_fit};
-use super::selection::Selection;
 use super::view::{Sight, View};
-use crate::files::Result;
+use crate::engine::{Order, Progress, State, UnitView};
 use crate::math;
-use crate::sim::orders::{Duty, Order, Orders, Progress};
-use crate::sim::{self, Battlefield, Body, Command, GroupIndex, Groups, Roster, Unit, UnitId, Units};
+use crate::sim::{Command, GroupIndex};
 
 /// Puts the selection, or everyone if there is none, into the current formation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,36 +21,38 @@ impl bevy::ecs::system::Command for Reform {
     type Out = ();
 
     fn apply(self, world: &mut World) {
-        if let Err(error) = reform(world, self) {
-            world.resource_mut::<Notices>().post(error);
-        }
+        _ = world.run_system_cached_with(reform, self);
     }
 }
 
-fn reform(world: &mut World, how: Reform) -> Result<()> {
-    sim::apply_commands(world);
-    let mut ids = chosen_units(world);
-    let Some(stance) = Stance::of(world, &ids, how) else { return Ok(()) };
-    let entry = world.resource::<Formations>().current().clone();
-    let map_size = world.resource::<Battlefield>().grid().size();
-    let places = entry.places(ids.len(), stance.radius, map_size)?;
-    resize(world, &mut ids, places.points.len(), &stance)?;
-    release(world, &ids);
-    let up = world.run_system_cached(|sight: Sight| sight.view().as_ref().map(View::up)).ok().flatten();
-    let plan = entry.plan(stance.centre, up.unwrap_or(Vec2::NEG_Y));
-    let plan = shortened_to_fit(plan, ids.len(), stance.radius, map_size);
-    let facing = plan.facing.unwrap_or(math::direction_to_bearing(stance.facing));
-    sim::apply_command(world, Command::order(ids, plan.facing(facing)))
-}
-
-/// The selection by number, or everyone.
-fn chosen_units(world: &World) -> Vec<UnitId> {
-    let mut ids: Vec<UnitId> = match world.resource::<Selection>().units() {
-        [] => world.resource::<Roster>().ids().collect(),
-        selected => selected.iter().filter_map(|&entity| world.get(entity).copied()).collect(),
+fn reform(In(how): In<Reform>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
+    let mut chosen: Vec<(Entity, UnitView)> = match commander.selection.units() {
+        [] => commander.units.all().collect(),
+        selected => selected.iter().filter_map(|&entity| Some((entity, commander.units.get(entity)?))).collect(),
     };
-    ids.sort_unstable();
-    ids
+    chosen.sort_unstable_by_key(|(_, unit)| unit.id);
+    let (mut units, views): (Vec<Entity>, Vec<UnitView>) = chosen.into_iter().unzip();
+    let Some(stance) = Stance::of(commander.units.state(), &views, how) else { return };
+    let map_size = commander.units.state().map.grid().size();
+    let count = match formations.current().places(units.len(), stance.radius, map_size) {
+        Ok(places) => places.points.len(),
+        Err(error) => return commander.notices.post(error),
+    };
+    let plan = formations.current().plan(stance.centre, sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    let plan = shortened_to_fit(plan, count, stance.radius, map_size);
+    let facing = plan.facing.unwrap_or(math::direction_to_bearing(stance.facing));
+    let plan = plan.facing(facing);
+    if count != units.len() {
+        commander.notices.post("Units were added or removed, because this picture has Fit the army on.");
+    }
+    if count > units.len() {
+        let group = commander.units.state().groups.at(stance.group).name.clone();
+        return commander.recruit(group, (count - units.len()) as u32, stance.centre, Some((units, plan)));
+    }
+    if count < units.len() {
+        commander.queue.send(Command::Remove(units.split_off(count).into()));
+    }
+    commander.order(units, plan.into(), false);
 }
 
 /// What some units keep when they change formation.
@@ -67,48 +66,26 @@ struct Stance {
 }
 
 impl Stance {
-    fn of(world: &World, ids: &[UnitId], how: Reform) -> Option<Self> {
-        let read = |&id: &UnitId| {
-            let entity = world.get_entity(world.resource::<Roster>().entity(id)?).ok()?;
-            entity.get_components::<(&Body, &Unit, &Duty, &GroupIndex)>().ok()
-        };
-        let units: Vec<_> = ids.iter().filter_map(read).collect();
-        let &(_, _, duty, &group) = units.first()?;
-        let (min, max) = math::bounds(units.iter().map(|(body, ..)| body.position));
+    fn of(state: &State, units: &[UnitView], how: Reform) -> Option<Self> {
+        let first = units.first()?;
+        let (min, max) = math::bounds(units.iter().map(|unit| unit.body.position));
         let is_whole = |order: &&Order| {
-            order.members.len() == units.len() && units.iter().all(|(_, _, other, _)| other.order == duty.order)
+            order.members.len() == units.len()
+                && units.iter().all(|unit| unit.assignment.order == first.assignment.order)
         };
-        let order = Some(&world.resource::<Orders>()[duty.order]).filter(is_whole);
+        let order = Some(&state.orders[first.assignment.order]).filter(is_whole);
         // Keeping the centre of their last order, when it is as good, stops a formation creeping with each change.
         let kept_centre = order.and_then(|order| {
-            let centre = order.plan()?.to;
+            let centre = order.task.plan()?.to;
             let is_there = order.progress > Progress::UnderWay || Rect { min, max }.inflate(1.0).contains(centre);
             (is_there || how == Reform::WhereTheyGo).then_some(centre)
         });
-        let heading = || math::centroid(units.iter().map(|(body, ..)| body.heading)).normalize_or(Vec2::NEG_Y);
+        let heading = || math::centroid(units.iter().map(|unit| unit.body.heading)).normalize_or(Vec2::NEG_Y);
         Some(Self {
             centre: kept_centre.unwrap_or((min + max) / 2.0),
             facing: order.and_then(|order| order.facing).unwrap_or_else(heading),
-            radius: units.iter().map(|(_, unit, ..)| unit.radius).fold(0.0, f32::max),
-            group,
+            radius: units.iter().map(|unit| unit.settings.radius).fold(0.0, f32::max),
+            group: first.group,
         })
     }
-}
-
-/// Adds or removes units until there are `count`. A selection follows.
-fn resize(world: &mut World, ids: &mut Vec<UnitId>, count: usize, stance: &Stance) -> Result<()> {
-    if count != ids.len() {
-        world.resource_mut::<Notices>().post("Units were added or removed, because this picture has Fit the army on.");
-    }
-    if count > ids.len() {
-        let group = world.resource::<Groups>().at(stance.group).name.clone();
-        ids.extend(recruit(world, group, (count - ids.len()) as u32, stance.centre)?);
-    } else if count < ids.len() {
-        sim::apply_command(world, Command::Remove(Units::Ids(ids.split_off(count))))?;
-    }
-    if !world.resource::<Selection>().units().is_empty() {
-        let entities: Vec<Entity> = ids.iter().filter_map(|&id| world.resource::<Roster>().entity(id)).collect();
-        world.resource_mut::<Selection>().set(entities);
-    }
-    Ok(())
 }

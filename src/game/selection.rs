@@ -1,5 +1,6 @@
 //! Choosing units: clicks, boxes and control groups, and the rings that show it.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -7,8 +8,8 @@ use super::camera::Rig;
 use super::draw::{Canvas, Mark};
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
 use super::view::{Sight, View, lift};
-use super::{GameSystems, add_once};
-use crate::sim::{Body, Clock, GroupIndex, Unit};
+use super::{GameSystems, MapUnits, add_once};
+use crate::sim::Unit;
 
 const SELECTED: [u8; 4] = [150, 255, 130, 235];
 const HOVERED: [u8; 4] = [255, 255, 255, 170];
@@ -25,6 +26,7 @@ impl Plugin for SelectionPlugin {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
+        app.register_type::<SelectionChanged>().register_type::<super::CommandCamera>();
         app.add_observer(select_by_gesture).add_observer(select_by_key);
         app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
     }
@@ -35,7 +37,7 @@ impl Plugin for SelectionPlugin {
 pub struct Selection(Vec<Entity>);
 
 impl Selection {
-    /// The selected units. Despawned ones drop out within a frame.
+    /// The selected units. Despawned and disabled ones drop out within a frame.
     pub fn units(&self) -> &[Entity] {
         &self.0
     }
@@ -54,7 +56,7 @@ impl Selection {
 }
 
 /// The [`Selection`] is not what it was last frame.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct SelectionChanged;
 
@@ -64,16 +66,12 @@ struct ControlGroups([Vec<Entity>; 10]);
 /// Finds units by where they are on screen.
 #[derive(SystemParam)]
 pub(crate) struct Finder<'w, 's> {
-    clock: Res<'w, Clock>,
-    units: Query<'w, 's, (Entity, &'static Body, &'static Unit, &'static GroupIndex)>,
+    units: MapUnits<'w, 's>,
 }
 
 impl Finder<'_, '_> {
     fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec2)> {
-        let drawn = self
-            .units
-            .iter()
-            .map(|(entity, body, unit, _)| (entity, body.interpolated(self.clock.overstep()).0, unit.radius));
+        let drawn = self.units.all().map(|(entity, unit)| (entity, self.units.drawn(unit), unit.settings.radius));
         drawn
             .filter(move |&(_, position, radius)| view.touches(rect, position, radius))
             .map(|(entity, position, _)| (entity, position))
@@ -92,7 +90,7 @@ impl Finder<'_, '_> {
         if !gesture.is_click() {
             return inside(Rect::from_corners(gesture.from(), gesture.to())).collect();
         }
-        let kind = |entity| self.units.get(entity).ok().map(|(.., group)| *group);
+        let kind = |entity| self.units.get(entity).map(|unit| unit.group);
         match self.under(view, gesture.from()) {
             Some(unit) if gesture.double => inside(view.viewport).filter(|&other| kind(other) == kind(unit)).collect(),
             unit => unit.into_iter().collect(),
@@ -102,7 +100,8 @@ impl Finder<'_, '_> {
 
 fn select_by_gesture(gesture: On<Gesture>, sight: Sight, finder: Finder, mut selection: ResMut<Selection>) {
     let Some(view) = sight.view().filter(|_| gesture.uses(Tool::Select)) else { return };
-    let (before, mut taken) = (selection.clone(), Selection::default());
+    let before = selection.clone();
+    let mut taken = Selection::default();
     taken.set(finder.taken_by(&view, &gesture));
     let both = before.0.iter().chain(&taken.0).copied();
     match gesture.modifiers {
@@ -117,22 +116,22 @@ fn select_by_gesture(gesture: On<Gesture>, sight: Sight, finder: Finder, mut sel
 fn select_by_key(
     press: On<Press>,
     input: Res<InputState>,
-    bodies: Query<(Entity, &Body)>,
+    units: MapUnits,
     mut tool: ResMut<Tool>,
     mut selection: ResMut<Selection>,
     mut groups: ResMut<ControlGroups>,
     rig: Option<ResMut<Rig>>,
 ) {
     match press.action {
-        Action::SelectAll => selection.set(bodies.iter().map(|(entity, _)| entity)),
+        Action::SelectAll => selection.set(units.all().map(|(entity, _)| entity)),
         Action::Cancel if input.in_dialog => {}
         Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
         Action::Cancel => selection.set([]),
         Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {
             Some(group) if press.modifiers.toggle => group.clone_from(&selection.0),
-            Some(group) if group.iter().any(|&unit| bodies.contains(unit)) => {
+            Some(group) if group.iter().any(|&unit| units.get(unit).is_some()) => {
                 let kept = if press.modifiers.add { selection.0.clone() } else { Vec::new() };
-                selection.set(group.iter().copied().filter(|&unit| bodies.contains(unit)).chain(kept));
+                selection.set(group.iter().copied().filter(|&unit| units.get(unit).is_some()).chain(kept));
             }
             _ => return,
         },
@@ -140,18 +139,19 @@ fn select_by_key(
     }
     let centres = press.action == Action::Centre || matches!(press.action, Action::Group(_)) && press.double;
     if let Some(mut rig) = rig.filter(|_| centres && !selection.0.is_empty()) {
-        rig.focus = crate::math::centroid(bodies.iter_many(&selection.0).map(|(_, body)| body.position));
+        rig.focus = crate::math::centroid(units.each(&selection.0).map(|unit| unit.body.position));
     }
 }
 
 fn announce(
     units: Query<(), With<Unit>>,
     mut gone: RemovedComponents<Unit>,
+    disabled: Query<(), Added<Disabled>>,
     mut selection: ResMut<Selection>,
     mut announced: Local<Selection>,
     mut changed: MessageWriter<SelectionChanged>,
 ) {
-    if gone.read().count() > 0 {
+    if gone.read().count() > 0 || !disabled.is_empty() {
         selection.0.retain(|&unit| units.contains(unit));
     }
     if selection.is_changed() && *selection != *announced {
@@ -176,13 +176,13 @@ fn draw_selection(
     };
     for (units, color) in [(&selection.0, SELECTED), (&hovered, HOVERED)] {
         let stride = if units.len() > 20_000 { 7 } else { 1 };
-        for (index, (_, body, unit, _)) in finder.units.iter_many(units).enumerate() {
-            let position = body.interpolated(finder.clock.overstep()).0;
+        for (index, unit) in finder.units.each(units).enumerate() {
+            let position = finder.units.drawn(unit);
             if let Some(scale) = view
-                .sees(lift(position), 2.0 * unit.radius)
+                .sees(lift(position), 2.0 * unit.settings.radius)
                 .filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0)
             {
-                let radius = (1.35 * unit.radius).max(1.5 / scale);
+                let radius = (1.35 * unit.settings.radius).max(1.5 / scale);
                 canvas.marks.push(Mark::ring(position, radius, (0.22 * radius).max(1.2 / scale), color));
             }
         }

@@ -10,7 +10,7 @@ use super::settings::unused;
 use crate::files::{Context, Result};
 use crate::scenario::demos::Demo;
 use crate::scenario::{Recording, Scenario, Simulation};
-use crate::sim::{self, Body, Clock, Command, CommandRefused, Journal, TICKS_PER_SECOND, Unreachable};
+use crate::sim::{self, Body, Clock, Command, CommandRefused, Core, Journal, TICKS_PER_SECOND, Unreachable};
 
 /// Something that the player asks of the session.
 #[derive(Event, Clone)]
@@ -53,8 +53,9 @@ impl Session {
         sim::apply_commands(world);
         world.resource_scope(|world, mut session: Mut<Self>| {
             // A replay applies a command only on its way to the next tick.
-            let latest = world.resource::<Journal>().0.last().or(session.history.last());
-            if latest.is_some_and(|&(tick, _)| tick == world.resource::<Clock>().tick()) {
+            let written = session.history.last().map(|(tick, _)| session.scenario.first_tick() + tick);
+            let latest = world.resource::<Journal>().0.last().map(|&(tick, _)| tick).or(written);
+            if latest == Some(world.resource::<Clock>().tick()) {
                 sim::run_tick(world);
             }
             let tick = world.resource::<Clock>().tick();
@@ -62,9 +63,13 @@ impl Session {
         })
     }
 
-    fn write_down(&mut self, journal: &mut Journal, ticks: u32) -> Result<()> {
-        self.recorded_ticks = ticks;
-        let written = self.recording.as_mut().map_or(Ok(()), |recording| recording.update(&journal.0, ticks));
+    fn write_down(&mut self, journal: &mut Journal, tick: u32) -> Result<()> {
+        // A scenario's times count from its start, which for a saved game is not tick 0.
+        let first_tick = self.scenario.first_tick();
+        journal.0.iter_mut().for_each(|(tick, _)| *tick -= first_tick);
+        self.recorded_ticks = tick - first_tick;
+        let written =
+            self.recording.as_mut().map_or(Ok(()), |recording| recording.update(&journal.0, tick - first_tick));
         self.history.append(&mut journal.0);
         written
     }
@@ -73,12 +78,18 @@ impl Session {
 /// If only the recording fails, the game has still begun.
 fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
     let scenario = scenario.with_a_group();
+    let clock = world.resource::<Clock>();
+    let ticks_left = clock.limit().map(|limit| limit.saturating_sub(clock.tick()));
     scenario.start(world)?;
+    world.resource_mut::<Clock>().set_limit(ticks_left.map(|ticks| scenario.first_tick().saturating_add(ticks)));
+    if let Some(warning) = scenario.warning() {
+        world.resource_mut::<Notices>().warn(format!("{}: {warning}", scenario.name()));
+    }
     let (recording, outcome) = match record.map(|path| Recording::create(path, &scenario)).transpose() {
         Ok(recording) => (recording, Ok(())),
         Err(error) => (None, Err(error)),
     };
-    let units: Vec<Vec2> = world.query::<&Body>().iter(world).map(Body::position).collect();
+    let units: Vec<Vec2> = Core::state_of(world).units.bodies.iter().map(Body::position).collect();
     let map = [Vec2::ZERO, world.resource::<sim::Battlefield>().grid().size().as_vec2()];
     world.resource_mut::<Rig>().frame(crate::math::bounds(if units.is_empty() { map.into() } else { units }));
     world.resource_mut::<Rig>().follow();
@@ -101,12 +112,13 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
             scenario
         }
         Request::Save(path) => {
-            sim::apply_commands(world);
-            return save(
-                &Scenario::snapshot(world, &path.file_stem().unwrap_or_default().to_string_lossy()),
-                &path,
-                world,
-            );
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            return save(&Scenario::exact_save(world, &name), &path, world).or_else(|error| {
+                // The exact state of a great army may be over the limit on files where its snapshot is not.
+                save(&Scenario::snapshot(world, &name), &path, world)?;
+                world.resource_mut::<Notices>().warn(format!("{error}; a snapshot was saved instead"));
+                Ok(())
+            });
         }
         Request::SaveReplay(path) => {
             Session::conclude(world)?;
@@ -138,7 +150,8 @@ fn keep_record(
     mut session: ResMut<Session>,
     mut notices: ResMut<Notices>,
 ) {
-    if (!journal.0.is_empty() || clock.tick() >= session.recorded_ticks + TICKS_PER_SECOND / 2)
+    if (!journal.0.is_empty()
+        || clock.tick() >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
         && let Err(error) = session.write_down(&mut journal, clock.tick())
     {
         notices.warn(error);

@@ -24,10 +24,8 @@ pub(crate) struct Folders {
 
 /// `path`, or the first of `name-2`, `name-3` and so on that does not exist.
 pub(super) fn unused(path: &Path) -> PathBuf {
-    let (stem, extension) = (
-        path.file_stem().unwrap_or_default().to_string_lossy(),
-        path.extension().unwrap_or_default().to_string_lossy(),
-    );
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
     let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
     std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
 }
@@ -107,7 +105,8 @@ struct Kept {
 
 /// Loads the settings into an app that has the game's plugins, and saves them when they change.
 pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Quality>) {
-    let (world, path) = (app.world_mut(), &folders.settings_file);
+    let world = app.world_mut();
+    let path = &folders.settings_file;
     let loaded = if path.exists() { Settings::read(path) } else { Ok(default()) };
     let loaded = loaded.map(Some).unwrap_or_else(|error| {
         let aside = unused(&path.with_extension("damaged.toml"));
@@ -139,8 +138,8 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
 }
 
 fn current(world: &mut World, quality: Option<Quality>) -> Settings {
-    let (table, defaults) =
-        (world.query::<&InputMap<Action>>().iter(world).next().cloned().unwrap_or_default(), Action::default_table());
+    let table = world.query::<&InputMap<Action>>().iter(world).next().cloned().unwrap_or_default();
+    let defaults = Action::default_table();
     let changed = Action::all().filter(|action| table.get_buttonlike(action) != defaults.get_buttonlike(action));
     Settings {
         version: VERSION,
@@ -152,8 +151,8 @@ fn current(world: &mut World, quality: Option<Quality>) -> Settings {
 }
 
 fn save_changes(world: &mut World) {
-    let (elapsed, exiting) =
-        (world.resource::<Time<Real>>().delta_secs(), !world.resource::<Messages<AppExit>>().is_empty());
+    let elapsed = world.resource::<Time<Real>>().delta_secs();
+    let exiting = !world.resource::<Messages<AppExit>>().is_empty();
     world.resource_scope(|world, mut kept: Mut<Kept>| {
         kept.seconds_since += elapsed;
         let Some(saved) = kept.settings.as_ref().filter(|_| exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) else {

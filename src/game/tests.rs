@@ -100,8 +100,8 @@ impl Desk {
         self.drag(PointerButton::Primary, egui::pos2(19.0 + 106.0 * share, y), egui::pos2(17.0 + 110.0 * share, y))
     }
 
-    fn enter(&mut self, field: &str, text: &str, button: &str) -> &mut Self {
-        self.click(field).frame(vec![Event::Text(text.into())]);
+    fn enter(&mut self, battlefield: &str, text: &str, button: &str) -> &mut Self {
+        self.click(battlefield).frame(vec![Event::Text(text.into())]);
         assert!(self.app.world().resource::<UiCover>().typing);
         self.click_exact(button)
     }
@@ -142,7 +142,7 @@ fn a_wedge_forms_and_follows_the_spacing_slider_unless_it_would_crowd() {
 fn a_loaded_picture_and_a_typed_word_form_are_kept_and_replay_without_their_files() {
     let (mut desk, home) = desk();
     let logo = home.path().join("my logo.dat");
-    std::fs::write(&logo, crate::scenario::demos::picture_bytes("sun").unwrap()).unwrap();
+    std::fs::write(&logo, crate::scenario::pictures::picture_bytes("sun").unwrap()).unwrap();
     assert!(desk.enter("A picture's path", &format!("\"{}\"", logo.display()), "Load").wait(4.0).army().width() > 15.0);
     std::fs::remove_file(&logo).unwrap();
     assert!(desk.enter("A word", "WIDE", "Spell").wait(9.0).army().size().to_array()[0] > 2.5 * desk.army().height());
@@ -157,7 +157,8 @@ fn a_loaded_picture_and_a_typed_word_form_are_kept_and_replay_without_their_file
 #[test]
 fn a_dropped_file_joins_the_list_and_a_bad_one_only_shows_its_error() {
     let (mut desk, _home) = desk();
-    let (before, window) = (desk.app.world().resource::<Formations>().clone(), Entity::PLACEHOLDER);
+    let before = desk.app.world().resource::<Formations>().clone();
+    let window = Entity::PLACEHOLDER;
     for (path, shown, added) in
         [("Cargo.lock", "Cargo.lock: not a PNG", 0), ("assets/pictures/crown.png", "Remove from the list", 1)]
     {
@@ -208,7 +209,8 @@ fn the_minimap_moves_the_camera_and_takes_orders() {
 #[test]
 fn a_key_is_rebound_from_the_list_of_controls_and_stays_so() {
     let (mut desk, home) = desk();
-    let (key_code, state) = (KeyCode::KeyS, bevy::input::ButtonState::Pressed);
+    let key_code = KeyCode::KeyS;
+    let state = bevy::input::ButtonState::Pressed;
     desk.press(Action::Help).click("Space").find("press a key");
     let input = bevy::input::keyboard::KeyboardInput {
         key_code,
@@ -227,7 +229,8 @@ fn a_key_is_rebound_from_the_list_of_controls_and_stays_so() {
 #[test]
 fn games_are_saved_opened_replayed_and_restarted() {
     let (mut desk, home) = desk();
-    let (square, line) = (desk.army(), desk.click("line").wait(11.0).army());
+    let square = desk.army();
+    let line = desk.click("line").wait(11.0).army();
     desk.click("Demos and saves").enter("A name for", "mine/1", "Save").click("Save the replay");
     assert_eq!(desk.click("Restart").army(), square);
     assert_eq!(desk.wait(1.1).click_exact("mine_1").army(), line);
@@ -257,7 +260,8 @@ fn a_game_goes_on_when_its_recording_cannot_be_written() {
 
 #[test]
 fn settings_of_format_1_open_and_damaged_ones_are_set_aside() {
-    let (home, saved) = (tempfile::tempdir().unwrap(), std::fs::read("tests/saved/settings-1.toml").unwrap());
+    let home = tempfile::tempdir().unwrap();
+    let saved = std::fs::read("tests/saved/settings-1.toml").unwrap();
     std::fs::write(home.path().join("settings.toml"), &saved).unwrap();
     let mut desk = Desk::new(home.path());
     assert_eq!(desk.click("Hi").bindings(Action::NextFormation)[0].button, Button::Key(KeyCode::KeyZ));
@@ -296,7 +300,8 @@ fn every_stock_formation_fits_the_default_demo() {
 fn clicking_away_from_a_rebinding_or_closing_the_list_changes_nothing() {
     let (mut desk, _home) = desk();
     desk.press(Action::SelectAll).press(Action::Help).click("Space").find("press a key");
-    let (button, state) = (MouseButton::Left, bevy::input::ButtonState::Pressed);
+    let button = MouseButton::Left;
+    let state = bevy::input::ButtonState::Pressed;
     let click = bevy::input::mouse::MouseButtonInput { button, state, window: Entity::PLACEHOLDER };
     desk.app.world_mut().write_message(bevy::window::WindowEvent::from(click));
     desk.wait(0.3).find("Space");

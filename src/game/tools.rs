@@ -10,7 +10,7 @@ use super::selection::{Finder, Selection};
 use super::view::Sight;
 use super::{GameSystems, Notices, add_once};
 use crate::map::CellRect;
-use crate::sim::{Clock, Command, CommandQueue, GroupIndex, Groups, Task};
+use crate::sim::{Clock, Command, CommandQueue, Task};
 
 pub(crate) const SPEEDS: (f32, f32) = (0.125, 8.0);
 /// The group that the hero keys steer, unless one unit is selected.
@@ -25,6 +25,7 @@ pub struct ToolsPlugin;
 impl Plugin for ToolsPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
+        add_once(app, super::commander::CommanderPlugin);
         add_once(app, super::draw::DrawPlugin);
         app.init_resource::<ToolSettings>()
             .init_resource::<Lifted>()
@@ -118,13 +119,12 @@ fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -
 fn use_tool(
     gesture: On<Gesture>,
     sight: Sight,
-    (settings, groups): (Res<ToolSettings>, Res<Groups>),
-    members: Query<&GroupIndex>,
+    settings: Res<ToolSettings>,
     mut lifted: ResMut<Lifted>,
     mut commander: Commander,
 ) {
     let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
-    let at = commander.field.clamp(view.ground(gesture.to()));
+    let at = commander.battlefield.clamp(view.ground(gesture.to()));
     for rect in painted(gesture.tool, &gesture.trail, &settings, &sight) {
         let lasts = (gesture.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
         commander.queue.send(if gesture.tool == Tool::Demolish {
@@ -134,10 +134,11 @@ fn use_tool(
         });
     }
     if gesture.tool == Tool::Recruit {
-        let group =
-            members.iter_many(commander.selection.units()).next().map(|&group| groups.at(group)).or(groups.first());
+        let groups = &commander.units.state().groups;
+        let selected = commander.units.each(commander.selection.units()).next();
+        let group = selected.map(|unit| groups.at(unit.group)).or(groups.0.first());
         let group = group.map_or("units".into(), |group| group.name.clone());
-        commander.recruit(group, settings.recruits, at);
+        commander.recruit(group, settings.recruits, at, None);
     }
     if let Some(unit) = lifted.0.take().filter(|_| gesture.tool == Tool::Lift && !gesture.is_click()) {
         commander.queue.send(Command::Place { unit: unit.into(), to: at });
@@ -177,8 +178,8 @@ fn draw_tool(
 }
 
 fn steer_hero(
-    (input, sight, groups): (Res<InputState>, Sight, Res<Groups>),
-    members: Query<(Entity, &GroupIndex)>,
+    input: Res<InputState>,
+    sight: Sight,
     rig: Option<ResMut<Rig>>,
     mut commander: Commander,
     mut steered: Local<Option<(Entity, Vec2)>>,
@@ -191,7 +192,8 @@ fn steer_hero(
         }
         return;
     }
-    let named = || members.iter().find(|&(_, &group)| Some(group) == groups.find(HERO_GROUP)).map(|(entity, _)| entity);
+    let heroes = commander.units.state().groups.find(HERO_GROUP);
+    let named = || commander.units.all().find(|(_, unit)| Some(unit.group) == heroes).map(|(entity, _)| entity);
     let selected = commander.selection.units();
     let hero =
         steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);
@@ -201,7 +203,7 @@ fn steer_hero(
         *steered = Some((hero, direction));
     }
     // The camera follows once the hero nears the edge of the view.
-    if let Some((mut rig, (_, _, body, _))) = rig.zip(commander.units.get(hero).ok()) {
-        rig.focus = body.position.move_towards(rig.focus, 0.2 * rig.distance);
+    if let Some((mut rig, unit)) = rig.zip(commander.units.get(hero)) {
+        rig.focus = unit.body.position.move_towards(rig.focus, 0.2 * rig.distance);
     }
 }

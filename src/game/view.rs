@@ -9,7 +9,8 @@ use bevy_rapier3d::prelude::{QueryFilter, ReadRapierContext};
 const MAX_REACH: f32 = 5000.0;
 
 /// Marks the 3D camera that the player selects and orders through, and that Tercio draws on.
-#[derive(Component, Debug, Clone, Copy, Default, bevy::render::extract_component::ExtractComponent)]
+#[derive(Component, Reflect, Debug, Clone, Copy, Default, bevy::render::extract_component::ExtractComponent)]
+#[reflect(Component, Default)]
 pub struct CommandCamera;
 
 /// The point on the ground at a position of the map.

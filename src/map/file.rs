@@ -32,7 +32,8 @@ impl Grid {
 
 fn parse_moving_ai(text: &str) -> Result<Grid> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
-    let (mut width, mut height) = (None, None);
+    let mut width = None;
+    let mut height = None;
     loop {
         let (number, line) = lines.next().ok_or(Error::new("the `map` line and the rows are missing"))?;
         let side = |word: &str| {

@@ -1,6 +1,7 @@
 //! Walls, and two measures of clearance that an edit updates locally.
 
 use glam::IVec2;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::CellRect;
 use crate::files::{Result, ensure};
@@ -9,7 +10,7 @@ use crate::files::{Result, ensure};
 pub const MAX_SIDE: u32 = 4096;
 /// Clearances stop growing here, which bounds how far an edit reaches.
 const MAX_SQUARE: u8 = 32;
-const MAX_MARGIN: u8 = 16;
+pub(crate) const MAX_MARGIN: u8 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 struct Clearance {
@@ -93,7 +94,8 @@ impl Grid {
         let window = CellRect { min: rect.min - i32::from(MAX_SQUARE), max: rect.max + i32::from(MAX_MARGIN) };
         let window = window.intersection(self.bounds());
         let stride = self.size.x as usize + 2;
-        let (first, width) = (self.index(window.min), window.size().x as usize);
+        let first = self.index(window.min);
+        let width = window.size().x as usize;
         let rows = (0..window.size().y as usize).map(|row| first + row * stride..first + row * stride + width);
         let cells = &mut self.cells;
         // A chamfer transform: one sweep from the north-west, one from the south-east.
@@ -109,6 +111,23 @@ impl Grid {
                 cells[i].margin = after.iter().fold(cells[i].margin, |least, n| least.min(n.margin + 1));
             }
         });
+    }
+
+    /// A rectangle round all the cells in which two maps differ, if any do.
+    pub(crate) fn difference(&self, other: &Self) -> Option<CellRect> {
+        if self.size != other.size {
+            return Some(self.bounds().union(other.bounds()));
+        }
+        let differing = self.bounds().cells().filter(|&cell| self.is_solid(cell) != other.is_solid(cell));
+        differing.map(CellRect::of_cell).reduce(CellRect::union)
+    }
+
+    /// Whether `area` has no wall and lies on the map.
+    pub(crate) fn is_open(&self, area: CellRect) -> bool {
+        let side = area.size().min_element().clamp(1, MAX_SQUARE.into());
+        let squares = CellRect { min: IVec2::ZERO, max: area.size() }.blocks(side);
+        let mut corners = squares.cells().map(|square| (area.min + square * side).min(area.max - side));
+        corners.all(|corner| i32::from(self.open_square(corner)) >= side)
     }
 
     /// Rectangles that cover the walls inside `area` exactly, without overlapping.
@@ -144,5 +163,30 @@ impl Grid {
     #[inline]
     fn index(&self, cell: IVec2) -> usize {
         ((cell.y + 1) * (self.size.x + 2) + cell.x + 1) as usize
+    }
+}
+
+/// The width, the height and a bit for each cell, row by row.
+impl Serialize for Grid {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut bits = vec![0u8; (self.size.element_product() as usize).div_ceil(8)];
+        self.bounds().cells().enumerate().for_each(|(index, cell)| {
+            bits[index / 8] |= u8::from(self.is_solid(cell)) << (index % 8);
+        });
+        (self.size.x as u32, self.size.y as u32, bits).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Grid {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (width, height, bits) = <(u32, u32, Vec<u8>)>::deserialize(deserializer)?;
+        if bits.len() as u64 != (u64::from(width) * u64::from(height)).div_ceil(8) {
+            return Err(serde::de::Error::custom("a map's cells do not match its size"));
+        }
+        let solid = |cell: IVec2| {
+            let index = cell.y as usize * width as usize + cell.x as usize;
+            bits[index / 8] >> (index % 8) & 1 == 1
+        };
+        Self::from_fn(width, height, solid).map_err(serde::de::Error::custom)
     }
 }

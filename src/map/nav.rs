@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{CellRect, Footprint, Grid, Regions};
 
@@ -31,12 +32,21 @@ impl NavGrid {
         &self.regions[&footprint]
     }
 
+    pub fn is_prepared(&self, footprint: Footprint) -> bool {
+        self.regions.contains_key(&footprint)
+    }
+
     /// Edits the grid, and tells whether regions may have split or merged.
-    pub fn paint(&mut self, rect: CellRect, solid: impl FnMut(IVec2) -> bool) -> bool {
-        let rect = rect.intersection(self.grid.bounds());
-        self.grid.paint(rect, solid);
-        let rejoined = self.regions.values_mut().map(|regions| !rect.is_empty() && regions.update(&self.grid, rect));
-        rejoined.filter(|&rejoined| rejoined).count() > 0
+    pub fn paint(&mut self, rects: &[CellRect], solid: impl Fn(IVec2) -> bool) -> bool {
+        let rects: Vec<CellRect> = rects.iter().map(|rect| rect.intersection(self.grid.bounds())).collect();
+        for &rect in &rects {
+            self.grid.paint(rect, &solid);
+        }
+        let mut rejoined = false;
+        for regions in self.regions.values_mut() {
+            rejoined |= regions.update(&self.grid, &rects);
+        }
+        rejoined
     }
 
     /// The nearest node that a disc can reach in a straight line past `walls`, which may lack this grid's obstacles.
@@ -49,5 +59,21 @@ impl NavGrid {
         self.grid.nearest_cell(point, 2 + footprint.cells() / 2, |node| {
             footprint.fits(&self.grid, node) && walls.is_clear(centre, footprint.centre(node), radius)
         })
+    }
+}
+
+/// Only the walls and the sizes are written. The regions follow from them.
+impl Serialize for NavGrid {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.grid, self.regions.keys().collect::<Vec<_>>()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for NavGrid {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (grid, footprints) = <(Grid, Vec<Footprint>)>::deserialize(deserializer)?;
+        let mut map = Self::new(grid);
+        footprints.into_iter().for_each(|footprint| map.prepare(footprint));
+        Ok(map)
     }
 }

@@ -3,6 +3,9 @@
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+/// The steps to the four cells beside one, clockwise from east.
+pub(crate) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
 /// A rectangle of whole cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct CellRect {
@@ -41,6 +44,11 @@ impl CellRect {
     /// The cells, row by row.
     pub fn cells(self) -> impl DoubleEndedIterator<Item = IVec2> {
         (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| IVec2::new(x, y)))
+    }
+
+    /// The point of the rectangle that is nearest to `point`.
+    pub(crate) fn nearest_point(self, point: Vec2) -> Vec2 {
+        point.max(self.min.as_vec2()).min(self.max.as_vec2())
     }
 
     pub(crate) fn is_empty(self) -> bool {

@@ -3,14 +3,15 @@
 //! Each sector is split into connected *parts*. *Portals* join the parts of neighbouring sectors, which gives both
 //! the regions of the whole map and a coarse graph to plan on.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
-use super::{CellRect, Footprint, Grid};
+use super::{CellRect, Footprint, Grid, SIDES};
 
 /// The side of a sector in cells.
 pub(crate) const SECTOR: i32 = 16;
 const SOLID: u8 = u8::MAX;
-const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 /// The middle of an open stretch of a sector's edge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +25,7 @@ struct Portal {
 #[derive(Debug, Clone, Default)]
 struct Sector {
     /// Each cell's part, unless the whole sector is open.
-    labels: Option<Box<[u8; (SECTOR * SECTOR) as usize]>>,
+    labels: Option<Arc<[u8; (SECTOR * SECTOR) as usize]>>,
     parts: u8,
     portals: Vec<Portal>,
 }
@@ -57,35 +58,46 @@ impl Regions {
         let sectors = vec![Sector::default(); extent.max.element_product() as usize];
         let mut regions =
             Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
-        regions.update(grid, grid.bounds());
+        regions.relabel(grid, grid.bounds());
         regions.join_parts();
         regions
     }
 
-    /// Takes in an edit, and tells whether the way the parts join has changed.
-    pub fn update(&mut self, grid: &Grid, edited: CellRect) -> bool {
+    /// Takes in some edits, and tells whether the way the parts join has changed.
+    pub fn update(&mut self, grid: &Grid, edits: &[CellRect]) -> bool {
+        let mut rejoin = false;
+        for &edited in edits.iter().filter(|edited| !edited.is_empty()) {
+            rejoin |= self.relabel(grid, edited);
+        }
+        if rejoin {
+            self.join_parts();
+        }
+        rejoin
+    }
+
+    fn relabel(&mut self, grid: &Grid, edited: CellRect) -> bool {
         let dirty = CellRect { min: edited.min - (self.footprint.cells() - 1), ..edited }
             .blocks(SECTOR)
             .intersection(self.extent);
         let mut rejoin = false;
         for at in dirty.cells() {
-            let (index, (labels, parts)) = (self.index(at), self.label(grid, at));
+            let index = self.index(at);
+            let (labels, parts) = self.label(grid, at);
             let sector = &mut self.sectors[index];
             rejoin |= sector.parts != parts;
-            (sector.labels, sector.parts) = (labels, parts);
+            sector.labels = labels;
+            sector.parts = parts;
         }
         // Portals can change only along the edges of the sectors that were relabelled.
         let shares_an_edge = |at: &IVec2| (*at - at.clamp(dirty.min, dirty.max - 1)).abs().min_element() == 0;
         for at in dirty.grown(1).intersection(self.extent).cells().filter(shares_an_edge) {
-            let (index, portals) = (self.index(at), self.find_portals(at));
+            let index = self.index(at);
+            let portals = self.find_portals(at);
             let link = |portal: &Portal| (portal.part, portal.side, portal.far_part);
             let covers = |a: &[Portal], b: &[Portal]| b.iter().all(|p| a.iter().any(|q| link(p) == link(q)));
             let old = &mut self.sectors[index].portals;
             rejoin = rejoin || !(covers(old, &portals) && covers(&portals, old));
             *old = portals;
-        }
-        if rejoin {
-            self.join_parts();
         }
         rejoin
     }
@@ -107,7 +119,8 @@ impl Regions {
 
     /// The cells just beyond each portal that leads out of an open cell's part.
     pub fn exits(&self, cell: IVec2) -> impl Iterator<Item = IVec2> {
-        let (at, part) = (cell / SECTOR, self.label_at(cell));
+        let at = cell / SECTOR;
+        let part = self.label_at(cell);
         let portals = self.sectors[self.index(at)].portals.iter().filter(move |portal| portal.part == part);
         portals.map(move |portal| edge_cell(at, portal.side, portal.along.into()) + SIDES[usize::from(portal.side)])
     }
@@ -123,12 +136,14 @@ impl Regions {
         self.sectors[self.index(cell / SECTOR)].labels.as_ref().map_or(0, |labels| labels[local_index(cell)])
     }
 
-    fn label(&self, grid: &Grid, at: IVec2) -> (Option<Box<[u8; 256]>>, u8) {
+    fn label(&self, grid: &Grid, at: IVec2) -> (Option<Arc<[u8; 256]>>, u8) {
         let area = CellRect { min: at * SECTOR, max: (at + 1) * SECTOR };
         if i32::from(grid.open_square(area.min)) >= SECTOR + self.footprint.cells() - 1 {
             return (None, 1);
         }
-        let (mut labels, mut parts, mut stack) = (Box::new([SOLID; 256]), 0, Vec::new());
+        let mut labels = [SOLID; 256];
+        let mut parts = 0;
+        let mut stack = Vec::new();
         let mut unlabelled: [bool; 256] = std::array::from_fn(|i| {
             self.footprint.fits(grid, area.min + IVec2::new(i as i32 % SECTOR, i as i32 / SECTOR))
         });
@@ -156,7 +171,7 @@ impl Regions {
             }
             parts += 1;
         }
-        (Some(labels), parts)
+        (Some(labels.into()), parts)
     }
 
     fn find_portals(&self, at: IVec2) -> Vec<Portal> {

@@ -36,7 +36,8 @@ impl Grid {
 
     /// The offsets to `point` from each solid cell within `reach`.
     fn each_solid(&self, point: Vec2, reach: f32, mut visit: impl FnMut(Vec2)) {
-        let (min, max) = (cell_of(point - reach), cell_of(point + reach));
+        let min = cell_of(point - reach);
+        let max = cell_of(point + reach);
         for y in min.y..=max.y {
             for cell in (min.x..=max.x).map(|x| IVec2::new(x, y)).filter(|&cell| self.is_solid(cell)) {
                 visit(point - nearest_in_cell(point, cell));
@@ -58,10 +59,12 @@ impl Grid {
     /// Up to three distinct walls within `reach`, nearest first. There are none from inside a wall.
     #[inline]
     pub(crate) fn walls_near(&self, point: Vec2, reach: f32) -> impl Iterator<Item = Wall> + use<> {
-        let (mut walls, mut count) = ([Wall::default(); 3], 0);
+        let mut walls = [Wall::default(); 3];
+        let mut count = 0;
         let mut more = (0.0..reach).contains(&self.free_distance(point));
         while more && count < walls.len() {
-            let (mut nearest, mut candidates) = (Vec2::splat(reach), 0);
+            let mut nearest = Vec2::splat(reach);
+            let mut candidates = 0;
             self.each_solid(point, reach, |offset| {
                 // Cells behind the tangent of a nearer wall are part of that wall.
                 let hidden = walls[..count].iter().any(|wall| offset.dot(wall.normal) >= wall.distance - 1e-4);
@@ -93,7 +96,8 @@ impl Grid {
 
     /// How far a disc gets along a unit `direction` before a wall stops it, up to `length`.
     pub(crate) fn sweep(&self, from: Vec2, direction: Vec2, length: f32, radius: f32) -> f32 {
-        let (mut clear, mut at) = (0.0, 0.0);
+        let mut clear = 0.0;
+        let mut at = 0.0;
         loop {
             let point = from + direction * at;
             let mut slack = self.free_distance(point) - radius;

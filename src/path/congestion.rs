@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::dstar::PLAIN;
 use crate::map::CellRect;
@@ -11,8 +12,8 @@ pub(crate) const PATCH: i32 = 4;
 const MAX_EXTRA_WEIGHT: f32 = 200.0;
 
 /// Extra weights by patch. They are coarse, so that a shifting crowd causes few repairs.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct CongestionCosts(FxHashMap<IVec2, u8>);
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CongestionCosts(#[serde(serialize_with = "super::sorted::map")] FxHashMap<IVec2, u8>);
 
 impl CongestionCosts {
     /// Makes each metre of a patch cost at least `extra` more metres.

@@ -1,52 +1,46 @@
-//! The coarse level: A* from portal to portal picks the sectors that a long search may enter.
+//! The sectors that a long search may enter, as the coarse level picks them.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 
 use glam::IVec2;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use super::dstar::{STRAIGHT, octile};
+use super::coarse::{CoarseSearch, Outcome};
+use super::dstar::STRAIGHT;
+use super::sorted;
 use crate::map::{CellRect, Regions, SECTOR};
 
-/// One coarse expansion takes about as long as this many fine ones.
-const WORK_PER_NODE: usize = 5;
-/// A route shorter than this can afford room for detours round crowds.
+/// A route shorter than 200 m can afford room for detours round crowds.
 const SHORT_ROUTE_COST: u32 = 200 * STRAIGHT;
 const SHORT_ROUTE_EXTRA_SECTORS: i32 = 3;
 
-/// A coarse search that can pause when its budget runs out.
-#[derive(Debug)]
-struct CoarseSearch {
-    open: BinaryHeap<Reverse<(u32, u32, [i32; 2])>>,
-    cost_and_parent: FxHashMap<IVec2, (u32, Option<IVec2>)>,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Corridor {
     /// Sectors admitted on each side of a route.
     breadth: i32,
-    sectors: FxHashSet<IVec2>,
+    #[serde(serialize_with = "sorted::map")]
+    sectors: FxHashMap<IVec2, ()>,
     /// The parts from which the corridor is known to lead to the goal.
-    spine: FxHashSet<u32>,
-    coarse: Option<CoarseSearch>,
+    spine: BTreeSet<u32>,
+    search: Option<CoarseSearch>,
 }
 
 impl Corridor {
     pub fn new(half_width: f32) -> Self {
         let breadth = 1 + half_width as i32 / SECTOR;
-        Self { breadth, sectors: FxHashSet::default(), spine: FxHashSet::default(), coarse: None }
+        Self { breadth, sectors: FxHashMap::default(), spine: BTreeSet::new(), search: None }
     }
 
     #[inline]
     pub fn admits(&self, cell: IVec2) -> bool {
-        self.sectors.contains(&(cell >> SECTOR.ilog2()))
+        self.sectors.contains_key(&(cell >> SECTOR.ilog2()))
     }
 
-    /// After an edit the routes are found again. The sectors stay, so the fine search stays valid.
+    /// When parts have been renumbered the routes are found again. The sectors stay, so the fine search stays valid.
     pub fn forget_routes(&mut self) {
         self.spine.clear();
-        self.coarse = None;
+        self.search = None;
     }
 
     pub fn serves(&self, regions: &Regions, start: IVec2) -> bool {
@@ -55,43 +49,23 @@ impl Corridor {
 
     /// Works on joining `start` to the corridor, which it must be able to reach. Returns the areas newly admitted.
     pub fn extend(&mut self, regions: &Regions, start: IVec2, goal: IVec2, budget: &mut usize) -> Vec<CellRect> {
-        let coarse = self.coarse.get_or_insert_with(|| CoarseSearch {
-            open: [Reverse((0, 0, start.into()))].into(),
-            cost_and_parent: FxHashMap::from_iter([(start, (0, None))]),
-        });
-        let (end, length) = loop {
-            if *budget == 0 {
+        let mut search = self.search.take().unwrap_or_else(|| CoarseSearch::new(start));
+        let (cells, cost) = match search.run(regions, goal, |part| self.spine.contains(&part), budget) {
+            Outcome::Found(cells, cost) => (cells, cost),
+            Outcome::NoWay => return Vec::new(),
+            Outcome::Paused => {
+                self.search = Some(search);
                 return Vec::new();
-            }
-            *budget = budget.saturating_sub(WORK_PER_NODE);
-            let Some(Reverse((estimate, cost, cell))) = coarse.open.pop() else {
-                self.coarse = None;
-                return Vec::new();
-            };
-            let cell = IVec2::from(cell);
-            if cost > coarse.cost_and_parent[&cell].0 {
-                continue;
-            }
-            if regions.part(cell).is_some_and(|part| self.spine.contains(&part) || regions.part(goal) == Some(part)) {
-                break (cell, estimate);
-            }
-            for next in regions.exits(cell) {
-                let cost = cost.saturating_add(octile(next - cell));
-                let known = coarse.cost_and_parent.entry(next).or_insert((u32::MAX, None));
-                if cost < known.0 {
-                    *known = (cost, Some(cell));
-                    coarse.open.push(Reverse((cost.saturating_add(octile(goal - next)), cost, next.into())));
-                }
             }
         };
-        let breadth = self.breadth + if length < SHORT_ROUTE_COST { SHORT_ROUTE_EXTRA_SECTORS } else { 0 };
+        let breadth = self.breadth + if cost < SHORT_ROUTE_COST { SHORT_ROUTE_EXTRA_SECTORS } else { 0 };
         let mut admitted = Vec::new();
-        for cell in std::iter::successors(Some(end), |cell| coarse.cost_and_parent[cell].1) {
+        for cell in cells {
             self.spine.extend(regions.part(cell));
-            let new = CellRect::of_cell(cell / SECTOR).grown(breadth).cells().filter(|&at| self.sectors.insert(at));
+            let around = CellRect::of_cell(cell / SECTOR).grown(breadth).cells();
+            let new = around.filter(|&at| self.sectors.insert(at, ()).is_none());
             admitted.extend(new.map(|at| CellRect { min: at * SECTOR, max: (at + 1) * SECTOR }));
         }
-        self.coarse = None;
         admitted
     }
 }

@@ -4,6 +4,7 @@
 //! so walls, crowds and corridors all change a search in one way: [`DStarLite::refresh`].
 
 use glam::IVec2;
+use serde::{Deserialize, Serialize};
 
 use super::queue::BucketQueue;
 use crate::map::{CellRect, SECTOR};
@@ -26,7 +27,7 @@ const STEPS: [IVec2; 8] =
 pub(super) trait Ground: Fn(IVec2) -> u8 {}
 impl<F: Fn(IVec2) -> u8> Ground for F {}
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Node {
     /// The cost to the goal when this node was last expanded.
     g: u32,
@@ -34,7 +35,7 @@ struct Node {
     rhs: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct DStarLite {
     goal: IVec2,
     /// The starts that the heuristic aims at.
@@ -48,6 +49,7 @@ pub(super) struct DStarLite {
     weights: Vec<u8>,
     queue: BucketQueue,
     /// The cells expanded since the last change of weights, for overlays.
+    #[serde(skip)]
     touched: Option<Vec<IVec2>>,
 }
 
@@ -102,7 +104,8 @@ impl DStarLite {
                 continue;
             }
             for cell in (CellRect { min: tile * SECTOR, max: (tile + 1) * SECTOR }).intersection(area).cells() {
-                let (index, weight) = (self.index(cell), ground(cell));
+                let index = self.index(cell);
+                let weight = ground(cell);
                 if std::mem::replace(&mut self.weights[index], weight) != weight {
                     changed.push(cell);
                 }
@@ -119,7 +122,8 @@ impl DStarLite {
     /// Expands nodes until `start` is settled or `budget` of them are done, and tells how many were.
     pub fn grow(&mut self, start: IVec2, budget: usize, ground: &impl Ground) -> usize {
         self.load(start, ground);
-        let (start_index, mut expanded) = (self.index(start), 0);
+        let start_index = self.index(start);
+        let mut expanded = 0;
         while expanded < budget && !self.is_final(start, self.nodes[start_index]) {
             let Some((queued_rank, packed)) = self.queue.pop() else { break };
             let cell = IVec2::new((packed & 0xFFFF) as i32, (packed >> 16) as i32);

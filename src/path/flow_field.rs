@@ -1,9 +1,13 @@
 //! One search that many units read, grown on a budget as far as they ask.
 
+use std::sync::Arc;
+
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::corridor::Corridor;
-use super::dstar::{DStarLite, Ground, PLAIN};
+use super::dstar::{DStarLite, Ground};
+use super::weights::{CrowdWeights, weight};
 use super::{CongestionCosts, smooth};
 use crate::map::{CellRect, Footprint, Grid, NavGrid};
 
@@ -15,49 +19,56 @@ const LOOK_AHEAD: [usize; 6] = [40, 20, 10, 5, 3, 2];
 const WALL_CLEARANCE: f32 = 0.3;
 
 /// What decides each cell's weight, besides the map.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Costs {
     footprint: Footprint,
+    crowd: CrowdWeights,
     corridor: Option<Corridor>,
-    congestion: CongestionCosts,
+    congestion: Arc<CongestionCosts>,
 }
 
 impl Costs {
     fn ground(&self, grid: &Grid) -> impl Ground {
         move |node| {
-            if !self.footprint.fits(grid, node) || self.corridor.as_ref().is_some_and(|corridor| !corridor.admits(node))
-            {
-                return 0;
+            let admitted = self.corridor.as_ref().is_none_or(|corridor| corridor.admits(node));
+            match weight(grid, self.footprint, node) {
+                plain if plain > 0 && admitted => {
+                    (plain + self.crowd.weight(grid, node)).saturating_add(self.congestion.weight(node))
+                }
+                _ => 0,
             }
-            // Ground beside a wall costs more, so routes keep to the middle of a street.
-            let beside_wall =
-                match (self.footprint.has_clearance(grid, node, 1), self.footprint.has_clearance(grid, node, 2)) {
-                    (_, true) => 0,
-                    (true, false) => PLAIN / 8,
-                    (false, false) => PLAIN * 3 / 4,
-                };
-            PLAIN + beside_wall + self.congestion.weight(node)
         }
     }
 }
 
 /// The way to one *hub* for units of one size.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct FlowField {
     hub: IVec2,
     costs: Costs,
     search: Option<DStarLite>,
     /// Nodes that units stand on and the search has yet to settle.
     wanted: Vec<IVec2>,
+    /// Weights have changed since it last grew.
     edited: bool,
+    corridor_is_stale: bool,
 }
 
 impl FlowField {
-    /// `half_width` is how far to each side of a route its users spread.
-    pub fn new(map: &NavGrid, footprint: Footprint, hub: IVec2, half_width: f32) -> Self {
+    /// For so many users, who spread `half_width` metres to each side of a route.
+    pub fn new(map: &NavGrid, footprint: Footprint, hub: IVec2, heads: usize, half_width: f32) -> Self {
         let corridor = (map.grid().size().element_product() > LARGE_MAP_CELLS).then(|| Corridor::new(half_width));
-        let costs = Costs { footprint, corridor, congestion: CongestionCosts::default() };
-        Self { hub, costs, search: None, wanted: Vec::new(), edited: false }
+        let costs = Costs { footprint, crowd: CrowdWeights::new(heads), corridor, congestion: Arc::default() };
+        Self { hub, costs, search: None, wanted: Vec::new(), edited: false, corridor_is_stale: false }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.costs.footprint
+    }
+
+    /// The cost from a node to the hub in metres, if the search has reached it.
+    pub fn metres_from(&self, node: IVec2) -> Option<f32> {
+        Some(self.search.as_ref()?.cost(node)? as f32 / super::dstar::STRAIGHT as f32)
     }
 
     pub fn hub(&self) -> IVec2 {
@@ -80,20 +91,24 @@ impl FlowField {
     /// Whether the best way from a node is known.
     pub fn knows(&self, node: IVec2) -> bool {
         self.search.as_ref().is_some_and(|search| search.cost(node).is_some() && search.is_settled(node))
-            && !(self.edited && self.costs.corridor.is_some())
+            && !self.corridor_is_stale
     }
 
-    pub fn take_edit(&mut self, map: &NavGrid, edited: CellRect) {
+    /// Takes in changes to the map. `rejoined` says that its regions may have split or merged.
+    pub fn take_edits(&mut self, map: &NavGrid, edits: impl Iterator<Item = CellRect>, rejoined: bool) {
         self.edited = true;
-        if let Some(corridor) = &mut self.costs.corridor {
+        if let Some(corridor) = self.costs.corridor.as_mut().filter(|_| rejoined) {
             corridor.forget_routes();
+            self.corridor_is_stale = true;
         }
-        self.refresh(map, [edited.grown(self.costs.footprint.cells() + 2)]);
+        let reach = self.costs.footprint.cells() + self.costs.crowd.reach().max(2);
+        self.refresh(map, edits.map(|edit| edit.grown(reach)));
     }
 
-    pub fn set_congestion(&mut self, map: &NavGrid, congestion: CongestionCosts) {
+    pub fn set_congestion(&mut self, map: &NavGrid, congestion: Arc<CongestionCosts>) {
         let changed = congestion.differences(&self.costs.congestion);
         self.costs.congestion = congestion;
+        self.edited |= !changed.is_empty();
         self.refresh(map, changed);
     }
 
@@ -115,6 +130,7 @@ impl FlowField {
             }
         }
         let Some(starts) = self.wanted.iter().copied().map(CellRect::of_cell).reduce(CellRect::union) else { return 0 };
+        self.corridor_is_stale = false;
         let ground = self.costs.ground(map.grid());
         let search = self.search.get_or_insert_with(|| DStarLite::new(map.grid().bounds(), self.hub, starts, &ground));
         // A focus that only grows unsettles nothing. A repair is cheaper aimed at where the units are now.
@@ -128,9 +144,11 @@ impl FlowField {
 
     /// The farthest point along the way from `node` that a unit at `from` can walk straight to.
     pub fn waypoint(&self, map: &NavGrid, node: IVec2, from: Vec2, radius: f32) -> Option<Vec2> {
-        let (mut ahead, mut count) = ([Vec2::ZERO; LOOK_AHEAD[0] + 1], 0);
+        let mut ahead = [Vec2::ZERO; LOOK_AHEAD[0] + 1];
+        let mut count = 0;
         for (slot, node) in ahead.iter_mut().zip(self.search.as_ref()?.descend(node)) {
-            (*slot, count) = (self.costs.footprint.centre(node), count + 1);
+            *slot = self.costs.footprint.centre(node);
+            count += 1;
         }
         let way = &ahead[..count];
         let last = count.checked_sub(1)?;
@@ -148,7 +166,7 @@ impl FlowField {
         let path: Vec<Vec2> =
             self.search.as_ref()?.descend(node).map(|node| self.costs.footprint.centre(node)).collect();
         (path.last() == Some(&self.costs.footprint.centre(self.hub)))
-            .then(|| smooth::pull_taut(map.grid(), self.congestion(), &path, radius))
+            .then(|| smooth::pull_taut(map.grid(), self.congestion(), &path, radius, self.costs.crowd.reach() as f32))
     }
 
     /// A cell's cost in metres and whether it is on the open list, if the search has reached it.

@@ -4,6 +4,7 @@
 //! measured as if it were never narrowed.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::CongestionCosts;
 use crate::map::{Footprint, Grid};
@@ -12,19 +13,19 @@ use crate::map::{Footprint, Grid};
 const FUNNEL_SLOPE: f32 = 0.7;
 const WALL_GAP: f32 = 0.3;
 const MEDIAN_GAP: f32 = 0.2;
+/// A street is searched for oncoming roads at points this many metres apart.
+const STREET_STEP: f32 = 4.0;
 /// The share of its width that a formation keeps while it files through a standing crowd.
 const FILE_SHARE: f32 = 0.15;
-/// Two columns can pass where the centres of units have this many radii of room.
-const TWO_WAY_RADII: f32 = 6.3;
 
 /// A span across the route, in metres right of its centre line.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 struct Span {
     left: f32,
     right: f32,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Section {
     point: Vec2,
     ahead: Vec2,
@@ -34,9 +35,24 @@ struct Section {
     band: Span,
     crowded: bool,
     two_way: bool,
+    /// It is in a chokepoint, where columns take turns instead of sides.
+    narrow: bool,
 }
 
-#[derive(Debug)]
+impl Section {
+    fn is_walled(&self, half_width: f32) -> bool {
+        self.free.right - self.free.left < 2.0 * half_width
+    }
+
+    /// Where another road would be in this one's way: on its centre line, or anywhere between walls that it fills.
+    fn street(&self, half_width: f32) -> impl Iterator<Item = Vec2> {
+        let Span { left, right } = if self.is_walled(half_width) { self.free } else { Span::default() };
+        let steps = (left / STREET_STEP) as i32..=(right / STREET_STEP) as i32;
+        steps.map(|step| self.point + self.ahead.perp() * (step as f32 * STREET_STEP))
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Lanes {
     /// About one a metre.
     sections: Vec<Section>,
@@ -50,7 +66,8 @@ impl Lanes {
     pub fn new(grid: &Grid, corners: &[Vec2], half_width: f32, radius: f32) -> Self {
         let length: f32 = corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
         let step = length / length.ceil().max(1.0);
-        let (mut points, mut next) = (Vec::new(), 0.0);
+        let mut points = Vec::new();
+        let mut next = 0.0;
         for leg in corners.windows(2) {
             let (direction, leg_length) = (leg[1] - leg[0]).normalize_and_length();
             while next < leg_length && (points.len() as f32) < length.ceil() {
@@ -74,6 +91,7 @@ impl Lanes {
                 band: Span::default(),
                 crowded: false,
                 two_way: false,
+                narrow: grid.is_narrow(point.as_ivec2()),
             }
         };
         let sections = points.iter().enumerate().map(section).collect();
@@ -86,8 +104,10 @@ impl Lanes {
     /// Where a point is `crowded` it closes to a file, which bystanders can step aside from.
     pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
-            (section.band, section.crowded) = (section.free, crowded(section.point));
-            section.two_way = oncoming(section.point, section.ahead);
+            section.band = section.free;
+            section.crowded = crowded(section.point);
+            section.two_way =
+                !section.narrow && section.street(self.half_width).any(|point| oncoming(point, section.ahead));
             if section.two_way {
                 let middle = (section.free.left + section.free.right) / 2.0;
                 section.band.left = section.free.right.min(middle + self.radius + MEDIAN_GAP);
@@ -96,9 +116,11 @@ impl Lanes {
                 section.band = Span { left: section.free.left.max(-file), right: section.free.right.min(file) };
             }
         }
-        let (slope, count) = (FUNNEL_SLOPE * self.step, self.sections.len());
+        let slope = FUNNEL_SLOPE * self.step;
+        let count = self.sections.len();
         for (from, to) in (1..count).map(|i| (i - 1, i)).chain((1..count).rev().map(|i| (i, i - 1))) {
-            let (before, band) = (self.sections[from].band, &mut self.sections[to].band);
+            let before = self.sections[from].band;
+            let band = &mut self.sections[to].band;
             *band = Span { left: band.left.max(before.left - slope), right: band.right.min(before.right + slope) };
         }
         for Section { band, free, .. } in &mut self.sections {
@@ -135,26 +157,35 @@ impl Lanes {
         let i = self.index(march.x);
         let share = (0.5 + march.y / (2.0 * self.half_width)).clamp(0.0, 1.0);
         let across = |s: &Section| s.point + s.ahead.perp() * (s.band.left + (s.band.right - s.band.left) * share);
-        let (here, beyond) = (&self.sections[i], march.x - i as f32 * self.step);
+        let here = &self.sections[i];
+        let beyond = march.x - i as f32 * self.step;
         match self.sections.get(i + 1) {
             Some(next) if beyond > 0.0 => across(here).lerp(across(next), beyond / self.step),
             _ => across(here) + here.ahead * beyond,
         }
     }
 
-    pub fn centre(&self, along: f32) -> Vec2 {
-        self.sections[self.index(along)].point
+    /// Points from the left edge of the band to the right, at most `step` metres apart.
+    pub fn across(&self, along: f32, step: f32) -> impl Iterator<Item = Vec2> + use<> {
+        let Section { point, ahead, band, .. } = self.sections[self.index(along)];
+        let width = band.right - band.left;
+        let steps = (width / step).ceil().max(1.0);
+        (0..=steps as u32).map(move |i| point + ahead.perp() * (band.left + width * i as f32 / steps))
     }
 
-    /// The direction from `along` to the end of the route.
-    pub fn bound(&self, along: f32) -> Vec2 {
-        (self.centre(self.length()) - self.centre(along)).normalize_or_zero()
+    pub fn centre(&self, along: f32) -> Vec2 {
+        self.sections[self.index(along)].point
     }
 
     /// Whether the formation has to close its files here.
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;
         band.right - band.left < 1.6 * self.half_width - 0.1
+    }
+
+    /// Whether walls leave the formation less than its own width here.
+    pub fn is_walled(&self, along: f32) -> bool {
+        self.sections[self.index(along)].is_walled(self.half_width)
     }
 
     /// Whether these march coordinates are on the side that an oncoming column uses.
@@ -166,10 +197,11 @@ impl Lanes {
         self.sections[self.index(along)].crowded
     }
 
-    /// Whether there is too little room here for two columns to pass.
-    pub fn is_one_way(&self, along: f32) -> bool {
-        let free = self.sections[self.index(along)].free;
-        free.right - free.left < TWO_WAY_RADII * self.radius
+    /// The point and the way ahead where the formation has least room, and the metres that its centres have there.
+    pub fn narrowest(&self) -> (Vec2, Vec2, f32) {
+        let width = |section: &Section| section.free.right - section.free.left;
+        let least = self.sections.iter().fold(&self.sections[0], |a, b| if width(b) < width(a) { b } else { a });
+        (least.point, least.ahead, width(least))
     }
 
     /// The centre line from `along` on: how far along each point is, the point, and the way ahead.

@@ -1,8 +1,10 @@
 //! Routes on a changing grid, by D* Lite.
 //!
-//! [`Pathfinder`] keeps the exact shortest path for one traveller. The simulation uses the same search as a field
-//! that all the units of an order read, then pulls the route taut and lays lanes along it.
+//! [`Pathfinder`] keeps the exact shortest path for one traveller. The simulation uses the same search as a flow
+//! field that all the units of a formation read, then pulls the route taut and lays lanes along it. A unit on its own
+//! takes a coarse route, and uses the search for one stretch at a time.
 
+mod coarse;
 mod congestion;
 mod corridor;
 mod dstar;
@@ -10,9 +12,13 @@ mod flow_field;
 mod lanes;
 mod pathfinder;
 mod queue;
+mod route;
 mod smooth;
+mod sorted;
+mod weights;
 
 pub(crate) use congestion::{CongestionCosts, PATCH};
 pub(crate) use flow_field::FlowField;
 pub(crate) use lanes::Lanes;
 pub use pathfinder::Pathfinder;
+pub(crate) use route::{Route, RouteCosts};

@@ -47,12 +47,13 @@ impl Pathfinder {
 
     /// Drops the search and aims at a new goal.
     pub fn set_goal(&mut self, goal: IVec2) {
-        (self.goal, self.search) = (goal, None);
+        self.goal = goal;
+        self.search = None;
     }
 
     /// Raises or removes a wall. The next question repairs the search.
     pub fn set_solid(&mut self, rect: CellRect, solid: bool) {
-        self.map.paint(rect, |_| solid);
+        self.map.paint(&[rect], |_| solid);
         if let Some(search) = &mut self.search {
             search.refresh(rect.intersection(self.map.grid().bounds()), &plain_ground(self.map.grid()));
         }

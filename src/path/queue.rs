@@ -1,7 +1,9 @@
 //! D* Lite's open list: one bucket for each small range of keys, so nothing is ever sifted.
 
+use serde::{Deserialize, Serialize};
+
 /// A priority queue of nodes by small integer rank. Nodes of one rank come out in no particular order.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct BucketQueue {
     /// Each rank's first link, plus one.
     heads: Vec<u32>,

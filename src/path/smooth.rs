@@ -8,9 +8,17 @@ use crate::map::Grid;
 /// The room that a taut route keeps between a unit and a wall, where there is as much.
 const WALL_CLEARANCE: f32 = 0.9;
 
-/// The corners of a route that is no nearer to walls, and crosses no more crowd, than `path` does.
-pub(super) fn pull_taut(grid: &Grid, congestion: &CongestionCosts, path: &[Vec2], radius: f32) -> Vec<Vec2> {
-    let room: Vec<f32> = path.iter().map(|&point| grid.wall_distance(point, radius + WALL_CLEARANCE)).collect();
+/// The corners of a route that is no nearer to walls, and crosses no more crowd, than `path` does. Room
+/// beyond `clearance` metres does not count.
+pub(super) fn pull_taut(
+    grid: &Grid,
+    congestion: &CongestionCosts,
+    path: &[Vec2],
+    radius: f32,
+    clearance: f32,
+) -> Vec<Vec2> {
+    let room: Vec<f32> =
+        path.iter().map(|&point| grid.wall_distance(point, radius + clearance.max(WALL_CLEARANCE))).collect();
     let mut paid = vec![0.0];
     for (i, step) in path.windows(2).enumerate() {
         paid.push(paid[i] + congestion.along(step[0], step[1]));
@@ -25,9 +33,11 @@ pub(super) fn pull_taut(grid: &Grid, congestion: &CongestionCosts, path: &[Vec2]
     let mut corners = vec![0];
     while let Some(&from) = corners.last().filter(|&&corner| corner < last) {
         // Gallop while the line is clear, then close in on the farthest point in sight.
-        let (mut to, mut stride) = (from + 1, 1);
+        let mut to = from + 1;
+        let mut stride = 1;
         while to < last && shortcut(from, last.min(to + stride)) {
-            (to, stride) = (last.min(to + stride), stride * 2);
+            to = last.min(to + stride);
+            stride *= 2;
         }
         while stride > 1 {
             stride /= 2;
@@ -37,7 +47,8 @@ pub(super) fn pull_taut(grid: &Grid, congestion: &CongestionCosts, path: &[Vec2]
     }
     // The farthest point in sight lies past the true corner: slide each back while that shortens the route.
     for i in 1..corners.len().saturating_sub(1) {
-        let (before, after) = (corners[i - 1], corners[i + 1]);
+        let before = corners[i - 1];
+        let after = corners[i + 1];
         let length = |via: usize| path[before].distance(path[via]) + path[via].distance(path[after]);
         for stride in [16, 8, 4, 2, 1] {
             while let Some(via) = corners[i].checked_sub(stride).filter(|&via| {

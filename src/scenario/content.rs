@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::map::Grid;
-use crate::sim::{Command, Group};
+use crate::sim::{Checkpoint, Command, Group};
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -36,6 +36,23 @@ pub struct Scenario {
     pub(super) groups: Vec<(Group, Start)>,
     /// By tick.
     pub(super) events: Vec<(u32, Command)>,
+    pub(super) exact: Option<ExactState>,
+    /// Why a saved game could not be opened exactly.
+    pub(super) warning: Option<String>,
+}
+
+/// The state of a saved game. It stands in for the map, the groups and its own `setup`.
+#[derive(Debug, Clone)]
+pub(super) struct ExactState {
+    pub checkpoint: Checkpoint,
+    /// The events that bring the groups to about that state, for a release that cannot read it.
+    pub setup: Vec<(u32, Command)>,
+}
+
+impl PartialEq for ExactState {
+    fn eq(&self, other: &Self) -> bool {
+        self.setup == other.setup && self.checkpoint.checksum() == other.checkpoint.checksum()
+    }
 }
 
 impl Scenario {
@@ -49,10 +66,35 @@ impl Scenario {
         self.ticks
     }
 
+    /// Says why, if this is a saved game that opens only as a snapshot: from a standstill, and not to the bit.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
+    /// The tick that it starts at, which is 0 unless it is an exact save. Its length and events count from there.
+    pub fn first_tick(&self) -> u32 {
+        self.exact.as_ref().map_or(0, |exact| exact.checkpoint.tick())
+    }
+
+    /// A scenario with nobody on a map.
+    pub(super) fn on(grid: Grid, name: &str) -> Self {
+        Self {
+            name: name.into(),
+            description: String::new(),
+            ticks: crate::sim::ticks_in(DEFAULT_SECONDS),
+            seed: 0,
+            grid,
+            groups: Vec::new(),
+            events: Vec::new(),
+            exact: None,
+            warning: None,
+        }
+    }
+
     /// Gives a scenario without groups an empty one, so that the units a player adds can be recorded.
     #[cfg(feature = "game")]
     pub(crate) fn with_a_group(mut self) -> Self {
-        if self.groups.is_empty() {
+        if self.groups.is_empty() && self.exact.is_none() {
             self.groups.push((Group { name: "units".into(), ..default() }, Start::Exactly(Vec::new())));
         }
         self

@@ -117,7 +117,8 @@ impl Reader<'_> {
                 }
             }
         };
-        let (facing, spacing) = (table.optional("facing", Value::number)?, table.optional("spacing", Value::number)?);
+        let facing = table.optional("facing", Value::number)?;
+        let spacing = table.optional("spacing", Value::number)?;
         Ok(Move { to, formation, facing, spacing, tint: table.optional("tint", Value::boolean)?.unwrap_or(false) })
     }
 
@@ -127,7 +128,8 @@ impl Reader<'_> {
         let ink = table
             .optional("ink", |value| value.choice(Ink::ALL.iter().map(|&ink| (ink, ink.name()))))?
             .unwrap_or_default();
-        let (name, path) = (image.string()?.to_owned(), self.path(image)?);
+        let name = image.string()?.to_owned();
+        let path = self.path(image)?;
         if let Some(known) =
             [None, Some(ink.name())].into_iter().find_map(|ink| self.pictures.get(&(name.clone(), ink)))
         {

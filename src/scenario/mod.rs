@@ -15,6 +15,7 @@ mod content;
 pub(crate) mod demos;
 mod events;
 mod fields;
+mod numbering;
 mod open;
 pub(crate) mod pictures;
 mod read;

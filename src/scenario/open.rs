@@ -30,9 +30,9 @@ impl Scenario {
     /// Like `open_with_units`, but a map or a painted picture will do too. It gets one army in its middle.
     #[cfg(feature = "game")]
     pub(crate) fn open_any(path: &Path, units: Option<u32>) -> Result<Self> {
-        use super::{DEFAULT_SECONDS, Start, validate};
+        use super::{Start, validate};
         use crate::map::Grid;
-        use crate::sim::{self, Group};
+        use crate::sim::Group;
 
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "map" && image::ImageFormat::from_extension(&extension).is_none() {
@@ -46,19 +46,8 @@ impl Scenario {
             count: units.unwrap_or((open_cells / 20).clamp(1, 1000)),
             at: roomiest.unwrap_or(middle).as_vec2() + 0.5,
         };
-        let (name, groups) = (
-            path.file_stem().unwrap_or_default().to_string_lossy().into(),
-            vec![(Group { name: "army".into(), ..Group::default() }, army)],
-        );
-        let scenario = Self {
-            name,
-            description: String::new(),
-            ticks: sim::ticks_in(DEFAULT_SECONDS),
-            seed: 0,
-            grid,
-            groups,
-            events: vec![],
-        };
+        let groups = vec![(Group { name: "army".into(), ..Group::default() }, army)];
+        let scenario = Self { groups, ..Self::on(grid, &path.file_stem().unwrap_or_default().to_string_lossy()) };
         validate::groups(&scenario).in_file(path).map(|()| scenario)
     }
 

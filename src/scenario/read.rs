@@ -6,13 +6,14 @@ use base64::prelude::*;
 use bevy::prelude::*;
 use toml::de::DeTable;
 
+use super::content::ExactState;
 use super::fields::{Table, Value, line_of};
 use super::reader::{Reader, settings, time};
-use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, validate};
+use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, validate, write};
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Group, Model, Setting, Unit, ticks_in};
+use crate::sim::{Checkpoint, Command, Group, Model, Setting, Unit, ticks_in};
 
 const MAX_VARIATION: f32 = 0.9;
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
@@ -46,6 +47,8 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         "group",
         "picture",
         "event",
+        "setup",
+        "state",
     ]])?;
     root.need("version")?.whole(1, VERSION.into())?;
     let mut reader = Reader { folder, stretch, bounds: default(), pictures: default() };
@@ -59,6 +62,8 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         grid: reader.map(root.need("map")?.table()?)?,
         groups: Vec::new(),
         events: Vec::new(),
+        exact: None,
+        warning: None,
     };
     for table in root.tables("group")? {
         let (group, start) = reader.group(table, Unit::default().with_all(&avoidance))?;
@@ -77,16 +82,36 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         reader.pictures.insert((table.need("name")?.string()?.into(), None), picture);
     }
     let mut events = Vec::new();
-    for table in root.tables("event")? {
-        events.push((reader.event(table)?, table));
+    for (key, is_setup) in [("setup", true), ("event", false)] {
+        for table in root.tables(key)? {
+            events.push((reader.event(table)?, table, is_setup));
+        }
     }
-    events.sort_by_key(|((tick, _), _)| *tick);
+    events.sort_by_key(|((tick, _), ..)| *tick);
     let mut census = validate::Census::of(&scenario);
-    for ((_, command), table) in &events {
+    for ((_, command), table, _) in &events {
         census.take(command).map_err(|error| table.error(error))?;
     }
-    scenario.events = events.into_iter().map(|(event, _)| event).collect();
+    if let Some(state) = root.optional("state", Value::table)? {
+        let setup = events.iter().filter(|(.., is_setup)| *is_setup).map(|(event, ..)| event.clone()).collect();
+        state.only(&[&["fingerprint", "data"]])?;
+        match exact_state(&scenario, setup, state.need("fingerprint")?.string()?, state.need("data")?.string()?) {
+            Ok(exact) => scenario.exact = Some(exact),
+            Err(cause) => {
+                scenario.warning = Some(format!("{cause}, so the game opens as a snapshot, from a standstill"))
+            }
+        }
+    }
+    events.retain(|(.., is_setup)| !is_setup || scenario.exact.is_none());
+    scenario.events = events.into_iter().map(|(event, ..)| event).collect();
     Ok(scenario)
+}
+
+fn exact_state(scenario: &Scenario, setup: Vec<(u32, Command)>, fingerprint: &str, data: &str) -> Result<ExactState> {
+    let bytes = BASE64_STANDARD.decode(data.trim()).map_err(|_| Error::new("the saved state is damaged"))?;
+    let checkpoint = Checkpoint::from_bytes(&bytes)?;
+    ensure!(write::fingerprint(scenario, &setup) == fingerprint, "its map, groups or setup were edited after saving");
+    Ok(ExactState { checkpoint, setup })
 }
 
 /// Scales the groups that have a `count`, so that there are `total` units in all.
@@ -94,12 +119,15 @@ fn share_out(groups: &mut [(Group, Start)], total: u32) -> Result<()> {
     let (scaled, fixed): (Vec<_>, Vec<_>) =
         groups.iter_mut().map(|(_, start)| start).partition(|start| matches!(start, Start::Square { .. }));
     let heads = |starts: &[&mut Start]| starts.iter().map(|start| start.count() as u64).sum::<u64>();
-    let (mut before, mut left) = (heads(&scaled), u64::from(total).saturating_sub(heads(&fixed)));
+    let mut before = heads(&scaled);
+    let mut left = u64::from(total).saturating_sub(heads(&fixed));
     ensure!(before > 0, "`--units` needs a group with a `count`");
     for start in scaled {
         if let Start::Square { count, .. } = start {
             let share = (left * u64::from(*count)).div_ceil(before.max(1));
-            (before, left, *count) = (before - u64::from(*count), left - share, share as u32);
+            before -= u64::from(*count);
+            left -= share;
+            *count = share as u32;
         }
     }
     Ok(())
@@ -120,7 +148,8 @@ impl Reader<'_> {
             let [width, height] = size
                 .tuple("[width, height]")?
                 .map(|side| Ok::<_, Error>((side.whole(0, i64::MAX)? as f32 * self.stretch) as u32));
-            let (width, height) = (width?, height?);
+            let width = width?;
+            let height = height?;
             Grid::check_size(width, height).map_err(|error| size.locate(error))?;
             (None, Some(UVec2::new(width, height).as_ivec2()))
         };

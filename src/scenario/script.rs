@@ -1,12 +1,10 @@
 //! Feeds a scenario's events to the simulation on time.
 
-use std::collections::VecDeque;
-
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::sim::{
-    Clock, Command, CommandRefused, Roster, Stage, Task, Tick, UnitId, Units, apply_command, apply_commands,
+    Command, CommandRefused, Core, Restarted, ScriptedCommands, Task, Tick, UnitId, Units, apply_command, list_units,
 };
 
 /// Plays the events of the scenario that [`Scenario::start`](super::Scenario::start) began.
@@ -15,26 +13,37 @@ pub struct ScriptPlugin;
 
 impl Plugin for ScriptPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Script>().add_systems(Tick, play_events.in_set(Stage::Orders).before(apply_commands));
+        app.init_resource::<Script>().add_systems(Tick, play_events.in_set(ScriptedCommands));
+        app.add_observer(|_: On<Restarted>, mut script: ResMut<Script>| *script = Script::default());
     }
 }
 
+/// Playing does not use it up, so a game can go back to an earlier tick.
 #[derive(Resource, Debug, Default, Clone)]
 pub(crate) struct Script {
-    events: VecDeque<(u32, Command)>,
+    /// By tick.
+    events: Vec<(u32, Command)>,
+    /// The tick at which the scenario asks to end.
+    pub last_tick: u32,
     /// Units that a player has taken over. The script gives them no more orders.
     pub released: FxHashSet<UnitId>,
 }
 
 impl Script {
-    pub fn new(events: &[(u32, Command)]) -> Self {
-        Self { events: events.iter().cloned().collect(), released: default() }
+    /// `events` and `ticks` count from `first_tick`.
+    pub fn new(events: &[(u32, Command)], ticks: u32, first_tick: u32) -> Self {
+        let events = events.iter().map(|(tick, command)| (first_tick.saturating_add(*tick), command.clone())).collect();
+        Self { events, last_tick: first_tick.saturating_add(ticks), released: default() }
+    }
+
+    fn events_from(&self, tick: u32) -> &[(u32, Command)] {
+        &self.events[self.events.partition_point(|(own, _)| *own < tick)..]
     }
 
     /// The events to come, without the released units.
     pub(super) fn remaining(&self, world: &World) -> Vec<(u32, Command)> {
         let mut unborn = Vec::new();
-        let events = self.events.iter().filter_map(|(tick, command)| {
+        let events = self.events_from(Core::state_of(world).tick).iter().filter_map(|(tick, command)| {
             match command {
                 Command::Spawn { group, count, .. } => unborn.extend(std::iter::repeat_n(group, *count as usize)),
                 Command::SpawnAt { group, positions } => unborn.extend(std::iter::repeat_n(group, positions.len())),
@@ -50,8 +59,8 @@ impl Script {
         let (false, Command::Order { units, task, .. }) = (self.released.is_empty(), &mut command) else {
             return Some(command);
         };
-        let mut listed = units.listed(world).ok()?;
-        let to_come = (world.resource::<Roster>().entities.len() as u32..).map(UnitId).zip(unborn);
+        let mut listed = list_units(world, units).ok()?;
+        let to_come = (Core::state_of(world).units.roster.next_id().0..).map(UnitId).zip(unborn);
         match units {
             Units::Ids(ids) => listed = ids.iter().copied().map(Some).collect(),
             Units::Groups(names) => {
@@ -73,8 +82,9 @@ impl Script {
 }
 
 fn play_events(world: &mut World) {
-    let now = world.resource::<Clock>().tick();
-    while let Some((_, command)) = world.resource_mut::<Script>().events.pop_front_if(|(tick, _)| *tick <= now) {
+    let now = Core::state_of(world).tick;
+    let due = world.resource::<Script>().events_from(now).iter().take_while(|(tick, _)| *tick == now);
+    for command in due.map(|(_, command)| command.clone()).collect::<Vec<_>>() {
         if let Some(command) = world.resource::<Script>().without_released(command, world, &[])
             && let Err(error) = apply_command(world, command)
         {

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 
 use super::{Scenario, ScriptPlugin, Summary};
-use crate::crowd::{Crowd, SimdLevel};
+use crate::crowd::SimdLevel;
+use crate::engine::route_ahead;
 use crate::files::{Context, Result};
 use crate::sim::{
-    self, Avoidance, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Roster, TercioPlugins, UnitId,
-    Workers,
+    self, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Core, TercioPlugins, UnitId, Workers,
 };
 
 /// The same plugins as in a game, ticked by hand.
@@ -35,12 +35,10 @@ impl Simulation {
         Ok(self)
     }
 
-    /// Forces an instruction set, which must happen before the first tick. The results are the same.
+    /// Forces an instruction set. The results are the same.
     #[must_use]
     pub fn with_simd(mut self, level: SimdLevel) -> Self {
-        if self.ticks() == 0 {
-            self.app.world_mut().resource_mut::<Avoidance>().crowd = Crowd::with_simd(level);
-        }
+        self.app.world_mut().resource_mut::<Core>().use_simd(level);
         self
     }
 
@@ -57,6 +55,7 @@ impl Simulation {
     /// Runs some ticks, and stops early with an error if a command is refused.
     pub fn run(&mut self, ticks: u32) -> Result<()> {
         let world = self.app.world_mut();
+        // No system here is tied to the main thread, so the whole run stays on the pool and no stage waits for it.
         Workers::run(world, |world| {
             (0..ticks).try_for_each(|_| {
                 let time = sim::seconds_of(world.resource::<Clock>().tick());
@@ -76,21 +75,15 @@ impl Simulation {
 
     /// Every unit, by number.
     pub fn bodies(&self) -> impl Iterator<Item = (UnitId, &Body)> {
-        let roster = self.world().resource::<Roster>();
-        roster.ids().filter_map(|id| Some((id, self.world().get::<Body>(roster.entity(id)?)?)))
+        let units = &Core::state_of(self.world()).units;
+        units.roster.ids().filter_map(|id| Some((id, units.get(id)?.body)))
     }
 
     /// The corners of the way that a unit means to go, as far as it is known. Empty if there is no such unit.
     pub fn route_of(&mut self, unit: UnitId) -> Vec<Vec2> {
-        self.app
-            .world_mut()
-            .resource_scope(|world, field: Mut<Battlefield>| {
-                let longest = field.grid().size().element_product() as f32;
-                sim::with_army(world, |army, orders| {
-                    Some(sim::paths::route_ahead(army.get(unit)?, &orders[army.get(unit)?.duty.order], &field, longest))
-                })
-            })
-            .unwrap_or_default()
+        let state = Core::state_of(self.world());
+        let longest = state.map.grid().size().element_product() as f32;
+        state.units.roster.row(unit).map_or(Vec::new(), |row| route_ahead(state, row, longest))
     }
 
     /// The figures of the run so far.
@@ -101,5 +94,10 @@ impl Simulation {
     /// The ECS world, with its [`Battlefield`] and the messages of the last run.
     pub fn world(&self) -> &World {
         self.app.world()
+    }
+
+    /// The same, for [`Scenario::exact_save`] and [`Checkpoint`](sim::Checkpoint)s.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.app.world_mut()
     }
 }

@@ -1,116 +1,127 @@
-//! A saved game: the units where they stand, with their orders as events at time 0.
+//! Saved games: the units where they stand with their orders as events, and for an exact save the state as well.
 
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
+use super::content::ExactState;
+use super::numbering::Numbering;
+use super::validate::Census;
 use super::{DEFAULT_SECONDS, Scenario, Script, Start};
+use crate::engine::State;
 use crate::math::direction_to_bearing;
-use crate::sim::orders::{Duty, Orders};
-use crate::sim::{
-    self, Battlefield, Body, Clock, Command, GroupIndex, Groups, Roster, Seed, Task, Unit, UnitId, Units,
-};
+use crate::sim::{self, Checkpoint, Command, Core, Task, UnitEntities, UnitId, Units};
 
-/// Units are numbered afresh, group by group.
-struct Numbering {
-    new_of_old: Vec<Option<UnitId>>,
-    count: u32,
-}
-
-impl Numbering {
-    fn get(&self, old: UnitId) -> Option<UnitId> {
-        match self.new_of_old.get(old.0 as usize) {
-            Some(new) => *new,
-            // One that the script has yet to spawn.
-            None => Some(UnitId(old.0 - self.new_of_old.len() as u32 + self.count)),
-        }
-    }
-
-    fn apply(&self, mut command: Command) -> Command {
-        let Some(Units::Ids(ids)) = command.units_mut() else { return command };
-        let mut kept: Vec<(UnitId, usize)> =
-            ids.iter().enumerate().filter_map(|(index, &old)| Some((self.get(old)?, index))).collect();
-        kept.sort_unstable();
-        *ids = kept.iter().map(|&(id, _)| id).collect();
-        if let Command::Order { task: Task::Targets(targets), .. } = &mut command {
-            *targets = kept.iter().filter_map(|&(_, index)| targets.get(index).copied()).collect();
-        }
-        command
-    }
-}
+type Events = Vec<(u32, Command)>;
 
 impl Scenario {
     /// The present state of a world that has [`TercioPlugins`](sim::TercioPlugins), with the rest of its script.
     ///
     /// Units keep their positions, settings and orders, but start again from a standstill and with new numbers.
     pub fn snapshot(world: &World, name: &str) -> Self {
-        let (roster, field, orders) =
-            (world.resource::<Roster>(), world.resource::<Battlefield>(), world.resource::<Orders>());
-        let (now, seed) = (world.resource::<Clock>().tick(), *world.resource::<Seed>());
-        let read = |id: UnitId| {
-            world.get_entity(roster.entity(id)?).ok()?.get_components::<(&GroupIndex, &Body, &Unit, &Duty)>().ok()
-        };
-        let mut units: Vec<_> = roster.ids().filter_map(|id| Some((id, read(id)?))).collect();
-        units.sort_by_key(|(_, (group, ..))| group.0);
-
-        let mut positions = vec![Vec::new(); world.resource::<Groups>().len()];
-        let mut numbering = Numbering { new_of_old: vec![None; roster.entities.len()], count: units.len() as u32 };
-        let mut tuned = BTreeMap::<Vec<(&str, u32)>, (Vec<_>, Vec<UnitId>)>::new();
-        for (new, (old, (group, body, unit, _))) in (0..).map(UnitId).zip(units) {
-            numbering.new_of_old[old.0 as usize] = Some(new);
-            positions[group.0 as usize].push(field.clamp(body.position));
-            let settings = unit.clamped().changes_from(&world.resource::<Groups>().at(*group).unit_numbered(new, seed));
-            let key = settings.iter().map(|(setting, value)| (setting.key(), value.to_bits())).collect();
-            tuned.entry(key).or_insert((settings, Vec::new())).1.push(old);
-        }
-        let tunes = tuned.into_values().filter(|(settings, _)| !settings.is_empty());
-        let mut commands: Vec<Command> =
-            tunes.map(|(settings, ids)| Command::Tune { units: ids.into(), settings }).collect();
-
-        let mut grid = field.walls.clone();
-        for obstacle in &field.obstacles {
-            grid.paint(obstacle.rect, |cell| field.walls.is_solid(cell) && !field.is_temporary(cell));
-            let lasts = sim::seconds_of(obstacle.ends_at_tick.saturating_sub(now).max(1)) as f32;
-            commands.push(Command::Block { rect: obstacle.rect, lasts: Some(lasts) });
-        }
-        let mut by_age: Vec<_> = orders.iter().collect();
-        by_age.sort_by_key(|(_, order)| order.serial);
-        for (id, order) in by_age {
-            let members = order
-                .members
-                .iter()
-                .filter_map(|&member| Some((member, read(member)?.3)))
-                .filter(|(_, duty)| duty.order == id);
-            let mut task = order.task.clone();
-            match &mut task {
-                Task::Move(plan) => plan.facing = plan.facing.or(order.facing.map(direction_to_bearing)),
-                Task::Targets(targets) => *targets = members.clone().map(|(_, duty)| duty.place.ideal).collect(),
-                _ => {}
-            }
-            let members: Vec<UnitId> = members.map(|(member, _)| member).collect();
-            commands.extend((!members.is_empty()).then(|| Command::order(members, task)));
-        }
-        commands
-            .extend(orders.waiting.iter().map(|waiting| Command::queued(waiting.units.clone(), waiting.task.clone())));
-
-        let script = world.get_resource::<Script>().into_iter().flat_map(|script| script.remaining(world));
-        let events = commands
-            .into_iter()
-            .map(|command| (0, command))
-            .chain(script.map(|(tick, command)| (tick.saturating_sub(now), command)));
-        let events: Vec<_> = events.map(|(tick, command)| (tick, numbering.apply(command))).collect();
-        let mut snapshot = Self {
-            name: name.into(),
-            description: String::new(),
-            ticks: events.last().map_or(0, |(tick, _)| *tick) + sim::ticks_in(DEFAULT_SECONDS),
-            seed: seed.0,
-            grid,
-            groups: world.resource::<Groups>().iter().cloned().zip(positions.into_iter().map(Start::Exactly)).collect(),
-            events: Vec::new(),
-        };
-        // The player may have removed units that the script has targets for. The game would refuse those events too.
-        let mut census = super::validate::Census::of(&snapshot);
-        snapshot.events = events.into_iter().filter(|(_, command)| census.take(command).is_ok()).collect();
+        let numbering =
+            Numbering::afresh(Core::state_of(world), |id| world.resource::<UnitEntities>().get(id).is_some());
+        let (mut snapshot, setup) = describe(world, name, &numbering, Vec::new());
+        snapshot.events.splice(0..0, setup);
         snapshot
     }
+
+    /// The present state to the bit, with the rest of the script. It applies the commands that are waiting first.
+    ///
+    /// [`Scenario::start`] and [`Scenario::restore`] go on from this tick as if the game had never stopped. A release
+    /// that cannot read the state opens it as a snapshot in which units keep their numbers, with a
+    /// [warning](Scenario::warning).
+    pub fn exact_save(world: &mut World, name: &str) -> Self {
+        let checkpoint = Checkpoint::capture(world);
+        let state = Core::state_of(world);
+        let stamped = checkpoint.stamped().map(|(tick, command)| {
+            let mut command = command.clone();
+            if let Some(units @ Units::All) = command.units_mut() {
+                *units = Units::Groups(state.groups.0.iter().map(|group| group.name.clone()).collect());
+            }
+            (tick, command)
+        });
+        let (mut save, setup) = describe(world, name, &Numbering::kept(state), stamped.collect());
+        let ticks_left = world.get_resource::<Script>().map_or(0, |script| script.last_tick.saturating_sub(state.tick));
+        if ticks_left > 0 {
+            save.ticks = ticks_left;
+        }
+        save.exact = Some(ExactState { checkpoint, setup });
+        save
+    }
+}
+
+/// A scenario with the map, the units and the rest of the script, and the events that set the units going again.
+fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -> (Scenario, Events) {
+    let state = Core::state_of(world);
+    let mut grid = state.map.grid().clone();
+    for &rect in state.map.walls.expiries.values().flatten() {
+        grid.paint(rect, |cell| state.map.grid().is_solid(cell) && !state.map.walls.is_temporary(cell));
+    }
+    let (starts, spawns) = numbering.starts(state);
+    let groups = state.groups.0.iter().cloned().zip(starts.into_iter().map(Start::Exactly)).collect();
+    let mut scenario = Scenario { seed: state.seed.0, groups, ..Scenario::on(grid, name) };
+
+    let now = tunes(state, numbering)
+        .into_iter()
+        .chain(temporary_walls(state))
+        .chain(orders(state))
+        .map(|command| (state.tick, command));
+    let renumber = |(tick, command): (u32, Command)| (tick.saturating_sub(state.tick), numbering.apply(command));
+    let setup = spawns.into_iter().map(|command| (0, command)).chain(now.chain(stamped).map(renumber));
+    let script = world.get_resource::<Script>().into_iter().flat_map(|script| script.remaining(world)).map(renumber);
+    let mut all: Vec<_> = setup.map(|event| (true, event)).chain(script.map(|event| (false, event))).collect();
+    all.sort_by_key(|(_, (tick, _))| *tick);
+    // The player may have removed units that the script has targets for. The game would refuse those events too.
+    let mut census = Census::of(&scenario);
+    all.retain(|(_, (_, command))| command.check().is_ok() && census.take(command).is_ok());
+    scenario.ticks = all.last().map_or(0, |(_, (tick, _))| *tick).saturating_add(sim::ticks_in(DEFAULT_SECONDS));
+    let (setup, script): (Vec<_>, Vec<_>) = all.into_iter().partition(|(is_setup, _)| *is_setup);
+    scenario.events = script.into_iter().map(|(_, event)| event).collect();
+    (scenario, setup.into_iter().map(|(_, event)| event).collect())
+}
+
+/// Gives units the settings in which they differ from their groups.
+fn tunes(state: &State, numbering: &Numbering) -> Vec<Command> {
+    let mut tuned = BTreeMap::<Vec<(&str, u32)>, (Vec<_>, Vec<UnitId>)>::new();
+    for (old, new) in numbering.pairs() {
+        let Some(record) = state.units.record(old) else { continue };
+        let settings = record.settings.changes_from(&state.groups.at(record.group).unit_numbered(new, state.seed));
+        let key = settings.iter().map(|(setting, value)| (setting.key(), value.to_bits())).collect();
+        tuned.entry(key).or_insert((settings, Vec::new())).1.push(old);
+    }
+    let tunes = tuned.into_values().filter(|(settings, _)| !settings.is_empty());
+    tunes.map(|(settings, ids)| Command::Tune { units: ids.into(), settings }).collect()
+}
+
+fn temporary_walls(state: &State) -> impl Iterator<Item = Command> {
+    state.map.walls.expiries.iter().flat_map(|(tick, rects)| {
+        let lasts = Some(sim::seconds_of(tick.saturating_sub(state.tick).max(1)) as f32);
+        rects.iter().map(move |&rect| Command::Block { rect, lasts })
+    })
+}
+
+/// The present orders by age, and then those that are queued.
+fn orders(state: &State) -> Vec<Command> {
+    let mut by_age: Vec<_> = state.orders.iter().collect();
+    by_age.sort_by_key(|(_, order)| order.serial);
+    let mut commands = Vec::new();
+    for (id, order) in by_age {
+        let members = order
+            .members
+            .iter()
+            .filter_map(|&member| state.units.get(member))
+            .filter(|unit| unit.assignment.order == id);
+        let mut task = order.task.clone();
+        match &mut task {
+            Task::Move(plan) => plan.facing = plan.facing.or(order.facing.map(direction_to_bearing)),
+            Task::Targets(targets) => *targets = members.clone().map(|unit| unit.assignment.place.ideal).collect(),
+            _ => {}
+        }
+        let members: Vec<UnitId> = members.map(|unit| unit.id).collect();
+        commands.extend((!members.is_empty()).then(|| Command::order(members, task)));
+    }
+    commands
+        .extend(state.orders.queued.iter().map(|queued| Command::queued(queued.units.clone(), queued.task.clone())));
+    commands
 }

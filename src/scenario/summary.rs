@@ -6,8 +6,8 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::Serialize;
 
-use crate::sim::orders::Duty;
-use crate::sim::{Body, Clock, Roster, Stage, StageTimes, seconds_of};
+use crate::engine::UnitView;
+use crate::sim::{Clock, Core, Stage, StageTimes, seconds_of};
 
 /// A unit has arrived within this many metres of its place.
 const ARRIVED: f32 = 0.15;
@@ -32,22 +32,20 @@ pub struct Summary {
 
 impl Summary {
     pub(crate) fn of(world: &World) -> Self {
-        let (roster, times) = (world.resource::<Roster>(), world.resource::<StageTimes>());
+        let units = &Core::state_of(world).units;
+        let times = world.resource::<StageTimes>();
         // FNV-1a.
-        let (mut hash, mut arrived) = (0xCBF2_9CE4_8422_2325_u64, 0);
-        for id in roster.ids() {
-            let Some((body, duty)) =
-                roster.entity(id).and_then(|entity| world.get::<Body>(entity).zip(world.get::<Duty>(entity)))
-            else {
-                continue;
-            };
+        let mut hash = 0xCBF2_9CE4_8422_2325_u64;
+        let mut arrived = 0;
+        for UnitView { id, body, assignment, steering, .. } in units.roster.ids().filter_map(|id| units.get(id)) {
             let state = [body.position, body.velocity, body.heading]
                 .into_iter()
                 .flat_map(|vector| vector.to_array().map(f32::to_bits));
             let bytes = state.chain([id.0]).flat_map(u32::to_le_bytes);
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-            arrived +=
-                usize::from(duty.settled && !duty.place.given_up && body.position.distance(duty.place.spot) <= ARRIVED);
+            let place = &assignment.place;
+            let is_there = place.is_loose() || body.position.distance(place.spot) <= ARRIVED;
+            arrived += usize::from(steering.has_settled(assignment) && is_there && !place.is_given_up());
         }
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));
@@ -60,7 +58,7 @@ impl Summary {
             found.map_or(0.0, |(&micros, _)| micros as f64 / 1e3)
         };
         Self {
-            units: roster.living,
+            units: units.roster.len(),
             ticks: world.resource::<Clock>().tick(),
             arrived,
             hash: format!("{hash:016x}"),

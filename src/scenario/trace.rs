@@ -7,14 +7,12 @@ use bevy::prelude::*;
 use image::{Rgb, RgbImage};
 
 use super::Simulation;
-use crate::sim::{Battlefield, GroupIndex, Groups, Roster, UnitId, seconds_of};
+use crate::sim::{Battlefield, Core, GroupIndex, UnitId, seconds_of};
 
-pub(crate) const HEADER: &str = "time,unit,group,x,y";
 const PLOT_PIXELS: f32 = 1400.0;
 
 fn group_of(simulation: &Simulation, id: UnitId) -> GroupIndex {
-    let entity = simulation.world().resource::<Roster>().entity(id);
-    entity.and_then(|entity| simulation.world().get(entity).copied()).unwrap_or(GroupIndex(0))
+    Core::state_of(simulation.world()).units.get(id).map_or(GroupIndex(0), |unit| unit.group)
 }
 
 /// A CSV field that a spreadsheet shows as text, never as a formula.
@@ -28,19 +26,33 @@ fn as_text(name: &str) -> Cow<'_, str> {
     }
 }
 
+/// What a trace can have after `x` and `y`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Column {
+    /// Degrees clockwise from north
+    Heading,
+}
+
+pub(crate) fn write_header(columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
+    let more: String = columns.iter().map(|column| format!(",{column:?}").to_lowercase()).collect();
+    writeln!(out, "time,unit,group,x,y{more}")
+}
+
 /// Writes one row for each unit.
-pub(crate) fn write_rows(simulation: &Simulation, out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<_> = simulation.world().resource::<Groups>().iter().map(|group| as_text(&group.name)).collect();
+pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
+    let names: Vec<_> = Core::state_of(simulation.world()).groups.0.iter().map(|group| as_text(&group.name)).collect();
     let time = format!("{:.4}", seconds_of(simulation.ticks()));
     simulation.bodies().try_for_each(|(id, body)| {
-        writeln!(
-            out,
-            "{time},{},{},{:.4},{:.4}",
-            id.0,
-            names[group_of(simulation, id).0 as usize],
-            body.position.x,
-            body.position.y
-        )
+        let group = &names[group_of(simulation, id).0 as usize];
+        write!(out, "{time},{},{group},{:.4},{:.4}", id.0, body.position.x, body.position.y)?;
+        for column in columns {
+            match column {
+                Column::Heading => {
+                    write!(out, ",{:.2}", crate::math::direction_to_bearing(body.heading).rem_euclid(360.0))?
+                }
+            }
+        }
+        writeln!(out)
     })
 }
 
@@ -64,9 +76,10 @@ impl Plot {
     }
 
     pub fn extend_tracks(&mut self, simulation: &Simulation) {
-        self.last_seen.resize(simulation.world().resource::<Roster>().entities.len(), None);
+        self.last_seen.resize(Core::state_of(simulation.world()).units.roster.next_id().0 as usize, None);
         for (id, body) in simulation.bodies() {
-            let (to, color) = (body.position * self.pixels_per_metre, Self::color(simulation, id));
+            let to = body.position * self.pixels_per_metre;
+            let color = Self::color(simulation, id);
             let from = self.last_seen[id.0 as usize].replace(to).unwrap_or(to);
             let steps = from.distance(to).ceil();
             (0..steps as u32).for_each(|step| self.blend(from.lerp(to, step as f32 / steps), color, 0.2));
@@ -97,7 +110,7 @@ impl Plot {
     }
 
     fn color(simulation: &Simulation, id: UnitId) -> [u8; 3] {
-        simulation.world().resource::<Groups>().color(group_of(simulation, id))
+        Core::state_of(simulation.world()).groups.color(group_of(simulation, id))
     }
 
     fn blend(&mut self, at: Vec2, color: [u8; 3], opacity: f32) {

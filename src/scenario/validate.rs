@@ -103,7 +103,8 @@ impl<'a> Census<'a> {
 
     fn add(&mut self, group: usize, count: usize, needs_room: bool) -> Result<()> {
         self.heads[group] += count;
-        let (total, template) = (self.heads.iter().sum::<usize>(), &self.scenario.groups[group].0);
+        let total = self.heads.iter().sum::<usize>();
+        let template = &self.scenario.groups[group].0;
         ensure!(total <= MAX_AGENTS, "{total} units are over the limit of 1,000,000");
         let area = count as f32 * std::f32::consts::PI * template.unit.radius.powi(2);
         ensure!(

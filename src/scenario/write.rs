@@ -20,6 +20,17 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
     writer.text
 }
 
+/// A hash of all that an exact state stands in for, which shows whether someone has edited that.
+pub(super) fn fingerprint(scenario: &Scenario, setup: &[(u32, Command)]) -> String {
+    let mut writer = Writer { text: String::new(), pictures: Vec::new(), bounds: scenario.grid.bounds() };
+    writer.start(scenario, setup);
+    hash_of(&writer.text)
+}
+
+fn hash_of(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}
+
 /// The first lines. They are always as long, so a recording can overwrite them as it grows.
 pub(super) fn head(ticks: u32) -> String {
     format!("version = {VERSION}\nseconds = {:<14.4}\n", seconds_of(ticks))
@@ -84,15 +95,22 @@ impl Writer {
     /// Writes everything before the events.
     pub fn new(scenario: &Scenario, ticks: u32) -> Self {
         let mut writer = Self { text: head(ticks), pictures: Vec::new(), bounds: scenario.grid.bounds() };
-        writer.start(scenario);
+        writer.key("name", quoted(&scenario.name));
+        if !scenario.description.is_empty() {
+            writer.key("description", quoted(&scenario.description));
+        }
+        let first = writer.text.len();
+        writer.start(scenario, scenario.exact.as_ref().map_or(&[], |exact| &exact.setup));
+        if let Some(exact) = &scenario.exact {
+            let fingerprint = hash_of(&writer.text[first..]);
+            writer.text += "\n[state]\n";
+            writer.key("fingerprint", quoted(&fingerprint));
+            writer.key("data", format!("\"{}\"", BASE64_STANDARD.encode(exact.checkpoint.to_bytes())));
+        }
         writer
     }
 
-    fn start(&mut self, scenario: &Scenario) {
-        self.key("name", quoted(&scenario.name));
-        if !scenario.description.is_empty() {
-            self.key("description", quoted(&scenario.description));
-        }
+    fn start(&mut self, scenario: &Scenario, setup: &[(u32, Command)]) {
         self.key("seed", scenario.seed as i64);
         self.text += "\n[map]\n";
         let walls = scenario.grid.wall_rects(self.bounds);
@@ -121,9 +139,14 @@ impl Writer {
                 Start::Exactly(positions) => self.key("positions", points(positions)),
             }
         }
+        setup.iter().for_each(|(tick, command)| self.command("setup", *tick, command));
     }
 
     pub fn event(&mut self, tick: u32, command: &Command) {
+        self.command("event", tick, command);
+    }
+
+    fn command(&mut self, table: &str, tick: u32, command: &Command) {
         let (action, units) = match command {
             Command::Block { rect, .. } | Command::Clear(rect) if !rect.overlaps(self.bounds) => return,
             Command::Place { unit: Units::Ids(ids), .. } if ids.is_empty() => return,
@@ -145,7 +168,7 @@ impl Writer {
         {
             self.embed(picture);
         }
-        self.text += "\n[[event]]\n";
+        self.text += &format!("\n[[{table}]]\n");
         self.key("time", format!("{:.4}", seconds_of(tick)));
         self.key("action", quoted(action));
         if let Some(units) = units {

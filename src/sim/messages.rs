@@ -1,11 +1,27 @@
 //! What the simulation tells the rest of a game.
 
 use bevy::prelude::*;
+use bevy::reflect::{impl_reflect, impl_reflect_opaque};
 
+use super::CommandId;
+use crate::files::Error;
 use crate::map::CellRect;
 
+pub(super) struct MessagesPlugin;
+
+impl Plugin for MessagesPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_message::<Arrived>().register_type::<Arrived>();
+        app.add_message::<Unreachable>().register_type::<Unreachable>();
+        app.add_message::<Spawned>().register_type::<Spawned>();
+        app.add_message::<OffMap>().register_type::<OffMap>();
+        app.add_message::<CommandRefused>().register_type::<CommandRefused>();
+        app.add_message::<WallsChanged>().register_type::<WallsChanged>();
+    }
+}
+
 /// A move order has come to rest.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct Arrived {
     /// The units that were still under the order, and stand in their places.
@@ -15,8 +31,8 @@ pub struct Arrived {
 /// These units have no way to their goal.
 ///
 /// If walls are the cause, they go as near as they can, and go on if a way opens. If other units have long held
-/// them up, they stand where they are until the next order.
-#[derive(Message, Debug, Clone)]
+/// them up, they stand where they are, and try again when those have gone.
+#[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct Unreachable {
     /// The units that are cut off.
@@ -24,17 +40,48 @@ pub struct Unreachable {
 }
 
 /// A command could not be carried out, and changed nothing.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct CommandRefused {
     /// Why.
-    pub error: crate::Error,
+    pub error: Error,
 }
 
 /// Walls have risen or fallen.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct WallsChanged {
     /// The cells that may differ.
     pub rect: CellRect,
 }
+
+/// A command has made entities for new units.
+#[derive(Message, Reflect, Debug, Clone)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// Which command.
+    pub command: CommandId,
+    /// The new entities, in the order of their numbers.
+    pub units: Vec<Entity>,
+}
+
+/// Units were spawned, placed or sent off the map, and have the nearest ground on it instead. It is also logged.
+#[derive(Message, Reflect, Debug, Clone)]
+#[non_exhaustive]
+pub struct OffMap {
+    /// Which units.
+    pub units: Vec<Entity>,
+    /// The first of the points that were asked for.
+    pub point: Vec2,
+}
+
+impl_reflect_opaque!((in tercio) Error(Debug, Clone, PartialEq));
+
+impl_reflect!(
+    #[reflect(Default, Debug, Clone, PartialEq)]
+    #[type_path = "tercio::map"]
+    struct CellRect {
+        min: IVec2,
+        max: IVec2,
+    }
+);

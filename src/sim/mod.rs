@@ -1,96 +1,54 @@
 //! The simulation as Bevy plugins: units are entities, and every change arrives as a [`Command`].
 //!
 //! ```text
-//! Command -> orders -> paths -> steering -> crowd -> Body
+//! Command -> orders -> paths -> steering -> crowd -> Body, Transform, messages
 //! ```
 //!
 //! One run of the [`Tick`] schedule is a thirtieth of a second. Its result depends only on the commands, never on
-//! the frame rate, the number of threads or the order of entities.
+//! the frame rate, the number of threads or the order of entities. The state lives in one value, which the
+//! components mirror, so a [`Checkpoint`] of it goes on to the same bits.
 
-mod army;
+mod apply;
 mod battlefield;
+mod checkpoint;
 mod clock;
-mod commands;
-mod group;
+mod command;
+mod components;
+mod core;
+mod entities;
+mod hooks;
+mod journal;
+mod lifecycle;
 mod messages;
-mod movement;
-pub(crate) mod orders;
-pub(crate) mod paths;
-pub(crate) mod steering;
+mod plugins;
+mod queue;
+mod resolve;
+mod schedule;
+mod stages;
+mod ticking;
+mod timing;
 mod transforms;
-mod unit;
+mod workers;
 
-use bevy::app::PluginGroupBuilder;
-use bevy::ecs::schedule::ScheduleLabel;
-use bevy::prelude::*;
-
-pub(crate) use army::{Army, Roster, Soldier, SoldierRef, with_army};
+pub(crate) use self::core::Core;
+pub(crate) use apply::{apply_command, apply_commands};
 pub use battlefield::Battlefield;
-pub use clock::{Clock, TICKS_PER_SECOND};
-pub(crate) use clock::{StageTimes, Workers, run_tick, seconds_of, ticks_in};
-pub use commands::{Command, CommandQueue, Move, Task, Units};
-pub(crate) use commands::{Journal, apply_command, apply_commands};
-pub(crate) use group::{Group, GroupIndex, Groups, Model, Seed};
-pub use messages::{Arrived, CommandRefused, Unreachable, WallsChanged};
-pub(crate) use movement::Avoidance;
-#[cfg(feature = "game")]
-pub(crate) use movement::agent_of;
+pub use checkpoint::{Checkpoint, checksum, reset};
+pub(crate) use checkpoint::{Restarted, reset_with};
+pub use clock::Clock;
+pub use command::{Command, Units};
+pub(crate) use entities::UnitEntities;
+pub(crate) use journal::Journal;
+pub use messages::{Arrived, CommandRefused, OffMap, Spawned, Unreachable, WallsChanged};
+pub use plugins::TercioPlugins;
+pub use queue::{CommandId, CommandQueue};
+pub(crate) use resolve::list_units;
+pub(crate) use schedule::ScriptedCommands;
+pub use schedule::{Stage, TercioSystems, Tick};
+pub use ticking::run_tick;
+pub(crate) use timing::StageTimes;
 pub use transforms::TransformSyncPlugin;
-pub use unit::{Body, Setting, Unit, UnitId};
+pub(crate) use workers::Workers;
 
-/// The whole simulation, with no window, input or drawing. Insert a [`Battlefield`] to choose the map.
-#[derive(Debug, Default)]
-pub struct TercioPlugins;
-
-impl PluginGroup for TercioPlugins {
-    fn build(self) -> PluginGroupBuilder {
-        PluginGroupBuilder::start::<Self>()
-            .add(clock::ClockPlugin)
-            .add(commands::CommandsPlugin)
-            .add(orders::OrdersPlugin)
-            .add(paths::PathsPlugin)
-            .add(steering::SteeringPlugin)
-            .add(movement::MovementPlugin)
-            .add(TransformSyncPlugin)
-    }
-}
-
-/// The schedule of one tick. [`Clock`] runs it before `Update`, as often as the time since the last frame calls for.
-///
-/// It is not `FixedUpdate`, so that a game keeps its own fixed rate and can pause its units alone.
-#[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Tick;
-
-/// The stages of a [`Tick`], in order.
-#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Applies commands and gives each unit a place.
-    Orders,
-    /// Finds each unit a waypoint on the way to its place.
-    Paths,
-    /// Turns waypoints into preferred velocities.
-    Steering,
-    /// Avoids collisions and moves the units.
-    Crowd,
-}
-
-impl Stage {
-    pub(crate) const ALL: [(Self, &str); 4] =
-        [(Self::Orders, "orders"), (Self::Paths, "paths"), (Self::Steering, "steering"), (Self::Crowd, "crowd")];
-}
-
-/// Despawns every unit and starts again at tick 0 on another map.
-pub(crate) fn reset(world: &mut World, walls: crate::map::Grid) {
-    for entity in std::mem::take(&mut *world.resource_mut::<Roster>()).entities.into_iter().flatten() {
-        world.despawn(entity);
-    }
-    let rect = walls.bounds().union(world.resource::<Battlefield>().grid().bounds());
-    world.insert_resource(Battlefield::new(walls));
-    world.insert_resource(CommandQueue::default());
-    world.insert_resource(orders::Orders::default());
-    world.insert_resource(paths::traffic::Traffic::default());
-    world.insert_resource(Avoidance::default());
-    world.resource_mut::<Clock>().rewind();
-    world.write_message(WallsChanged { rect });
-}
+pub use crate::engine::{Body, Move, Setting, TICKS_PER_SECOND, Task, Unit, UnitId};
+pub(crate) use crate::engine::{Group, GroupIndex, Groups, Model, Seed, seconds_of, ticks_in};

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Body, Clock};
+use super::{Body, Clock, TercioSystems};
 
 /// Writes each unit's interpolated position and heading to its `Transform`, if it has one.
 ///
@@ -12,7 +12,9 @@ pub struct TransformSyncPlugin;
 
 impl Plugin for TransformSyncPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(RunFixedMainLoop, follow_bodies.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop));
+        let sync = TercioSystems::TransformSync.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop);
+        app.configure_sets(RunFixedMainLoop, sync);
+        app.add_systems(RunFixedMainLoop, follow_bodies.in_set(TercioSystems::TransformSync));
     }
 }
 

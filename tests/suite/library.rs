@@ -37,7 +37,7 @@ fn listen<M: Message>(app: &mut App, frames: usize) -> Vec<M> {
 #[test]
 fn own_entities_march_and_their_arrival_is_told_once() {
     let (mut app, units) = game(9);
-    send(&mut app, UnitCommand::order(units.clone(), Move::to(Vec2::new(30.0, 20.0)).facing(90.0)));
+    send(&mut app, UnitCommand::order(units.clone(), UnitMove::to(Vec2::new(30.0, 20.0)).facing(90.0)));
     assert_eq!(
         listen::<Arrived>(&mut app, 150).into_iter().map(|arrived| arrived.units).collect::<Vec<_>>(),
         std::slice::from_ref(&units)
@@ -52,16 +52,16 @@ fn own_entities_march_and_their_arrival_is_told_once() {
 fn an_unreachable_goal_and_a_bad_command_are_told() {
     let (mut app, units) = game(2);
     send(&mut app, UnitCommand::Block { rect: CellRect::new(20, 0, 1, 999), lasts: None });
-    send(&mut app, UnitCommand::order(units.clone(), Move::to(Vec2::new(30.0, 5.0))));
+    send(&mut app, UnitCommand::order(units.clone(), UnitMove::to(Vec2::new(30.0, 5.0))));
     assert_eq!(listen::<Unreachable>(&mut app, 60).len(), 1);
-    send(&mut app, UnitCommand::order(units, Move::to(Vec2::NAN)));
+    send(&mut app, UnitCommand::order(units, UnitMove::to(Vec2::NAN)));
     assert!(listen::<CommandRefused>(&mut app, 1)[0].error.to_string().contains("finite"));
 }
 
 #[test]
 fn despawning_at_any_moment_is_safe_and_the_rest_close_up() {
     let (mut app, mut units) = game(40);
-    send(&mut app, UnitCommand::order(units.clone(), Move::to(Vec2::new(30.0, 20.0))));
+    send(&mut app, UnitCommand::order(units.clone(), UnitMove::to(Vec2::new(30.0, 20.0))));
     for step in 0..39 {
         let mut gone = app.world_mut().entity_mut(units.swap_remove(step % units.len()));
         if step % 3 == 0 {
@@ -93,7 +93,7 @@ fn inserting_a_unit_again_changes_its_settings_within_their_limits() {
 #[test]
 fn commands_survive_serialisation() {
     let command =
-        UnitCommand::queued(Units::All, Move::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
+        UnitCommand::queued(Units::All, UnitMove::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
     assert_eq!(serde_json::from_str::<UnitCommand>(&serde_json::to_string(&command).unwrap()).unwrap(), command);
 }
 
@@ -101,7 +101,7 @@ fn commands_survive_serialisation() {
 fn a_unit_can_be_ordered_by_the_system_that_spawns_it() {
     let (mut app, _) = game(0);
     app.add_systems(Startup, |mut commands: Commands, mut queue: ResMut<CommandQueue>| {
-        queue.send(UnitCommand::order(commands.spawn(Unit::default()).id(), Move::to(Vec2::splat(5.0))));
+        queue.send(UnitCommand::order(commands.spawn(Unit::default()).id(), UnitMove::to(Vec2::splat(5.0))));
     });
     assert_eq!(listen::<Arrived>(&mut app, 50)[0].units.len(), 1);
 }
@@ -127,7 +127,7 @@ fn units_that_cannot_pass_each_other_give_up_and_that_is_told() {
     }
     for (&unit, (from, to)) in units.iter().zip([(10.0, 30.0), (30.0, 10.0)]) {
         send(&mut app, UnitCommand::Place { unit: vec![unit].into(), to: Vec2::new(from, 5.5) });
-        send(&mut app, UnitCommand::order(vec![unit], Move::to(Vec2::new(to, 5.5))));
+        send(&mut app, UnitCommand::order(vec![unit], UnitMove::to(Vec2::new(to, 5.5))));
     }
     let stranded: Vec<Entity> = listen::<Unreachable>(&mut app, 1800).into_iter().flat_map(|news| news.units).collect();
     assert!(!stranded.is_empty());

@@ -11,9 +11,12 @@ mod marching;
 mod paths;
 #[cfg(feature = "game")]
 mod player;
+mod rollback;
 mod run;
 mod soak;
 mod steering;
+mod ticking;
+mod traffic;
 
 /// Seeded, so that a failure repeats.
 fn cases(count: u32) -> proptest::test_runner::Config {

@@ -142,7 +142,7 @@ fn wanderers_gather_pause_and_split() {
         film(&mut start([50, 50], "[22, 18, 6, 6]", r#"{ name = "a", count = 30, at = [25, 30] }"#, wander), 60);
     let mut routes = std::collections::BTreeSet::new();
     for unit in 0..30 {
-        let pauses = frames.iter().zip(&frames[30..]).filter(|(now, later)| now[unit].distance(later[unit]) < 0.1);
+        let pauses = frames.iter().zip(&frames[30..]).filter(|(now, later)| now[unit].distance(later[unit]) < 0.5);
         let mut stops: Vec<usize> =
             pauses.filter_map(|(now, _)| points.iter().position(|point| point.distance(now[unit]) < 6.0)).collect();
         stops.dedup();

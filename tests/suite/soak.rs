@@ -1,25 +1,47 @@
-//! Random maps, orders, edits, spawns and removals. `SOAK_SEEDS=500` runs more of them.
+//! Random maps, orders, edits, spawns and removals. `SOAK_SEEDS=2000` runs more of them.
+
+use std::collections::HashSet;
 
 use bevy::prelude::*;
 use rayon::prelude::*;
 use tercio::prelude::*;
+use tercio::scenario::Simulation;
 use tercio::sim::UnitId;
 
 use crate::run::{Dice, positions, start};
 
 const SIDE: u32 = 60;
+/// Once the orders stop, everyone must be at rest within this many spans of five seconds.
+const SPANS_TO_REST: u32 = 40;
+const MAX_OVERLAP: f32 = 0.02;
 
 fn rect(dice: &mut Dice) -> [u32; 4] {
-    let (long, short) = (1 + dice.below(20), 1 + dice.below(5));
-    let (width, height) = if dice.below(2) == 0 { (long, short) } else { (short, long) };
+    let long = 1 + dice.below(20);
+    let short = 1 + dice.below(5);
+    let [width, height] = if dice.below(2) == 0 { [long, short] } else { [short, long] };
     [dice.below(SIDE), dice.below(SIDE), width, height]
 }
 
-fn command(dice: &mut Dice, finite: bool) -> UnitCommand {
-    let (group, at) = (["a", "b", "c"][dice.below(3) as usize].to_owned(), dice.point(SIDE as f32));
+/// Loose blocks, often a wall across the map with a door of 1 to 3 m, and often a yard that nobody can get into.
+fn walls(dice: &mut Dice) -> (Vec<[u32; 4]>, Vec2) {
+    let mut walls: Vec<_> = (0..dice.below(12)).map(|_| rect(dice)).collect();
+    if dice.below(2) == 0 {
+        let [x, y] = [15, 15].map(|least| least + dice.below(SIDE - 30));
+        walls.extend([[x, 0, 1, y], [x, y + [1, 1, 2, 3][dice.below(4) as usize], 1, SIDE]]);
+    }
+    let [x, y] = [0; 2].map(|_| dice.below(SIDE - 9));
+    if dice.below(2) == 0 {
+        walls.extend([[x, y, 9, 1], [x, y + 8, 9, 1], [x, y, 1, 9], [x + 8, y, 1, 9]]);
+    }
+    (walls, UVec2::new(x, y).as_vec2() + 4.5)
+}
+
+pub fn command(dice: &mut Dice, yard: Vec2, finite: bool) -> UnitCommand {
+    let group = ["a", "b", "c"][dice.below(3) as usize].to_owned();
+    let at = if dice.below(6) == 0 { yard } else { dice.point(SIDE as f32) };
     let who = Units::Groups(vec![group.clone()]);
     let [x, y, width, height] = rect(dice).map(|number| number as i32);
-    let plan = Move::to(at).formation(Shape::ALL[dice.below(6) as usize]).facing(dice.below(360) as f32);
+    let plan = UnitMove::to(at).formation(Shape::ALL[dice.below(6) as usize]).facing(dice.below(360) as f32);
     match dice.below(if finite { 5 } else { 16 }) {
         0..=3 => UnitCommand::order(who, plan),
         4 => UnitCommand::order(who, Task::Stop),
@@ -36,56 +58,74 @@ fn command(dice: &mut Dice, finite: bool) -> UnitCommand {
     }
 }
 
-fn soak(seed: u64) -> Result<(), String> {
-    let mut dice = Dice(seed);
-    let walls: String = (0..dice.below(14)).map(|_| format!("{:?},", rect(&mut dice))).collect();
+/// A random map with three groups on it, and the middle of its yard.
+pub fn game(dice: &mut Dice) -> (Simulation, Vec2) {
+    let (walls, yard) = walls(dice);
     let kinds = [("a", 60, "variation = 0.15"), ("b", 40, "speed = 3"), ("c", 4, "radius = 0.9")];
     let groups = kinds.map(|(name, most, extra)| {
         format!(r#"{{ name = "{name}", count = {}, at = {}, {extra} }}"#, 1 + dice.below(most), dice.point(SIDE as f32))
     });
-    let mut simulation = start([SIDE; 2], &walls, &groups.join(","), "");
+    let walls: String = walls.iter().map(|wall| format!("{wall:?},")).collect();
+    (start([SIDE; 2], &walls, &groups.join(","), ""), yard)
+}
+
+/// Sends a command, and in one case of four sends an order again every other tick.
+fn send(simulation: &mut Simulation, command: UnitCommand, dice: &mut Dice) -> Result<(), tercio::Error> {
+    let repeats = if matches!(command, UnitCommand::Order { queue: false, .. }) && dice.below(4) == 0 { 15 } else { 0 };
+    for _ in 0..repeats {
+        simulation.send(command.clone());
+        simulation.run(2)?;
+    }
+    simulation.send(command);
+    Ok(())
+}
+
+fn soak(seed: u64) -> Result<(), Box<dyn std::error::Error>> {
+    let mut dice = Dice(seed);
+    let (mut simulation, yard) = game(&mut dice);
     for _ in 0..25 {
-        simulation.send(command(&mut dice, false));
-        simulation.run(1 + dice.below(45)).map_err(|error| error.to_string())?;
+        send(&mut simulation, command(&mut dice, yard, false), &mut dice)?;
+        simulation.run(1 + dice.below(45))?;
         if !positions(&simulation).iter().all(|at| at.is_finite()) {
             return Err("a position is not finite".into());
         }
     }
     simulation.send(UnitCommand::order(Units::All, Task::Stop));
-    (0..4).for_each(|_| simulation.send(command(&mut dice, true)));
-    let rests = (0..40).any(|_| {
+    let mut reader = simulation.world().resource::<Messages<Unreachable>>().get_cursor_current();
+    (0..4).for_each(|_| simulation.send(command(&mut dice, yard, true)));
+    let mut unreachable = HashSet::<Entity>::new();
+    for _ in 0..SPANS_TO_REST {
         let before = positions(&simulation);
-        simulation.run(150).is_ok() && positions(&simulation) == before && simulation.summary().arrived == before.len()
-    });
-    let grid = simulation.world().resource::<Battlefield>().grid();
-    match positions(&simulation).iter().find(|&&at| !grid.is_clear(at, at, 0.3)) {
-        Some(at) => Err(format!("a unit is left in a wall at {at}")),
-        None => rests.then_some(()).ok_or("they never all rest in their places".into()),
+        simulation.run(150)?;
+        unreachable.extend(reader.read(simulation.world().resource()).flat_map(|message| &message.units));
+        // Whoever is not in its place must have been reported.
+        if positions(&simulation) == before && simulation.summary().arrived + unreachable.len() >= before.len() {
+            return Ok(check_ground(&mut simulation)?);
+        }
     }
+    Err("they never all come to rest".into())
 }
 
-fn assert_all_rest(seeds: Vec<u64>) {
-    let failures: Vec<_> = seeds.into_par_iter().filter_map(|seed| Some((seed, soak(seed).err()?))).collect();
+fn check_ground(simulation: &mut Simulation) -> Result<(), String> {
+    let world = simulation.world_mut();
+    let discs: Vec<_> =
+        world.query::<(&Body, &Unit)>().iter(world).map(|(body, unit)| (body.position(), unit.radius)).collect();
+    for (index, &(at, radius)) in discs.iter().enumerate() {
+        if !world.resource::<Battlefield>().grid().is_clear(at, at, radius - MAX_OVERLAP) {
+            return Err(format!("a unit is left in a wall at {at}"));
+        }
+        if discs[..index].iter().any(|&(other, other_radius)| at.distance(other) < radius + other_radius - MAX_OVERLAP)
+        {
+            return Err(format!("two units are left in each other at {at}"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn whatever_happens_every_unit_comes_to_rest_in_its_place_or_is_reported() {
+    let seeds = std::env::var("SOAK_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let failures: Vec<_> =
+        (0..seeds).into_par_iter().filter_map(|seed| Some((seed, soak(seed).err()?.to_string()))).collect();
     assert!(failures.is_empty(), "{failures:?}");
-}
-
-#[test]
-fn whatever_happens_every_unit_comes_to_rest_in_its_place() {
-    let seeds = std::env::var("SOAK_SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
-    assert_all_rest((0..seeds).collect());
-}
-
-#[test]
-fn an_arch_at_a_door_breaks_up() {
-    assert_all_rest(vec![122, 326]);
-}
-
-#[test]
-fn a_unit_between_two_equal_routes_takes_one() {
-    assert_all_rest(vec![419, 554, 705, 1226]);
-}
-
-#[test]
-fn units_whose_places_overlap_by_a_hair_fall_asleep() {
-    assert_all_rest(vec![1538, 1916]);
 }

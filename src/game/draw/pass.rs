@@ -74,7 +74,8 @@ fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Sha
     let texture = device
         .create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, picture)
         .create_view(&default());
-    let (repeat, linear) = (wgpu::AddressMode::Repeat, wgpu::FilterMode::Linear);
+    let repeat = wgpu::AddressMode::Repeat;
+    let linear = wgpu::FilterMode::Linear;
     let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: repeat,
         address_mode_v: repeat,
@@ -105,7 +106,8 @@ fn scene_uniform(view: &ExtractedView, canvas: &Canvas) -> Vec<f32> {
         view.clip_from_world.unwrap_or_else(|| view.clip_from_view * view.world_from_view.to_matrix().inverse());
     let eye = view.world_from_view.translation();
     let pixels_per_metre_at_one = view.clip_from_view.y_axis.y * view.viewport.w as f32 / 2.0;
-    let (haze, map) = (HAZE.to_linear().to_vec3(), canvas.ground.unwrap_or_default());
+    let haze = HAZE.to_linear().to_vec3();
+    let map = canvas.ground.unwrap_or_default();
     let rest =
         [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
     clip_from_world.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
@@ -148,7 +150,8 @@ fn draw(
             pass.draw(0..4, 0..1);
         }
         for batch in batches {
-            let (uploaded, animated) = (&shapes[&Arc::as_ptr(&batch.shape).addr()], !batch.shape.frames.is_empty());
+            let uploaded = &shapes[&Arc::as_ptr(&batch.shape).addr()];
+            let animated = !batch.shape.frames.is_empty();
             pass.set_pipeline(&pipeline(if are_shadows {
                 Kind::Shadow { animated }
             } else {

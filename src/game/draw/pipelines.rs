@@ -79,7 +79,8 @@ impl Pipelines {
                 Kind::GroundMark => ("ground_mark", "mark", MARK),
                 Kind::ScreenMark => ("screen_mark", "mark", MARK),
             };
-            let (is_mesh, is_mark) = (buffers.len() == MESH.len(), buffers.len() == MARK.len());
+            let is_mesh = buffers.len() == MESH.len();
+            let is_mark = buffers.len() == MARK.len();
             let groups = [Some(&self.scene_layout), Some(&self.shape_layout)];
             let layout = PipelineLayoutDescriptor {
                 bind_group_layouts: &groups[..1 + usize::from(is_mesh)],

@@ -38,10 +38,12 @@ impl Shape {
     /// Adds a box with no bottom, whose top is `inset` smaller on each side: a block, a roof or a spire.
     pub fn block(&mut self, min: Vec3, max: Vec3, inset: Vec2, sides: [u8; 3], top: [u8; 3]) {
         let ring = |y: f32, inset: Vec2| {
-            let (min, max) = (min.xz() + inset, max.xz() - inset);
+            let min = min.xz() + inset;
+            let max = max.xz() - inset;
             [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)].map(|(x, z)| Vec3::new(x, y, z))
         };
-        let (low, high) = (ring(min.y, Vec2::ZERO), ring(max.y, inset));
+        let low = ring(min.y, Vec2::ZERO);
+        let high = ring(max.y, inset);
         for (i, next) in (0..4).zip([1, 2, 3, 0]) {
             let corners = [low[i], low[next], high[next], high[i]];
             self.face(&corners[..if high[i].distance(high[next]) < 1e-3 { 3 } else { 4 }], sides);

@@ -88,8 +88,8 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
 }
 
 fn on_button_down(world: &mut World, button: Button) {
-    let (now, tool) =
-        (world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed), *world.resource::<Tool>());
+    let now = world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed);
+    let tool = *world.resource::<Tool>();
     let press = world.resource_scope(|world, mut input: Mut<InputState>| {
         let on_panel = input.pointer.is_some() && input.over_world(world.resource::<UiCover>()).is_none();
         let mut cover = world.resource_mut::<UiCover>();

@@ -77,7 +77,8 @@ impl InputState {
         };
         let action = self.bindings(button).find_map(bound);
         self.down.push((button, action));
-        let (action, pointer) = (action?, self.pointer);
+        let action = action?;
+        let pointer = self.pointer;
         self.tapped.push(action);
         let near = |at: Option<Vec2>| {
             matches!(button, Button::Key(_)) || at.zip(pointer).is_some_and(|(a, b)| a.distance(b) < CLICK_PIXELS)
@@ -90,7 +91,8 @@ impl InputState {
 
     pub(super) fn release(&mut self, button: Button) -> Option<Gesture> {
         let (_, action) = self.down.remove(self.down.iter().position(|(down, _)| *down == button)?);
-        let (mut gesture, now) = (self.gesture.take_if(|gesture| Some(gesture.action) == action)?, self.modifiers());
+        let mut gesture = self.gesture.take_if(|gesture| Some(gesture.action) == action)?;
+        let now = self.modifiers();
         gesture.modifiers.add |= now.add;
         gesture.modifiers.toggle |= now.toggle;
         Some(gesture)

@@ -62,7 +62,8 @@ impl Section<'_, '_> {
         }
         let now = ui.input(|input| input.time);
         if self.state.listed_at.is_none_or(|then| now - then > 1.0) {
-            (self.state.saves, self.state.listed_at) = (folders.saves(), Some(now));
+            self.state.saves = folders.saves();
+            self.state.listed_at = Some(now);
         }
         for path in self.state.saves.iter().take(MAX_LISTED) {
             if ui

@@ -33,7 +33,7 @@ pub(super) struct State {
 pub(super) struct Section<'w, 's> {
     formations: ResMut<'w, Formations>,
     selection: Res<'w, Selection>,
-    field: Res<'w, Battlefield>,
+    battlefield: Res<'w, Battlefield>,
     units: Query<'w, 's, &'static Unit>,
     events: MessageReader<'w, 's, bevy::window::WindowEvent>,
     commands: Commands<'w, 's>,
@@ -72,7 +72,8 @@ impl Section<'_, '_> {
             for index in 0..self.formations.entries.len() {
                 let name: String = self.formations.entries[index].name.chars().take(16).collect();
                 if ui.selectable_label(index == self.formations.chosen, name).clicked() {
-                    (self.formations.chosen, self.state.reform_due) = (index, true);
+                    self.formations.chosen = index;
+                    self.state.reform_due = true;
                 }
             }
         });
@@ -84,18 +85,20 @@ impl Section<'_, '_> {
         let mut entry = self.formations.current().clone();
         self.state
             .thumbnail
-            .show(ui, Subject { entry: entry.clone(), count, radius, map_size: self.field.grid().size() });
+            .show(ui, Subject { entry: entry.clone(), count, radius, map_size: self.battlefield.grid().size() });
         self.settings(ui, &mut entry, count, radius);
         if entry != *self.formations.current() {
             let chosen = self.formations.chosen;
-            (self.formations.entries[chosen], self.state.reform_due) = (entry, true);
+            self.formations.entries[chosen] = entry;
+            self.state.reform_due = true;
         }
         self.additions(ui);
 
         let now = ui.input(|input| input.time);
         if self.state.reform_due && now - self.state.last_reform >= REFORM_SECONDS {
-            (self.state.reform_due, self.state.last_reform) = (false, now);
-            if self.formations.current().places(count, radius, self.field.grid().size()).is_ok() {
+            self.state.reform_due = false;
+            self.state.last_reform = now;
+            if self.formations.current().places(count, radius, self.battlefield.grid().size()).is_ok() {
                 self.commands.queue(Reform::WhereTheyGo);
             }
         }
@@ -136,7 +139,7 @@ impl Section<'_, '_> {
             optional_slider(ui, &mut entry.spacing, 3.0 * radius, 0.5..=(12.0 * radius).max(5.0), "Spacing");
         }
         if entry.has_ranks() {
-            let automatic = entry.automatic_width(count, radius, self.field.grid().size());
+            let automatic = entry.automatic_width(count, radius, self.battlefield.grid().size());
             optional_slider(ui, &mut entry.width, automatic, 1..=count.clamp(2, 1000) as u32, "Width");
         }
         optional_slider(ui, &mut entry.facing, 0.0, 0.0..=360.0, "Facing");

@@ -4,13 +4,14 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32};
 
 use super::style::card;
+use crate::game::MapUnits;
 use crate::game::camera::Rig;
 use crate::game::input::{Action, InputState};
 use crate::game::orders::OrderAt;
 use crate::game::selection::Selection;
 use crate::game::view::Sight;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Battlefield, Body, GroupIndex, Groups, WallsChanged};
+use crate::sim::{Battlefield, WallsChanged};
 
 const SIDE: f32 = 150.0;
 const REDRAW_SECONDS: f64 = 0.33;
@@ -31,7 +32,8 @@ pub(super) struct Chart {
 
 impl Chart {
     fn redraw(&mut self, grid: &Grid, zoom: f32, dots: impl Iterator<Item = (Vec2, Color32)>) {
-        let (pixels, width) = (self.pixels, self.pixels.x as usize);
+        let pixels = self.pixels;
+        let width = self.pixels.x as usize;
         if self.terrain.is_empty() {
             // A wall thinner than a pixel still shows.
             let is_wall = |pixel: IVec2| grid.free_distance((pixel.as_vec2() + 0.5) / zoom) < 0.5 / zoom - 1.0;
@@ -64,31 +66,34 @@ impl Chart {
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
-    (sight, input, field): (Sight, Res<InputState>, Res<Battlefield>),
-    (groups, selection, units): (Res<Groups>, Res<Selection>, Query<(Entity, &Body, &GroupIndex)>),
+    (sight, input, battlefield): (Sight, Res<InputState>, Res<Battlefield>),
+    (selection, units): (Res<Selection>, MapUnits),
     mut rig: Option<ResMut<Rig>>,
     mut changes: MessageReader<WallsChanged>,
     mut chart: Local<Chart>,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
-    let (map, now) = (field.grid().size().as_vec2(), context.input(|input| input.time));
+    let (map, now) = (battlefield.grid().size().as_vec2(), context.input(|input| input.time));
     let zoom = SIDE.min(context.content_rect().height() / 4.0) / map.max_element();
     let pixels = (map * zoom).ceil().max(Vec2::ONE).as_uvec2();
     if changes.read().count() > 0 || chart.pixels != pixels {
-        (chart.terrain, chart.pixels) = (Vec::new(), pixels);
+        chart.terrain = Vec::new();
+        chart.pixels = pixels;
     }
     if chart.terrain.is_empty() || now - chart.drawn_at_seconds > REDRAW_SECONDS {
-        let dots = units.iter().step_by(units.iter().len() / MAX_DOTS + 1).map(|(entity, body, &group)| {
-            let [red, green, blue] = if selection.contains(entity) { [255; 3] } else { groups.color(group) };
-            (body.position, Color32::from_rgb(red, green, blue))
+        let state = units.state();
+        let dots = units.all().step_by(state.units.roster.len() / MAX_DOTS + 1).map(|(entity, unit)| {
+            let [red, green, blue] = if selection.contains(entity) { [255; 3] } else { state.groups.color(unit.group) };
+            (unit.body.position, Color32::from_rgb(red, green, blue))
         });
-        chart.redraw(field.grid(), zoom, dots);
+        chart.redraw(battlefield.grid(), zoom, dots);
         chart.drawn_at_seconds = now;
     }
     Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
         let (response, painter) =
             ui.allocate_painter(pixels.as_vec2().to_array().into(), egui::Sense::click_and_drag());
-        let (corner, mut mesh) = (response.rect.min, chart.mesh.clone());
+        let corner = response.rect.min;
+        let mut mesh = chart.mesh.clone();
         mesh.translate(corner.to_vec2());
         painter.add(mesh);
         if let Some(view) = sight.view() {

@@ -18,7 +18,7 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 use super::input::{Tool, UiCover};
 use super::selection::Selection;
 use super::{Notices, add_once};
-use crate::sim::{Clock, Roster, seconds_of};
+use crate::sim::{Clock, Core, seconds_of};
 use style::{ACCENT, MARGIN, WIDTH, card};
 
 /// The panel with formations, tuning, tools, overlays and timings; the minimap; and the list of controls.
@@ -28,6 +28,7 @@ pub struct PanelPlugin;
 impl Plugin for PanelPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
+        add_once(app, super::commander::CommanderPlugin);
         if app.get_sub_app(bevy::render::RenderApp).is_some() {
             add_once(app, EguiPlugin::default());
         }
@@ -65,7 +66,7 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
 #[derive(SystemParam)]
 struct Status<'w> {
     selection: Res<'w, Selection>,
-    roster: Res<'w, Roster>,
+    core: Res<'w, Core>,
     clock: Res<'w, Clock>,
     tool: Res<'w, Tool>,
     time: Res<'w, Time<Real>>,
@@ -74,7 +75,8 @@ struct Status<'w> {
 
 impl Status<'_> {
     fn show(&self, ui: &mut egui::Ui, folded: &mut bool) {
-        let (seconds, speed) = (seconds_of(self.clock.tick()) as u32, self.clock.speed);
+        let seconds = seconds_of(self.clock.tick()) as u32;
+        let speed = self.clock.speed;
         let pace = if self.clock.paused {
             "  paused".into()
         } else if speed == 1.0 {
@@ -88,7 +90,7 @@ impl Status<'_> {
             ui.label(format!(
                 "{} of {} selected   {}:{:02}{pace}",
                 self.selection.units().len(),
-                self.roster.living,
+                self.core.state().units.roster.len(),
                 seconds / 60,
                 seconds % 60
             ));

@@ -22,7 +22,7 @@ pub(super) fn card(
     let area = egui::Area::new(egui::Id::new(name)).anchor(corner, -corner.to_sign() * MARGIN).fade_in(false);
     let shown = area.show(context, |ui| {
         *ui.visuals_mut() = egui::Visuals::dark();
-        ui.visuals_mut().widgets.noninteractive.fg_gesture.color = egui::Color32::from_gray(205);
+        ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
         ui.visuals_mut().selection.bg_fill = egui::Color32::from_rgb(52, 100, 190);
         ui.style_mut().animation_time = 0.0;
         ui.style_mut().interaction.selectable_labels = false;

@@ -48,7 +48,8 @@ impl Thumbnail {
                 sample.paint(places, &painter, response.rect);
                 let blocks = sample.blocks.map(|blocks| format!(" for {blocks} blocks")).unwrap_or_default();
                 let size = sample.size();
-                let (count, noun) = (places.points.len(), if places.points.len() == 1 { "unit" } else { "units" });
+                let count = places.points.len();
+                let noun = if places.points.len() == 1 { "unit" } else { "units" };
                 ui.label(format!("{count} {noun}{blocks}, {:.1} × {:.1} m", size.x, size.y))
             }
             Err(reason) => {
@@ -80,7 +81,8 @@ impl Sample {
     }
 
     fn paint(&self, places: &Places, painter: &egui::Painter, frame: egui::Rect) {
-        let (Rect { min, max }, radius) = (self.bounds, self.subject.radius);
+        let Rect { min, max } = self.bounds;
+        let radius = self.subject.radius;
         let zoom = (Vec2::new(frame.width(), frame.height()) * 0.9 / (self.size() + 4.0 * radius)).min_element();
         let to_screen =
             |point: Vec2| frame.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
@@ -89,7 +91,8 @@ impl Sample {
             let area = egui::Rect::from_min_max(to_screen(area.min), to_screen(area.max));
             painter.image(texture.id(), area, whole, Color32::from_white_alpha(110));
         }
-        let (dot, mut dots) = (egui::Vec2::splat((1.6 * radius * zoom).clamp(1.0, 5.0)), egui::Mesh::default());
+        let dot = egui::Vec2::splat((1.6 * radius * zoom).clamp(1.0, 5.0));
+        let mut dots = egui::Mesh::default();
         for &point in places.points.iter().step_by((places.points.len() / MAX_DOTS) | 1) {
             dots.add_colored_rect(egui::Rect::from_center_size(to_screen(point), dot), Color32::WHITE);
         }

@@ -1,4 +1,4 @@
-//! A live plot of one unit's velocity space: its half-planes, the allowed region, its wish and ORCA's choice.
+//! A live plot of one unit's velocity space: its half-planes, the allowed region, its preferred velocity and ORCA's choice.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Stroke};
@@ -6,44 +6,41 @@ use bevy_egui::egui::{self, Color32, Stroke};
 use super::style::card;
 use crate::crowd::Agent;
 use crate::crowd::reference::{self, HalfPlane};
+use crate::engine::agent_of;
+use crate::game::MapUnits;
 use crate::game::overlays::Overlays;
 use crate::game::selection::Selection;
 use crate::game::view::Sight;
 use crate::math;
-use crate::sim::orders::Orders;
-use crate::sim::{Army, Avoidance, Battlefield, SoldierRef, UnitId, agent_of};
 
 const PLOT_SIDE: f32 = 210.0;
-const WISH: Color32 = Color32::from_rgb(255, 150, 30);
+const PREFERRED: Color32 = Color32::from_rgb(255, 150, 30);
 const CHOICE: Color32 = Color32::WHITE;
 const WALL: Color32 = Color32::LIGHT_BLUE;
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (overlays, selection, sight): (Option<Res<Overlays>>, Res<Selection>, Sight),
-    (field, orders, avoidance): (Res<Battlefield>, Res<Orders>, Res<Avoidance>),
-    (army, ids): (Army, Query<&UnitId>),
+    units: MapUnits,
 ) -> Option<egui::Rect> {
     overlays.filter(|overlays| overlays.velocity_space)?;
-    let chosen =
-        ids.iter_many(selection.units()).next().filter(|_| selection.units().len() == 1).and_then(|&id| army.get(id));
+    let chosen = units.each(selection.units()).next().filter(|_| selection.units().len() == 1);
     Some(card(context, "velocity space", egui::Align2::RIGHT_TOP, |ui| {
         ui.set_width(PLOT_SIDE);
         ui.strong("Velocity space");
-        let Some(soldier) = chosen else {
+        let Some(unit) = chosen else {
             ui.weak("Select one unit.");
             return;
         };
-        let agent = |soldier: SoldierRef| agent_of(soldier, &orders[soldier.duty.order]);
-        let me = agent(soldier);
-        let mut planes = reference::walls(&me, field.grid());
+        let me = agent_of(units.state(), unit.row);
+        let mut planes = reference::walls(&me, units.state().map.view(unit.settings).walls);
         let walls = planes.len();
-        let others = avoidance.crowd.neighbor_ids(soldier.rest.agent as usize).filter_map(|id| army.get(UnitId(id)));
-        planes.extend(others.filter_map(|other| reference::between(&me, &agent(other))));
+        let others = units.core.avoided_by(unit.row);
+        planes.extend(others.filter_map(|other| reference::between(&me, &agent_of(units.state(), other.row))));
         plot(ui, &me, &planes, walls, sight.view().map_or(Vec2::NEG_Y, |view| view.up()));
         ui.horizontal_wrapped(|ui| {
             for (color, label) in
-                [(WISH, "wish"), (CHOICE, "choice"), (Color32::LIGHT_GREEN, "allowed"), (WALL, "walls")]
+                [(PREFERRED, "preferred"), (CHOICE, "choice"), (Color32::LIGHT_GREEN, "allowed"), (WALL, "walls")]
             {
                 ui.colored_label(color, label);
             }
@@ -64,12 +61,13 @@ fn plot(ui: &mut egui::Ui, me: &Agent, planes: &[HalfPlane], walls: usize, up: V
     fill(&disc, Color32::from_rgb(84, 44, 44));
     fill(&planes.iter().fold(disc, clip), Color32::from_rgb(52, 124, 72));
     for (index, plane) in planes.iter().enumerate() {
-        let (foot, along) = (plane.normal * plane.offset, plane.normal.perp() * 2.0 * me.max_speed);
+        let foot = plane.normal * plane.offset;
+        let along = plane.normal.perp() * 2.0 * me.max_speed;
         let color = if index < walls { WALL } else { Color32::GRAY };
         painter.line_segment([foot - along, foot + along].map(to_screen), Stroke::new(1.0, color));
     }
     let choice = reference::solve(planes, walls, me.preferred, me.max_speed);
-    for (velocity, color) in [(me.preferred, WISH), (choice, CHOICE)] {
+    for (velocity, color) in [(me.preferred, PREFERRED), (choice, CHOICE)] {
         painter.line_segment([Vec2::ZERO, velocity].map(to_screen), Stroke::new(2.0, color));
         painter.circle_filled(to_screen(velocity), 3.5, color);
     }
@@ -79,7 +77,8 @@ fn plot(ui: &mut egui::Ui, me: &Agent, planes: &[HalfPlane], walls: usize, up: V
 fn clip(polygon: Vec<Vec2>, plane: &HalfPlane) -> Vec<Vec2> {
     let edges = polygon.iter().zip(polygon.iter().cycle().skip(1));
     let kept = edges.flat_map(|(&from, &to)| {
-        let (before, after) = (plane.violation(from), plane.violation(to));
+        let before = plane.violation(from);
+        let after = plane.violation(to);
         [(before <= 0.0).then_some(from), (before * after < 0.0).then(|| from.lerp(to, before / (before - after)))]
     });
     kept.flatten().collect()

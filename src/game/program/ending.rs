@@ -67,12 +67,13 @@ pub(super) fn install(app: &mut App, screenshot: Option<PathBuf>, adapter: Strin
 
 fn is_time_to_end(clock: Res<Clock>, frames: Res<Frames>, closing: Res<Messages<WindowCloseRequested>>) -> bool {
     INTERRUPTED.fetch_or(!closing.is_empty(), Ordering::Relaxed);
-    (clock.tick() >= clock.last_tick || INTERRUPTED.load(Ordering::Relaxed)) && frames.is_warm()
+    (clock.is_at_limit() || INTERRUPTED.load(Ordering::Relaxed)) && frames.is_warm()
 }
 
 fn end(world: &mut World) {
     let mut clock = world.resource_mut::<Clock>();
-    clock.last_tick = clock.tick();
+    let now = clock.tick();
+    clock.set_limit(Some(now));
     let next = match std::mem::replace(&mut world.resource_mut::<Ending>().shot, Shot::Over(Ok(()))) {
         Shot::Wanted(path) => {
             take_screenshot(world, path);
@@ -95,8 +96,10 @@ fn take_screenshot(world: &mut World, path: PathBuf) {
 
 fn report(world: &mut World, screenshot: Result<()>) {
     let written = Session::conclude(world).and(screenshot);
-    let (frames, ending) = (world.resource::<Frames>(), world.resource::<Ending>());
-    let (summary, adapter) = (Summary::of(world), ending.adapter.clone());
+    let frames = world.resource::<Frames>();
+    let ending = world.resource::<Ending>();
+    let summary = Summary::of(world);
+    let adapter = ending.adapter.clone();
     let report = Report { summary, frames: frames.count, frame_ms: frames.millis(), adapter };
     _ = ending.outcome.send(written.map(|()| report));
     world.write_message(AppExit::Success);

@@ -26,7 +26,7 @@ pub(crate) struct Options {
     pub model: Option<UnitModel>,
     pub record: Option<PathBuf>,
     pub screenshot: Option<PathBuf>,
-    pub last_tick: Option<u32>,
+    pub ticks: Option<u32>,
     pub threads: Option<usize>,
     pub quality: Option<Quality>,
 }
@@ -39,8 +39,8 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
         .insert_resource(Workers::new(options.threads)?);
     app.insert_resource(if adapter.is_software { Quality::Low } else { Quality::High });
     settings::install(&mut app, Folders::usual(), options.quality);
+    app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
     Session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
-    app.world_mut().resource_mut::<Clock>().last_tick = options.last_tick.unwrap_or(u32::MAX);
 
     let outcome = ending::install(&mut app, options.screenshot, adapter.name)?;
     app.add_plugins(frames::FramesPlugin).add_systems(PostUpdate, super::draw::apply_quality);

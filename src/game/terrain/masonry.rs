@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
+use crate::engine::Walls;
 use crate::game::draw::Shape;
 use crate::map::{CellRect, Grid};
 use crate::math::chance;
-use crate::sim::Battlefield;
 
 const HOUSE_SIDES: std::ops::RangeInclusive<i32> = 3..=16;
 /// How far away a cell can change how another is drawn.
@@ -41,13 +41,14 @@ fn weathered(color: [u8; 3], draw: f32) -> [u8; 3] {
     color.map(|channel| (f32::from(channel) * (0.86 + 0.2 * draw)) as u8)
 }
 
-pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
-    let (grid, mut masonry) = (field.grid(), Masonry::default());
+pub(super) fn build(walls: &Walls, area: CellRect) -> Masonry {
+    let grid = &*walls.grid;
+    let mut masonry = Masonry::default();
     let area = area.intersection(grid.bounds());
     if area.cells().all(|cell| !grid.is_solid(cell)) {
         return masonry;
     }
-    let built = |cell| grid.bounds().contains(cell) && grid.is_solid(cell) && !field.is_temporary(cell);
+    let built = |cell| grid.bounds().contains(cell) && grid.is_solid(cell) && !walls.is_temporary(cell);
     let mut houses = grid.wall_rects(area.grown(CONTEXT));
     houses.retain(|rect| {
         let stands_alone = || rect.grown(1).cells().all(|cell| built(cell) == rect.contains(cell));
@@ -89,7 +90,7 @@ pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
         }
     }
     for cell in area.cells().filter(|&cell| grid.is_solid(cell)) {
-        if field.is_temporary(cell) {
+        if walls.is_temporary(cell) {
             let (min, max) = corners(CellRect::of_cell(cell), 0.0, CRATE_HEIGHT * (0.8 + draw(cell, 0)));
             masonry.bulk.cuboid(min + Vec3::new(0.04, 0.0, 0.04), max - 0.04, weathered([190, 140, 80], draw(cell, 1)));
             masonry.boxes.push((min, max));
@@ -105,17 +106,20 @@ pub(super) fn build(field: &Battlefield, area: CellRect) -> Masonry {
 impl Masonry {
     /// Adds a rectangle that faces `outwards`, given its bottom middle.
     fn patch(&mut self, foot: Vec3, outwards: Vec2, size: Vec2, color: [u8; 3]) {
-        let (right, up) = (Vec3::new(outwards.y, 0.0, -outwards.x) * size.x / 2.0, Vec3::Y * size.y);
+        let right = Vec3::new(outwards.y, 0.0, -outwards.x) * size.x / 2.0;
+        let up = Vec3::Y * size.y;
         let foot = foot + Vec3::new(outwards.x, 0.0, outwards.y) * 0.02;
         self.trim.face(&[foot - right, foot + right, foot + right + up, foot - right + up], color);
     }
 
     /// A merlon on every other cell, and a few stones that stand out.
     fn dress_face(&mut self, cell: IVec2, side: IVec2, height: f32) {
-        let (outwards, along) = (side.as_vec2(), side.as_vec2().perp());
+        let outwards = side.as_vec2();
+        let along = side.as_vec2().perp();
         let edge = cell.as_vec2() + 0.5 + outwards * 0.5;
         if (cell.x + cell.y) % 2 == 0 {
-            let (a, b) = (edge + along * 0.5, edge - along * 0.5 - outwards * 0.35);
+            let a = edge + along * 0.5;
+            let b = edge - along * 0.5 - outwards * 0.35;
             self.trim.cuboid(
                 a.min(b).extend(height).xzy(),
                 a.max(b).extend(height + 0.45).xzy(),
@@ -130,10 +134,12 @@ impl Masonry {
     }
 
     fn house(&mut self, rect: CellRect) {
-        let (size, pick) = (rect.size().as_vec2(), |purpose| (draw(rect.min, purpose) * 3.0) as usize);
+        let size = rect.size().as_vec2();
+        let pick = |purpose| (draw(rect.min, purpose) * 3.0) as usize;
         let eaves = (0.5 * size.min_element()).clamp(1.8, 3.6);
         let (min, max) = corners(rect, 0.0, eaves);
-        let (overhang, rise) = (Vec3::new(0.3, 0.0, 0.3), 0.34 * size.min_element());
+        let overhang = Vec3::new(0.3, 0.0, 0.3);
+        let rise = 0.34 * size.min_element();
         let slope = size.min_element() / 2.0 + overhang.x;
         let inset = if size.x >= size.y { Vec2::new(0.6 * slope, slope) } else { Vec2::new(slope, 0.6 * slope) };
         self.bulk.cuboid(min, max, PLASTERS[pick(0)]);
@@ -142,7 +148,8 @@ impl Masonry {
         let chimney = min.lerp(max, 0.35).with_y(eaves);
         self.trim.block(chimney - overhang, chimney + overhang + Vec3::Y * (rise + 0.3), Vec2::ZERO, STONE, TIMBER);
         for outwards in SIDES.map(|side| side.as_vec2()) {
-            let (length, middle) = (size.dot(outwards.perp().abs()), min.midpoint(max).xz() + outwards * size / 2.0);
+            let length = size.dot(outwards.perp().abs());
+            let middle = min.midpoint(max).xz() + outwards * size / 2.0;
             let (at, bays) =
                 (|offset: f32, y: f32| (middle + outwards.perp() * offset).extend(y).xzy(), (length / 2.2).round());
             self.patch(at(0.0, 0.0), outwards, Vec2::new(length, 0.4), PAVING);

@@ -14,14 +14,14 @@ use super::draw::{Canvas, Instance, Quality, Shape};
 use super::view::{Sight, lift};
 use super::{GameSystems, add_once};
 use crate::map::CellRect;
-use crate::sim::{Battlefield, WallsChanged};
+use crate::sim::{Core, WallsChanged};
 
 const CHUNK: i32 = 64;
 const MAX_NEW_CHUNKS_PER_FRAME: usize = 96;
 /// Pixels a metre from which battlements and windows are drawn, before [`Quality::detail`].
 const TRIM_SCALE: f32 = 4.0;
 
-/// Draws the [`Battlefield`], gives it Rapier colliders, and crumbles the walls that fall.
+/// Draws the [`Battlefield`](crate::sim::Battlefield), gives it Rapier colliders, and crumbles the walls that fall.
 #[derive(Debug, Default)]
 pub struct TerrainPlugin;
 
@@ -56,23 +56,23 @@ fn drop_edited_chunks(mut changes: MessageReader<WallsChanged>, mut chunks: ResM
 
 fn draw_chunks(
     sight: Sight,
-    field: Res<Battlefield>,
+    core: Res<Core>,
     quality: Res<Quality>,
     mut chunks: ResMut<Chunks>,
     mut canvas: ResMut<Canvas>,
     mut commands: Commands,
 ) {
     let Some(view) = sight.view() else { return };
-    canvas.ground = Some(field.grid().size().as_vec2());
+    canvas.ground = Some(core.state().map.grid().size().as_vec2());
     let in_view = CellRect::covering(crate::math::bounds(view.footprint()))
         .grown(masonry::CONTEXT)
-        .intersection(field.grid().bounds());
+        .intersection(core.state().map.grid().bounds());
     let mut built = 0;
     for at in in_view.blocks(CHUNK).cells() {
         let area = CellRect { min: at * CHUNK, max: (at + 1) * CHUNK };
         if !chunks.0.contains_key(&at) && built < MAX_NEW_CHUNKS_PER_FRAME {
             built += 1;
-            let masonry::Masonry { bulk, trim, boxes } = masonry::build(&field, area);
+            let masonry::Masonry { bulk, trim, boxes } = masonry::build(&core.state().map.walls, area);
             let solid = |&(min, max): &(Vec3, Vec3)| {
                 (
                     min.midpoint(max),

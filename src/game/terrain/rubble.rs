@@ -34,12 +34,13 @@ struct Stone {
 
 fn crumble(
     mut changes: MessageReader<WallsChanged>,
-    field: Res<Battlefield>,
+    battlefield: Res<Battlefield>,
     stones: Query<&Stone>,
     mut before: Local<Option<Grid>>,
     mut commands: Commands,
 ) {
-    let (now, mut fallen) = (field.grid(), Vec::new());
+    let now = battlefield.grid();
+    let mut fallen = Vec::new();
     for change in changes.read() {
         // A change to the whole map is a new game.
         before.take_if(|before| change.rect.intersection(before.bounds()) == before.bounds());
@@ -56,8 +57,8 @@ fn crumble(
         .flat_map(|&cell| (0..STONES_PER_CELL).map(move |layer| (cell, layer)));
     for (cell, layer) in pieces.take(room) {
         let draw = |purpose| chance(&[cell.x as u64, cell.y as u64, layer, purpose]) - 0.5;
-        let (kick, height) =
-            (Vec3::new(draw(0), 0.3 + draw(1), draw(2)), (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT);
+        let kick = Vec3::new(draw(0), 0.3 + draw(1), draw(2));
+        let height = (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT;
         commands.spawn((
             Stone { seconds_left: LIFE_SECONDS + draw(3) },
             Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),

@@ -59,7 +59,8 @@ impl Default for Props {
             [176, 172, 160],
             [190, 186, 176],
         );
-        let (green, pale) = ([128, 176, 84], [176, 196, 104]);
+        let green = [128, 176, 84];
+        let pale = [176, 196, 104];
         let tufts = [
             tuft(green, None),
             tuft(pale, None),
@@ -90,13 +91,14 @@ fn scatter(
 
 fn draw_scenery(
     sight: Sight,
-    field: Res<Battlefield>,
+    battlefield: Res<Battlefield>,
     quality: Res<Quality>,
     props: Res<Props>,
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(view) = sight.view() else { return };
-    let (map, seen) = (field.grid().bounds(), CellRect::covering(crate::math::bounds(view.footprint())).grown(8));
+    let map = battlefield.grid().bounds();
+    let seen = CellRect::covering(crate::math::bounds(view.footprint())).grown(8);
     let cell = |instance: &Instance| Vec3::from(instance.position).xz().floor().as_ivec2();
     let trees = scatter(&view, seen.intersection(map.grown(WOOD_DEPTH)), map.grown(-TREE_PLOT), TREE_PLOT, TREE_SCALE);
     let trees = trees.filter(|(draw, tree)| {
@@ -107,7 +109,7 @@ fn draw_scenery(
     let reach = ((50.0 * quality.detail()).powi(2) - view.eye().y.powi(2)).max(0.0).sqrt();
     let near = CellRect::of_cell(view.eye().xz().as_ivec2()).grown(reach as i32);
     let tufts: Vec<_> = scatter(&view, seen.intersection(near), default(), TUFT_PLOT, TUFT_SCALE / quality.detail())
-        .filter(|(_, tuft)| !field.grid().is_solid(cell(tuft)))
+        .filter(|(_, tuft)| !battlefield.grid().is_solid(cell(tuft)))
         .collect();
     for (shape, shares) in props.tufts.iter().zip([0.0..0.3, 0.3..0.5, 0.5..0.56, 0.56..0.61, 0.61..0.65]) {
         canvas.draw(shape, &[], tufts.iter().filter(|(draw, _)| shares.contains(draw)).map(|(_, tuft)| *tuft));

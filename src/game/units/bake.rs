@@ -55,7 +55,8 @@ impl UnitModel {
         walk: Option<&str>,
         run: Option<&str>,
     ) -> Result<Self> {
-        let (path, names) = (path.as_ref(), [idle, walk, run].map(|name| name.map(String::from)));
+        let path = path.as_ref();
+        let names = [idle, walk, run].map(|name| name.map(String::from));
         Self::bake(&read_bytes(path, 1024)?, path.parent().unwrap_or(path), &names, None).in_file(path)
     }
 
@@ -72,7 +73,8 @@ impl UnitModel {
         };
         let film = |clip: Option<&Clip>| poses(clip).iter().map(sample).collect::<Vec<Vec<Vec3>>>();
         let clips = choose_clips(&rig.clips, names, |clip| liveliness(&film(Some(clip))) / clip.seconds)?;
-        let (mut films, mut poses) = (clips.map(film), clips.map(poses));
+        let mut films = clips.map(film);
+        let mut poses = clips.map(poses);
 
         let (min, max) =
             films[0][0].iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
@@ -164,7 +166,8 @@ fn measure_stride(film: &[Vec<Vec3>], height: f32) -> Option<f32> {
 
 /// Simplifies a part by letting one vertex stand for each cell of a lattice.
 fn merge_vertices(part: &Part, pose: &[Mat4], cell: f32) -> Part {
-    let (mut merged, mut of_cell) = (Part { texture: part.texture.clone(), ..default() }, FxHashMap::default());
+    let mut merged = Part { texture: part.texture.clone(), ..default() };
+    let mut of_cell = FxHashMap::default();
     let mut stand_in = |vertex: &super::rig::Skinned| {
         *of_cell.entry((vertex.posed(pose) / cell).floor().as_ivec3()).or_insert_with(|| {
             merged.vertices.push(*vertex);

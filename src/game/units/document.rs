@@ -64,7 +64,8 @@ impl<'a> Document<'a> {
             .buffer_view
             .filter(|_| accessor.sparse.is_none())
             .ok_or(Error::new("sparse accessors are not supported"))?;
-        let (kind, components) = (valid(accessor.component_type)?.0, valid(accessor.type_)?.multiplicity());
+        let kind = valid(accessor.component_type)?.0;
+        let components = valid(accessor.type_)?.multiplicity();
         let stride = self.get(view)?.byte_stride.map_or(kind.size() * components, |stride| stride.0).max(1);
         let bytes =
             self.view(view)?.get(accessor.byte_offset.map_or(0, |offset| offset.0) as usize..).unwrap_or_default();

@@ -12,8 +12,8 @@ pub use bake::UnitModel;
 use super::draw::{Canvas, Instance, Quality};
 use super::view::{Sight, View, lift};
 use super::{GameSystems, add_once};
-use crate::sim::orders::Duty;
-use crate::sim::{Body, Clock, GroupIndex, Groups, Model, Unit, UnitId, Workers};
+use crate::engine::{UnitStore, UnitView};
+use crate::sim::{Clock, Core, Groups, Model, UnitId, Workers};
 use bake::{Cycle, LEVELS, STEPS};
 
 /// The pixels of radius from which each level of detail is used, before [`Quality::detail`].
@@ -33,7 +33,7 @@ const BUILT_IN: [(&[u8], f32); 3] = [
     (include_bytes!("../../../assets/models/cart.glb"), 1.1),
 ];
 
-/// Draws every [`Unit`] as an animated figure. Leave it out to give units your own meshes.
+/// Draws every [`Unit`](crate::sim::Unit) as an animated figure. Leave it out to give units your own meshes.
 #[derive(Debug, Default)]
 pub struct UnitsPlugin {
     model: Option<UnitModel>,
@@ -56,8 +56,7 @@ impl Plugin for UnitsPlugin {
         if let Some(model) = &self.model {
             models[..Model::Cart as usize].fill(model.clone());
         }
-        app.insert_resource(Models(models))
-            .add_systems(Update, (give_gaits, draw_units).chain().in_set(GameSystems::Draw));
+        app.insert_resource(Models(models)).add_systems(Update, draw_units.in_set(GameSystems::Draw));
     }
 }
 
@@ -65,7 +64,7 @@ impl Plugin for UnitsPlugin {
 struct Models([UnitModel; 3]);
 
 /// Where a unit is in its clips.
-#[derive(Component, Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 struct Gait {
     /// Walk and run share a phase, so the same foot is down in both.
     step_phase: f32,
@@ -78,7 +77,8 @@ impl Gait {
     /// Advances, and returns the two frames to show and the share of the second.
     fn advance(&mut self, speed: f32, seconds: f32, [idle, walk, run]: &[Cycle; 3]) -> ([f32; 2], f32) {
         self.speed += (speed - self.speed) * (EASING * seconds).min(1.0);
-        let (walking, running) = (walk.stride / walk.seconds, run.stride / run.seconds);
+        let walking = walk.stride / walk.seconds;
+        let running = run.stride / run.seconds;
         // Blending scales the legs' swing and so the stride, which keeps feet planted at any speed.
         let (first, blend, stride) = if self.speed < walking {
             let blend = (self.speed / (0.6 * walking)).min(1.0);
@@ -97,13 +97,24 @@ impl Gait {
     }
 }
 
-fn give_gaits(units: Query<(Entity, &UnitId), Without<Gait>>, mut commands: Commands) {
-    let phase = |id: &UnitId, which| crate::math::chance(&[id.0.into(), which]);
-    let gaits: Vec<_> = units
-        .iter()
-        .map(|(entity, id)| (entity, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 }))
-        .collect();
-    commands.try_insert_batch(gaits);
+/// Each unit's gait, in the order of the engine's rows.
+#[derive(Default)]
+struct Gaits(Vec<(UnitId, Gait)>);
+
+impl Gaits {
+    fn follow(&mut self, units: &UnitStore) {
+        let ids = || (0..units.roster.len()).map(|row| units.roster.id(row));
+        if self.0.iter().map(|&(id, _)| id).eq(ids()) {
+            return;
+        }
+        let phase = |id: UnitId, which| crate::math::chance(&[id.0.into(), which]);
+        let fresh = ids().map(|id| (id, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 }));
+        for (id, gait) in std::mem::replace(&mut self.0, fresh.collect()) {
+            if let Some(row) = units.roster.row(id) {
+                self.0[row].1 = gait;
+            }
+        }
+    }
 }
 
 /// Instances by model and level of detail.
@@ -120,8 +131,9 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     #[inline]
-    fn add(&self, bins: &mut Bins, (body, unit, duty, &group): (&Body, &Unit, &Duty, &GroupIndex), gait: &mut Gait) {
-        let ((position, heading), radius) = (body.interpolated(self.overstep), unit.radius);
+    fn add(&self, bins: &mut Bins, UnitView { body, settings, assignment, group, .. }: UnitView, gait: &mut Gait) {
+        let (position, heading) = body.interpolated(self.overstep);
+        let radius = settings.radius;
         let Some(scale) = self.view.sees(lift(position) + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
         let kind =
             self.groups.at(group).model.unwrap_or(if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier })
@@ -129,7 +141,7 @@ impl Frame<'_> {
         let model = &self.models.0[kind];
         let ([first, second], blend) = gait.advance(body.velocity.length() / radius, self.seconds, &model.cycles);
         let ([red, green, blue], flood) =
-            duty.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
+            assignment.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
         let level = LEVEL_PIXELS.iter().take_while(|&&pixels| radius * scale * self.detail < pixels).count();
         // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
         let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
@@ -145,30 +157,39 @@ impl Frame<'_> {
 
 fn draw_units(
     (sight, clock, quality, workers): (Sight, Res<Clock>, Res<Quality>, Option<Res<Workers>>),
-    (models, groups): (Res<Models>, Res<Groups>),
-    mut units: Query<(&Body, &Unit, &Duty, &GroupIndex, &mut Gait)>,
+    models: Res<Models>,
+    core: Res<Core>,
+    mut gaits: Local<Gaits>,
     mut canvas: ResMut<Canvas>,
     (mut jobs, mut last_tick): (Local<Vec<Bins>>, Local<f64>),
 ) {
     let Some(view) = sight.view() else { return };
     let now = f64::from(clock.tick()) + f64::from(clock.overstep());
     let seconds = (now - std::mem::replace(&mut *last_tick, now)).max(0.0) as f32 * crate::crowd::STEP_SECONDS;
-    let frame =
-        Frame { view, models: &models, groups: &groups, detail: quality.detail(), overstep: clock.overstep(), seconds };
+    let frame = Frame {
+        view,
+        models: &models,
+        groups: &core.state().groups,
+        detail: quality.detail(),
+        overstep: clock.overstep(),
+        seconds,
+    };
     jobs.iter_mut().flatten().flatten().for_each(Vec::clear);
-    for (bodies, settings, duties, members, mut gaits) in units.contiguous_iter_mut().into_iter().flatten() {
-        let needed = jobs.len().max(bodies.len().div_ceil(JOB_UNITS));
-        jobs.resize_with(needed, default);
-        let chunks = gaits.bypass_change_detection().par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
-        let work = || {
-            chunks.for_each(|(job, (gaits, bins))| {
-                (job * JOB_UNITS..)
-                    .zip(gaits)
-                    .for_each(|(i, gait)| frame.add(bins, (&bodies[i], &settings[i], &duties[i], &members[i]), gait));
-            });
-        };
-        // One job is done before a thread of the pool could wake.
-        if bodies.len() <= JOB_UNITS { work() } else { Workers::install(workers.as_deref(), work) }
+    let units = &core.state().units;
+    gaits.follow(units);
+    let needed = jobs.len().max(units.roster.len().div_ceil(JOB_UNITS));
+    jobs.resize_with(needed, default);
+    let chunks = gaits.0.par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
+    let work = || {
+        chunks.for_each(|(job, (gaits, bins))| {
+            (job * JOB_UNITS..).zip(gaits).for_each(|(row, (_, gait))| frame.add(bins, units.view(row), gait));
+        });
+    };
+    // One job is done before a thread of the pool could wake.
+    if units.roster.len() <= JOB_UNITS {
+        work()
+    } else {
+        Workers::install(workers.as_deref(), work)
     }
     for (kind, model) in models.0.iter().enumerate() {
         for (level, solids) in model.levels.iter().enumerate() {

@@ -145,8 +145,9 @@ impl Rig {
             let last = next.saturating_sub(1);
             let share =
                 ((time - track.times[last]) / (track.times[next] - track.times[last]).max(1e-6)).clamp(0.0, 1.0);
-            let (from, to, share) =
-                (track.values[last], track.values[next], if track.stepped { share.floor() } else { share });
+            let from = track.values[last];
+            let to = track.values[next];
+            let share = if track.stepped { share.floor() } else { share };
             match track.property {
                 Property::Translation => local[track.node].translation = from.lerp(to, share).xyz(),
                 Property::Scale => local[track.node].scale = from.lerp(to, share).xyz(),
@@ -184,8 +185,8 @@ fn read_clip(document: &Document, animation: &json::Animation) -> Result<Clip> {
         document.get(channel.target.node)?;
         let sampler =
             animation.samplers.get(channel.sampler.value()).ok_or(Error::new("a clip lacks one of its samplers"))?;
-        let (interpolation, times) =
-            (valid(sampler.interpolation)?, document.read::<1>(sampler.input)?.into_flattened());
+        let interpolation = valid(sampler.interpolation)?;
+        let times = document.read::<1>(sampler.input)?.into_flattened();
         // A spline's keys come between their tangents. Baking samples too coarsely for those to show.
         let tangents = usize::from(interpolation == Interpolation::CubicSpline);
         let values: Vec<Vec4> = document
@@ -205,7 +206,8 @@ fn read_clip(document: &Document, animation: &json::Animation) -> Result<Clip> {
         });
     }
     let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
-    let (start, end) = (times().reduce(f32::min).unwrap_or(0.0), times().fold(0.0, f32::max));
+    let start = times().reduce(f32::min).unwrap_or(0.0);
+    let end = times().fold(0.0, f32::max);
     Ok(Clip { name: animation.name.clone().unwrap_or_default(), start, seconds: (end - start).max(1e-3), tracks })
 }
 
@@ -227,9 +229,11 @@ fn add_primitive(
     let uv_transform = texture.and_then(|info| info.extensions.as_ref()?.texture_transform.as_ref());
     let uv_transform = uv_transform
         .map(|t| bevy::math::Affine2::from_scale_angle_translation(t.scale.0.into(), -t.rotation.0, t.offset.0.into()));
-    let (positions, colors) = (attribute(Semantic::Positions)?, attribute(Semantic::Colors(0))?);
+    let positions = attribute(Semantic::Positions)?;
+    let colors = attribute(Semantic::Colors(0))?;
     let uvs = attribute(Semantic::TexCoords(texture.map_or(0, |info| info.tex_coord)))?;
-    let (joints, weights) = (attribute(Semantic::Joints(0))?, attribute(Semantic::Weights(0))?);
+    let joints = attribute(Semantic::Joints(0))?;
+    let weights = attribute(Semantic::Weights(0))?;
     let team = material
         .and_then(|material| material.name.as_deref())
         .is_some_and(|name| name.eq_ignore_ascii_case(TEAM_MATERIAL));

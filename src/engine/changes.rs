@@ -1,0 +1,131 @@
+//! What commands do to the walls, and to units that are in the game.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::Engine;
+use super::orders::{self, OrdersStage};
+use super::state::{
+    Body, Event, Groups, PathFollower, Rework, Seed, Setting, State, Surroundings, Task, UnitId, WorldMap,
+};
+use crate::map::{CellRect, Chokepoints, Grid};
+
+/// Each list of units is sorted, and has only units that are in the game.
+impl Engine {
+    /// Starts again at tick 0, with no units.
+    pub fn reset(&mut self, walls: Arc<Grid>, seed: Seed, groups: Groups) {
+        let rect = walls.bounds().union(self.state.map.grid().bounds());
+        self.restore(State { seed, groups, ..State::new(walls) });
+        self.events.push(Event::WallsChanged(rect));
+    }
+
+    /// Replaces the map. Units keep their orders, and find their places and ways afresh.
+    pub fn change_map(&mut self, walls: Arc<Grid>) {
+        let state = &mut self.state;
+        self.events.push(Event::WallsChanged(walls.bounds().union(state.map.grid().bounds())));
+        state.map = WorldMap::new(walls);
+        state.traffic = Default::default();
+        state.orders.iter_mut().for_each(|(_, order)| order.request(Rework::Spots));
+        self.chokepoints = Chokepoints::default();
+        let ids: Vec<UnitId> = state.units.roster.ids().collect();
+        let mut outside = Vec::new();
+        for (id, row) in
+            ids.into_iter().filter_map(|id| Some((id, self.state.units.roster.row(id)?))).collect::<Vec<_>>()
+        {
+            let position = self.state.units.bodies[row].position;
+            outside.extend(self.is_off_map(position).then_some((id, position)));
+            self.state.map.prepare(&self.state.units.settings[row]);
+            self.drop_at(row, position);
+        }
+        self.warn_off_map(outside);
+    }
+
+    pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
+        let outside = match &task {
+            Task::Targets(targets) => {
+                units.iter().copied().zip(targets.iter().copied()).filter(|&(_, to)| self.is_off_map(to)).collect()
+            }
+            _ => task
+                .destinations()
+                .find(|&to| self.is_off_map(to))
+                .map_or(Vec::new(), |to| units.iter().map(|&id| (id, to)).collect()),
+        };
+        self.warn_off_map(outside);
+        for row in self.state.units.roster.rows(&units).filter(|_| task == Task::Hold && !queue) {
+            self.state.units.bodies[row].velocity = Vec2::ZERO;
+        }
+        orders::issue(&mut OrdersStage::new(&mut self.state, &mut self.events), units, task, queue);
+    }
+
+    /// Raises a wall, which clears itself after `ticks` if they are given.
+    pub fn block(&mut self, rect: CellRect, ticks: Option<u32>) {
+        let end = ticks.map(|ticks| self.state.tick.saturating_add(ticks.max(1)));
+        self.edit_walls(rect, false, |map, rect| match end {
+            Some(end) => map.walls.block_until(rect, end),
+            None => map.walls.set_solid(rect, true),
+        });
+    }
+
+    pub fn clear(&mut self, rect: CellRect) {
+        self.edit_walls(rect, true, |map, rect| map.walls.set_solid(rect, false));
+    }
+
+    fn edit_walls(&mut self, rect: CellRect, opens: bool, edit: impl FnOnce(&mut WorldMap, CellRect)) {
+        let rect = rect.intersection(self.state.map.grid().bounds());
+        if !rect.is_empty() {
+            edit(&mut self.state.map, rect);
+            self.state.map.note_wall_edit(rect, opens);
+            self.events.push(Event::WallsChanged(rect));
+        }
+    }
+
+    /// Lifts a unit and drops it elsewhere. It runs back to its place.
+    pub fn place(&mut self, id: UnitId, to: Vec2) {
+        self.warn_off_map(self.is_off_map(to).then_some((id, to)));
+        if let Some(row) = self.state.units.roster.row(id) {
+            self.drop_at(row, to);
+        } else if let Some(record) = self.state.units.suspended.get_mut(&id) {
+            record.body = Body::at(self.state.map.clamp(to), record.body.heading);
+        }
+    }
+
+    fn drop_at(&mut self, row: usize, to: Vec2) {
+        let units = &mut self.state.units;
+        units.sleep.wake(row, units.roster.id(row));
+        units.bodies[row] = Body::at(self.state.map.clamp(to), units.bodies[row].heading);
+        units.followers[row] = PathFollower::default();
+        units.routes[row] = None;
+        units.surroundings[row] = Surroundings::default();
+        let place = units.assignments[row].place;
+        units.assignments[row].send_to(place);
+    }
+
+    /// It may list suspended units too.
+    pub fn tune(&mut self, ids: &[UnitId], settings: &[(Setting, f32)]) {
+        let State { units, orders, map, .. } = &mut self.state;
+        let changes_places = settings.iter().any(|(setting, _)| matches!(setting, Setting::Radius | Setting::Speed));
+        for &id in ids {
+            if let Some(row) = units.roster.row(id) {
+                units.settings[row] = units.settings[row].with_all(settings);
+                units.sleep.wake(row, id);
+                map.prepare(&units.settings[row]);
+                if changes_places {
+                    orders[units.assignments[row].order].request(Rework::Shape);
+                    units.routes[row] = None;
+                }
+            } else if let Some(record) = units.suspended.get_mut(&id) {
+                record.settings = record.settings.with_all(settings);
+            }
+        }
+    }
+
+    pub(super) fn is_off_map(&self, point: Vec2) -> bool {
+        self.state.map.grid().bounds().nearest_point(point) != point
+    }
+
+    pub(super) fn warn_off_map(&mut self, outside: impl IntoIterator<Item = (UnitId, Vec2)>) {
+        let (ids, points): (Vec<UnitId>, Vec<Vec2>) = outside.into_iter().unzip();
+        self.events.extend(points.first().map(|&point| Event::OffMap(ids, point)));
+    }
+}

@@ -1,0 +1,31 @@
+//! The simulation in plain Rust: the whole state as one value, and the four stages that advance it.
+//!
+//! ```text
+//! commands -> orders -> paths -> steering -> crowd
+//!             place     waypoint preferred   position
+//!                                velocity
+//! ```
+//!
+//! Each stage writes its own columns of the state. What a later stage has to tell an earlier one is a column or a
+//! list that the earlier one reads in the next tick.
+
+mod changes;
+mod movement;
+mod orders;
+mod paths;
+mod runner;
+mod spawning;
+mod state;
+mod steering;
+mod time;
+
+#[cfg(feature = "game")]
+pub(crate) use movement::agent_of;
+pub(crate) use paths::route_ahead;
+pub(crate) use runner::Engine;
+pub use state::{Body, Move, Setting, Task, Unit, UnitId};
+pub(crate) use state::{Event, Group, GroupIndex, Groups, Model, Seed, State, UnitView, check_points};
+#[cfg(feature = "game")]
+pub(crate) use state::{Order, Progress, UnitStore, Walls};
+pub use time::TICKS_PER_SECOND;
+pub(crate) use time::{seconds_of, ticks_in};

@@ -1,0 +1,73 @@
+//! How the crowd sees a unit.
+
+use crate::crowd::Agent;
+use crate::engine::state::{Leg, State};
+
+/// The share of its preferred velocity that a wholly impatient unit forces on the crowd.
+const MAX_INSISTENCE: f32 = 0.3;
+/// That is in a queue, or against someone who comes head-on. Elsewhere it would only make a deep crowd seethe.
+const LEAST_INSISTENCE: f32 = 0.03;
+/// How near such a stranger must be, as [`Surroundings::oncoming`](crate::engine::state::Surroundings::oncoming).
+const OPPOSED: f32 = 0.1;
+/// Two units share avoiding and pushing by their mobilities. Each step of priority multiplies a unit's by this.
+const PER_PRIORITY: f32 = 0.7;
+/// So do its state, and its size down to a limit.
+const IDLE: f32 = 2.0;
+const URGENT: f32 = 0.3;
+const USUAL_RADIUS: f32 = 0.4;
+const LEAST_SIZE_FACTOR: f32 = 0.25;
+/// The mobilities of those who give way only to their own kind.
+const UNYIELDING: f32 = 1e-6;
+const HOLDING: f32 = 1e-9;
+
+/// Whether others can get the unit in a row to move.
+pub(super) fn may_yield(state: &State, row: usize) -> bool {
+    state.units.settings[row].yields && !state.orders[state.units.assignments[row].order].policy.holds
+}
+
+#[inline]
+pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
+    let unit = state.units.view(row);
+    let order = &state.orders[unit.assignment.order];
+    let retreating = state.units.surroundings[row].sidestep.is_retreating(state.tick);
+    let idle = unit.steering.settled || unit.follower.waiting;
+    let state_factor = match () {
+        () if retreating || unit.follower.leg == Leg::Escape => URGENT,
+        () if idle => IDLE,
+        () => 1.0,
+    };
+    let size_factor = (USUAL_RADIUS / unit.settings.radius).clamp(LEAST_SIZE_FACTOR, 1.0);
+    let mobility = match () {
+        () if order.policy.holds && unit.steering.settled => HOLDING,
+        () if !unit.settings.yields => UNYIELDING,
+        () => (0..unit.settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
+    };
+    let insists = unit.follower.queueing || state.units.surroundings[row].oncoming > OPPOSED;
+    Agent {
+        id: unit.id.0,
+        position: unit.body.position,
+        velocity: unit.body.velocity,
+        preferred: unit.steering.preferred,
+        radius: unit.settings.radius,
+        max_speed: unit.settings.speed,
+        neighbor_distance: unit.settings.neighbor_distance,
+        max_neighbors: unit.settings.max_neighbors,
+        time_horizon: unit.settings.time_horizon,
+        personal_space: unit.settings.personal_space,
+        mobility,
+        insistence: unit.steering.impatience * if insists { MAX_INSISTENCE } else { LEAST_INSISTENCE },
+        interval: unit.settings.interval,
+        team: order.serial,
+        loner: !order.policy.mates,
+        idle,
+        retreating,
+        queueing: unit.follower.queueing,
+        course: if retreating { [0; 2] } else { unit.steering.course },
+    }
+}
+
+/// How it sees a sleeper. Nothing in this changes until the sleeper wakes.
+pub(super) fn sleeper_of(state: &State, row: usize) -> Agent {
+    let agent = agent_of(state, row);
+    Agent { mobility: if may_yield(state, row) { agent.mobility } else { 0.0 }, ..agent }
+}

@@ -1,0 +1,60 @@
+//! Keeps the crowd's grid of sleepers in line with the state, and wakes those who are disturbed.
+
+use super::Step;
+use super::agent::{may_yield, sleeper_of};
+use crate::engine::state::{Body, EXACT_METRES, State, Surroundings, UnitId};
+
+/// A wall that reaches less than this many metres into a unit leaves it asleep.
+const GRAZE: f32 = 0.01;
+
+pub(crate) fn rebuild(state: &State, step: &mut Step) {
+    step.rows.clear();
+    step.crowd.wake_all();
+    for row in (0..state.units.roster.len()).filter(|&row| state.units.sleep.is_asleep(row)) {
+        step.crowd.put_to_sleep(sleeper_of(state, row));
+    }
+}
+
+pub(super) fn update(state: &mut State, step: &mut Step) {
+    step.rested.clear();
+    take_news(state, step);
+    wake_buried(state, step);
+    take_news(state, step);
+}
+
+fn take_news(state: &mut State, step: &mut Step) {
+    for id in std::mem::take(&mut state.units.sleep.news_for_crowd) {
+        step.crowd.wake(id.0);
+        let units = &mut state.units;
+        let Some(row) = units.roster.row(id).filter(|&row| units.sleep.is_asleep(row)) else { continue };
+        let Body { position, heading, .. } = units.bodies[row];
+        let spot = units.assignments[row].place.spot;
+        units.bodies[row] = Body::at(if position.distance(spot) <= EXACT_METRES { spot } else { position }, heading);
+        units.surroundings[row] = Surroundings::default();
+        step.crowd.put_to_sleep(sleeper_of(state, row));
+        step.rested.push(row as u32);
+    }
+}
+
+/// Wakes the sleepers that a wall has landed on.
+fn wake_buried(state: &mut State, step: &Step) {
+    let units = &mut state.units;
+    for edit in state.map.edits.iter().filter(|edit| edit.of_walls && !edit.opens) {
+        let half_size = edit.rect.size().as_vec2() / 2.0;
+        step.crowd.each_sleeper_near(edit.rect.min.as_vec2() + half_size, half_size.max_element(), |id| {
+            let Some(row) = units.roster.row(UnitId(id)) else { return };
+            let map = state.map.view(&units.settings[row]);
+            if map.walls.wall_distance(units.bodies[row].position, map.radius) < map.radius - GRAZE {
+                units.sleep.wake(row, UnitId(id));
+            }
+        });
+    }
+}
+
+pub(super) fn wake_bumped(state: &mut State, step: &Step) {
+    for id in step.crowd.bumped().map(UnitId) {
+        if let Some(row) = state.units.roster.row(id).filter(|&row| may_yield(state, row)) {
+            state.units.sleep.wake(row, id);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! One step of the crowd.
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::agent_of;
+use crate::crowd::Crowd;
+use crate::engine::state::{Leg, State};
+
+/// The most that a heading turns in a tick, as a cosine and sine: about 400 degrees a second.
+const TURN: Vec2 = Vec2::new(0.972_37, 0.233_445);
+/// Below this many metres a second a unit shuffles without turning, and an idle one below the second.
+const TURNING_SPEED: f32 = 0.5;
+const IDLE_TURNING_SPEED: f32 = 1.5;
+/// A jostled unit keeps looking where it wants to go: its preferred velocity counts this much.
+const PREFERRED_WEIGHT: f32 = 0.5;
+/// A step of this many times the preferred velocity was not of the unit's own making.
+const JUMP_FACTOR: f32 = 1.5;
+/// Units in one job for the thread pool.
+const JOB_UNITS: usize = 1024;
+
+/// The crowd and who was in its last step. The state does not depend on it: it can be made again from the state.
+#[derive(Debug, Default)]
+pub(crate) struct Step {
+    pub crowd: Crowd,
+    /// The row of each agent, in order.
+    pub rows: Vec<u32>,
+    /// The rows of those who fell asleep just before it.
+    pub rested: Vec<u32>,
+}
+
+impl Step {
+    pub(super) fn advance(&mut self, state: &mut State) {
+        self.rows.clear();
+        self.rows.extend(state.units.sleep.awake_rows().map(|row| row as u32));
+        self.crowd.begin().add(&self.rows, |&row| agent_of(state, row as usize));
+        self.crowd.advance(state.map.grid(), state.tick);
+        let units = &mut state.units;
+        units.bodies.par_chunks_mut(JOB_UNITS).enumerate().for_each(|(job, bodies)| {
+            let first = job * JOB_UNITS;
+            let [start, end] =
+                [first, first + bodies.len()].map(|row| self.rows.partition_point(|&own| (own as usize) < row));
+            for (agent, &row) in (start..).zip(&self.rows[start..end]) {
+                let row = row as usize;
+                let body = &mut bodies[row - first];
+                let steering = &units.steering[row];
+                (body.position, body.velocity) = self.crowd.moved(agent, body.position);
+                // Being put out of a wall is a jump, and gives no momentum.
+                let has_jumped = body.velocity.length_squared() > (steering.preferred * JUMP_FACTOR).length_squared();
+                if has_jumped && units.followers[row].leg == Leg::Escape {
+                    body.velocity = steering.preferred;
+                }
+                body.previous_heading = body.heading;
+                let course = body.velocity + steering.preferred * PREFERRED_WEIGHT;
+                let least_speed =
+                    if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(units.settings[row].speed) };
+                if course.length_squared() > least_speed * least_speed {
+                    body.heading = turned(body.heading, course);
+                } else if let Some(facing) =
+                    state.orders[units.assignments[row].order].facing.filter(|_| steering.settled)
+                {
+                    body.heading = turned(body.heading, facing);
+                }
+            }
+        });
+    }
+}
+
+#[inline]
+fn turned(heading: Vec2, towards: Vec2) -> Vec2 {
+    let along = heading.dot(towards);
+    let near = along * along.abs() >= TURN.x * TURN.x * towards.length_squared();
+    let step = Vec2::new(TURN.x, TURN.y.copysign(heading.perp_dot(towards))).rotate(heading);
+    let turned = if near { towards } else { step };
+    turned * (1.0 / turned.length())
+}

@@ -1,0 +1,108 @@
+//! Mates swap places when that shortens their walks. It is what lets the middle of a formation fill.
+
+use glam::Vec2;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Step;
+use crate::engine::state::{Leg, State, UnitId, UnitView};
+use crate::engine::time::is_due;
+use crate::map::Footprint;
+
+/// How often a unit looks for a trade when it is held up or within `NEAR` metres of its place, and otherwise.
+const EAGER_TICKS: u32 = 4;
+const CASUAL_TICKS: u32 = 32;
+const NEAR: f32 = 5.0;
+/// Within this many metres of its place it has no need to.
+const ON_PLACE: f32 = 0.2;
+/// A unit is held up below this share of its squared preferred speed.
+const SLOWED_SHARE: f32 = 0.6;
+/// Runs of this many rows look in the same tick, which keeps memory local.
+const TURN_RUN: u32 = 32;
+/// Half the least fall in the summed squared distance that is worth a trade, in square metres.
+const LEAST_GAIN: f32 = 0.05;
+/// The greatest gap in metres between two who trade.
+const PARTNER_REACH: f32 = 2.0;
+/// The cosine between two ways above which they lead round a corner alike.
+const ALIKE: f32 = 0.5;
+
+/// Pairs of mates that should swap places. No unit is in two.
+pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
+    let agents = step.rows.par_iter().with_min_len(1024).enumerate();
+    let due = agents
+        .filter(|&(_, &row)| is_due(state.tick, row / TURN_RUN, EAGER_TICKS) && wants_to_trade(state, row as usize));
+    let mut trades: Vec<[UnitId; 2]> =
+        due.filter_map(|(agent, &row)| best_trade(state, step, agent, row as usize)).collect();
+    let mut taken = FxHashSet::default();
+    trades.retain(|pair| {
+        let is_free = !pair.iter().any(|id| taken.contains(id));
+        taken.extend(pair.iter().copied().filter(|_| is_free));
+        is_free
+    });
+    trades
+}
+
+#[inline]
+fn wants_to_trade(state: &State, row: usize) -> bool {
+    let unit = state.units.view(row);
+    let order = &state.orders[unit.assignment.order];
+    if !order.policy.mates || order.members.len() < 2 || !order.refinements.is_empty() {
+        return false;
+    }
+    let distance_squared = unit.body.position.distance_squared(unit.assignment.place.spot);
+    let is_slowed = unit.body.velocity.length_squared() < SLOWED_SHARE * unit.steering.preferred.length_squared();
+    let is_eager = is_slowed || distance_squared < NEAR * NEAR;
+    distance_squared > ON_PLACE * ON_PLACE && (is_eager || is_due(state.tick, row as u32 / TURN_RUN, CASUAL_TICKS))
+}
+
+fn best_trade(state: &State, step: &Step, agent: usize, row: usize) -> Option<[UnitId; 2]> {
+    let unit = state.units.view(row);
+    let near = step.crowd.neighbors(agent).filter(|other| {
+        let reach = unit.settings.radius + other.radius + PARTNER_REACH;
+        other.position.distance_squared(unit.body.position) < reach * reach
+    });
+    let mates = near
+        .filter_map(|other| state.units.get(UnitId(other.id)))
+        .filter(|other| other.assignment.order == unit.assignment.order);
+    let offers = mates
+        .map(|mate| (gain(state, unit, mate), mate))
+        .filter(|&(gain, mate)| gain > LEAST_GAIN && may_trade(state, unit, mate));
+    offers.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, mate)| [unit.id, mate.id])
+}
+
+/// Half of what a trade takes off the summed squared distance, measured along the way that each would walk.
+fn gain(state: &State, a: UnitView, b: UnitView) -> f32 {
+    let knows_own_way = |unit: UnitView| matches!(unit.follower.leg, Leg::Direct | Leg::Route);
+    if a.follower.leg == Leg::Lanes && b.follower.leg == Leg::Lanes {
+        let Some(march) = state.traffic.marches.get(&a.assignment.order) else { return 0.0 };
+        (b.follower.lane.here - a.follower.lane.here)
+            .dot(march.station(&a.assignment.place) - march.station(&b.assignment.place))
+    } else if knows_own_way(a) && knows_own_way(b) && unfold_alike(a, b) || a.steering.settled != b.steering.settled {
+        (b.body.position - a.body.position).dot(unfolded_place(a) - unfolded_place(b))
+    } else {
+        0.0
+    }
+}
+
+/// Two who head for one corner from either side would each seem to be nearer to the other's place.
+fn unfold_alike(a: UnitView, b: UnitView) -> bool {
+    let way = |unit: UnitView| (unfolded_place(unit) - unit.body.position).normalize_or_zero();
+    a.follower.leg == Leg::Direct && b.follower.leg == Leg::Direct || way(a).dot(way(b)) > ALIKE
+}
+
+/// Where a unit's place would be if its way there were straight. Round a corner, the crow's distance misleads.
+fn unfolded_place(unit: UnitView) -> Vec2 {
+    let (target, beyond) = unit.follower.target(unit.assignment.place.spot);
+    target + (target - unit.body.position).normalize_or_zero() * beyond
+}
+
+fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
+    // One that only guesses the way to its place cannot tell who is nearer to it.
+    let is_ready = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
+    let map = state.map.view(a.settings);
+    map.footprint() == state.map.view(b.settings).footprint()
+        && a.settings.yields == b.settings.yields
+        && is_ready(a)
+        && is_ready(b)
+        && map.walls.is_clear(a.body.position, b.body.position, Footprint::sight_radius(map.radius))
+}

@@ -1,0 +1,103 @@
+//! Putting units under orders, now or when their turn comes.
+
+use rustc_hash::FxHashSet;
+
+use super::OrdersStage;
+use super::repeat::renew;
+use crate::engine::state::{Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId};
+
+/// A unit told to stop picks its place this many seconds of travel ahead, so that it need not turn back.
+const BRAKING_SECONDS: f32 = 0.2;
+
+/// `units` is sorted, and all are in the game.
+pub(crate) fn issue(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, queue: bool) {
+    if queue {
+        stage.orders.queued.push(QueuedOrder { units, task });
+        return;
+    }
+    stage.orders.queued.retain_mut(|queued| {
+        queued.retain(|id| units.binary_search(&id).is_err());
+        !queued.units.is_empty()
+    });
+    if !renew(stage, &units, &task) {
+        begin(stage, units, task);
+    }
+}
+
+fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task) {
+    if units.is_empty() {
+        return;
+    }
+    let order = stage.orders.open(units.clone(), task);
+    for (index, row) in stage.roster.rows(&units).enumerate() {
+        let body = &stage.bodies[row];
+        let goal = match &stage.orders[order].task {
+            Task::Targets(targets) => targets[index],
+            Task::Stop => body.position + body.velocity * BRAKING_SECONDS,
+            _ => body.position,
+        };
+        transfer(stage, row, order);
+        stage.send(row, Place::at(goal));
+    }
+}
+
+fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
+    let assignment = &mut stage.assignments[row];
+    if stage.orders.thinned.last() != Some(&assignment.order) {
+        stage.orders.thinned.push(assignment.order);
+    }
+    assignment.order = order;
+    assignment.told = Told::Nothing;
+    assignment.errand = Errand::default();
+}
+
+/// Starts the queued orders whose units are all free, and have no earlier order queued.
+pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
+    let mut spoken_for = FxHashSet::default();
+    for mut queued in std::mem::take(&mut stage.orders.queued) {
+        let is_busy = |row: usize| {
+            let order = &stage.orders[stage.assignments[row].order];
+            order.policy.delays_queue && order.progress == Progress::UnderWay
+        };
+        if stage.roster.rows(&queued.units).any(is_busy) || queued.units.iter().any(|id| spoken_for.contains(id)) {
+            spoken_for.extend(queued.units.iter().copied().filter(|&id| stage.roster.row(id).is_some()));
+            stage.orders.queued.push(queued);
+        } else {
+            queued.retain(|id| stage.roster.row(id).is_some());
+            begin(stage, queued.units, queued.task);
+        }
+    }
+}
+
+/// Starts the next leg of each patrol that has finished one.
+pub(super) fn turn_patrols(stage: &mut OrdersStage) {
+    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.progress > Progress::UnderWay) {
+        if let Task::Patrol(Move { to, .. }, further) = &mut order.task
+            && let Some(next) = further.first_mut()
+        {
+            std::mem::swap(to, next);
+            further.rotate_left(1);
+            order.facing = None;
+            order.progress = Progress::UnderWay;
+            order.request(Rework::Shape);
+        }
+    }
+}
+
+/// Adds new units, which have the highest numbers, to a formation and to the orders queued behind it.
+pub(crate) fn join(stage: &mut OrdersStage, formation: OrderId, recruits: &[UnitId]) {
+    let is_member = |&row: &usize| stage.assignments[row].order == formation;
+    let member = stage.roster.rows(&stage.orders[formation].members).find(is_member).map(|row| stage.roster.id(row));
+    for queued in stage.orders.queued.iter_mut().filter(|queued| !matches!(queued.task, Task::Targets(_))) {
+        if member.is_some_and(|id| queued.units.binary_search(&id).is_ok()) {
+            queued.units.extend(recruits);
+        }
+    }
+    let told = member.and_then(|id| stage.roster.row(id)).map_or(Told::Nothing, |row| stage.assignments[row].told);
+    for row in stage.roster.rows(recruits) {
+        transfer(stage, row, formation);
+        stage.assignments[row].told = told;
+    }
+    stage.orders[formation].members.extend(recruits);
+    stage.orders[formation].request(Rework::Shape);
+}

@@ -1,0 +1,109 @@
+//! Who takes which place. The match improves while the units are already walking, on a budget for each tick.
+
+use glam::Vec2;
+
+use super::OrdersStage;
+use super::members::Members;
+use crate::engine::state::{Order, Place, Refinement, Rework, UnitId};
+use crate::formation::{Matching, quick_match};
+use crate::map::Footprint;
+use crate::math;
+
+/// Pairs that the matchings may price in one tick, and more for each unit of a great army.
+const PAIRS_PER_TICK: usize = 3_000_000;
+const PAIRS_PER_UNIT: usize = 60;
+/// About how often an auction prices each pair before it ends.
+const PRICINGS_PER_PAIR: usize = 30;
+
+/// Starts from each unit's present place. `from` and `to` are in whichever coordinates the walk is straight.
+fn refinement(units: Vec<UnitId>, places: Vec<Place>, from: Vec<Vec2>, to: Vec<Vec2>) -> Refinement {
+    Refinement { matching: Matching::new((0..from.len() as u32).collect(), from, to), units, places }
+}
+
+/// Matches each class to its spots, and starts improving the match.
+pub(super) fn match_places(order: &mut Order, members: &mut Members, classes: &[Vec<usize>]) {
+    order.refinements.clear();
+    order.matched_road = 0;
+    let is_matched = order.policy.mates && (order.task.plan().is_some() || order.displaced);
+    for class in classes.iter().filter(|class| is_matched && class.len() > 1) {
+        let mut places: Vec<Place> = class.iter().map(|&index| members.places[index]).collect();
+        let from: Vec<Vec2> = class.iter().map(|&index| members.positions[index]).collect();
+        let spots = |places: &[Place]| places.iter().map(|place| place.spot).collect::<Vec<_>>();
+        // Drawing the shape matched the units to its ideal places, which is as good unless some have moved.
+        if order.displaced {
+            places = quick_match(&from, &spots(&places)).into_iter().map(|index| places[index as usize]).collect();
+            class.iter().zip(&places).for_each(|(&index, &place)| members.places[index] = place);
+        }
+        let units = class.iter().map(|&index| order.members[index]).collect();
+        let to = spots(&places);
+        order.refinements.push(refinement(units, places, from, to));
+    }
+}
+
+/// On a road with bends a formation wheels, so those who are in front at its start take the places in front at its end.
+pub(super) fn match_for_roads(stage: &mut OrdersStage) {
+    for (&id, march) in &stage.traffic.marches {
+        let is_news = |order: &Order| {
+            (order.serial, order.layout) == (march.serial, march.layout) && order.matched_road != march.road
+        };
+        let Some(first_leg) = march.first_leg.filter(|_| stage.orders.get(id).is_some_and(is_news)) else { continue };
+        let order = &mut stage.orders[id];
+        order.matched_road = march.road;
+        let rows = stage.roster.rows(&order.members);
+        let is_alike = |row: usize| {
+            let on_road = !stage.followers[row].on_last_leg && !stage.assignments[row].place.is_loose();
+            on_road && Footprint::of_radius(stage.settings[row].radius) == march.search.footprint()
+        };
+        if march.lanes.is_none() || order.cut_off || !rows.clone().all(is_alike) {
+            continue;
+        }
+        let to_march = math::rotation_between(first_leg, Vec2::X);
+        let places: Vec<Place> = rows.clone().map(|row| stage.assignments[row].place).collect();
+        let is_under_way =
+            rows.clone().all(|row| stage.followers[row].lane.road == march.road) && march.along > march.extent;
+        let on_road = |row: usize| {
+            if is_under_way { stage.followers[row].lane.here } else { to_march.rotate(stage.bodies[row].position) }
+        };
+        let from = rows.map(on_road).collect();
+        let stations = places.iter().map(|place| march.station(place)).collect();
+        order.refinements = vec![refinement(order.members.clone(), places, from, stations)];
+    }
+}
+
+pub(super) fn refine(stage: &mut OrdersStage) {
+    let mut spent = 0;
+    for id in stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty()) {
+        let refinements = &mut stage.orders[id].refinements;
+        let Some(last) = refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK) else { break };
+        let budget = PAIRS_PER_TICK.max(last.units.len() * PAIRS_PER_UNIT);
+        spent += budget.min(PRICINGS_PER_PAIR * last.units.len().pow(2));
+        let Some(done) = refinements.pop_if(|last| last.matching.refine(budget)) else { continue };
+        for (&unit, &index) in done.units.iter().zip(done.matching.place_of_unit()) {
+            let place = done.places[index as usize];
+            if let Some(row) = stage.roster.row(unit).filter(|&row| stage.assignments[row].place != place) {
+                stage.send(row, place);
+            }
+        }
+    }
+}
+
+/// Swaps the places of the mates that the crowd stage paired.
+pub(super) fn make_trades(stage: &mut OrdersStage) {
+    for &[first, second] in stage.trades {
+        let Some((a, b)) = stage.roster.row(first).zip(stage.roster.row(second)) else { continue };
+        let order = &stage.orders[stage.assignments[a].order];
+        // Since they were paired, a command may have sent either elsewhere.
+        if stage.assignments[a].order != stage.assignments[b].order || order.rework > Rework::None {
+            continue;
+        }
+        let both_idle = stage.has_settled(a) && stage.has_settled(b);
+        for (row, place) in [(a, stage.assignments[b].place), (b, stage.assignments[a].place)] {
+            if both_idle {
+                stage.assignments[row].place = place;
+                stage.sleep.wake(row, stage.roster.id(row));
+            } else {
+                stage.send(row, place);
+            }
+        }
+    }
+}

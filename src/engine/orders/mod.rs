@@ -1,0 +1,33 @@
+//! The orders stage: from each unit's order to a place to stand.
+
+mod give_up;
+mod issue;
+mod layout;
+mod matching;
+mod members;
+mod repeat;
+mod review;
+mod spots;
+mod stage;
+mod upkeep;
+mod wander;
+
+pub(super) use issue::{issue, join};
+pub(super) use stage::OrdersStage;
+
+pub(super) fn run(stage: &mut OrdersStage) {
+    matching::make_trades(stage);
+    issue::start_queued_orders(stage);
+    upkeep::drop_leavers(stage);
+    issue::turn_patrols(stage);
+    // Units that have just been ordered off must stop blocking the map before places are chosen on it.
+    upkeep::update_map(stage);
+    upkeep::heed_edits(stage);
+    give_up::try_again(stage);
+    layout::lay_out(stage);
+    matching::match_for_roads(stage);
+    matching::refine(stage);
+    wander::send_on_errands(stage);
+    review::review(stage);
+    give_up::give_up(stage);
+}

@@ -1,0 +1,69 @@
+//! Keeps track of how far each order has got, and tells the game.
+
+use super::OrdersStage;
+use crate::engine::state::{Access, Event, OrderId, Place, Progress, Rework, Told};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+
+/// An order is reviewed this often, and that much less often for each so many members, up to a limit.
+const REVIEW_TICKS: u32 = 6;
+const MEMBERS_PER_DELAY: u32 = 4000;
+const MAX_DELAYS: u32 = 5;
+/// The next order can begin when this share of the units are within `NEAR` metres of their places.
+const NEARLY_ALL: f32 = 0.9;
+const NEAR: f32 = 1.5;
+
+pub(super) fn review(stage: &mut OrdersStage) {
+    let due = stage.orders.ids_where(|order| {
+        let period = REVIEW_TICKS * (1 + order.members.len() as u32 / MEMBERS_PER_DELAY).min(MAX_DELAYS);
+        order.progress < Progress::AtRest && order.rework == Rework::None && is_due(stage.tick, order.serial, period)
+    });
+    for id in due {
+        measure_progress(stage, id);
+        if stage.orders[id].cut_off && stage.orders[id].policy.announces {
+            tell(stage, id, Told::Unreachable, |place| place.access == Access::CutOff);
+        }
+        if stage.orders[id].progress == Progress::AtRest && stage.orders[id].policy.announces {
+            tell(stage, id, Told::Arrived, Place::is_fulfilling);
+        }
+    }
+}
+
+fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
+    let mut near = 0;
+    let mut settled = 0;
+    let mut headway = false;
+    for row in stage.roster.rows(&stage.orders[id].members) {
+        let place = &stage.assignments[row].place;
+        near += usize::from(place.is_loose() || stage.bodies[row].position.distance_squared(place.spot) < NEAR * NEAR);
+        settled += usize::from(stage.has_settled(row));
+        headway |= !stage.has_settled(row) && stage.ticks_stuck(row) < TICKS_PER_SECOND;
+    }
+    let order = &mut stage.orders[id];
+    if headway {
+        order.last_headway_tick = stage.tick;
+    }
+    if !order.policy.claims_places {
+        return;
+    }
+    if near as f32 >= NEARLY_ALL * order.members.len() as f32 {
+        order.progress = Progress::NearlyThere;
+    }
+    if settled == order.members.len() && order.refinements.is_empty() {
+        order.progress = Progress::AtRest;
+    }
+}
+
+/// Tells the game of the members whose places are of some kind, unless that is what it last heard of them.
+pub(super) fn tell(stage: &mut OrdersStage, id: OrderId, news: Told, is_of_kind: impl Fn(&Place) -> bool) {
+    let mut units = Vec::new();
+    for row in stage.roster.rows(&stage.orders[id].members) {
+        let assignment = &mut stage.assignments[row];
+        if is_of_kind(&assignment.place) && assignment.told != news {
+            assignment.told = news;
+            units.push(stage.roster.id(row));
+        }
+    }
+    if !units.is_empty() {
+        stage.events.push(if news == Told::Arrived { Event::Arrived(units) } else { Event::Unreachable(units) });
+    }
+}

@@ -1,0 +1,186 @@
+//! Gives each of an order's places a spot: ground that its unit can reach and that nobody else is to end up on.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use super::OrdersStage;
+use super::members::Members;
+use crate::engine::state::{Access, Order};
+use crate::formation::{Claims, FreeGround, Vicinity};
+use crate::map::{Footprint, MapView};
+use crate::math;
+
+/// Units that stop in a crush overlap by about this many metres each, and need not look for other ground.
+const CRUSH_ALLOWANCE: f32 = 0.006;
+/// The middle between four places is 0.71 spacings from each, so nobody fits there who keeps this many away.
+const ROOM_SPACINGS: f32 = 0.75;
+/// Places further apart than this many metres are no longer ranks.
+const MAX_RANK_SPACING: f32 = 4.0;
+/// A goal in a wall is looked for from this many metres nearer to the units, so that they take their own side.
+const APPROACH_BIAS: f32 = 0.6;
+/// A unit that ends within this many metres of its edge from an open goal has got there.
+const OPEN_GOAL_REACH: f32 = 1.5;
+/// For a goal inside a wall, the formation may end this many metres from it.
+const SOLID_GOAL_REACH: f32 = 8.0;
+
+/// Members of one size that start in one region. They can trade places.
+struct Class<'a> {
+    /// Indices into the [`Members`].
+    members: Vec<usize>,
+    ground: FreeGround<'a>,
+    spots: Vec<Vec2>,
+    /// The indices of the `spots` that were not free.
+    refused: Vec<usize>,
+}
+
+/// The metres that other formations keep from the middle of each of an order's places.
+pub(super) fn room_round_places(order: &Order) -> f32 {
+    let spacing = order.task.plan().map_or(3.0 * order.greatest_radius, |plan| plan.spacing_for(order.greatest_radius));
+    let has_ranks = order.policy.mates && order.members.len() > 1;
+    if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING) - order.greatest_radius } else { 0.0 }
+}
+
+/// Sets each member's spot and claims it. Returns the members of each class.
+pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims: &mut Claims) -> Vec<Vec<usize>> {
+    let order = &stage.orders[members.order];
+    let first_claim = claims.len();
+    let mut classes = classes(stage, order, members);
+    let shift = match order.task.plan() {
+        Some(plan) => place_formation(plan.to, &mut classes, members, claims),
+        None => {
+            place_one_by_one(&mut classes, members, order.policy.stands, claims);
+            Vec2::ZERO
+        }
+    };
+    claims.reserve_room(first_claim, room_round_places(order));
+    for class in &classes {
+        class.members.iter().zip(&class.spots).for_each(|(&index, &spot)| members.places[index].spot = spot);
+    }
+    let classes = classes.into_iter().map(|class| class.members).collect();
+    let order = &mut stage.orders[members.order];
+    order.shift = shift;
+    order.displaced = members.places.iter().any(|place| place.spot != place.ideal);
+    order.cut_off = members.places.iter().any(|place| place.access == Access::CutOff);
+    classes
+}
+
+/// The members by size and region, the largest first.
+fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<Class<'a>> {
+    let mut members_of = BTreeMap::<_, Vec<usize>>::new();
+    for (index, (&row, &position)) in members.rows.iter().zip(&members.positions).enumerate() {
+        let map = stage.map.view(&stage.settings[row]);
+        // Those who stay where they are need no way there, unless they must first get out of a wall.
+        let travels = !order.policy.stands || map.walls.is_solid_at(position);
+        let region = if travels { map.region_at(position) } else { None };
+        members_of.entry((Reverse(map.footprint()), region)).or_default().push(index);
+    }
+    let class = |((Reverse(footprint), region), indices): (_, Vec<usize>)| {
+        let settings = indices.iter().map(|&index| &stage.settings[members.rows[index]]);
+        let largest = settings.reduce(|a, b| if b.radius > a.radius { b } else { a }).expect("a class has members");
+        let mut map = stage.map.view(largest);
+        if order.policy.stands && Footprint::of_radius(map.radius - CRUSH_ALLOWANCE) == footprint {
+            map.radius -= CRUSH_ALLOWANCE;
+        }
+        let mut ground = FreeGround::new(map, region);
+        if let Some(plan) = order.task.plan() {
+            ground.stride = order.facing.map_or(Vec2::X, Vec2::perp) * plan.spacing_for(order.greatest_radius);
+            ground.is_formation = true;
+        }
+        let spots = indices.iter().map(|&index| members.places[index].ideal).collect();
+        Class { members: indices, ground, spots, refused: Vec::new() }
+    };
+    members_of.into_iter().map(class).collect()
+}
+
+/// The nearest ground to a goal for units that come from `origin`, and whether it is too far off to count as there.
+fn landing(ground: &FreeGround, goal: Vec2, origin: Vec2, extent: f32) -> (Vec2, Access) {
+    let MapView { walls, nav, radius, .. } = ground.map;
+    let goal = walls.bounds().nearest_point(goal).min(walls.size().as_vec2() - radius).max(Vec2::splat(radius));
+    let beside = walls.push_out(goal, radius);
+    if ground.is_reachable(beside) {
+        return (beside, Access::Open);
+    }
+    let Some(nearest) = ground.nearest_reachable(goal.move_towards(origin, APPROACH_BIAS)) else {
+        return (origin, Access::CutOff);
+    };
+    let gap = nearest.distance(goal) - radius;
+    let is_there = if nav.grid().is_solid_at(goal) {
+        gap < extent + SOLID_GOAL_REACH
+    } else {
+        gap < OPEN_GOAL_REACH && walls.is_clear(goal, nearest, 0.0)
+    };
+    (nearest, if is_there { Access::Open } else { Access::CutOff })
+}
+
+/// Shifts the shape to fit, and then lets it give way at its edge. Returns the shift of its first class.
+fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claims: &mut Claims) -> Vec2 {
+    let extent = members.places.iter().map(|place| place.ideal.distance_squared(to)).fold(0.0, f32::max).sqrt();
+    let whole: Vec<Vec2> = members.places.iter().map(|place| place.ideal).collect();
+    let mut fits: Vec<(Vec2, Vec2, Vicinity)> = Vec::new();
+    for class in classes.iter_mut() {
+        let origin = math::centroid(class.members.iter().map(|&index| members.positions[index]));
+        let (anchor, access) = landing(&class.ground, to, origin, extent);
+        class.members.iter().for_each(|&index| members.places[index].access = access);
+        let is_cut_off = access == Access::CutOff;
+        class.ground.avoids_doors = is_cut_off && class.ground.map.footprint() > Footprint::ONE_CELL;
+        // A formation that is shut out waits on the near side, instead of ringing the walls.
+        let centre = if is_cut_off { anchor } else { class.ground.map.walls.bounds().nearest_point(to) };
+        let size = class.ground.compact_size(whole.len()).min(extent);
+        let longest = class.ground.longest_shift(centre, size, claims);
+        let vicinity = Vicinity::new(class.ground.map, anchor, extent + longest, size);
+        // Classes that can all get there shift alike, so that the shape stays whole.
+        let shared = fits.iter().find(|(known, ..)| *known == centre).map(|&(_, shift, _)| shift);
+        let shift = shared.unwrap_or_else(|| {
+            let moved: Vec<Vec2> = whole.iter().map(|&place| place + (centre - to)).collect();
+            centre - to + class.ground.shift_to_fit(&moved, &vicinity, longest, origin - centre, claims)
+        });
+        fits.push((centre, shift, vicinity));
+    }
+    // Everyone whose place is free claims it before the rest look for ground.
+    for (class, (_, shift, vicinity)) in classes.iter_mut().zip(&fits) {
+        class.spots.iter_mut().for_each(|spot| *spot += *shift);
+        class.refused = class.ground.claim_free(&class.spots, |spot| vicinity.contains(spot), claims);
+    }
+    for (class, (.., vicinity)) in classes.iter_mut().zip(&fits) {
+        let refused = std::mem::take(&mut class.refused);
+        class.relocate(&refused, vicinity, members, claims);
+    }
+    fits.first().map_or(Vec2::ZERO, |&(_, shift, _)| shift)
+}
+
+/// Moves each place that is not free to ground near itself. Those in one small square look for it together.
+fn place_one_by_one(classes: &mut [Class], members: &mut Members, stands: bool, claims: &mut Claims) {
+    members.places.iter_mut().for_each(|place| place.access = Access::Open);
+    for class in classes.iter_mut() {
+        class.refused = class.ground.claim_free(&class.spots, |_| true, claims);
+    }
+    for class in classes {
+        let mut clusters = BTreeMap::<[i32; 2], (Vec2, Vec<usize>)>::new();
+        for i in std::mem::take(&mut class.refused) {
+            let index = class.members[i];
+            let (anchor, access) = landing(&class.ground, class.spots[i], members.positions[index], 0.0);
+            members.places[index].access = if stands { Access::Open } else { access };
+            class.spots[i] = anchor;
+            clusters.entry(anchor.as_ivec2().into()).or_insert((anchor, Vec::new())).1.push(i);
+        }
+        for (anchor, cluster) in clusters.into_values() {
+            let is_cut_off = members.places[class.members[cluster[0]]].access == Access::CutOff;
+            class.ground.avoids_doors = is_cut_off && class.ground.map.footprint() > Footprint::ONE_CELL;
+            let size = class.ground.compact_size(cluster.len());
+            class.relocate(&cluster, &Vicinity::new(class.ground.map, anchor, size, size), members, claims);
+        }
+    }
+}
+
+impl Class<'_> {
+    /// Moves some spots to free ground. A unit for which there is no room stays where it is.
+    fn relocate(&mut self, refused: &[usize], vicinity: &Vicinity, members: &mut Members, claims: &mut Claims) {
+        let MapView { walls, radius, .. } = self.ground.map;
+        for i in self.ground.relocate(&mut self.spots, refused, vicinity, claims) {
+            self.spots[i] = walls.push_out(members.positions[self.members[i]], radius);
+            members.places[self.members[i]].access = Access::CutOff;
+        }
+    }
+}

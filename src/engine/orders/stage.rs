@@ -1,0 +1,59 @@
+//! What the orders stage reads and writes.
+
+use crate::engine::state::{
+    Assignment, Body, Event, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering, Traffic, Unit, UnitId,
+    WorldMap,
+};
+
+pub(crate) struct OrdersStage<'a> {
+    pub orders: &'a mut Orders,
+    pub assignments: &'a mut [Assignment],
+    pub map: &'a mut WorldMap,
+    pub sleep: &'a mut Sleep,
+    pub events: &'a mut Vec<Event>,
+    pub tick: u32,
+    pub seed: Seed,
+    pub roster: &'a Roster,
+    pub settings: &'a [Unit],
+    pub bodies: &'a [Body],
+    // What the later stages found in the last tick.
+    pub followers: &'a [PathFollower],
+    pub traffic: &'a Traffic,
+    pub steering: &'a [Steering],
+    pub trades: &'a [[UnitId; 2]],
+}
+
+impl<'a> OrdersStage<'a> {
+    pub fn new(state: &'a mut State, events: &'a mut Vec<Event>) -> Self {
+        Self {
+            orders: &mut state.orders,
+            assignments: &mut state.units.assignments,
+            map: &mut state.map,
+            sleep: &mut state.units.sleep,
+            events,
+            tick: state.tick,
+            seed: state.seed,
+            roster: &state.units.roster,
+            settings: &state.units.settings,
+            bodies: &state.units.bodies,
+            followers: &state.units.followers,
+            traffic: &state.traffic,
+            steering: &state.units.steering,
+            trades: &state.trades,
+        }
+    }
+
+    /// Wakes a unit and sends it to a place.
+    pub(super) fn send(&mut self, row: usize, place: Place) {
+        self.sleep.wake(row, self.roster.id(row));
+        self.assignments[row].send_to(place);
+    }
+
+    pub(super) fn has_settled(&self, row: usize) -> bool {
+        self.steering[row].has_settled(&self.assignments[row])
+    }
+
+    pub(super) fn ticks_stuck(&self, row: usize) -> u32 {
+        self.steering[row].ticks_stuck(&self.assignments[row])
+    }
+}

@@ -1,0 +1,70 @@
+//! Notices what has put an order's places out of date: members who left, and changes to the ground.
+
+use super::OrdersStage;
+use crate::engine::state::{Edit, Event, Progress, Rework};
+use crate::map::CellRect;
+
+/// An edit this many cells from the edge of a unit may change its spot.
+const EDIT_REACH_CELLS: i32 = 2;
+
+/// Takes leavers off the lists, closes empty orders, and lets displaced places move back onto the ground they free.
+pub(super) fn drop_leavers(stage: &mut OrdersStage) {
+    let mut thinned = std::mem::take(&mut stage.orders.thinned);
+    thinned.sort_unstable();
+    thinned.dedup();
+    let mut vacated: Vec<CellRect> = Vec::new();
+    for id in thinned {
+        let order = &mut stage.orders[id];
+        order.members.retain(|&member| stage.roster.row(member).is_some_and(|row| stage.assignments[row].order == id));
+        order.pace = stage.roster.rows(&order.members).map(|row| stage.settings[row].speed).fold(f32::MAX, f32::min);
+        order.refinements.clear();
+        vacated.extend(order.policy.claims_places.then_some(order.area));
+        if order.members.is_empty() {
+            stage.orders.close(id);
+        }
+    }
+    if vacated.is_empty() {
+        return;
+    }
+    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.displaced && order.is_travelling()) {
+        if vacated.iter().any(|&area| area.overlaps(order.area)) {
+            order.request(Rework::Spots);
+        }
+    }
+}
+
+/// Clears the walls whose time is up, and has paths go round the sleepers who will not move.
+pub(super) fn update_map(stage: &mut OrdersStage) {
+    for rect in stage.map.walls.expire(stage.tick) {
+        stage.map.note_wall_edit(rect, true);
+        stage.events.push(Event::WallsChanged(rect));
+    }
+    for id in std::mem::take(&mut stage.sleep.news_for_map) {
+        let blocks = |&row: &usize| {
+            let immovable = !stage.settings[row].yields || stage.orders[stage.assignments[row].order].policy.holds;
+            immovable && stage.sleep.is_asleep(row)
+        };
+        let disc =
+            stage.roster.row(id).filter(blocks).map(|row| (stage.bodies[row].position, stage.settings[row].radius));
+        stage.map.set_blocker(id, disc);
+    }
+    stage.map.refresh();
+}
+
+/// Asks for new spots wherever edits may have covered one, cut the way to one, or opened the way to a better one.
+pub(super) fn heed_edits(stage: &mut OrdersStage) {
+    for row in stage.roster.rows(&stage.traffic.stranded) {
+        stage.orders[stage.assignments[row].order].request(Rework::Spots);
+    }
+    if stage.map.edits.is_empty() {
+        return;
+    }
+    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.policy.claims_places) {
+        let reach = order.area.grown(EDIT_REACH_CELLS + order.greatest_radius as i32);
+        let moving = order.progress < Progress::AtRest && !order.policy.stands;
+        let matters = |edit: &Edit| (edit.of_walls || moving) && edit.rect.overlaps(reach);
+        if order.cut_off && stage.map.rejoined || stage.map.edits.iter().any(matters) {
+            order.request(Rework::Spots);
+        }
+    }
+}

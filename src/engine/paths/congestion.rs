@@ -1,0 +1,143 @@
+//! Crowds cost extra to cross, so formations go round standing units, and a flowing army spreads over the streets.
+
+use std::collections::BTreeMap;
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::marches::view_of;
+use super::stage::{PathsStage, Seen};
+use crate::engine::state::{Crowding, March, PathFollower, Progress, Traffic};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::map::CellRect;
+use crate::path::{CongestionCosts, PATCH};
+
+/// Each count keeps this share of the last, so that a cost fades by itself.
+const MEMORY: f32 = 0.4;
+/// A patch that units cover less of than this share is forgotten.
+const NEGLIGIBLE_COVER: f32 = 0.02;
+/// The extra metres that a metre costs among standing units who cover all the ground. It grows with the cover's cube.
+const STANDING_COST: f32 = 40.0;
+/// Units who are held up are a queue where they cover more than this share.
+const QUEUE_COVER: f32 = 0.2;
+/// The extra metres that a flowing army pays among those. It grows in step with the cover.
+const SLOWED_COST: f32 = 4.0;
+/// The same in a street where a formation would have to wait for older ones to cross.
+const CONTESTED_COST: f32 = 2.0;
+/// Each unit in the queue for a door costs those behind it about as long as walking this many metres.
+const METRES_PER_HEAD: f32 = 0.4;
+/// The count is taken this many ticks into each second, when the units of a new game have come to rest.
+const COUNT_TICK: u32 = 10;
+
+/// A formation that queues at a chokepoint, and the patch of the way in.
+struct DoorQueue {
+    serial: u32,
+    patch: IVec2,
+    heads: usize,
+}
+
+pub(super) fn update(stage: &mut PathsStage) {
+    if !is_due(stage.seen.tick, TICKS_PER_SECOND - COUNT_TICK, TICKS_PER_SECOND) {
+        return;
+    }
+    if stage.traffic.marches.is_empty() {
+        stage.traffic.crowding.clear();
+        stage.traffic.congestion = Arc::default();
+        return;
+    }
+    count(stage);
+    let traffic = &mut *stage.traffic;
+    let mut standing = CongestionCosts::default();
+    let mut flowing = CongestionCosts::default();
+    for &(patch, crowding) in &traffic.crowding {
+        standing.charge(patch, blocking_cost(crowding.standing));
+        flowing.charge(patch, blocking_cost(crowding.standing) + SLOWED_COST * crowding.slowed);
+    }
+    let standing = Arc::new(standing);
+    traffic.congestion = Arc::new(flowing);
+    let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
+    let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
+    // A search that is still catching up gets no more changes, or it might never finish.
+    for (&id, march) in traffic.marches.iter_mut().filter(|(_, march)| !march.search.is_wanted()) {
+        let costs =
+            if march.in_step { column_costs(march, &standing, &queues, &doors) } else { traffic.congestion.clone() };
+        if *costs != *march.search.congestion() {
+            let map = view_of(&stage.seen, &stage.seen.orders[id]);
+            Arc::make_mut(&mut march.search).set_congestion(map.nav, costs);
+            march.wants_road = true;
+        }
+    }
+}
+
+/// A column pays only for the queues of older orders. So it does not flee its own, and two never flip together.
+fn column_costs(
+    march: &March,
+    standing: &Arc<CongestionCosts>,
+    queues: &[&(IVec2, Crowding)],
+    doors: &[DoorQueue],
+) -> Arc<CongestionCosts> {
+    let mut costs = standing.clone();
+    let mut charge =
+        |patches: CellRect, cost: f32| patches.cells().for_each(|patch| Arc::make_mut(&mut costs).charge(patch, cost));
+    for (patch, crowding) in
+        queues.iter().filter(|(_, crowding)| crowding.oldest.is_some_and(|serial| serial < march.serial))
+    {
+        charge(CellRect::of_cell(*patch), blocking_cost(crowding.standing + crowding.slowed));
+    }
+    for door in doors.iter().filter(|door| door.serial < march.serial) {
+        let patches = CellRect::of_cell(door.patch).grown(1);
+        charge(patches, METRES_PER_HEAD * door.heads as f32 / (patches.size().x * PATCH) as f32);
+    }
+    for &patch in &march.contested {
+        charge(CellRect::of_cell(patch).grown(1), CONTESTED_COST);
+    }
+    costs
+}
+
+fn queues_at_doors(traffic: &Traffic, followers: &[PathFollower], seen: &Seen) -> Vec<DoorQueue> {
+    let mut entries = BTreeMap::new();
+    for (id, ticket) in traffic.tickets.iter().filter(|(_, ticket)| ticket.mouth.is_some()) {
+        entries.extend(seen.roster.row(*id).map(|row| (seen.assignments[row].order, ticket.entry / PATCH)));
+    }
+    let queue = |(id, patch)| {
+        let order = &seen.orders[id];
+        let heads = seen.roster.rows(&order.members).filter(|&row| followers[row].queueing).count();
+        DoorQueue { serial: order.serial, patch, heads }
+    };
+    entries.into_iter().filter(|(id, _)| traffic.marches.contains_key(id)).map(queue).collect()
+}
+
+fn blocking_cost(cover: f32) -> f32 {
+    STANDING_COST * cover * cover * cover
+}
+
+fn count(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    let faded = |(patch, old): (IVec2, Crowding)| {
+        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
+    };
+    let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
+    for (row, body) in seen.bodies.iter().enumerate() {
+        let order = &seen.orders[seen.assignments[row].order];
+        let cover = (1.0 - MEMORY) * PI * seen.settings[row].radius.powi(2) / (PATCH * PATCH) as f32;
+        let patch = body.position.as_ivec2() / PATCH;
+        let wanted_speed = seen.steering[row].preferred.length();
+        let lost_share = match () {
+            () if stage.followers[row].waiting => 1.0,
+            () if wanted_speed > 0.0 => 1.0 - body.velocity.length() / wanted_speed,
+            () => 0.0,
+        };
+        if order.progress == Progress::AtRest {
+            patches.entry(patch).or_default().standing += cover;
+        } else if lost_share > NEGLIGIBLE_COVER {
+            let crowding = patches.entry(patch).or_default();
+            crowding.slowed += cover * lost_share;
+            crowding.oldest = Some(crowding.oldest.map_or(order.serial, |oldest| oldest.min(order.serial)));
+        }
+    }
+    let crowded = patches.into_iter().filter(|(_, crowding)| crowding.standing + crowding.slowed > NEGLIGIBLE_COVER);
+    stage.traffic.crowding.extend(crowded);
+    stage.traffic.crowding.sort_unstable_by_key(|(patch, _)| patch.to_array());
+}

@@ -1,0 +1,54 @@
+//! Formations that will meet head-on each take the right half of the street, before they meet.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::stage::PathsStage;
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::map::CellRect;
+use crate::path::PATCH;
+
+/// How many metres ahead of its last unit a formation announces its road.
+const ANNOUNCED_METRES: usize = 240;
+/// The cosine between two roads below which they are head-on.
+const HEAD_ON: f32 = -0.7;
+/// Roads whose centre lines come within this many metres are in one street.
+const SAME_STREET: f32 = 2.0;
+/// So many roads through one patch are enough to tell whether anyone is coming.
+const ROADS_PER_PATCH: usize = 8;
+/// A formation closes to a file where standing units cover more than this share of the ground.
+const CROWDED: f32 = 0.1;
+
+pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
+    if !any_new_road && !is_due(stage.seen.tick, 0, TICKS_PER_SECOND / 2) {
+        return;
+    }
+    let traffic = &mut *stage.traffic;
+    let mut roads = FxHashMap::<IVec2, Vec<(u32, Vec2)>>::default();
+    for (march, lanes) in traffic.marches.values().filter_map(|march| Some((march, march.lanes.as_ref()?))) {
+        for (_, point, ahead) in lanes.from(march.tail).take(ANNOUNCED_METRES).step_by(2) {
+            let known = roads.entry(point.as_ivec2() / PATCH).or_default();
+            if known.len() < ROADS_PER_PATCH {
+                known.push((march.serial, ahead));
+            }
+        }
+    }
+    let is_crowded = |point: Vec2| {
+        let found = traffic
+            .crowding
+            .binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
+        found.is_ok_and(|index| traffic.crowding[index].1.standing > CROWDED)
+    };
+    for march in traffic.marches.values_mut() {
+        let is_oncoming = |point: Vec2, ahead: Vec2| {
+            let patches = CellRect::covering((point - SAME_STREET, point + SAME_STREET)).blocks(PATCH).cells();
+            let mut near = patches.filter_map(|patch| roads.get(&patch)).flatten();
+            near.any(|&(serial, way)| serial != march.serial && way.dot(ahead) < HEAD_ON)
+        };
+        if let Some(lanes) = &mut march.lanes {
+            Arc::make_mut(lanes).share(is_oncoming, is_crowded);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Keeps a [`March`] for each formation that is on its way, and its search up to date.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::stage::{MAX_CUTS, NODES_PER_TICK, PathsStage, Seen};
+use crate::engine::state::{Crossing, March, Order, Progress, Unit};
+use crate::map::MapView;
+use crate::math;
+use crate::path::FlowField;
+
+/// No search gets fewer nodes than this, so under load the oldest orders go first.
+const LEAST_SHARE: usize = 3_000;
+/// Half the budget is for one search at most, which is all that one thread should add to a tick.
+const GREATEST_SHARE: usize = NODES_PER_TICK / 2;
+/// A search and a road still serve a goal that is in sight of their end and within this many metres of it.
+const REUSE_METRES: f32 = 6.0;
+/// A formation marches in step if this share of it is within twice its extent, and some metres, of its middle.
+const GATHERED_SHARE: f32 = 0.7;
+const GATHERED_METRES: f32 = 12.0;
+
+/// The map as the largest member of an order sees it.
+pub(super) fn view_of<'a>(seen: &Seen<'a>, order: &Order) -> MapView<'a> {
+    seen.map.view(&Unit { radius: order.greatest_radius, ..Unit::default() })
+}
+
+/// Plans a march for each formation with a new layout, and drops those that are over.
+pub(super) fn follow_orders(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    let marches = &mut stage.traffic.marches;
+    let is_marching =
+        |order: &Order| order.members.len() > 1 && order.progress < Progress::AtRest && order.task.plan().is_some();
+    marches.retain(|&id, march| {
+        seen.orders.get(id).is_some_and(|order| order.serial == march.serial && is_marching(order))
+    });
+    for (id, order) in seen.orders.iter().filter(|(_, order)| is_marching(order)) {
+        if marches.get(&id).is_none_or(|march| march.layout != order.layout)
+            && let Some(march) = plan(seen, order, marches.remove(&id))
+        {
+            marches.insert(id, march);
+        }
+    }
+}
+
+/// Keeps what still serves of the order's `earlier` march.
+fn plan(seen: &Seen, order: &Order, earlier: Option<March>) -> Option<March> {
+    let map = view_of(seen, order);
+    let ideal_centre = order.task.plan()?.to;
+    let centre = ideal_centre + order.shift;
+    let rows = || seen.roster.rows(&order.members);
+    let places = || rows().map(|row| &seen.assignments[row].place);
+    let extent = places().map(|place| place.ideal.distance_squared(ideal_centre)).fold(0.0, f32::max).sqrt();
+    let start = math::centroid(rows().map(|row| seen.bodies[row].position));
+    let largest = rows().filter(|&row| seen.map.view(&seen.settings[row]).footprint() == map.footprint());
+    let middle = math::centroid(places().map(|place| place.spot)).move_towards(start, 1.0);
+    let goal = math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle)?;
+    let hub = map.node_of(goal)?;
+    let is_gathered = |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES;
+    let in_step = rows().filter(is_gathered).count() as f32 >= GATHERED_SHARE * order.members.len() as f32;
+    let serves = |end: Vec2, point: Vec2| end.distance(point) < REUSE_METRES && map.sees(end, point);
+    let road = earlier.as_ref().map_or(0, |earlier| earlier.road);
+    let kept = earlier.filter(|earlier| {
+        earlier.search.footprint() == map.footprint() && serves(map.footprint().centre(earlier.search.hub()), goal)
+    });
+    let mut march = kept.unwrap_or_else(|| March {
+        serial: order.serial,
+        layout: order.layout,
+        search: Arc::new(FlowField::new(map.nav, map.footprint(), hub, order.members.len(), extent)),
+        centre,
+        ideal_centre,
+        extent,
+        in_step,
+        lanes: None,
+        road,
+        to_march: Vec2::X,
+        first_leg: None,
+        along: 0.0,
+        head: 0.0,
+        tail: 0.0,
+        crossing: Crossing::default(),
+        contested: Vec::new(),
+        wants_road: true,
+        times_cut: 0,
+    });
+    march.layout = order.layout;
+    march.centre = centre;
+    march.ideal_centre = ideal_centre;
+    march.extent = extent;
+    march.wants_road |= march.lanes.is_none();
+    Some(march)
+}
+
+/// Repairs the searches, and drops the roads that a wall has risen on.
+pub(super) fn take_edits(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    if seen.map.edits.is_empty() {
+        return;
+    }
+    let any_opening = seen.map.edits.iter().any(|edit| edit.opens);
+    stage.traffic.marches.par_iter_mut().for_each(|(&id, march)| {
+        let map = view_of(seen, &seen.orders[id]);
+        Arc::make_mut(&mut march.search).take_edits(
+            map.nav,
+            seen.map.edits.iter().map(|edit| edit.rect),
+            seen.map.rejoined,
+        );
+        if march.lanes.take_if(|lanes| !lanes.is_open(map.nav.grid(), march.tail)).is_some() {
+            march.times_cut = march.times_cut.saturating_add(1);
+        }
+        march.wants_road |= march.lanes.is_none() || any_opening && march.times_cut < MAX_CUTS;
+    });
+}
+
+pub(super) fn grow_searches(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    let mut wanted: Vec<_> = stage.traffic.marches.iter_mut().filter(|(_, march)| march.search.is_wanted()).collect();
+    wanted.sort_by_key(|(_, march)| march.serial);
+    let mut waiting = &mut wanted[..];
+    let mut budget = NODES_PER_TICK;
+    // Most searches need less than their share, so what they leave goes to the next in line.
+    while budget >= LEAST_SHARE && !waiting.is_empty() {
+        let share = (budget / waiting.len()).clamp(LEAST_SHARE, GREATEST_SHARE);
+        let (served, rest) = waiting.split_at_mut((budget / share).min(waiting.len()));
+        let grow = served
+            .par_iter_mut()
+            .map(|(id, march)| Arc::make_mut(&mut march.search).grow(view_of(seen, &seen.orders[**id]).nav, share));
+        budget = budget.saturating_sub(grow.sum());
+        waiting = rest;
+    }
+}

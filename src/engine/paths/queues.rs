@@ -1,0 +1,87 @@
+//! Who is in a queue, and who stands because it is not their turn. A formation does as its first ranks do.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use super::stage::PathsStage;
+use crate::engine::state::{Leg, OrderId};
+
+/// Entries within this many metres of each other have one queue.
+const SAME_ENTRY: f32 = 8.0;
+/// A chokepoint is on a road within this many metres of it. Off any road, its queue reaches as far as the second.
+const ON_ROAD: f32 = 4.0;
+const QUEUE_REACH: f32 = 12.0;
+
+/// A way into a chokepoint that members of one order have tickets for.
+struct Entry {
+    point: Vec2,
+    /// Whether any of them waits its turn.
+    waits: bool,
+}
+
+pub(super) fn form(stage: &mut PathsStage) {
+    for follower in stage.followers.iter_mut().filter(|follower| follower.queueing) {
+        follower.queueing = false;
+        follower.waiting = false;
+    }
+    halt_at_crossings(stage);
+    for (order, entries) in queue_ticket_holders(stage) {
+        queue_behind(stage, order, &entries);
+    }
+}
+
+fn halt_at_crossings(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    for (&id, march) in stage.traffic.marches.iter().filter(|(_, march)| march.crossing.waits_since.is_some()) {
+        for row in seen.roster.rows(&seen.orders[id].members) {
+            let follower = &mut stage.followers[row];
+            follower.waiting = follower.leg == Leg::Lanes && follower.lane.here.x < march.crossing.waits_at;
+            follower.queueing = follower.waiting;
+        }
+    }
+}
+
+/// Returns the entries of each order.
+fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<OrderId, Vec<Entry>> {
+    let mut entries = BTreeMap::<OrderId, Vec<Entry>>::new();
+    for (id, ticket) in &stage.traffic.tickets {
+        let Some(row) = stage.seen.roster.row(*id) else { continue };
+        let waits = !ticket.admitted;
+        stage.followers[row].queueing = true;
+        stage.followers[row].waiting = waits;
+        let point = ticket.entry.as_vec2() + 0.5;
+        let known = entries.entry(stage.seen.assignments[row].order).or_default();
+        match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY) {
+            Some(entry) => entry.waits |= waits,
+            None => known.extend(ticket.mouth.map(|_| Entry { point, waits })),
+        }
+    }
+    entries
+}
+
+/// A column has one queue, however long. Of an army that flows by many streets, only those close by are in it.
+fn queue_behind(stage: &mut PathsStage, order: OrderId, entries: &[Entry]) {
+    let seen = &stage.seen;
+    let Some(march) = stage.traffic.marches.get(&order) else { return };
+    let is_on_road = |entry: &Entry| {
+        let mut road = march.lanes.iter().flat_map(|lanes| lanes.from(march.tail));
+        road.any(|(_, point, _)| point.distance(entry.point) < ON_ROAD)
+    };
+    let on_road: Vec<bool> = entries.iter().map(is_on_road).collect();
+    for row in seen.roster.rows(&seen.orders[order].members).filter(|&row| !seen.has_settled(row)) {
+        let follower = &mut stage.followers[row];
+        let position = seen.bodies[row].position;
+        let (target, _) = follower.target(seen.assignments[row].place.spot);
+        let ahead = entries.iter().zip(&on_road).filter(|&(entry, &on_road)| {
+            let is_in_reach = on_road && !follower.on_last_leg || position.distance(entry.point) < QUEUE_REACH;
+            is_in_reach && (target - position).dot(entry.point - position) > 0.0
+        });
+        let nearest =
+            ahead.map(|(entry, _)| entry).min_by_key(|entry| entry.point.distance_squared(position).to_bits());
+        if let Some(entry) = nearest.filter(|_| !follower.queueing) {
+            follower.queueing = true;
+            follower.waiting = entry.waits;
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The one road that a formation marches along, and how far along it has got.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::marches::view_of;
+use super::stage::{PathsStage, Seen};
+use crate::engine::state::{Crossing, Leg, March, Order, PathFollower};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::map::MapView;
+use crate::math;
+use crate::path::Lanes;
+
+/// A move is a march if it is longer than this share of the formation's extent and so many metres. Else it re-forms.
+const LEAST_MARCH_EXTENTS: f32 = 0.6;
+const LEAST_MARCH_METRES: f32 = 6.0;
+/// A new road must cost less than this share of the old one, less some metres, so that nobody flips between two.
+const SWITCH_SHARE: f32 = 0.9;
+const SWITCH_METRES: f32 = 6.0;
+/// A straight line that crosses no more crowd than this many metres' worth needs no search.
+const NEGLIGIBLE_CONGESTION: f32 = 8.0;
+/// The metres that a straight road keeps between a unit and a wall.
+const WALL_GAP: f32 = 0.1;
+const MAX_ROADS_PER_TICK: usize = 4;
+/// About how many of a unit's own diameters a stream advances in a second, in a gap that it fills.
+const QUEUE_DIAMETERS_PER_SECOND: f32 = 2.5;
+/// A formation that would take longer than this to file through a gap looks for more ways than one.
+const LONG_QUEUE_SECONDS: f32 = 15.0;
+/// There are more ways if its own width holds this many times as much open ground as the gap.
+const MORE_WAYS: f32 = 1.5;
+/// The formation measures itself from this share of the way back to its last straggler, up to so many metres.
+const HANG_BACK_SHARE: f32 = 0.6;
+const MAX_HANG_BACK: f32 = 1.5;
+/// How often progress is measured, and units on lanes look for a new waypoint.
+pub(super) const LANE_TICKS: u32 = 4;
+
+/// A formation that is less than this many metres from its goal only re-forms.
+pub(super) fn least_march(march: &March) -> f32 {
+    LEAST_MARCH_EXTENTS * march.extent + LEAST_MARCH_METRES
+}
+
+/// Tells whether any formation took a new road.
+pub(super) fn choose_roads(stage: &mut PathsStage) -> bool {
+    let mut taken = 0;
+    for (&id, march) in stage.traffic.marches.iter_mut().filter(|(_, march)| march.in_step && march.wants_road) {
+        // A road that is still open is worth reconsidering only now and then.
+        let is_urgent = march.lanes.is_none() || is_due(stage.seen.tick, march.serial, TICKS_PER_SECOND / 3);
+        let order = &stage.seen.orders[id];
+        if is_urgent
+            && taken < MAX_ROADS_PER_TICK
+            && let Some(corners) = find_road(&stage.seen, stage.followers, order, march)
+        {
+            take_road(&stage.seen, order, march, &corners);
+            taken += 1;
+        }
+    }
+    taken > 0
+}
+
+/// The corners of a better road than the present one, once the search can tell.
+fn find_road(seen: &Seen, followers: &[PathFollower], order: &Order, march: &mut March) -> Option<Vec<Vec2>> {
+    march.wants_road = false;
+    let map = view_of(seen, order);
+    let position = |row: usize| seen.bodies[row].position;
+    let has_arrived = |row: usize| {
+        followers[row].serial == order.serial && followers[row].on_last_leg && march.is_near_goal(position(row))
+    };
+    let marching = seen.roster.rows(&order.members).filter(|&row| !has_arrived(row));
+    let middle = math::centroid(marching.clone().map(position));
+    let from_middle = |&row: &usize| position(row).distance_squared(middle);
+    let lead = marching.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b)))?;
+    let start = if map.nav.grid().is_clear(position(lead), middle, map.radius) { middle } else { position(lead) };
+    let corners = corners_from(map, march, start)?;
+    let congestion = march.search.congestion();
+    let length = math::length_through(corners.iter().copied());
+    let cost = length + corners.windows(2).map(|leg| congestion.along(leg[0], leg[1])).sum::<f32>();
+    let is_better = march.lanes.as_ref().is_none_or(|lanes| {
+        let along = lanes.locate(start, followers[lead].lane.here.x).x;
+        cost < SWITCH_SHARE * lanes.cost(congestion, along) - SWITCH_METRES
+    });
+    (is_better && length > least_march(march)).then_some(corners)
+}
+
+/// The best way from a point to the formation's centre. If the search has yet to get there, it is asked to.
+fn corners_from(map: MapView, march: &mut March, start: Vec2) -> Option<Vec<Vec2>> {
+    let grid = map.nav.grid();
+    let hub = map.footprint().centre(march.search.hub());
+    let end = if grid.is_clear(hub, march.centre, map.radius) { march.centre } else { hub };
+    let is_uncrowded = || march.search.congestion().along(start, end) < NEGLIGIBLE_CONGESTION;
+    if grid.is_clear(start, end, map.radius + WALL_GAP) && is_uncrowded() {
+        return Some(vec![start, end]);
+    }
+    let node = map.node_of(start).filter(|&node| map.regions().connects(node, march.search.hub()))?;
+    if !march.search.knows(node) {
+        Arc::make_mut(&mut march.search).want(node);
+        march.wants_road = true;
+        return None;
+    }
+    let mut corners = march.search.route(map.nav, node, map.radius).filter(|corners| corners.len() > 1)?;
+    let last = corners.len() - 1;
+    for (index, beside, exact) in [(0, 1, start), (last, last - 1, end)] {
+        if grid.is_clear(corners[beside], exact, map.radius) {
+            corners[index] = exact;
+        }
+    }
+    Some(corners)
+}
+
+fn take_road(seen: &Seen, order: &Order, march: &mut March, corners: &[Vec2]) {
+    let map = view_of(seen, order);
+    let direction = |leg: usize| (corners[leg + 1] - corners[leg]).normalize_or(Vec2::X);
+    let last_leg = direction(corners.len() - 2);
+    // On a straight road the formation slides as it is. On a winding one it wheels, squared to the road.
+    let winds = corners.len() > 2;
+    let facing = order.facing.unwrap_or(last_leg);
+    let squared = math::nearest([facing, facing.perp(), -facing, -facing.perp()], last_leg).filter(|_| winds);
+    march.to_march = math::rotation_between(squared.unwrap_or(last_leg), Vec2::X);
+    march.first_leg = winds.then(|| direction(0));
+    let places = seen.roster.rows(&order.members).map(|row| &seen.assignments[row].place);
+    let half_width = places.map(|place| march.station(place).y.abs()).fold(0.0, f32::max);
+    let lanes = Lanes::new(map.nav.grid(), corners, half_width, map.radius);
+    march.in_step = !has_quicker_ways(map, order, &lanes, half_width);
+    march.lanes = march.in_step.then(|| Arc::new(lanes));
+    // Road 0 is that of a unit that is on none.
+    march.road = march.road.wrapping_add(1).max(1);
+    march.along = 0.0;
+    march.head = 0.0;
+    march.tail = 0.0;
+    march.crossing = Crossing::default();
+}
+
+/// Whether one road would have the formation queue for long at a gap, with other ways open beside it.
+fn has_quicker_ways(map: MapView, order: &Order, lanes: &Lanes, half_width: f32) -> bool {
+    let (point, ahead, room) = lanes.narrowest();
+    let diameter = 2.0 * map.radius;
+    let gap = room + 2.0 * diameter;
+    let queue_seconds = order.members.len() as f32 * diameter / (gap * QUEUE_DIAMETERS_PER_SECOND);
+    let reach = half_width as i32;
+    let is_open = |&metres: &i32| !map.nav.grid().is_solid_at(point + ahead.perp() * metres as f32);
+    queue_seconds > LONG_QUEUE_SECONDS && (-reach..=reach).filter(is_open).count() as f32 > MORE_WAYS * (gap + 1.0)
+}
+
+/// Measures each formation's progress, at one moment for all its members so that their lags compare.
+pub(super) fn measure_progress(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    for (&id, march) in stage.traffic.marches.iter_mut().filter(|_| is_due(seen.tick, 0, LANE_TICKS)) {
+        let Some(lanes) = &march.lanes else { continue };
+        let mut sum = 0.0;
+        let mut count = 0;
+        let mut least = f32::MAX;
+        let mut head = 0.0f32;
+        let mut tail = lanes.length();
+        for row in seen.roster.rows(&seen.orders[id].members) {
+            let follower = &mut stage.followers[row];
+            if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
+                let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
+                let progress = along - march.station(&seen.assignments[row].place).x;
+                sum += progress;
+                count += 1;
+                least = least.min(progress);
+                head = head.max(along);
+                tail = tail.min(along);
+                follower.due_tick = seen.tick;
+            }
+        }
+        if count > 0 {
+            // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
+            let mean = sum / count as f32;
+            march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
+            march.head = head;
+            march.tail = tail;
+        } else if seen.roster.rows(&seen.orders[id].members).all(|row| stage.followers[row].on_last_leg) {
+            march.lanes = None;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What the paths stage reads and writes.
+
+use std::sync::Arc;
+
+use crate::engine::state::{
+    Assignment, Body, Orders, PathFollower, Roster, Sleep, State, Steering, Traffic, Unit, UnitId, WorldMap,
+};
+use crate::path::Route;
+
+/// Search nodes for one tick. It counts nodes, so every machine stops at the same one.
+pub(super) const NODES_PER_TICK: usize = 48_000;
+/// After walls have cut its way this often, a unit or a formation keeps to its detour even if a way opens again.
+pub(super) const MAX_CUTS: u8 = 2;
+
+pub(crate) struct PathsStage<'a> {
+    pub followers: &'a mut [PathFollower],
+    pub routes: &'a mut [Option<Arc<Route>>],
+    pub traffic: &'a mut Traffic,
+    pub seen: Seen<'a>,
+}
+
+/// What it only reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen<'a> {
+    pub tick: u32,
+    pub map: &'a WorldMap,
+    pub orders: &'a Orders,
+    pub roster: &'a Roster,
+    pub sleep: &'a Sleep,
+    pub settings: &'a [Unit],
+    pub assignments: &'a [Assignment],
+    pub bodies: &'a [Body],
+    pub steering: &'a [Steering],
+    pub trades: &'a [[UnitId; 2]],
+}
+
+impl<'a> PathsStage<'a> {
+    pub fn new(state: &'a mut State) -> Self {
+        let seen = Seen {
+            tick: state.tick,
+            map: &state.map,
+            orders: &state.orders,
+            roster: &state.units.roster,
+            sleep: &state.units.sleep,
+            settings: &state.units.settings,
+            assignments: &state.units.assignments,
+            bodies: &state.units.bodies,
+            steering: &state.units.steering,
+            trades: &state.trades,
+        };
+        Self {
+            followers: &mut state.units.followers,
+            routes: &mut state.units.routes,
+            traffic: &mut state.traffic,
+            seen,
+        }
+    }
+}
+
+impl Seen<'_> {
+    pub(super) fn has_settled(&self, row: usize) -> bool {
+        self.steering[row].has_settled(&self.assignments[row])
+    }
+}

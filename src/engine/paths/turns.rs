@@ -1,0 +1,151 @@
+//! Taking turns at chokepoints. One way in has a chokepoint at a time, and the others wait clear of it.
+
+use glam::IVec2;
+use rayon::prelude::*;
+
+use super::ahead::Way;
+use super::queues;
+use super::stage::PathsStage;
+use crate::engine::state::{OrderId, Ticket, UnitId};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::map::Chokepoints;
+
+const TURN_TICKS: u32 = 4;
+/// A unit asks for its turn this many metres and seconds before a chokepoint, which leaves room to come out.
+const NOTICE_METRES: f32 = 4.0;
+const NOTICE_SECONDS: f32 = 0.5;
+/// It keeps its ticket this many metres further off, so that being jostled does not lose it its turn.
+const KEEP_METRES: f32 = 3.0;
+/// The metres between the points at which its way is tested.
+const SAMPLE_STEP: f32 = 0.5;
+/// A side lets no more in once it has had the chokepoint, and another has waited, for this long.
+const MAX_TURN_TICKS: u32 = 20 * TICKS_PER_SECOND;
+
+/// A unit at one chokepoint.
+struct Applicant {
+    chokepoint: usize,
+    id: UnitId,
+    order: OrderId,
+    mouth: Option<u32>,
+    /// The square of the metres to the entry.
+    distance: f32,
+    ticket: Ticket,
+}
+
+pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) {
+    if stage.seen.map.edits.iter().any(|edit| edit.of_walls) {
+        *chokepoints = Chokepoints::default();
+    }
+    if !is_due(stage.seen.tick, 1, TURN_TICKS) {
+        return;
+    }
+    let rows = (0..stage.seen.roster.len()).into_par_iter().with_min_len(1024);
+    let nearing: Vec<_> = rows.filter_map(|row| Some((row, narrows_ahead(stage, row)?))).collect();
+    let mut applicants: Vec<Applicant> =
+        nearing.into_iter().filter_map(|(row, (entry, mouth))| apply(stage, chokepoints, row, entry, mouth)).collect();
+    applicants.sort_unstable_by_key(|applicant| (applicant.chokepoint, applicant.id));
+    for queue in applicants.chunk_by_mut(|a, b| a.chokepoint == b.chokepoint) {
+        admit(queue, stage.seen.tick);
+    }
+    stage.traffic.tickets = applicants.into_iter().map(|applicant| (applicant.id, applicant.ticket)).collect();
+    stage.traffic.tickets.sort_unstable_by_key(|&(id, _)| id);
+    queues::form(stage);
+}
+
+/// The first narrow cell on a unit's way, if it is near, and the cell before it.
+#[inline]
+fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<(IVec2, Option<IVec2>)> {
+    let seen = &stage.seen;
+    if seen.sleep.is_asleep(row) {
+        return None;
+    }
+    let settings = &seen.settings[row];
+    let map = seen.map.view(settings);
+    let position = seen.bodies[row].position;
+    let notice = NOTICE_METRES + NOTICE_SECONDS * settings.speed + settings.radius;
+    let assignment = &seen.assignments[row];
+    if map.walls.free_distance(position) > notice + KEEP_METRES
+        || seen.has_settled(row)
+        || seen.orders[assignment.order].policy.drive.is_some()
+    {
+        return None;
+    }
+    let has_ticket = stage.traffic.ticket_of(seen.roster.id(row)).is_some();
+    let way = Way {
+        map,
+        position,
+        place: &assignment.place,
+        follower: &stage.followers[row],
+        march: stage.traffic.marches.get(&assignment.order),
+        route: stage.routes[row].as_deref(),
+    };
+    let mut before = None;
+    for leg in way.ahead(notice + if has_ticket { KEEP_METRES } else { 0.0 }).windows(2) {
+        let steps = (leg[0].distance(leg[1]) / SAMPLE_STEP).ceil().max(1.0);
+        for cell in (0..=steps as u32).map(|step| leg[0].lerp(leg[1], step as f32 / steps).as_ivec2()) {
+            if map.walls.is_narrow(cell) {
+                return Some((cell, before));
+            }
+            before = if map.walls.is_solid(cell) { before } else { Some(cell) };
+        }
+    }
+    None
+}
+
+/// Renews a unit's ticket for the chokepoint ahead, or gives it a new one.
+fn apply(
+    stage: &PathsStage,
+    chokepoints: &mut Chokepoints,
+    row: usize,
+    entry: IVec2,
+    mouth: Option<IVec2>,
+) -> Option<Applicant> {
+    let seen = &stage.seen;
+    let walls = seen.map.view(&seen.settings[row]).walls;
+    let chokepoint = chokepoints.index(walls, entry)?;
+    let id = seen.roster.id(row);
+    let held = stage.traffic.ticket_of(id).filter(|held| chokepoints.index(walls, held.entry) == Some(chokepoint));
+    let mouth_number = |cell: Option<IVec2>| chokepoints.get(chokepoint).mouth(cell?);
+    let ticket = match held {
+        Some(held) if mouth_number(mouth).is_none() => Ticket { entry, ..held },
+        Some(held) if mouth_number(mouth) == mouth_number(held.mouth) => Ticket { entry, mouth, ..held },
+        // One that sets out from inside cannot wait clear.
+        _ => Ticket { entry, mouth, admitted: mouth.is_none(), since_tick: seen.tick },
+    };
+    let distance = seen.bodies[row].position.distance_squared(entry.as_vec2() + 0.5);
+    Some(Applicant {
+        chokepoint,
+        id,
+        order: seen.assignments[row].order,
+        mouth: mouth_number(ticket.mouth),
+        distance,
+        ticket,
+    })
+}
+
+/// Lets in those who come the same way as the ones inside, unless another side has waited long enough.
+fn admit(queue: &mut [Applicant], tick: u32) {
+    if !queue.iter().any(|applicant| applicant.ticket.admitted) {
+        let rank = |applicant: &&mut Applicant| (applicant.ticket.since_tick, applicant.distance.to_bits());
+        if let Some(first) = queue.iter_mut().min_by_key(rank) {
+            first.ticket = Ticket { admitted: true, since_tick: tick, ..first.ticket };
+        }
+    }
+    let admitted = || queue.iter().filter(|applicant| applicant.ticket.admitted);
+    let began = admitted().map(|applicant| applicant.ticket.since_tick).min().unwrap_or(tick);
+    let mut mouths: Vec<u32> = admitted().filter_map(|applicant| applicant.mouth).collect();
+    mouths.dedup();
+    let mut orders: Vec<OrderId> = admitted().map(|applicant| applicant.order).collect();
+    orders.dedup();
+    let has_turn = |applicant: &Applicant| {
+        applicant.mouth.is_none_or(|mouth| mouths.contains(&mouth)) || orders.contains(&applicant.order)
+    };
+    let is_overdue =
+        |applicant: &Applicant| !has_turn(applicant) && tick - applicant.ticket.since_tick.max(began) > MAX_TURN_TICKS;
+    if queue.iter().any(is_overdue) {
+        return;
+    }
+    for applicant in queue.iter_mut().filter(|applicant| has_turn(applicant)) {
+        applicant.ticket = Ticket { admitted: true, since_tick: began, ..applicant.ticket };
+    }
+}

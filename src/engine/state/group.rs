@@ -1,0 +1,78 @@
+//! Named groups of units, as scenarios declare them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Setting, Unit, UnitId};
+use crate::math::chance;
+
+/// The key of every seeded choice.
+#[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Seed(pub u64);
+
+/// Which built-in model draws a group. The simulation only carries it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Model {
+    Soldier,
+    Townsperson,
+    Cart,
+}
+
+impl Model {
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Soldier, "soldier"), (Self::Townsperson, "townsperson"), (Self::Cart, "cart")];
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub name: String,
+    pub unit: Unit,
+    /// Each unit's radius, speed and horizon differ from `unit`'s by up to this share.
+    pub variation: f32,
+    pub model: Option<Model>,
+    pub color: Option<[u8; 3]>,
+}
+
+impl Group {
+    pub fn unit_numbered(&self, id: UnitId, seed: Seed) -> Unit {
+        let varied = [Setting::Radius, Setting::Speed, Setting::TimeHorizon].map(|setting| {
+            let draw = 2.0 * chance(&[seed.0, id.0.into(), setting as u64]) - 1.0;
+            (setting, self.unit.get(setting) * (1.0 + self.variation * draw))
+        });
+        self.unit.with_all(&varied)
+    }
+
+    pub fn largest_unit(&self) -> Unit {
+        self.unit.with(Setting::Radius, self.unit.radius * (1.0 + self.variation))
+    }
+}
+
+/// A unit's place in [`Groups`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct GroupIndex(pub u32);
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub(crate) struct Groups(pub Vec<Group>);
+
+impl Groups {
+    pub fn find(&self, name: &str) -> Option<GroupIndex> {
+        self.0.iter().position(|group| group.name == name).map(|index| GroupIndex(index as u32))
+    }
+
+    pub fn find_or_add(&mut self, name: &str) -> GroupIndex {
+        self.find(name).unwrap_or_else(|| {
+            self.0.push(Group { name: name.into(), ..Group::default() });
+            GroupIndex(self.0.len() as u32 - 1)
+        })
+    }
+
+    /// A group's own sRGB colour, or the next team colour.
+    pub fn color(&self, index: GroupIndex) -> [u8; 3] {
+        const TEAMS: [[u8; 3]; 6] =
+            [[44, 98, 214], [210, 52, 44], [240, 186, 40], [142, 68, 190], [24, 170, 170], [236, 122, 36]];
+        self.at(index).color.unwrap_or(TEAMS[index.0 as usize % TEAMS.len()])
+    }
+
+    pub fn at(&self, index: GroupIndex) -> &Group {
+        &self.0[index.0 as usize]
+    }
+}

@@ -1,0 +1,71 @@
+//! Which unit is in which row of the columns.
+
+use serde::{Deserialize, Serialize};
+
+/// A unit's number, given in the order in which units appear and never used again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct UnitId(pub u32);
+
+const NO_ROW: u32 = u32::MAX;
+
+/// Rows are reordered between ticks, so anything that lasts longer than a stage refers to units by number.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Roster {
+    /// By row.
+    ids: Vec<UnitId>,
+    /// By number.
+    rows: Vec<u32>,
+}
+
+impl Roster {
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// The number that the next new unit gets.
+    pub fn next_id(&self) -> UnitId {
+        UnitId(self.rows.len() as u32)
+    }
+
+    #[inline]
+    pub fn id(&self, row: usize) -> UnitId {
+        self.ids[row]
+    }
+
+    /// `None` if the unit is gone or suspended.
+    #[inline]
+    pub fn row(&self, id: UnitId) -> Option<usize> {
+        self.rows.get(id.0 as usize).filter(|&&row| row != NO_ROW).map(|&row| row as usize)
+    }
+
+    /// The rows of those of some units that are in the game.
+    pub fn rows<'a>(&'a self, ids: &'a [UnitId]) -> impl Iterator<Item = usize> + Clone {
+        ids.iter().filter_map(|&id| self.row(id))
+    }
+
+    /// Every unit, in the order of their numbers.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = UnitId> {
+        (0..self.rows.len() as u32).map(UnitId).filter(|&id| self.row(id).is_some())
+    }
+
+    pub(super) fn push(&mut self, id: UnitId) {
+        self.rows.resize(self.rows.len().max(id.0 as usize + 1), NO_ROW);
+        self.rows[id.0 as usize] = self.ids.len() as u32;
+        self.ids.push(id);
+    }
+
+    pub(super) fn swap_remove(&mut self, row: usize) {
+        let last = self.ids[self.ids.len() - 1];
+        self.rows[last.0 as usize] = row as u32;
+        let removed = self.ids.swap_remove(row);
+        self.rows[removed.0 as usize] = NO_ROW;
+    }
+
+    /// Takes the old row of each new one.
+    pub(super) fn reorder(&mut self, old_rows: &[u32]) {
+        self.ids = old_rows.iter().map(|&row| self.ids[row as usize]).collect();
+        for (row, id) in (0..).zip(&self.ids) {
+            self.rows[id.0 as usize] = row;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What a unit wants to do in this tick, and what it has noticed of those round it.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::Assignment;
+
+/// The steering stage writes it.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Steering {
+    pub preferred: Vec2,
+    /// The direction of its waypoint, packed for the crowd. It is zero for one who claims no right of way.
+    pub course: [i16; 2],
+    /// From 0 to 1: it rises while the unit is held up.
+    pub impatience: f32,
+    /// The least distance that it has had left on this journey, and the ticks since that last fell by a stride.
+    pub least_left: f32,
+    pub stuck_ticks: u16,
+    /// Where it was then. A way that only gets shorter on paper is no headway.
+    pub anchor: Vec2,
+    /// The [`Assignment::journey`] that all this is about.
+    pub journey: u16,
+    /// It has reached its place, and counts as idle even if it has been pushed off it since.
+    pub settled: bool,
+    /// It has slept since this journey began.
+    pub has_slept: bool,
+    pub evictions: Evictions,
+    /// How long it has stood still on its place.
+    pub calm_ticks: u8,
+}
+
+/// How often in a row others have driven a unit from its place in a passage, and when they last did.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Evictions {
+    pub count: u8,
+    pub last_tick: u32,
+}
+
+impl Evictions {
+    /// At so many it gives up. Two whose places are past each other would drive each other out for ever.
+    pub const MOST: u8 = 3;
+}
+
+impl Default for Steering {
+    fn default() -> Self {
+        Self {
+            preferred: Vec2::ZERO,
+            course: [0; 2],
+            impatience: 0.0,
+            least_left: f32::MAX,
+            stuck_ticks: 0,
+            anchor: Vec2::MAX,
+            journey: 0,
+            settled: true,
+            has_slept: false,
+            evictions: Evictions::default(),
+            calm_ticks: 0,
+        }
+    }
+}
+
+impl Steering {
+    /// For the stages before steering, which may see a journey that it has yet to hear of.
+    #[inline]
+    pub fn has_settled(&self, assignment: &Assignment) -> bool {
+        self.settled && self.journey == assignment.journey
+    }
+
+    /// Likewise.
+    #[inline]
+    pub fn ticks_stuck(&self, assignment: &Assignment) -> u32 {
+        if self.journey == assignment.journey { self.stuck_ticks.into() } else { 0 }
+    }
+}
+
+/// The crowd stage writes it, for the next tick's steering.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Surroundings {
+    /// From 0 to 1: how near a stranger is coming head-on.
+    pub oncoming: f32,
+    pub sidestep: Sidestep,
+}
+
+/// A move out of someone's way, which overrides the unit's own preferred velocity for a moment.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Sidestep {
+    pub velocity: Vec2,
+    pub ends_at_tick: u32,
+    /// After that it stands for so many ticks, in case more are coming.
+    pub linger_ticks: u8,
+    /// There is no room at the side, so it backs away, and those behind it must too.
+    pub backs_away: bool,
+    /// When the first of such a line last met the one that they all back away from.
+    pub cause_tick: u32,
+}
+
+impl Sidestep {
+    #[inline]
+    pub fn is_over(&self, tick: u32) -> bool {
+        tick >= self.ends_at_tick + u32::from(self.linger_ticks)
+    }
+
+    #[inline]
+    pub fn is_retreating(&self, tick: u32) -> bool {
+        self.backs_away && tick < self.ends_at_tick
+    }
+}

@@ -1,0 +1,124 @@
+//! All the units, as columns with one row for each.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, Sleep, Steering, Surroundings, Unit, UnitId};
+use crate::path::Route;
+
+/// All that a unit has before it gets an order, and all that it keeps while it is out of the game.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct UnitRecord {
+    pub group: GroupIndex,
+    pub settings: Unit,
+    pub body: Body,
+}
+
+/// Rows are kept roughly in the crowd's spatial order, so that neighbours are near each other in memory.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct UnitStore {
+    pub roster: Roster,
+    pub groups: Vec<GroupIndex>,
+    pub settings: Vec<Unit>,
+    pub assignments: Vec<Assignment>,
+    pub followers: Vec<PathFollower>,
+    pub routes: Vec<Option<Arc<Route>>>,
+    pub steering: Vec<Steering>,
+    pub bodies: Vec<Body>,
+    pub surroundings: Vec<Surroundings>,
+    pub sleep: Sleep,
+    /// The units that are out of the game for now. They have no row.
+    pub suspended: BTreeMap<UnitId, UnitRecord>,
+}
+
+/// Does the same to every column.
+macro_rules! each_column {
+    ($store:ident, $column:ident => $work:expr) => {
+        each_column!($store, $column => $work; groups, settings, assignments, followers, routes, steering, bodies, surroundings);
+        let $column = &mut $store.sleep.asleep;
+        $work;
+    };
+    ($store:ident, $column:ident => $work:expr; $($name:ident),+) => {
+        $(let $column = &mut $store.$name; $work;)+
+    };
+}
+
+impl UnitStore {
+    /// Adds a unit that stands where it is, under an order.
+    pub fn push(&mut self, id: UnitId, record: UnitRecord, order: OrderId) {
+        self.roster.push(id);
+        self.groups.push(record.group);
+        self.settings.push(record.settings);
+        self.assignments.push(Assignment::standing(order, record.body.position));
+        self.followers.push(PathFollower::default());
+        self.routes.push(None);
+        self.steering.push(Steering::default());
+        self.bodies.push(record.body);
+        self.surroundings.push(Surroundings::default());
+        self.sleep.asleep.push(false);
+    }
+
+    /// Makes room for exactly so many more, since doubling a million rows wastes much memory.
+    pub fn reserve(&mut self, more: usize) {
+        if more > self.roster.len() {
+            each_column!(self, column => column.reserve_exact(more));
+        }
+    }
+
+    pub fn swap_remove(&mut self, row: usize) {
+        self.sleep.wake(row, self.roster.id(row));
+        self.roster.swap_remove(row);
+        each_column!(self, column => column.swap_remove(row));
+    }
+
+    /// Takes the old row of each new one.
+    pub fn reorder(&mut self, old_rows: &[u32]) {
+        fn gathered<T: Clone + Send + Sync>(column: &[T], rows: &[u32]) -> Vec<T> {
+            rows.par_iter().with_min_len(4096).map(|&row| column[row as usize].clone()).collect()
+        }
+        self.roster.reorder(old_rows);
+        each_column!(self, column => *column = gathered(column, old_rows));
+    }
+
+    /// A unit that is in the game or suspended.
+    pub fn record(&self, id: UnitId) -> Option<UnitRecord> {
+        let of_row =
+            |row: usize| UnitRecord { group: self.groups[row], settings: self.settings[row], body: self.bodies[row] };
+        self.roster.row(id).map(of_row).or_else(|| self.suspended.get(&id).copied())
+    }
+
+    #[inline]
+    pub fn view(&self, row: usize) -> UnitView<'_> {
+        UnitView {
+            id: self.roster.id(row),
+            row,
+            group: self.groups[row],
+            settings: &self.settings[row],
+            body: &self.bodies[row],
+            assignment: &self.assignments[row],
+            follower: &self.followers[row],
+            steering: &self.steering[row],
+        }
+    }
+
+    pub fn get(&self, id: UnitId) -> Option<UnitView<'_>> {
+        self.roster.row(id).map(|row| self.view(row))
+    }
+}
+
+/// One row of the columns that most readers need.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct UnitView<'a> {
+    pub id: UnitId,
+    #[cfg_attr(not(feature = "game"), expect(dead_code))]
+    pub row: usize,
+    pub group: GroupIndex,
+    pub settings: &'a Unit,
+    pub body: &'a Body,
+    pub assignment: &'a Assignment,
+    pub follower: &'a PathFollower,
+    pub steering: &'a Steering,
+}

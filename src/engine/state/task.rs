@@ -1,0 +1,157 @@
+//! What units can be told to do.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Result, ensure};
+use crate::formation::{Formation, Places};
+use crate::math;
+
+/// Points may lie off the map, but not further than this from its corner.
+const MAX_COORDINATE: f32 = 10_000.0;
+const MAX_SPACING: f32 = 100.0;
+
+/// What an order tells units to do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Task {
+    /// March somewhere and form up.
+    Move(Move),
+    /// Go to one point each, as strangers. The points go with listed units in turn, and with groups by unit number.
+    Targets(Vec<Vec2>),
+    /// Stand, but step aside for others.
+    Stop,
+    /// Stand and never be pushed. Others plan around.
+    Hold,
+    /// Make the move, march to each further point in the same formation, and start again.
+    Patrol(Move, Vec<Vec2>),
+    /// Stroll between points of interest in small parties.
+    Wander {
+        /// Where units gather.
+        points: Vec<Vec2>,
+        /// About how many seconds they stay.
+        pause: f32,
+    },
+    /// Keep walking in a direction, at a share of full speed given by its length.
+    Drive(Vec2),
+}
+
+impl Task {
+    /// The formation that it has units take, if any.
+    pub(crate) fn plan(&self) -> Option<&Move> {
+        match self {
+            Self::Move(plan) | Self::Patrol(plan, _) => Some(plan),
+            _ => None,
+        }
+    }
+
+    /// The points that it sends units to.
+    pub(crate) fn destinations(&self) -> impl Iterator<Item = Vec2> {
+        let further = match self {
+            Self::Patrol(_, points) | Self::Targets(points) | Self::Wander { points, .. } => &points[..],
+            _ => &[],
+        };
+        self.plan().map(|plan| plan.to).into_iter().chain(further.iter().copied())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Self::Move(plan) => plan.check(),
+            Self::Patrol(plan, points) => plan.check().and(check_points("waypoints", points)),
+            Self::Targets(points) => check_points("targets", points),
+            Self::Drive(direction) => check_points("direction", &[*direction]),
+            Self::Wander { points, pause } => {
+                ensure!(
+                    (1..=usize::from(u16::MAX)).contains(&points.len()),
+                    "`points` must list from 1 to 65,535 points"
+                );
+                ensure!((0.0..=3600.0).contains(pause), "`pause` must be from 0 to 3,600 seconds");
+                check_points("points", points)
+            }
+            Self::Stop | Self::Hold => Ok(()),
+        }
+    }
+}
+
+impl From<Move> for Task {
+    fn from(plan: Move) -> Self {
+        Self::Move(plan)
+    }
+}
+
+/// Where and how to form up. The prelude has it as `UnitMove`, because Bevy's has a `Move` of its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// The formation's centre.
+    pub to: Vec2,
+    /// The layout.
+    pub formation: Formation,
+    /// Degrees clockwise from north. The default is the direction of travel.
+    pub facing: Option<f32>,
+    /// Metres between places. The default is three times the largest radius, and the least is just over twice.
+    pub spacing: Option<f32>,
+    /// Whether units take the colour of their place in a picture.
+    pub tint: bool,
+}
+
+impl Move {
+    /// A square centred on a point of the map.
+    pub fn to(to: Vec2) -> Self {
+        Self { to, formation: Formation::default(), facing: None, spacing: None, tint: false }
+    }
+
+    /// Sets the layout.
+    #[must_use]
+    pub fn formation(self, formation: impl Into<Formation>) -> Self {
+        Self { formation: formation.into(), ..self }
+    }
+
+    /// Sets the facing, in degrees clockwise from north.
+    #[must_use]
+    pub fn facing(self, degrees: f32) -> Self {
+        Self { facing: Some(degrees), ..self }
+    }
+
+    /// Sets the metres between places.
+    #[must_use]
+    pub fn spacing(self, metres: f32) -> Self {
+        Self { spacing: Some(metres), ..self }
+    }
+
+    pub(crate) fn spacing_for(&self, greatest_radius: f32) -> f32 {
+        self.spacing.unwrap_or(3.0 * greatest_radius).max(2.0 * greatest_radius + 0.02)
+    }
+
+    /// Its places on the map, for a formation that faces along `facing`.
+    pub(crate) fn places(&self, facing: Vec2, count: usize, greatest_radius: f32) -> Places {
+        let mut places = self.formation.places(count, self.spacing_for(greatest_radius));
+        let turn = math::rotation_between(Vec2::NEG_Y, facing);
+        places.points.iter_mut().for_each(|point| *point = self.to + turn.rotate(*point));
+        places
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(self.facing.is_none_or(f32::is_finite), "`facing` must be a finite number");
+        ensure!(
+            self.spacing.is_none_or(|s| s > 0.0 && s <= MAX_SPACING),
+            "`spacing` must be over 0 and at most {MAX_SPACING}"
+        );
+        match &self.formation {
+            Formation::Blocks { step, scale, .. } => {
+                ensure!(*step > 0 && *scale > 0.0, "`step` and `scale` must be over 0");
+                ensure!(*step as f32 * scale <= MAX_SPACING, "`step` times `scale` must be at most {MAX_SPACING}");
+            }
+            Formation::Curve(points) => check_points("curve", points)?,
+            Formation::Ranks(width) => ensure!(*width > 0, "`width` must be at least 1"),
+            Formation::Shape(_) | Formation::Picture(_) => {}
+        }
+        check_points("to", &[self.to])
+    }
+}
+
+pub(crate) fn check_points(key: &str, points: &[Vec2]) -> Result<()> {
+    let in_range = |point: &Vec2| point.abs().cmple(Vec2::splat(MAX_COORDINATE)).all();
+    ensure!(points.iter().all(in_range), "`{key}` must be finite and from -{MAX_COORDINATE} to {MAX_COORDINATE}");
+    Ok(())
+}

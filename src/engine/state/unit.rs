@@ -1,0 +1,178 @@
+//! A unit's settings.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Result, ensure};
+
+/// Makes an entity a unit, standing at its `Transform`'s x and z. Despawn it, or remove this, at any time.
+///
+/// Insert it again to change its settings. Values out of [`Setting::range`] are clamped. While its entity is disabled
+/// the unit is out of the game, and a clone of its entity is a new unit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Metres.
+    pub radius: f32,
+    /// Metres a second.
+    pub speed: f32,
+    /// If false it keeps its course, and others do all the avoiding.
+    pub yields: bool,
+    /// How far away it notices others, in metres.
+    pub neighbor_distance: f32,
+    /// How many of the nearest it avoids.
+    pub max_neighbors: u8,
+    /// How many seconds ahead it avoids strangers.
+    pub time_horizon: f32,
+    /// The gap in metres that it tries to keep from strangers.
+    pub personal_space: f32,
+    /// Of two units, the one with more does less of the avoiding.
+    pub priority: u8,
+    /// It solves avoidance once in this many ticks.
+    pub interval: u8,
+}
+
+impl Default for Unit {
+    fn default() -> Self {
+        Self {
+            radius: 0.4,
+            speed: 4.0,
+            yields: true,
+            neighbor_distance: 5.0,
+            max_neighbors: 10,
+            time_horizon: 1.0,
+            personal_space: 0.0,
+            priority: 0,
+            interval: 1,
+        }
+    }
+}
+
+impl Unit {
+    /// A copy with one setting changed, clamped to its range. A value that is not a number changes nothing.
+    #[must_use]
+    pub fn with(mut self, setting: Setting, value: f32) -> Self {
+        let value = if value.is_nan() {
+            self.get(setting)
+        } else {
+            value.clamp(*setting.range().start(), *setting.range().end())
+        };
+        match setting {
+            Setting::Radius => self.radius = value,
+            Setting::Speed => self.speed = value,
+            Setting::Yields => self.yields = value > 0.0,
+            Setting::NeighborDistance => self.neighbor_distance = value,
+            Setting::MaxNeighbors => self.max_neighbors = value as u8,
+            Setting::TimeHorizon => self.time_horizon = value,
+            Setting::PersonalSpace => self.personal_space = value,
+            Setting::Priority => self.priority = value as u8,
+            Setting::Interval => self.interval = value as u8,
+        }
+        self
+    }
+
+    /// One setting as a number.
+    pub fn get(&self, setting: Setting) -> f32 {
+        match setting {
+            Setting::Radius => self.radius,
+            Setting::Speed => self.speed,
+            Setting::Yields => self.yields.into(),
+            Setting::NeighborDistance => self.neighbor_distance,
+            Setting::MaxNeighbors => self.max_neighbors.into(),
+            Setting::TimeHorizon => self.time_horizon,
+            Setting::PersonalSpace => self.personal_space,
+            Setting::Priority => self.priority.into(),
+            Setting::Interval => self.interval.into(),
+        }
+    }
+
+    pub(crate) fn with_all(self, settings: &[(Setting, f32)]) -> Self {
+        settings.iter().fold(self, |unit, &(setting, value)| unit.with(setting, value))
+    }
+
+    /// The settings that turn `base` into this unit.
+    pub(crate) fn changes_from(&self, base: &Self) -> Vec<(Setting, f32)> {
+        Setting::ALL
+            .iter()
+            .filter(|&&setting| self.get(setting) != base.get(setting))
+            .map(|&s| (s, self.get(s)))
+            .collect()
+    }
+
+    pub(crate) fn clamped(&self) -> Self {
+        Self::default().with_all(&self.changes_from(&Self::default()))
+    }
+}
+
+/// One of a [`Unit`]'s fields.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Setting {
+    /// [`Unit::radius`].
+    Radius,
+    /// [`Unit::speed`].
+    Speed,
+    /// [`Unit::yields`], as 0 or 1.
+    Yields,
+    /// [`Unit::neighbor_distance`].
+    NeighborDistance,
+    /// [`Unit::max_neighbors`].
+    MaxNeighbors,
+    /// [`Unit::time_horizon`].
+    TimeHorizon,
+    /// [`Unit::personal_space`].
+    PersonalSpace,
+    /// [`Unit::priority`].
+    Priority,
+    /// [`Unit::interval`].
+    Interval,
+}
+
+impl Setting {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Radius,
+        Self::Speed,
+        Self::Yields,
+        Self::NeighborDistance,
+        Self::MaxNeighbors,
+        Self::TimeHorizon,
+        Self::PersonalSpace,
+        Self::Priority,
+        Self::Interval,
+    ];
+
+    /// The values that it can take.
+    pub fn range(self) -> RangeInclusive<f32> {
+        self.key_and_range().1
+    }
+
+    pub(crate) fn key(self) -> &'static str {
+        self.key_and_range().0
+    }
+
+    pub(crate) fn is_whole(self) -> bool {
+        matches!(self, Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval)
+    }
+
+    pub(crate) fn check(self, value: f32) -> Result<()> {
+        let (key, range) = self.key_and_range();
+        ensure!(range.contains(&value), "`{key}` must be from {} to {}, not {value}", range.start(), range.end());
+        ensure!(!self.is_whole() || value.fract() == 0.0, "`{key}` must be a whole number, not {value}");
+        Ok(())
+    }
+
+    fn key_and_range(self) -> (&'static str, RangeInclusive<f32>) {
+        match self {
+            Self::Radius => ("radius", 0.1..=8.0),
+            Self::Speed => ("speed", 0.1..=20.0),
+            Self::Yields => ("yields", 0.0..=1.0),
+            Self::NeighborDistance => ("neighbor_distance", 0.0..=100.0),
+            Self::MaxNeighbors => ("max_neighbors", 0.0..=crate::crowd::MAX_NEIGHBORS.into()),
+            Self::TimeHorizon => ("time_horizon", 0.1..=30.0),
+            Self::PersonalSpace => ("personal_space", 0.0..=2.0),
+            Self::Priority => ("priority", 0.0..=5.0),
+            Self::Interval => ("interval", 1.0..=3.0),
+        }
+    }
+}

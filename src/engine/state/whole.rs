@@ -1,0 +1,43 @@
+//! The whole state of a game, as one value.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Groups, Orders, Seed, Traffic, UnitId, UnitStore, WorldMap};
+use crate::map::Grid;
+
+/// Two equal states go on to the same bits, and are written as the same bytes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct State {
+    /// How many ticks have run.
+    pub tick: u32,
+    pub seed: Seed,
+    pub groups: Groups,
+    pub map: WorldMap,
+    pub units: UnitStore,
+    pub orders: Orders,
+    pub traffic: Traffic,
+    /// The mates that the crowd stage found would do better to swap places, for the next tick's orders stage.
+    pub trades: Vec<[UnitId; 2]>,
+}
+
+impl State {
+    pub fn new(walls: Arc<Grid>) -> Self {
+        Self {
+            tick: 0,
+            seed: Seed::default(),
+            groups: Groups::default(),
+            map: WorldMap::new(walls),
+            units: UnitStore::default(),
+            orders: Orders::default(),
+            traffic: Traffic::default(),
+            trades: Vec::new(),
+        }
+    }
+
+    /// A hash of every bit of it.
+    pub fn checksum(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&postcard::to_allocvec(self).expect("the state is plain data"))
+    }
+}

@@ -1,0 +1,49 @@
+//! The steering stage: from a waypoint to a preferred velocity, as a short list of rules.
+//!
+//! ORCA only keeps units from colliding. These rules keep them from jamming, shoving and trembling.
+
+mod progress;
+mod rules;
+mod situation;
+
+use rayon::prelude::*;
+
+use super::state::{State, Steering};
+use situation::{Inputs, Situation};
+
+/// Units in one job for the thread pool.
+const JOB_UNITS: usize = 1024;
+
+/// Writes the steering column, and puts the units that have come to rest to sleep.
+pub(super) fn run(state: &mut State) {
+    let units = &mut state.units;
+    let inputs = Inputs {
+        tick: state.tick,
+        orders: &state.orders,
+        settings: &units.settings,
+        assignments: &units.assignments,
+        followers: &units.followers,
+        bodies: &units.bodies,
+        surroundings: &units.surroundings,
+    };
+    let jobs = units.steering.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, steering)| {
+        let awake = (job * JOB_UNITS..).zip(steering).filter(|&(row, _)| !units.sleep.is_asleep(row));
+        awake.filter_map(|(row, steering)| steer(steering, &inputs.situation(row)).then_some(row))
+    });
+    for row in jobs.collect::<Vec<usize>>() {
+        let Steering { journey, evictions, .. } = units.steering[row];
+        units.steering[row] = Steering { journey, evictions, has_slept: true, ..Steering::default() };
+        units.sleep.put_to_sleep(row, units.roster.id(row));
+    }
+}
+
+/// Tells whether the unit is ready to sleep.
+#[inline]
+fn steer(steering: &mut Steering, situation: &Situation) -> bool {
+    progress::track(steering, situation);
+    let velocity = rules::seek(steering, situation);
+    let velocity = rules::bear_right(velocity, situation);
+    steering.preferred = rules::give_way(velocity, situation);
+    steering.course = rules::course(steering, situation);
+    progress::settle(steering, situation)
+}

@@ -1,0 +1,91 @@
+//! Whether a unit is getting on, has got there, and is ready to sleep.
+
+use super::situation::Situation;
+use crate::crowd::STEP_SECONDS;
+use crate::engine::state::{EXACT_METRES, Evictions, Leg, Steering};
+use crate::engine::time::TICKS_PER_SECOND;
+
+/// A unit is held up when it makes less than this share of the progress that it prefers.
+const HELD_UP: f32 = 0.25;
+/// It is wholly impatient after so long.
+const PATIENCE_SECONDS: f32 = 1.0;
+/// Getting nearer by what it walks in this time is headway.
+const STRIDE_SECONDS: f32 = 0.1;
+/// A way that has grown by more than it walks in this time is a new way, and not a setback.
+const REROUTE_SECONDS: f32 = 2.0;
+/// Within this many metres a unit has reached its place.
+const REACHED: f32 = 0.12;
+/// An idle unit that is pushed this many metres beyond its own width makes its way back like any traveller.
+const CARRIED_OFF: f32 = 1.6;
+/// So does one that has not got back in this time, since idle units do not make way for each other.
+const SHUT_OUT_TICKS: u32 = 3 * TICKS_PER_SECOND;
+/// Evictions that are less than this far apart are in a row.
+const EVICTION_TICKS: u32 = 40 * TICKS_PER_SECOND;
+/// A unit is still below this many metres a second.
+const STILL: f32 = 0.05;
+/// It sleeps once it has been still on its place for this long, or beside it for longer.
+const CALM_TICKS: u8 = 8;
+const CALM_BESIDE_TICKS: u8 = 24;
+/// The cosine within which it faces the way that it should.
+const FACING: f32 = 0.9999;
+
+#[inline]
+pub(super) fn track(steering: &mut Steering, situation: &Situation) {
+    if steering.journey != situation.assignment.journey {
+        let Steering { preferred, impatience, mut evictions, .. } = *steering;
+        evictions.count = evictions.count.min(Evictions::MOST - 1);
+        let journey = situation.assignment.journey;
+        *steering = Steering { journey, settled: false, preferred, impatience, evictions, ..Steering::default() };
+    }
+    let left = situation.distance_left;
+    let held_up = situation.body.velocity.dot(steering.preferred) < HELD_UP * steering.preferred.length_squared();
+    let change = STEP_SECONDS / PATIENCE_SECONDS;
+    steering.impatience =
+        (steering.impatience + if held_up && left > REACHED { change } else { -change }).clamp(0.0, 1.0);
+
+    let speed = situation.settings.speed;
+    let is_excused =
+        situation.follower.waiting || steering.settled && !situation.surroundings.sidestep.is_over(situation.tick);
+    let stride = STRIDE_SECONDS * speed;
+    let has_moved = || situation.body.position.distance_squared(steering.anchor) > stride * stride;
+    if left < steering.least_left - stride && has_moved() || is_excused {
+        steering.anchor = situation.body.position;
+        steering.least_left = left;
+        steering.stuck_ticks = 0;
+    } else if left > EXACT_METRES {
+        steering.stuck_ticks = steering.stuck_ticks.saturating_add(1);
+    }
+    // An idle unit measures its way back from wherever it was pushed to.
+    if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * speed } {
+        steering.least_left = left;
+    }
+}
+
+/// Notes arrival, and tells whether the unit is ready to sleep.
+#[inline]
+pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> bool {
+    let Situation { order, body, distance_left, .. } = *situation;
+    let sidestep = &situation.surroundings.sidestep;
+    if distance_left > REACHED || situation.follower.leg != Leg::Direct {
+        let carried_off = distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
+        let shut_out = u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
+        if steering.settled && (carried_off || shut_out) && !sidestep.is_retreating(situation.tick) {
+            steering.settled = false;
+            let is_in_a_row = situation.tick - steering.evictions.last_tick < EVICTION_TICKS;
+            let count =
+                if is_in_a_row { steering.evictions.count } else { 0 }.saturating_add(sidestep.backs_away.into());
+            steering.evictions = Evictions { count, last_tick: situation.tick };
+        }
+        steering.calm_ticks = 0;
+        return false;
+    }
+    steering.settled = true;
+    let is_still = body.velocity.length_squared() < STILL * STILL && sidestep.is_over(situation.tick);
+    steering.calm_ticks = if is_still { steering.calm_ticks.saturating_add(1) } else { 0 };
+    let needed = match () {
+        () if distance_left > EXACT_METRES => CALM_BESIDE_TICKS,
+        () if order.policy.holds => 1,
+        () => CALM_TICKS,
+    };
+    steering.calm_ticks >= needed && order.facing.is_none_or(|facing| body.heading.dot(facing) > FACING)
+}

@@ -1,0 +1,61 @@
+//! The rules that shape one unit's preferred velocity.
+
+use glam::Vec2;
+
+use super::situation::Situation;
+use crate::crowd::Agent;
+use crate::engine::state::{Leg, Progress, Steering};
+
+/// Arrival speed at `d` metres is the lesser of √(`BRAKING` d) and `CREEP` d.
+const BRAKING: f32 = 10.0;
+const CREEP: f32 = 6.0;
+/// An idle unit returns to its place at this share of its speed.
+const STROLL: f32 = 0.6;
+/// The tangent of the sharpest turn to the right: 45 degrees.
+const MAX_BEARING: f32 = 1.0;
+
+/// Head for the waypoint at the formation's pace, and brake to stop on the place.
+#[inline]
+pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
+    let Situation { order, follower, .. } = *situation;
+    let own = situation.settings.speed;
+    let cruise = match (follower.leg, order.policy.drive) {
+        (Leg::Escape, _) => own,
+        _ if follower.waiting => 0.0,
+        (Leg::Lanes, _) => follower.lane.speed.min(own),
+        (_, Some(direction)) => own * direction.length(),
+        _ if steering.settled => own * STROLL,
+        _ if order.policy.keeps_pace && order.progress == Progress::UnderWay => order.pace.min(own),
+        _ => own,
+    };
+    if !matches!(follower.leg, Leg::Direct | Leg::Escape) {
+        return situation.direction * cruise;
+    }
+    let distance = situation.distance_left;
+    situation.direction * cruise.min((BRAKING * distance).sqrt()).min(CREEP * distance)
+}
+
+/// Everyone turning the same way breaks the symmetry that freezes ORCA.
+#[inline]
+pub(super) fn bear_right(velocity: Vec2, situation: &Situation) -> Vec2 {
+    let turn = if situation.is_arriving() { 0.0 } else { MAX_BEARING * situation.surroundings.oncoming };
+    (velocity + velocity.perp() * turn) * (1.0 / (1.0 + turn * turn).sqrt())
+}
+
+/// Get out of the way of someone who has more right to it.
+#[inline]
+pub(super) fn give_way(velocity: Vec2, situation: &Situation) -> Vec2 {
+    let sidestep = &situation.surroundings.sidestep;
+    match () {
+        () if sidestep.is_over(situation.tick) || situation.follower.leg == Leg::Escape => velocity,
+        () if situation.tick < sidestep.ends_at_tick => sidestep.velocity,
+        () => Vec2::ZERO,
+    }
+}
+
+/// The direction in which it claims the right of way. One that stands, or is forming up, claims none.
+#[inline]
+pub(super) fn course(steering: &Steering, situation: &Situation) -> [i16; 2] {
+    let claims = !(steering.settled || situation.follower.waiting || situation.is_arriving());
+    Agent::pack_course(if claims { situation.direction } else { Vec2::ZERO })
+}

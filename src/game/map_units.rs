@@ -1,0 +1,41 @@
+//! The window's read-only view of the simulation.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::engine::{State, UnitView};
+use crate::sim::{Clock, Core, UnitEntities, UnitId};
+
+#[derive(SystemParam)]
+pub(crate) struct MapUnits<'w, 's> {
+    pub core: Res<'w, Core>,
+    pub clock: Res<'w, Clock>,
+    entities: Res<'w, UnitEntities>,
+    ids: Query<'w, 's, &'static UnitId>,
+}
+
+impl MapUnits<'_, '_> {
+    pub fn state(&self) -> &State {
+        self.core.state()
+    }
+
+    pub fn get(&self, entity: Entity) -> Option<UnitView<'_>> {
+        self.state().units.get(*self.ids.get(entity).ok()?)
+    }
+
+    /// Those of some entities that are units in the game.
+    pub fn each<'a>(&'a self, entities: &'a [Entity]) -> impl Iterator<Item = UnitView<'a>> + Clone {
+        entities.iter().filter_map(|&entity| self.get(entity))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
+        let units = &self.state().units;
+        (0..units.roster.len()).filter_map(|row| Some((self.entities.get(units.roster.id(row))?, units.view(row))))
+    }
+
+    /// Where a unit is drawn in this frame.
+    #[inline]
+    pub fn drawn(&self, unit: UnitView) -> Vec2 {
+        unit.body.interpolated(self.clock.overstep()).0
+    }
+}

@@ -1,0 +1,89 @@
+//! Doors, alleys and crossings: ground that is too narrow for two crowds to pass each other.
+
+use glam::IVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{CellRect, Grid};
+
+/// Ground is narrow unless an open square with this many cells a side covers it.
+const WIDE_CELLS: i32 = 5;
+/// A larger patch of narrow ground, such as a whole maze, is too large for one side to have to itself.
+const MAX_CELLS: usize = 1024;
+
+impl Grid {
+    /// Whether a cell is open, but no open square of [`WIDE_CELLS`] covers it.
+    #[inline]
+    pub(crate) fn is_narrow(&self, cell: IVec2) -> bool {
+        let may_be = (1..=WIDE_CELLS / 2).contains(&self.margin(cell).into());
+        let corners = CellRect { min: cell - (WIDE_CELLS - 1), max: cell + 1 };
+        may_be && corners.cells().all(|corner| i32::from(self.open_square(corner)) < WIDE_CELLS)
+    }
+}
+
+/// A connected patch of narrow ground.
+#[derive(Debug)]
+pub(crate) struct Chokepoint {
+    /// The wide cells round it, each with the number of the mouth that it is part of.
+    mouths: FxHashMap<IVec2, u32>,
+}
+
+impl Chokepoint {
+    /// Two cells have the same number if they lie at the same way in.
+    pub fn mouth(&self, cell: IVec2) -> Option<u32> {
+        self.mouths.get(&cell).copied()
+    }
+}
+
+/// The chokepoints that have been asked about. It is a cache: clear it when the walls change.
+#[derive(Debug, Default)]
+pub(crate) struct Chokepoints {
+    /// `None` in a patch that is too large.
+    index_of_cell: FxHashMap<IVec2, Option<usize>>,
+    found: Vec<Chokepoint>,
+}
+
+impl Chokepoints {
+    /// The index of the chokepoint that a cell is in. Indices follow the order of asking, so only compare them.
+    pub fn index(&mut self, grid: &Grid, cell: IVec2) -> Option<usize> {
+        if !self.index_of_cell.contains_key(&cell) && grid.is_narrow(cell) {
+            self.explore(grid, cell);
+        }
+        self.index_of_cell.get(&cell).copied().flatten()
+    }
+
+    pub fn get(&self, index: usize) -> &Chokepoint {
+        &self.found[index]
+    }
+
+    fn explore(&mut self, grid: &Grid, seed: IVec2) {
+        let cells = connected(seed, MAX_CELLS, |cell| grid.is_narrow(cell));
+        let index = (cells.len() <= MAX_CELLS).then_some(self.found.len());
+        self.index_of_cell.extend(cells.iter().map(|&cell| (cell, index)));
+        if index.is_none() {
+            return;
+        }
+        let around = cells.iter().flat_map(|&cell| CellRect::of_cell(cell).grown(1).cells());
+        let rim: FxHashSet<IVec2> = around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell)).collect();
+        let mut mouths = FxHashMap::default();
+        for (number, &start) in (0..).zip(&rim) {
+            if !mouths.contains_key(&start) {
+                let mouth = connected(start, usize::MAX, |cell| rim.contains(&cell));
+                mouths.extend(mouth.into_iter().map(|cell| (cell, number)));
+            }
+        }
+        self.found.push(Chokepoint { mouths });
+    }
+}
+
+/// The accepted cells that join `seed` side by side. It stops once there are more than `most`.
+fn connected(seed: IVec2, most: usize, accept: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
+    let mut cells = vec![seed];
+    let mut seen = FxHashSet::from_iter([seed]);
+    let mut next = 0;
+    while next < cells.len() && cells.len() <= most {
+        let around = super::SIDES.map(|side| cells[next] + side);
+        cells.extend(around.into_iter().filter(|&cell| seen.insert(cell) && accept(cell)));
+        next += 1;
+    }
+    cells
+}

@@ -1,0 +1,57 @@
+//! The map as one unit sees it.
+
+use glam::{IVec2, Vec2};
+
+use super::{Footprint, Grid, NavGrid, Regions};
+
+/// Within this many metres of its edge, only walls can hide a point from a unit. A place may lie in the cells that
+/// a holding neighbour blocks.
+const ARMS_LENGTH: f32 = 2.0;
+/// A unit in a wall plans from the nearest node within this many cells.
+const MAX_BURIED_CELLS: i32 = 32;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct MapView<'a> {
+    /// What it collides with.
+    pub walls: &'a Grid,
+    /// What it plans round: the walls, and the units that will not move for it.
+    pub nav: &'a NavGrid,
+    pub radius: f32,
+}
+
+impl<'a> MapView<'a> {
+    pub fn footprint(self) -> Footprint {
+        Footprint::of_radius(self.radius)
+    }
+
+    pub fn regions(self) -> &'a Regions {
+        self.nav.regions(self.footprint())
+    }
+
+    /// The node that it can walk straight to from a point, if there is one close by.
+    pub fn node_near(self, point: Vec2) -> Option<IVec2> {
+        self.nav.node_near(self.walls, point, self.footprint(), Footprint::sight_radius(self.radius))
+    }
+
+    /// The node that it plans from at `position`. In a wall, or hemmed in, it takes the nearest.
+    pub fn node_of(self, position: Vec2) -> Option<IVec2> {
+        let footprint = self.footprint();
+        let grid = self.nav.grid();
+        let squeezed = || self.nav.node_near(self.walls, position, footprint, 0.0);
+        let point = footprint.to_node_space(position);
+        let buried = || grid.nearest_cell(point, MAX_BURIED_CELLS, |node| footprint.fits(grid, node));
+        self.node_near(position).or_else(squeezed).or_else(buried)
+    }
+
+    /// The region that it can walk in from `position`.
+    pub fn region_at(self, position: Vec2) -> Option<u32> {
+        self.regions().region(self.node_of(position)?)
+    }
+
+    /// Whether it can walk straight from one point to another.
+    pub fn sees(self, from: Vec2, to: Vec2) -> bool {
+        let within_reach = from.distance_squared(to) < (ARMS_LENGTH + self.radius).powi(2);
+        let grid = if within_reach { self.walls } else { self.nav.grid() };
+        grid.is_clear(from, to, Footprint::sight_radius(self.radius))
+    }
+}

@@ -1,0 +1,121 @@
+//! One unit's own way to a point: coarse all the way, and fine for the next stretch only.
+//!
+//! It keeps no search, so a thousand of them take little time and next to no memory.
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::coarse::{CoarseSearch, Outcome};
+use super::dstar::DStarLite;
+use super::weights::{CrowdWeights, weight};
+use super::{CongestionCosts, smooth};
+use crate::map::{CellRect, Footprint, Grid, NavGrid, SECTOR};
+
+/// A stretch runs past this many portals.
+const STRETCH_PORTALS: usize = 5;
+/// The next stretch is planned this many metres before the end of one, so that no unit walks up to a portal.
+const STRETCH_OVERLAP: f32 = 12.0;
+
+/// What a stretch pays for besides its length.
+#[derive(Clone, Copy)]
+pub(crate) struct RouteCosts<'a> {
+    pub congestion: &'a CongestionCosts,
+    /// About how many others will take the same way.
+    pub heads: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Route {
+    /// The corners of the present stretch, with the next one last.
+    corners: Vec<Vec2>,
+    /// The nodes after that stretch, from the goal's back to the next portal's.
+    nodes: Vec<IVec2>,
+    end: Vec2,
+}
+
+impl Route {
+    /// The way between two nodes, if there is one. It adds the nodes that it expands to `work`.
+    pub fn plan(
+        map: &NavGrid,
+        costs: RouteCosts,
+        radius: f32,
+        from: IVec2,
+        goal: IVec2,
+        work: &mut usize,
+    ) -> Option<Self> {
+        let footprint = Footprint::of_radius(radius);
+        let mut budget = usize::MAX;
+        let outcome = CoarseSearch::new(from).run(map.regions(footprint), goal, |_| false, &mut budget);
+        *work += usize::MAX - budget;
+        let Outcome::Found(mut nodes, _) = outcome else { return None };
+        nodes.pop();
+        nodes.insert(0, goal);
+        Self { corners: Vec::new(), nodes, end: footprint.centre(goal) }.extended(map, costs, radius, from, work)
+    }
+
+    /// The same route with its next stretch planned from a node. `None` if walls have closed that stretch.
+    pub fn extended(
+        &self,
+        map: &NavGrid,
+        costs: RouteCosts,
+        radius: f32,
+        from: IVec2,
+        work: &mut usize,
+    ) -> Option<Self> {
+        let footprint = Footprint::of_radius(radius);
+        let (later, stretch) = self.nodes.split_at(self.nodes.len().saturating_sub(STRETCH_PORTALS));
+        let target = *stretch.first()?;
+        let span = stretch.iter().fold(CellRect::of_cell(from), |span, &node| span.union(CellRect::of_cell(node)));
+        let window = span.grown(SECTOR).intersection(map.grid().bounds());
+        let crowd = CrowdWeights::new(costs.heads);
+        let ground = |node| match weight(map.grid(), footprint, node) {
+            plain if plain > 0 && window.contains(node) => {
+                (plain + crowd.weight(map.grid(), node)).saturating_add(costs.congestion.weight(node))
+            }
+            _ => 0,
+        };
+        let mut search = DStarLite::new(window, target, CellRect::of_cell(from), &ground);
+        *work += search.grow(from, usize::MAX, &ground);
+        search.cost(from)?;
+        let path: Vec<Vec2> = search.descend(from).map(|node| footprint.centre(node)).collect();
+        let mut corners = smooth::pull_taut(map.grid(), costs.congestion, &path, radius, 0.0);
+        corners.reverse();
+        // The first corner is where it set out from.
+        corners.truncate((corners.len() - 1).max(1));
+        Some(Self { corners, nodes: later.to_vec(), end: self.end })
+    }
+
+    /// The centre of the goal's node.
+    pub fn end(&self) -> Vec2 {
+        self.end
+    }
+
+    pub fn next_corner(&self) -> Vec2 {
+        self.corners[self.corners.len() - 1]
+    }
+
+    pub fn corner_after_next(&self) -> Option<Vec2> {
+        self.corners.iter().rev().nth(1).copied()
+    }
+
+    /// Drops the next corner, unless it is the last of the stretch.
+    pub fn pass_corner(&mut self) {
+        self.corners.truncate((self.corners.len() - 1).max(1));
+    }
+
+    /// Whether a unit at `position` should have the route [`extended`](Self::extended).
+    pub fn runs_out(&self, position: Vec2) -> bool {
+        self.corners.len() == 1 && !self.nodes.is_empty() && position.distance(self.corners[0]) < STRETCH_OVERLAP
+    }
+
+    /// The points that it leads through, from the next corner on. Those after this stretch are only portals.
+    pub fn points(&self, radius: f32) -> impl Iterator<Item = Vec2> + Clone {
+        let later = self.nodes.iter().rev().map(move |&node| Footprint::of_radius(radius).centre(node));
+        self.corners.iter().rev().copied().chain(later)
+    }
+
+    /// Whether no wall has risen across this stretch.
+    pub fn is_open(&self, grid: &Grid, radius: f32) -> bool {
+        self.corners.windows(2).all(|leg| grid.is_clear(leg[0], leg[1], Footprint::sight_radius(radius)))
+    }
+}

@@ -1,0 +1,100 @@
+//! Carries out what waits in the queue.
+
+use bevy::prelude::*;
+
+use super::journal::note;
+use super::lifecycle::{follow_entities, remove, spawn_entities, tune};
+use super::resolve::resolve;
+use super::{Command, CommandId, CommandQueue, CommandRefused, Core};
+use crate::engine::ticks_in;
+use crate::files::{Error, Result, ensure};
+
+/// A game's observers may answer a command with more. After so many rounds the rest waits for the next time.
+const MAX_ROUNDS: usize = 8;
+
+fn report(world: &mut World, outcome: Result<()>) {
+    if let Err(error) = outcome {
+        world.write_message(CommandRefused { error });
+    }
+}
+
+pub(crate) fn apply_commands(world: &mut World) {
+    Core::follow_battlefield(world);
+    for _ in 0..MAX_ROUNDS {
+        if !world.resource::<CommandQueue>().has_work() {
+            return;
+        }
+        let mut queue = world.resource_mut::<CommandQueue>();
+        let mut gone = std::mem::take(&mut queue.gone);
+        let changed = std::mem::take(&mut queue.changed);
+        let commands = std::mem::take(&mut queue.commands);
+        if !gone.is_empty() {
+            gone.sort_unstable();
+            Core::change(world, |engine| engine.remove(&gone));
+            note(world, || Command::Remove(gone.into()));
+        }
+        // A system that spawns a unit and orders it sends the order first, because Bevy defers the spawn.
+        let outcome = follow_entities(world, changed);
+        report(world, outcome);
+        for (id, command) in commands {
+            let outcome = apply(world, id, command);
+            report(world, outcome);
+        }
+    }
+}
+
+/// Applies the commands that are stamped with the tick that is starting, and refuses those that are late.
+pub(super) fn apply_stamped(world: &mut World) {
+    let now = Core::state_of(world).tick;
+    loop {
+        let mut queue = world.resource_mut::<CommandQueue>();
+        let Some((tick, commands)) =
+            queue.stamped.first_entry().filter(|due| *due.key() <= now).map(|due| due.remove_entry())
+        else {
+            return;
+        };
+        for (id, command) in commands {
+            let late = || Err(Error::new(format!("a command for tick {tick} came too late: it is tick {now}")));
+            let outcome = if tick == now { apply(world, id, command) } else { late() };
+            report(world, outcome);
+        }
+    }
+}
+
+/// Carries out one command at once.
+pub(crate) fn apply_command(world: &mut World, command: Command) -> Result<()> {
+    let id = world.resource_mut::<CommandQueue>().next_id();
+    apply(world, id, command)
+}
+
+fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
+    command.check()?;
+    Core::follow_battlefield(world);
+    let units = resolve(world, &mut command)?;
+    match &command {
+        Command::Order { task, queue, .. } => Core::change(world, |engine| engine.order(units, task.clone(), *queue)),
+        Command::Block { rect, lasts } => {
+            Core::change(world, |engine| engine.block(*rect, lasts.map(|seconds| ticks_in(seconds.into()))));
+        }
+        Command::Clear(rect) => Core::change(world, |engine| engine.clear(*rect)),
+        Command::Spawn { group, count, at } => {
+            let units = Core::change(world, |engine| engine.spawn_square(group, *count as usize, *at))?;
+            spawn_entities(world, id, &units);
+        }
+        Command::SpawnAt { group, positions } => {
+            let poses: Vec<_> = positions.iter().map(|&position| (position, Vec2::NEG_Y)).collect();
+            let units = Core::change(world, |engine| engine.spawn_exactly(group, &poses))?;
+            spawn_entities(world, id, &units);
+        }
+        Command::Remove(_) => remove(world, &units),
+        Command::Place { to, .. } => {
+            ensure!(units.len() <= 1, "`place` takes one unit, not {}", units.len());
+            units.iter().for_each(|&unit| Core::change(world, |engine| engine.place(unit, *to)));
+            Core::mirror_bodies(world, &units);
+        }
+        Command::Tune { settings, .. } => tune(world, &units, settings),
+    }
+    Core::publish(world);
+    note(world, || command);
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! Everything that can be asked of the simulation.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Setting, Task, UnitId, check_points};
+use crate::files::{Result, ensure};
+use crate::map::CellRect;
+
+/// A change to the simulation. Send it through the [`CommandQueue`](super::CommandQueue).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Command {
+    /// Gives units a task.
+    Order {
+        /// Who does it.
+        units: Units,
+        /// What they do.
+        task: Task,
+        /// Whether it waits for the orders already given instead of replacing them.
+        queue: bool,
+    },
+    /// Raises a wall. Units under it get out by the shortest way.
+    Block {
+        /// The cells.
+        rect: CellRect,
+        /// If set, the wall clears itself after this many seconds.
+        lasts: Option<f32>,
+    },
+    /// Removes the walls in a rectangle.
+    Clear(CellRect),
+    /// Adds units in a square. They join their group's formation if it has one.
+    Spawn {
+        /// The group's name. A new name makes a group of default units.
+        group: String,
+        /// How many.
+        count: u32,
+        /// The middle of the square.
+        at: Vec2,
+    },
+    /// Adds units that stand exactly where they are put.
+    SpawnAt {
+        /// The group's name. A new name makes a group of default units.
+        group: String,
+        /// One for each unit.
+        positions: Vec<Vec2>,
+    },
+    /// Despawns units. Their formations close up.
+    Remove(Units),
+    /// Lifts a unit and drops it elsewhere. It runs back to its place.
+    Place {
+        /// The one unit.
+        unit: Units,
+        /// Where it lands.
+        to: Vec2,
+    },
+    /// Changes some settings of units.
+    Tune {
+        /// Whose.
+        units: Units,
+        /// The new values.
+        settings: Vec<(Setting, f32)>,
+    },
+}
+
+/// Which units a command is for. Those that are disabled or no longer exist are passed over.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Units {
+    /// Every unit.
+    All,
+    /// By number.
+    Ids(Vec<UnitId>),
+    /// Every unit of these groups.
+    Groups(Vec<String>),
+    /// The highest-numbered so many of a group.
+    Newest(String, u32),
+    /// By entity. Entities mean nothing in another world, so this cannot be serialised.
+    #[serde(skip)]
+    Entities(Vec<Entity>),
+}
+
+impl From<Entity> for Units {
+    fn from(entity: Entity) -> Self {
+        Self::Entities(vec![entity])
+    }
+}
+
+impl From<Vec<Entity>> for Units {
+    fn from(entities: Vec<Entity>) -> Self {
+        Self::Entities(entities)
+    }
+}
+
+impl From<Vec<UnitId>> for Units {
+    fn from(ids: Vec<UnitId>) -> Self {
+        Self::Ids(ids)
+    }
+}
+
+impl Command {
+    /// An order that replaces all earlier ones.
+    pub fn order(units: impl Into<Units>, task: impl Into<Task>) -> Self {
+        Self::Order { units: units.into(), task: task.into(), queue: false }
+    }
+
+    /// An order that runs after those already given.
+    pub fn queued(units: impl Into<Units>, task: impl Into<Task>) -> Self {
+        Self::Order { units: units.into(), task: task.into(), queue: true }
+    }
+
+    pub(crate) fn units_mut(&mut self) -> Option<&mut Units> {
+        match self {
+            Self::Order { units, .. }
+            | Self::Tune { units, .. }
+            | Self::Remove(units)
+            | Self::Place { unit: units, .. } => Some(units),
+            Self::Block { .. } | Self::Clear(_) | Self::Spawn { .. } | Self::SpawnAt { .. } => None,
+        }
+    }
+
+    /// Checks all that does not depend on the state of the simulation.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Self::Order { task, .. } => task.check(),
+            Self::Block { lasts, .. } => {
+                ensure!(lasts.is_none_or(|seconds| seconds > 0.0 && seconds.is_finite()), "`lasts` must be over 0");
+                Ok(())
+            }
+            Self::Spawn { at, .. } => check_points("at", &[*at]),
+            Self::SpawnAt { positions, .. } => check_points("positions", positions),
+            Self::Place { to, .. } => check_points("to", &[*to]),
+            Self::Tune { settings, .. } => settings.iter().try_for_each(|&(setting, value)| setting.check(value)),
+            Self::Clear(_) | Self::Remove(_) => Ok(()),
+        }
+    }
+}

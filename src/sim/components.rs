@@ -1,0 +1,62 @@
+//! Makes components of the engine's plain types. They mirror its state, so writing one changes no unit.
+
+use bevy::ecs::component::{ComponentCloneBehavior, Immutable, Mutable, StorageType};
+use bevy::prelude::*;
+use bevy::reflect::impl_reflect;
+
+use crate::engine::{Body, GroupIndex, Unit, UnitId};
+
+/// What the simulation adds to a unit's entity.
+pub(super) type Mirror = (UnitId, GroupIndex, Body);
+
+macro_rules! component {
+    ($name:ty, $mutability:ty, $cloning:expr) => {
+        impl Component for $name {
+            const STORAGE_TYPE: StorageType = StorageType::Table;
+            type Mutability = $mutability;
+
+            fn clone_behavior() -> ComponentCloneBehavior {
+                $cloning
+            }
+        }
+    };
+}
+
+component!(Unit, Immutable, ComponentCloneBehavior::clone::<Self>());
+component!(Body, Mutable, ComponentCloneBehavior::clone::<Self>());
+component!(GroupIndex, Mutable, ComponentCloneBehavior::clone::<Self>());
+// A clone gets a number of its own.
+component!(UnitId, Immutable, ComponentCloneBehavior::Ignore);
+
+impl_reflect!(
+    #[reflect(Component, Default, Debug, Clone, PartialEq)]
+    #[type_path = "tercio::sim"]
+    struct Unit {
+        radius: f32,
+        speed: f32,
+        yields: bool,
+        neighbor_distance: f32,
+        max_neighbors: u8,
+        time_horizon: f32,
+        personal_space: f32,
+        priority: u8,
+        interval: u8,
+    }
+);
+
+impl_reflect!(
+    #[reflect(Component, Debug, Clone, PartialEq)]
+    #[type_path = "tercio::sim"]
+    struct Body {
+        position: Vec2,
+        velocity: Vec2,
+        heading: Vec2,
+        previous_heading: Vec2,
+    }
+);
+
+impl_reflect!(
+    #[reflect(Component, Debug, Clone, PartialEq, Hash)]
+    #[type_path = "tercio::sim"]
+    struct UnitId(u32);
+);

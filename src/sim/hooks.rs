@@ -1,0 +1,36 @@
+//! Turns whatever happens to a unit's entity into work for the queue.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+
+use super::components::Mirror;
+use super::{CommandQueue, Core, UnitEntities};
+use crate::engine::{Body, Unit, UnitId};
+
+pub(super) struct EntitiesPlugin;
+
+impl Plugin for EntitiesPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<CommandQueue>().init_resource::<UnitEntities>().init_resource::<Core>();
+        app.register_type::<Unit>().register_type::<Body>().register_type::<UnitId>();
+        app.add_observer(|inserted: On<Insert, Unit>, world: DeferredWorld| note_change(world, inserted.entity));
+        app.add_observer(|added: On<Add, Disabled>, world: DeferredWorld| note_change(world, added.entity));
+        app.add_observer(|removed: On<Remove, Disabled>, world: DeferredWorld| note_change(world, removed.entity));
+        app.add_observer(unregister);
+    }
+}
+
+fn note_change(mut world: DeferredWorld, entity: Entity) {
+    if world.get::<Unit>(entity).is_some() {
+        world.resource_mut::<CommandQueue>().changed.push(entity);
+    }
+}
+
+fn unregister(removed: On<Remove, Unit>, mut world: DeferredWorld) {
+    if let Some(id) = UnitEntities::unit_of(&world, removed.entity) {
+        world.resource_mut::<UnitEntities>().take(id);
+        world.resource_mut::<CommandQueue>().gone.push(id);
+        world.commands().entity(removed.entity).try_remove::<Mirror>();
+    }
+}

@@ -1,0 +1,102 @@
+//! A system for each of the engine's stages.
+
+use bevy::ecs::schedule::SingleThreadedExecutor;
+use bevy::prelude::*;
+use rayon::prelude::*;
+
+use super::apply::apply_stamped;
+use super::{Clock, Core, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers, apply_commands};
+use crate::engine::{Body, Engine, UnitId};
+
+/// When more than one unit in this many has moved, copying all bodies in order is quicker than looking each up.
+const FEW_TO_ONE: usize = 8;
+/// Bodies in one job for the thread pool.
+const JOB_BODIES: usize = 4096;
+
+pub(super) struct StagesPlugin;
+
+impl Plugin for StagesPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<StageTimes>().edit_schedule(Tick, |tick| {
+            // The stages are a chain that is parallel inside, on rayon, so Bevy's own pool stays idle meanwhile.
+            tick.set_executor(SingleThreadedExecutor::new());
+            tick.configure_sets((Stage::Orders, Stage::Paths, Stage::Steering, Stage::Crowd).chain());
+            tick.configure_sets(ScriptedCommands.in_set(Stage::Orders).after(take_commands).before(give_places));
+            tick.add_systems((
+                (take_commands, give_places).chain().in_set(Stage::Orders),
+                system_for(Stage::Paths, Engine::run_paths).in_set(Stage::Paths),
+                system_for(Stage::Steering, Engine::run_steering).in_set(Stage::Steering),
+                move_units.in_set(Stage::Crowd),
+            ));
+        });
+    }
+}
+
+fn take_commands(world: &mut World) {
+    world.resource_mut::<StageTimes>().begin_stage();
+    apply_commands(world);
+    apply_stamped(world);
+}
+
+fn give_places(world: &mut World) {
+    // Observers may have answered the commands above, and must not be a tick behind for it.
+    apply_commands(world);
+    let workers = world.get_resource::<Workers>().cloned();
+    Core::change(world, |engine| Workers::install(workers.as_ref(), || engine.run_orders()));
+    Core::publish(world);
+    world.resource_mut::<StageTimes>().finish_stage(Stage::Orders);
+}
+
+fn system_for(
+    stage: Stage,
+    run: fn(&mut Engine),
+) -> impl FnMut(ResMut<Core>, Option<Res<Workers>>, ResMut<StageTimes>) {
+    move |mut core, workers, mut times| {
+        times.begin_stage();
+        let engine = &mut **core;
+        Workers::install(workers.as_deref(), || run(engine));
+        times.finish_stage(stage);
+    }
+}
+
+type Bodies<'w, 's> = Query<'w, 's, (&'static UnitId, &'static mut Body)>;
+
+fn move_units(
+    mut core: ResMut<Core>,
+    entities: Res<UnitEntities>,
+    mut bodies: Bodies,
+    workers: Option<Res<Workers>>,
+    mut clock: ResMut<Clock>,
+    mut times: ResMut<StageTimes>,
+) {
+    times.begin_stage();
+    let engine = &mut **core;
+    Workers::install(workers.as_deref(), || {
+        engine.run_crowd();
+        mirror_bodies(engine, &entities, &mut bodies);
+    });
+    // A game may run the schedule by hand.
+    if !clock.in_tick {
+        clock.tick = engine.state().tick;
+    }
+    times.finish_stage(Stage::Crowd);
+}
+
+fn mirror_bodies(engine: &Engine, entities: &UnitEntities, bodies: &mut Bodies) {
+    let units = &engine.state().units;
+    let moved = engine.moved_rows();
+    if moved.iter().map(|rows| rows.len()).sum::<usize>() * FEW_TO_ONE > units.roster.len()
+        && let Ok(tables) = bodies.contiguous_iter_mut()
+    {
+        for (ids, mut bodies) in tables {
+            let pairs = ids.par_iter().zip(bodies.bypass_change_detection()).with_min_len(JOB_BODIES);
+            pairs.for_each(|(&id, body)| *body = units.roster.row(id).map_or(*body, |row| units.bodies[row]));
+        }
+        return;
+    }
+    for row in moved.into_iter().flatten().map(|&row| row as usize) {
+        if let Some((_, mut body)) = entities.get(units.roster.id(row)).and_then(|entity| bodies.get_mut(entity).ok()) {
+            *body.bypass_change_detection() = units.bodies[row];
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs the ticks that are due in each frame.
+
+use std::time::{Duration, Instant};
+
+use bevy::ecs::message::{MessageRegistry, MessageUpdateSystems, ShouldUpdateMessages};
+use bevy::prelude::*;
+
+use super::{Clock, Core, StageTimes, TercioSystems, Tick, apply_commands};
+use crate::engine::seconds_of;
+
+/// No frame starts another tick after this long.
+const MAX_TICKING_PER_FRAME: Duration = Duration::from_millis(50);
+/// While no ticks run, messages wait for one only this long, or they would pile up through a pause.
+const MAX_MESSAGE_WAIT: Duration = Duration::from_secs(1);
+
+pub(super) struct TickingPlugin;
+
+impl Plugin for TickingPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Clock>().register_type::<Clock>();
+        let ticking = TercioSystems::Ticking.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop);
+        app.configure_sets(RunFixedMainLoop, ticking);
+        app.add_systems(RunFixedMainLoop, keep_time.in_set(TercioSystems::Ticking));
+        app.add_systems(First, hold_messages.before(MessageUpdateSystems));
+    }
+}
+
+fn keep_time(world: &mut World) {
+    let elapsed = world.get_resource::<Time<Virtual>>().map_or(0.0, Time::delta_secs);
+    world.resource_mut::<Clock>().pass_time(elapsed);
+    apply_commands(world);
+    let began = Instant::now();
+    while began.elapsed() < MAX_TICKING_PER_FRAME && world.resource_mut::<Clock>().take_tick() {
+        run_tick(world);
+    }
+    world.resource_mut::<Clock>().drop_arrears();
+}
+
+/// Runs exactly one [`Tick`] now, whatever the [`Clock`] says. Pause the clock to have no others.
+pub fn run_tick(world: &mut World) {
+    let began = Instant::now();
+    let mut clock = world.resource_mut::<Clock>();
+    clock.in_tick = true;
+    let mut time = Time::<()>::default();
+    for ticks in [clock.tick, clock.tick.saturating_add(1)] {
+        time.advance_to(Duration::from_secs_f64(seconds_of(ticks)));
+    }
+    let frame_time = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), time);
+    world.run_schedule(Tick);
+    *world.resource_mut::<Time>() = frame_time;
+    let ticks = world.resource::<Core>().state().tick;
+    let mut clock = world.resource_mut::<Clock>();
+    clock.tick = ticks;
+    clock.in_tick = false;
+    // What the tick's own systems asked for is applied now, however many frames pass before the next.
+    apply_commands(world);
+    world.resource_mut::<StageTimes>().ticking += began.elapsed();
+}
+
+/// When Bevy last dropped old messages.
+#[derive(Default)]
+struct LastDrop {
+    tick: u32,
+    time: Duration,
+    /// Bevy has asked to drop them again.
+    is_put_off: bool,
+}
+
+/// Bevy drops a message after two of its fixed steps, which may have no tick between them. This waits for one.
+fn hold_messages(
+    clock: Res<Clock>,
+    time: Option<Res<Time<Real>>>,
+    mut registry: ResMut<MessageRegistry>,
+    mut last: Local<LastDrop>,
+) {
+    let is_asked = registry.should_update == ShouldUpdateMessages::Ready || last.is_put_off;
+    let Some(now) = time.map(|time| time.elapsed()).filter(|_| is_asked) else { return };
+    last.is_put_off = clock.tick() == last.tick && now.saturating_sub(last.time) < MAX_MESSAGE_WAIT;
+    if last.is_put_off {
+        registry.should_update = ShouldUpdateMessages::Waiting;
+    } else {
+        registry.should_update = ShouldUpdateMessages::Ready;
+        *last = LastDrop { tick: clock.tick(), time: now, is_put_off: false };
+    }
+}
