@@ -187,3 +187,13 @@ fn a_unit_that_is_built_over_walks_out_and_no_further() {
     let furthest = film(&mut simulation, 5).iter().map(|frame| frame[0].x).fold(0.0, f32::max);
     assert!((14.4..14.8).contains(&furthest), "it got as far as {furthest}");
 }
+
+#[test]
+fn a_unit_behind_a_wall_from_its_formation_does_not_keep_turning_back_to_the_road() {
+    let groups = group("a", 24, [51.0, 22.0]) + r#"{ name = "b", positions = [[31, 27.3]] }"#;
+    let order =
+        r#"{ time = 0, action = "move", group = ["a", "b"], to = [47.5, 4.5], formation = "line", facing = 318 }"#;
+    let mut simulation = start([60, 60], "[38, 0, 1, 60], [34, 13, 20, 1], [23, 19, 19, 4]", &groups, order);
+    simulation.run(60 * 30).unwrap();
+    assert_at_rest(&mut simulation);
+}

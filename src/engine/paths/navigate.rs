@@ -75,8 +75,11 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     for (row, from) in routes::provide(stage, &wanted) {
         let Some(route) = &mut stage.routes[row] else { continue };
         let navigator = Navigator::new(&stage.seen, stage.traffic, row);
-        navigator.follow_route(&mut stage.followers[row], route, from);
-        stage.followers[row].due_tick = stage.seen.tick + navigator.lifetime(&stage.followers[row]);
+        let follower = &mut stage.followers[row];
+        let lane_aim = navigator.lane_aim(follower);
+        navigator.follow_route(follower, route, from);
+        navigator.count_turn(follower, lane_aim);
+        follower.due_tick = stage.seen.tick + navigator.lifetime(follower);
     }
 }
 
@@ -179,7 +182,7 @@ impl<'a> Navigator<'a> {
             follower.due_tick = self.seen.tick + ticks;
             return None;
         }
-        let lane_aim = (follower.leg == Leg::Lanes).then_some(follower.waypoint - self.position);
+        let lane_aim = self.lane_aim(follower);
         let (found, request) = if self.goes_straight(follower, route) {
             follower.leg = Leg::Direct;
             *route = None;
@@ -187,14 +190,23 @@ impl<'a> Navigator<'a> {
         } else {
             self.go_round(follower, route)
         };
-        let (target, _) = follower.target(self.place.spot);
-        if lane_aim.is_some_and(|aim| aim.dot(target - self.position) < 0.0) {
-            follower.lane.times_turned = follower.lane.times_turned.saturating_add(1);
-        }
+        self.count_turn(follower, lane_aim);
         follower.is_sure = found;
         let ticks = if found { self.lifetime(follower) } else { self.guess(follower) };
         follower.due_tick = self.seen.tick + ticks;
         request
+    }
+
+    fn lane_aim(&self, follower: &PathFollower) -> Option<Vec2> {
+        (follower.leg == Leg::Lanes).then_some(follower.waypoint - self.position)
+    }
+
+    /// Notes when its own way leads back from where its lane did.
+    fn count_turn(&self, follower: &mut PathFollower, lane_aim: Option<Vec2>) {
+        let (target, _) = follower.target(self.place.spot);
+        if lane_aim.is_some_and(|aim| aim.dot(target - self.position) < 0.0) {
+            follower.lane.times_turned = follower.lane.times_turned.saturating_add(1);
+        }
     }
 
     fn escape(&self, follower: &mut PathFollower) -> Option<u32> {
