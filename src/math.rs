@@ -54,3 +54,8 @@ pub(crate) fn chance(keys: &[u64]) -> f32 {
     });
     (mixed >> 40) as f32 / (1 << 24) as f32
 }
+
+/// How far the furthest of some points is from a centre.
+pub(crate) fn extent(points: impl Iterator<Item = Vec2>, centre: Vec2) -> f32 {
+    points.map(|point| point.distance_squared(centre)).fold(0.0, f32::max).sqrt()
+}

@@ -112,6 +112,9 @@ fn moving_queues(stage: &OrdersStage) -> FxHashSet<IVec2> {
 
 /// Notes the strangers near the points where members of some orders have given up.
 fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Vec2>>) {
+    if stalled.is_empty() {
+        return;
+    }
     let mut watchers = FxHashMap::<IVec2, Vec<OrderId>>::default();
     for (&id, points) in stalled {
         for square in points.iter().flat_map(|&point| squares_round(point, OBSTRUCTION_SQUARE, 1)) {
@@ -119,7 +122,7 @@ fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Ve
             orders.extend((orders.last() != Some(&id)).then_some(id));
         }
     }
-    for (row, body) in stage.bodies.iter().enumerate().take_while(|_| !stalled.is_empty()) {
+    for (row, body) in stage.bodies.iter().enumerate() {
         let own = stage.assignments[row].order;
         let obstruction =
             Obstruction { unit: stage.roster.id(row), position: body.position, serial: stage.orders[own].serial };

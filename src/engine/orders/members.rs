@@ -18,9 +18,9 @@ pub(super) struct Members {
 impl Members {
     /// Reads the members, and brings the order's pace and greatest radius up to date.
     pub fn collect(stage: &mut OrdersStage, id: OrderId) -> Self {
+        stage.update_pace(id);
         let order = &mut stage.orders[id];
         let rows: Vec<usize> = stage.roster.rows(&order.members).collect();
-        order.pace = rows.iter().map(|&row| stage.settings[row].speed).fold(f32::MAX, f32::min);
         order.greatest_radius = rows.iter().map(|&row| stage.settings[row].radius).fold(0.0, f32::max);
         Self {
             order: id,

@@ -116,7 +116,7 @@ fn landing(ground: &FreeGround, goal: Vec2, origin: Vec2, extent: f32) -> (Vec2,
 
 /// Shifts the shape to fit, and then lets it give way at its edge. Returns the shift of its first class.
 fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claims: &mut Claims) -> Vec2 {
-    let extent = members.places.iter().map(|place| place.ideal.distance_squared(to)).fold(0.0, f32::max).sqrt();
+    let extent = math::extent(members.places.iter().map(|place| place.ideal), to);
     let whole: Vec<Vec2> = members.places.iter().map(|place| place.ideal).collect();
     let mut fits: Vec<(Vec2, Vec2, Vicinity)> = Vec::new();
     for class in classes.iter_mut() {

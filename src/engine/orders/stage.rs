@@ -1,8 +1,8 @@
 //! What the orders stage reads and writes.
 
 use crate::engine::state::{
-    Assignment, Body, Event, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering, Traffic, Unit, UnitId,
-    WorldMap,
+    Assignment, Body, Event, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering, Traffic, Unit,
+    UnitId, WorldMap,
 };
 
 pub(crate) struct OrdersStage<'a> {
@@ -47,6 +47,12 @@ impl<'a> OrdersStage<'a> {
     pub(super) fn send(&mut self, row: usize, place: Place) {
         self.sleep.wake(row, self.roster.id(row));
         self.assignments[row].send_to(place);
+    }
+
+    /// Sets an order's pace to the speed of its slowest member.
+    pub(super) fn update_pace(&mut self, id: OrderId) {
+        let order = &mut self.orders[id];
+        order.pace = self.roster.rows(&order.members).map(|row| self.settings[row].speed).fold(f32::MAX, f32::min);
     }
 
     pub(super) fn has_settled(&self, row: usize) -> bool {

@@ -16,11 +16,12 @@ pub(super) fn drop_leavers(stage: &mut OrdersStage) {
     for id in thinned {
         let order = &mut stage.orders[id];
         order.members.retain(|&member| stage.roster.row(member).is_some_and(|row| stage.assignments[row].order == id));
-        order.pace = stage.roster.rows(&order.members).map(|row| stage.settings[row].speed).fold(f32::MAX, f32::min);
         order.refinements.clear();
         vacated.extend(order.policy.claims_places.then_some(order.area));
         if order.members.is_empty() {
             stage.orders.close(id);
+        } else {
+            stage.update_pace(id);
         }
     }
     if vacated.is_empty() {

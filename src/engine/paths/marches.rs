@@ -51,7 +51,7 @@ fn plan(seen: &Seen, order: &Order, earlier: Option<March>) -> Option<March> {
     let centre = ideal_centre + order.shift;
     let rows = || seen.roster.rows(&order.members);
     let places = || rows().map(|row| &seen.assignments[row].place);
-    let extent = places().map(|place| place.ideal.distance_squared(ideal_centre)).fold(0.0, f32::max).sqrt();
+    let extent = math::extent(places().map(|place| place.ideal), ideal_centre);
     let start = math::centroid(rows().map(|row| seen.bodies[row].position));
     let largest = rows().filter(|&row| seen.map.view(&seen.settings[row]).footprint() == map.footprint());
     let middle = math::centroid(places().map(|place| place.spot)).move_towards(start, 1.0);
