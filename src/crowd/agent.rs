@@ -31,6 +31,12 @@ pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
     mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
 }
 
+/// Whether two [sides](Agent::side) are against each other.
+#[inline]
+pub(crate) fn are_enemies(side: u8, other: u8) -> bool {
+    side != other && side.min(other) > 0
+}
+
 /// One disc in a [`Crowd`](super::Crowd). Lengths are metres and times are seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -67,6 +73,9 @@ pub struct Agent {
     pub loner: bool,
     /// It has nowhere to go, so others walk right up to it.
     pub idle: bool,
+    /// Between different sides above 0 mobility does not count: one that moves avoids one that is idle, and never
+    /// pushes it.
+    pub(crate) side: u8,
     /// Shown to its neighbours; the crowd does not read it.
     pub(crate) retreating: bool,
     /// It follows whoever is in front instead of edging past.
@@ -95,6 +104,7 @@ impl Agent {
             team: 0,
             loner: true,
             idle: false,
+            side: 0,
             retreating: false,
             queueing: false,
             course: [0; 2],
@@ -116,6 +126,7 @@ pub(crate) struct Neighbor {
     pub radius: f32,
     pub mobility: f32,
     pub team: u32,
+    pub side: u8,
     pub idle: bool,
     pub asleep: bool,
     pub retreating: bool,

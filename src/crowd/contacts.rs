@@ -8,10 +8,10 @@ use std::ops::Range;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::STEP_SECONDS;
+use super::agent::{STEP_SECONDS, are_enemies};
 use super::layout::Layout;
 use super::neighbors::{Nearest, SLOT_MASK};
-use super::records::{Disc, Intent};
+use super::records::{Disc, IDLE, Intent};
 use super::rows::BLOCK;
 use super::simd::set_bits;
 use super::solve::Solved;
@@ -44,13 +44,31 @@ struct Fence {
     offset: f32,
 }
 
+/// Two discs that may overlap.
+#[derive(Debug, Clone, Copy)]
+struct Pair {
+    discs: [u32; 2],
+    /// Between enemies: whether each is moved, in place of their mobilities.
+    moved: Option<[bool; 2]>,
+}
+
+/// Of two enemies, the one that stands less firmly is moved: a walker, then one that is idle, and never a sleeper.
+#[inline]
+fn moved_if_enemies(layout: &Layout, slots: [usize; 2]) -> Option<[bool; 2]> {
+    if layout.sides.is_empty() || !are_enemies(layout.sides[slots[0]], layout.sides[slots[1]]) {
+        return None;
+    }
+    let [first, second] = slots.map(|slot| (layout.intents[slot].is_passive(), layout.bodies[slot].has(IDLE)));
+    Some([first <= second, second <= first])
+}
+
 #[derive(Debug, Default)]
 struct Band {
     /// Pairs and fences index the band's own discs.
-    pairs: Vec<[u32; 2]>,
+    pairs: Vec<Pair>,
     fences: Vec<Fence>,
     /// These are slots of the whole crowd.
-    straddling: Vec<[u32; 2]>,
+    straddling: Vec<Pair>,
     bumped: Vec<u32>,
     unsettled: bool,
 }
@@ -83,7 +101,7 @@ impl Contacts {
                 for pair in 0..self.bands[index].straddling.len() {
                     let pair = self.bands[index].straddling[pair];
                     if separate(&mut self.discs, pair) > TOLERANCE {
-                        pair.iter().for_each(|&slot| self.bands[slot as usize / BAND_SLOTS].unsettled = true);
+                        pair.discs.iter().for_each(|&slot| self.bands[slot as usize / BAND_SLOTS].unsettled = true);
                     }
                 }
             }
@@ -160,16 +178,18 @@ impl Band {
                     if distance_squared > (width + WATCHED_GAP).powi(2) {
                         continue;
                     }
+                    let moved = moved_if_enemies(layout, [slot, other]);
                     if other_mobility == 0.0
+                        && moved.is_none()
                         && layout.intents[other].is_passive()
                         && distance_squared < (width - 0.002).powi(2)
                     {
                         self.bumped.push(other as u32);
                     }
                     if other / BAND_SLOTS == first / BAND_SLOTS {
-                        self.pairs.push([slot - first, other - first].map(|index| index as u32));
+                        self.pairs.push(Pair { discs: [slot - first, other - first].map(|index| index as u32), moved });
                     } else {
-                        self.straddling.push([slot as u32, other as u32]);
+                        self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
                     }
                 }
             }
@@ -198,9 +218,10 @@ impl Band {
 
 /// Pushes two discs apart by their mobilities, and returns how deep they overlapped.
 #[inline]
-fn separate(discs: &mut [Disc], [first, second]: [u32; 2]) -> f32 {
+fn separate(discs: &mut [Disc], Pair { discs: [first, second], moved }: Pair) -> f32 {
     let a @ [.., radius, mobility] = discs[first as usize];
     let b @ [.., other_radius, other_mobility] = discs[second as usize];
+    let [mobility, other_mobility] = moved.map_or([mobility, other_mobility], |moved| moved.map(f32::from));
     let mut offset = centre(&b) - centre(&a);
     if offset == Vec2::ZERO {
         offset = crate::math::rotation((first + 7 * second) as f32) * 1e-3;

@@ -64,6 +64,14 @@ impl<S: Simd> Bodies<S> {
         (equals & lead.simd_ne(0.0)).select(changed, self.mobility)
     }
 
+    /// One that is on the move does all the avoiding of one that is idle. Otherwise they share it.
+    #[inline(always)]
+    fn share_against_enemy(&self, other: &Self) -> S::f32s {
+        let half = S::f32s::splat(self.radius.token(), 0.5);
+        let share = (other.team & IDLE).simd_ne(0).select(half + half, half);
+        (self.team & IDLE).simd_ne(0).select(share - half, share)
+    }
+
     /// The speed at which each lane can follow another agent who is in its line, or no limit.
     #[inline(always)]
     pub fn following_speed(&self, other: &Self) -> S::f32s {
@@ -109,13 +117,14 @@ pub(super) struct Outlook<S: Simd> {
     pub personal_space: S::f32s,
 }
 
-/// The velocities that keep `me` clear of `other`, in the lanes that `heeded` marks.
+/// The velocities that keep `me` clear of `other`, in the lanes that `heeded` marks. `enemies` marks lanes too.
 #[inline(always)]
 pub(super) fn between<S: Simd>(
     me: &Bodies<S>,
     outlook: &Outlook<S>,
     other: &Bodies<S>,
     heeded: S::mask32s,
+    enemies: Option<S::mask32s>,
 ) -> Plane<S> {
     let simd = me.radius.token();
     let offset = other.position - me.position;
@@ -141,7 +150,10 @@ pub(super) fn between<S: Simd>(
     let depth = on_cap.select(radius * inverse_horizon - root, -closing.dot(normal));
 
     let mobility = me.mobility_towards(other);
-    let share = mobility / (mobility + other.mobility);
+    let mut share = mobility / (mobility + other.mobility);
+    if let Some(enemies) = enemies {
+        share = enemies.select(me.share_against_enemy(other), share);
+    }
     let applies = heeded & share.simd_ge(NEGLIGIBLE_SHARE) & distance_squared.simd_gt(1e-8);
     Plane { normal, offset: normal.dot(me.velocity) + share * depth }.only_in(applies)
 }

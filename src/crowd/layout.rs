@@ -19,10 +19,17 @@ pub(super) struct Extremes {
     pub least_radius: f32,
     pub greatest_radius: f32,
     pub any_unstoppable: bool,
+    pub any_side: bool,
 }
 
 impl Extremes {
-    const NONE: Self = Self { most_neighbors: 0, least_radius: f32::MAX, greatest_radius: 0.0, any_unstoppable: false };
+    const NONE: Self = Self {
+        most_neighbors: 0,
+        least_radius: f32::MAX,
+        greatest_radius: 0.0,
+        any_unstoppable: false,
+        any_side: false,
+    };
 
     /// Nearly every agent is within the extremes so far, so that is tested first.
     #[inline]
@@ -30,12 +37,20 @@ impl Extremes {
         let most_neighbors = intent.max_neighbors();
         let radius = body.radius();
         let any_unstoppable = super::agent::is_unstoppable(body.mobility(), body.velocity());
+        let any_side = intent.side() > 0;
         if most_neighbors > self.most_neighbors
             || radius < self.least_radius
             || radius > self.greatest_radius
             || any_unstoppable
+            || any_side && !self.any_side
         {
-            *self = self.with(Self { most_neighbors, least_radius: radius, greatest_radius: radius, any_unstoppable });
+            *self = self.with(Self {
+                most_neighbors,
+                least_radius: radius,
+                greatest_radius: radius,
+                any_unstoppable,
+                any_side,
+            });
         }
     }
 
@@ -45,6 +60,7 @@ impl Extremes {
             least_radius: self.least_radius.min(other.least_radius),
             greatest_radius: self.greatest_radius.max(other.greatest_radius),
             any_unstoppable: self.any_unstoppable | other.any_unstoppable,
+            any_side: self.any_side | other.any_side,
         }
     }
 }
@@ -56,6 +72,8 @@ pub(super) struct Layout {
     pub bodies: Vec<Body>,
     pub intents: Vec<Intent>,
     pub positions: Vec<Vec2>,
+    /// Empty unless some agent has a side.
+    pub sides: Vec<u8>,
     pub slot_of_agent: Vec<u32>,
     pub extremes: Extremes,
 }
@@ -107,6 +125,10 @@ impl Layout {
             }
         };
         ((), self.extremes) = rayon::join(invert, || fill.reduce(|| Extremes::NONE, Extremes::with));
+        self.sides.clear();
+        if self.extremes.any_side {
+            self.sides.extend(self.intents.iter().map(Intent::side));
+        }
     }
 
     pub fn holds_agent(&self, slot: usize) -> bool {
@@ -130,6 +152,7 @@ impl Layout {
             radius: body.radius(),
             mobility: body.mobility(),
             team: body.team(),
+            side: intent.side(),
             idle: body.has(IDLE),
             asleep: intent.is_passive(),
             retreating: body.has(NOTABLE) && !intent.is_passive(),

@@ -40,7 +40,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
-pub(crate) use agent::{Neighbor, Surroundings};
+pub(crate) use agent::{Neighbor, Surroundings, are_enemies};
 pub(crate) use rows::sort_key;
 pub(crate) use senses::SENSING_STEPS;
 pub use simd::SimdLevel;

@@ -38,7 +38,7 @@ impl Packed {
 pub(super) struct Body(pub [f32; 8]);
 
 /// What only the agent reads: preferred velocity, top speed, neighbour distance, horizon, personal space,
-/// insistence, then the bits of neighbour count, interval and flags.
+/// insistence, then the bits of neighbour count, interval, flags and side.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Intent(pub [f32; 8]);
@@ -69,7 +69,8 @@ impl Intent {
     #[inline]
     fn of(agent: &Agent, passive: bool) -> Self {
         let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
-        let flags = f32::from_bits(counts | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
+        let side = u32::from(agent.side) << 24;
+        let flags = f32::from_bits(counts | side | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
         let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
         Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
     }
@@ -78,6 +79,7 @@ impl Intent {
     pub fn neighbor_distance(&self) -> f32 { self.0[3] }
     pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
     pub fn interval(&self) -> u8 { (self.0[7].to_bits() >> 8) as u8 }
+    pub fn side(&self) -> u8 { (self.0[7].to_bits() >> 24) as u8 }
     /// Sleepers and padding are never moved.
     pub fn is_passive(&self) -> bool { self.0[7].to_bits() & PASSIVE != 0 }
 }

@@ -181,7 +181,8 @@ impl Step<'_> {
                 heeded &= (flags.to_bits() & 0xFF).simd_gt(rank as u32) & offset.dot(offset).simd_lt(range * range);
             }
             if heeded.any_true() {
-                scratch.planes[count] = half_planes::between(&me, &outlook, &other, heeded);
+                let enemies = self.enemies(simd, first, keys);
+                scratch.planes[count] = half_planes::between(&me, &outlook, &other, heeded, enemies);
                 count += 1;
             }
         }
@@ -208,6 +209,17 @@ impl Step<'_> {
         let velocity = me.velocity + change * (limit / greater::<S>(change.dot(change).sqrt(), limit));
         let moved = Vec2s::select(active, me.position + velocity * S::f32s::splat(simd, STEP_SECONDS), me.position);
         [moved.x, moved.y, me.radius, active.select(me.mobility, zero)]
+    }
+
+    /// The lanes whose neighbour with a key is an enemy, if there are sides at all.
+    #[inline(always)]
+    fn enemies<S: Simd>(&self, simd: S, first: usize, keys: S::u32s) -> Option<S::mask32s> {
+        let sides = &self.layout.sides;
+        let last = sides.len().checked_sub(1)?;
+        let slots = (keys & SLOT_MASK).min(last as u32);
+        let mine = S::u32s::from_fn(simd, |lane| sides[first + lane].into());
+        let theirs = S::u32s::from_fn(simd, |lane| sides[slots[lane] as usize].into());
+        Some(mine.simd_ne(theirs) & mine.min(theirs).simd_gt(0))
     }
 
     /// The lanes stand close together, so in the open one look at the map clears them all.

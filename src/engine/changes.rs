@@ -104,7 +104,9 @@ impl Engine {
     /// It may list suspended units too.
     pub fn tune(&mut self, ids: &[UnitId], settings: &[(Setting, f32)]) {
         let State { units, orders, map, .. } = &mut self.state;
-        let changes_places = settings.iter().any(|(setting, _)| matches!(setting, Setting::Radius | Setting::Speed));
+        let changes_places = settings
+            .iter()
+            .any(|(setting, _)| matches!(setting, Setting::Radius | Setting::Speed | Setting::Team | Setting::Rank));
         for &id in ids {
             if let Some(row) = units.roster.row(id) {
                 units.settings[row] = units.settings[row].with_all(settings);

@@ -57,7 +57,7 @@ impl Engine {
             let order = units.assignments[row].order;
             units.swap_remove(row);
             orders.thinned.push(order);
-            if orders[order].task.plan().is_some() {
+            if orders[order].task.plan().is_some_and(Move::closes_up) {
                 orders[order].request(Rework::Shape);
             }
         }
@@ -116,6 +116,7 @@ fn enter(state: &mut State, ids: Vec<UnitId>, records: impl Iterator<Item = Unit
     let order = &mut state.orders[order];
     order.area = CellRect::covering(math::bounds(state.units.bodies[first_row..].iter().map(Body::position)));
     order.greatest_radius = state.units.settings[first_row..].iter().map(|unit| unit.radius).fold(0.0, f32::max);
+    order.spaced_radius = order.greatest_radius;
     if order.task.plan().is_some() {
         order.rework = Rework::None;
         order.progress = Progress::AtRest;

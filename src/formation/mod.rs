@@ -19,6 +19,7 @@ mod coverage;
 mod fit;
 mod free_ground;
 mod ink;
+mod packing;
 mod picture;
 mod places;
 mod sampling;
@@ -34,6 +35,7 @@ pub(crate) use assignment::{Matching, quick_match};
 pub(crate) use claims::Claims;
 pub(crate) use free_ground::FreeGround;
 pub use ink::Ink;
+pub(crate) use packing::{clusters, front_to_back, pack};
 pub use picture::Picture;
 pub use places::Places;
 pub use shapes::Shape;
@@ -60,16 +62,26 @@ pub enum Formation {
     },
     /// Evenly along a line through these points, in several ranks if it is short.
     Curve(Vec<Vec2>),
+    /// The array that the units stand in when the order begins, with its middle at their mean position. It turns only
+    /// if the order has a facing, and each part of it that stands apart finds its own way. With no units to look at,
+    /// as in [`Formation::places`], it is a square.
+    Keep,
+    /// These very places, whatever the spacing. If there is one for each unit, they go by the units' numbers.
+    Places(Vec<Vec2>),
 }
 
 impl Formation {
-    /// Exactly `count` places, no two closer than `spacing` metres. [`Formation::Blocks`] has its own spacing.
+    /// Exactly `count` places, no two closer than `spacing` metres. Blocks and listed places have their own spacing.
     pub fn places(&self, count: usize, spacing: f32) -> Places {
         let points = match self {
             _ if count == 0 => Vec::new(),
             Self::Shape(shape) => shape.places(count, spacing),
             Self::Ranks(width) => shapes::ranks(count, *width as usize, spacing),
             Self::Curve(points) => shapes::along_curve(points, count, spacing),
+            Self::Keep => Shape::Square.places(count, spacing),
+            Self::Places(points) => {
+                return Places { points: points.clone(), colors: Vec::new() }.fitted(count, spacing);
+            }
             Self::Picture(picture) => return picture.spread(count, spacing),
             Self::Blocks { picture, step, scale } => {
                 return picture.blocks(*step, *scale).fitted(count, *step as f32 * scale);

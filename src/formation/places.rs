@@ -22,7 +22,7 @@ impl Places {
             let kept = || (0..count as u64).map(|i| (i * have as u64 / count as u64) as usize);
             return Self {
                 points: kept().map(|i| self.points[i]).collect(),
-                colors: kept().map(|i| self.colors[i]).collect(),
+                colors: kept().filter_map(|i| self.colors.get(i).copied()).collect(),
             };
         }
         let (min, max) = crate::math::bounds(self.points.iter().copied().chain([Vec2::ZERO]));
@@ -33,7 +33,9 @@ impl Places {
         );
         let behind = max.y + 2.0 * spacing - spare.first().map_or(0.0, |front| front.y);
         self.points.extend(spare.iter().map(|point| *point + Vec2::Y * behind));
-        self.colors.resize(count, [128; 3]);
+        if self.colors.len() == have {
+            self.colors.resize(count, [128; 3]);
+        }
         self
     }
 }

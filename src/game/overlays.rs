@@ -76,13 +76,14 @@ fn draw_cells(
     let cells = || area.blocks(side).cells().map(|block| block * side).filter(|&cell| area.contains(cell));
     let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
     if overlays.clearance {
-        let grid = units.state().map.view(&default()).nav.grid();
+        let viewer = units.each(selection.units()).chain(units.all().map(|(_, unit)| unit)).next();
+        let grid = viewer.map_or(battlefield.grid(), |unit| units.state().map.view(unit.settings).nav.grid());
         let margins = cells().map(|cell| (cell, grid.margin(cell))).filter(|(_, margin)| *margin < 8);
         canvas
             .marks
             .extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
     }
-    let chosen = units.each(selection.units()).next().map(|unit| unit.assignment.order);
+    let chosen = units.each(selection.units()).next().map(|unit| unit.assignment.march());
     let shown = units.state().traffic.marches.iter().filter(|&(&id, _)| chosen.is_none_or(|chosen| chosen == id));
     if let Some(search) = shown
         .map(|(_, march)| &march.search)

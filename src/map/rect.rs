@@ -1,10 +1,15 @@
 //! Rectangles of cells.
 
+use std::collections::BTreeMap;
+
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 /// The steps to the four cells beside one, clockwise from east.
 pub(crate) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+/// Rectangles in one square of this many cells a side are neighbours.
+const NEIGHBORHOOD_CELLS: i32 = 32;
 
 /// A rectangle of whole cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -69,6 +74,17 @@ impl CellRect {
 
     pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Joins the rectangles that lie close together, for work that costs a margin round each.
+    pub(crate) fn merge_neighbors(rects: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut merged = BTreeMap::new();
+        for rect in rects {
+            let blocks = rect.blocks(NEIGHBORHOOD_CELLS);
+            let joined = merged.entry((blocks.min.to_array(), blocks.max.to_array())).or_insert(rect);
+            *joined = joined.union(rect);
+        }
+        merged.into_values().collect()
     }
 
     /// The square blocks of `side` cells that this rectangle touches, in block coordinates.

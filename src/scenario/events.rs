@@ -12,32 +12,27 @@ use crate::sim::{Command, Move, Setting, Task, UnitId, Units};
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "units"];
 const ORDER: &[&str] = &["group", "units", "queue"];
-const FORM: &[&str] =
-    &["formation", "facing", "spacing", "width", "curve", "image", "ink", "step", "scale", "text", "font", "tint"];
+const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps"];
+/// The keys that go with some formations only.
+const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const ACTIONS: [&str; 12] =
     ["move", "stop", "hold", "patrol", "wander", "drive", "block", "clear", "spawn", "remove", "place", "tune"];
 
 impl Reader<'_> {
     pub(super) fn event(&mut self, table: Table) -> Result<(u32, Command)> {
         let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..]], keys].concat());
-        let order = |task| {
-            Ok(Command::Order {
-                units: units(table)?,
-                task,
-                queue: table.optional("queue", Value::boolean)?.unwrap_or(false),
-            })
-        };
+        let order = |task| Ok(Command::Order { units: units(table)?, task, queue: table.flag("queue")? });
         let command = match table.need("action")?.choice(ACTIONS.map(|action| (action, action)))? {
             "move" if table.get("targets").is_some() => {
                 only(&[ORDER, &["targets"]])?;
                 order(Task::Targets(self.points(table.need("targets")?)?))
             }
             "move" => {
-                let to = self.point(only(&[ORDER, &["to", "targets"], FORM])?.need("to")?)?;
+                let to = self.point(only(&[ORDER, &["to", "targets"], FORM, SHAPE])?.need("to")?)?;
                 order(Task::Move(self.plan(table, to)?))
             }
             "patrol" => {
-                let waypoints = only(&[ORDER, &["waypoints"], FORM])?.need("waypoints")?;
+                let waypoints = only(&[ORDER, &["waypoints"], FORM, SHAPE])?.need("waypoints")?;
                 match self.points(waypoints)?.split_first() {
                     Some((&first, rest)) if !rest.is_empty() => {
                         order(Task::Patrol(self.plan(table, first)?, rest.to_vec()))
@@ -88,8 +83,8 @@ impl Reader<'_> {
 
     fn plan(&mut self, table: Table, to: Vec2) -> Result<Move> {
         let shapes = Shape::ALL.iter().map(|shape| shape.name());
-        let kinds = shapes.chain(["image", "text", "curve"]).map(|kind| (kind, kind));
-        let implied = ["image", "text", "curve"].into_iter().find(|key| table.get(key).is_some());
+        let kinds = shapes.chain(["image", "text", "curve", "keep", "places"]).map(|kind| (kind, kind));
+        let implied = ["image", "text", "curve", "places"].into_iter().find(|key| table.get(key).is_some());
         let kind = table.optional("formation", |value| value.choice(kinds))?.or(implied).unwrap_or("square");
         let suits = |key: &str| match key {
             "width" => ["square", "line", "column"].contains(&kind),
@@ -98,12 +93,14 @@ impl Reader<'_> {
             "step" | "scale" | "tint" => kind == "image" || kind == "text",
             _ => key == kind,
         };
-        if let Some(stray) = FORM[3..].iter().filter(|key| !suits(key)).find_map(|key| table.get(key)) {
+        if let Some(stray) = SHAPE.iter().filter(|key| !suits(key)).find_map(|key| table.get(key)) {
             return Err(stray.error(format!("does not go with the formation `{kind}`")));
         }
         let formation = match (Shape::named(kind), table.get("width")) {
             (Some(_), Some(width)) => Formation::Ranks(width.count()?),
             (Some(shape), None) => shape.into(),
+            _ if kind == "keep" => Formation::Keep,
+            _ if kind == "places" => Formation::Places(self.points(table.need("places")?)?),
             _ if kind == "curve" => Formation::Curve(self.points(table.need("curve")?)?),
             _ => {
                 let picture = if kind == "image" { self.image(table)? } else { self.text(table)? };
@@ -119,7 +116,8 @@ impl Reader<'_> {
         };
         let facing = table.optional("facing", Value::number)?;
         let spacing = table.optional("spacing", Value::number)?;
-        Ok(Move { to, formation, facing, spacing, tint: table.optional("tint", Value::boolean)?.unwrap_or(false) })
+        let [tint, pack, leave_gaps] = ["tint", "pack", "leave_gaps"].map(|key| table.flag(key));
+        Ok(Move { to, formation, facing, spacing, tint: tint?, pack: pack?, leave_gaps: leave_gaps? })
     }
 
     /// A picture inside the scenario, a file, or a built-in picture, in that order.

@@ -55,6 +55,11 @@ impl<'a> Table<'a> {
         self.get(key).map(read).transpose()
     }
 
+    /// A key that is false unless it is given.
+    pub fn flag(self, key: &'a str) -> Result<bool> {
+        Ok(self.optional(key, Value::boolean)?.unwrap_or(false))
+    }
+
     /// The tables of an array such as `[[group]]`.
     pub fn tables(self, key: &'a str) -> Result<Vec<Self>> {
         self.get(key).map_or(Ok(Vec::new()), |value| value.one_or_many().map(Value::table).collect())

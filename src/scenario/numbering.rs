@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::engine::State;
-use crate::sim::{Command, GroupIndex, Task, UnitId, Units};
+use crate::sim::{Command, GroupIndex, UnitId, Units};
 
 pub(super) struct Numbering {
     /// `None` for a number that is only held open.
@@ -74,12 +74,15 @@ impl Numbering {
 
     pub fn apply(&self, mut command: Command) -> Command {
         let Some(Units::Ids(ids)) = command.units_mut() else { return command };
+        let listed = ids.len();
         let mut kept: Vec<(UnitId, usize)> =
             ids.iter().enumerate().filter_map(|(index, &old)| Some((self.get(old)?, index))).collect();
         kept.sort_unstable();
         *ids = kept.iter().map(|&(id, _)| id).collect();
-        if let Command::Order { task: Task::Targets(targets), .. } = &mut command {
-            *targets = kept.iter().filter_map(|&(_, index)| targets.get(index).copied()).collect();
+        if let Command::Order { task, .. } = &mut command
+            && let Some(points) = task.points_of_units().filter(|points| points.len() == listed)
+        {
+            *points = kept.iter().map(|&(_, index)| points[index]).collect();
         }
         command
     }

@@ -9,7 +9,8 @@ use super::numbering::Numbering;
 use super::validate::Census;
 use super::{DEFAULT_SECONDS, Scenario, Script, Start};
 use crate::engine::State;
-use crate::math::direction_to_bearing;
+use crate::formation::Formation;
+use crate::math::{direction_to_bearing, rotation_between};
 use crate::sim::{self, Checkpoint, Command, Core, Task, UnitEntities, UnitId, Units};
 
 type Events = Vec<(u32, Command)>;
@@ -113,9 +114,17 @@ fn orders(state: &State) -> Vec<Command> {
             .filter_map(|&member| state.units.get(member))
             .filter(|unit| unit.assignment.order == id);
         let mut task = order.task.clone();
+        let ideals = members.clone().map(|unit| unit.assignment.place.ideal);
         match &mut task {
-            Task::Move(plan) => plan.facing = plan.facing.or(order.facing.map(direction_to_bearing)),
-            Task::Targets(targets) => *targets = members.clone().map(|unit| unit.assignment.place.ideal).collect(),
+            Task::Move(plan) => {
+                plan.facing = plan.facing.or(order.facing.map(direction_to_bearing));
+                // Drawing the shape again would close its gaps.
+                if let Some(facing) = order.facing.filter(|_| !plan.closes_up() && !plan.tint) {
+                    let upright = rotation_between(facing, Vec2::NEG_Y);
+                    plan.formation = Formation::Places(ideals.map(|ideal| upright.rotate(ideal - plan.to)).collect());
+                }
+            }
+            Task::Targets(targets) => *targets = ideals.collect(),
             _ => {}
         }
         let members: Vec<UnitId> = members.map(|unit| unit.id).collect();

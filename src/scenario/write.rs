@@ -247,6 +247,8 @@ impl Writer {
     fn plan(&mut self, plan: &Move) {
         self.number("facing", plan.facing);
         self.number("spacing", plan.spacing);
+        self.flag("pack", plan.pack);
+        self.flag("leave_gaps", plan.leave_gaps);
         if let Some(index) = self.pictures.iter().position(|known| Some(known) == plan.formation.picture()) {
             self.key("formation", "\"image\"");
             self.key("image", format!("\"picture {index}\""));
@@ -256,6 +258,8 @@ impl Writer {
             Formation::Shape(shape) => self.key("formation", quoted(shape.name())),
             Formation::Ranks(width) => self.key("width", width),
             Formation::Curve(curve) => self.key("curve", points(curve)),
+            Formation::Keep => self.key("formation", quoted("keep")),
+            Formation::Places(places) => self.key("places", points(places)),
             Formation::Blocks { step, scale, .. } => {
                 self.key("step", step);
                 self.number("scale", Some(*scale));

@@ -15,7 +15,7 @@ use crate::files::{Context, Error, Result, ensure};
 use crate::map::Grid;
 
 /// Counts the ways in which the state has been written. Raise it whenever a field of the state changes.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 const COMPRESSION_LEVEL: u8 = 3;
 /// No state within the limits on maps and units is larger than this many bytes.
 const MAX_BYTES: usize = 1 << 30;

@@ -41,6 +41,8 @@ impl_reflect!(
         personal_space: f32,
         priority: u8,
         interval: u8,
+        team: u8,
+        rank: u8,
     }
 );
 

@@ -60,6 +60,7 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
         team: order.serial,
         loner: !order.policy.mates,
         idle,
+        side: unit.settings.team,
         retreating,
         queueing: unit.follower.queueing,
         course: if retreating { [0; 2] } else { unit.steering.course },

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Step;
 use super::agent::may_yield;
-use crate::crowd::Neighbor;
+use crate::crowd::{Neighbor, are_enemies};
 use crate::engine::state::{Sidestep, State, UnitId, UnitStore, UnitView};
 use crate::map::Grid;
 
@@ -91,7 +91,7 @@ fn look(state: &State, step: &Step, agent: usize, row: usize, Found { sidesteps,
         return;
     }
     let mut sidestep: Option<Sidestep> = None;
-    for other in step.crowd.neighbors(agent) {
+    for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.side)) {
         if other.asleep {
             in_the_way.extend((other.mobility > 0.0 && is_in_its_way(unit, &other)).then_some(UnitId(other.id)));
         } else if may_yield(state, row) && sidestep.is_none_or(|sidestep| !sidestep.backs_away) {

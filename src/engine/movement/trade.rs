@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Step;
-use crate::engine::state::{Leg, State, UnitId, UnitView};
+use crate::engine::state::{Leg, State, Traveller, UnitId, UnitView};
 use crate::engine::time::is_due;
 use crate::map::Footprint;
 
@@ -74,7 +74,7 @@ fn best_trade(state: &State, step: &Step, agent: usize, row: usize) -> Option<[U
 fn gain(state: &State, a: UnitView, b: UnitView) -> f32 {
     let knows_own_way = |unit: UnitView| matches!(unit.follower.leg, Leg::Direct | Leg::Route);
     if a.follower.leg == Leg::Lanes && b.follower.leg == Leg::Lanes {
-        let Some(march) = state.traffic.marches.get(&a.assignment.order) else { return 0.0 };
+        let Some(march) = state.traffic.marches.get(&a.assignment.march()) else { return 0.0 };
         (b.follower.lane.here - a.follower.lane.here)
             .dot(march.station(&a.assignment.place) - march.station(&b.assignment.place))
     } else if knows_own_way(a) && knows_own_way(b) && unfold_alike(a, b) || a.steering.settled != b.steering.settled {
@@ -100,7 +100,8 @@ fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
     // One that only guesses the way to its place cannot tell who is nearer to it.
     let is_ready = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
     let map = state.map.view(a.settings);
-    map.footprint() == state.map.view(b.settings).footprint()
+    Traveller::from(a.settings).kind() == Traveller::from(b.settings).kind()
+        && a.assignment.role == b.assignment.role
         && a.settings.yields == b.settings.yields
         && is_ready(a)
         && is_ready(b)

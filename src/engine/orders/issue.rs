@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::OrdersStage;
+use super::keep::list_places;
 use super::repeat::renew;
 use crate::engine::state::{Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId};
 
@@ -10,7 +11,7 @@ use crate::engine::state::{Errand, Move, OrderId, Place, Progress, QueuedOrder, 
 const BRAKING_SECONDS: f32 = 0.2;
 
 /// `units` is sorted, and all are in the game.
-pub(crate) fn issue(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, queue: bool) {
+pub(crate) fn issue(stage: &mut OrdersStage, units: Vec<UnitId>, mut task: Task, queue: bool) {
     if queue {
         stage.orders.queued.push(QueuedOrder { units, task });
         return;
@@ -19,6 +20,7 @@ pub(crate) fn issue(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, que
         queued.retain(|id| units.binary_search(&id).is_err());
         !queued.units.is_empty()
     });
+    list_places(stage, &units, &mut task);
     if !renew(stage, &units, &task) {
         begin(stage, units, task);
     }
@@ -47,6 +49,8 @@ fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
         stage.orders.thinned.push(assignment.order);
     }
     assignment.order = order;
+    assignment.part = 0;
+    assignment.role = 0;
     assignment.told = Told::Nothing;
     assignment.errand = Errand::default();
 }
@@ -64,6 +68,7 @@ pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
             stage.orders.queued.push(queued);
         } else {
             queued.retain(|id| stage.roster.row(id).is_some());
+            list_places(stage, &queued.units, &mut queued.task);
             begin(stage, queued.units, queued.task);
         }
     }

@@ -2,21 +2,17 @@
 //!
 //! This runs after all of a tick's commands, so two companies that swap ends do not count each other as in the way.
 
-use glam::Vec2;
-
 use super::OrdersStage;
 use super::matching::match_places;
 use super::members::Members;
+use super::shape::draw_shape;
 use super::spots::{find_spots, room_round_places};
-use crate::engine::state::{Order, Place, Progress, Rework};
-use crate::formation::{Claims, Places, quick_match};
+use crate::engine::state::{Order, Progress, Rework};
+use crate::formation::Claims;
 use crate::map::CellRect;
-use crate::math;
 
 /// A formation of more units than this is drawn in one tick and moved to free ground in the next.
 const GREAT_ARMY: usize = 20_000;
-/// A move shorter than this many metres has no direction of travel to face.
-const LEAST_TRAVEL: f32 = 1.0;
 /// Other orders' spots count within this many cells of the ground that displaced places could fill.
 const CLAIM_MARGIN: i32 = 32;
 /// With more windows than this, testing each spot against each costs more than claiming them all.
@@ -34,10 +30,9 @@ pub(super) fn lay_out(stage: &mut OrdersStage) {
     let stopped = standing.iter().filter(|draft| draft.redrawn).map(|draft| draft.members.area().grown(2));
     let stopped = at_most_a_few(stopped.collect());
     place_all(stage, standing, |other| !other.is_travelling());
-    for (_, order) in stage.orders.iter_mut().take_while(|_| !stopped.is_empty()) {
-        if order.is_travelling() && stopped.iter().any(|area| area.overlaps(order.area)) {
-            order.request(Rework::Spots);
-        }
+    if !stopped.is_empty() {
+        let is_hit = |order: &Order| order.is_travelling() && stopped.iter().any(|area| area.overlaps(order.area));
+        stage.orders.iter_mut().filter(|(_, order)| is_hit(order)).for_each(|(_, order)| order.request(Rework::Spots));
     }
     let others = drafts(stage, |_| true);
     place_all(stage, others, |_| true);
@@ -56,21 +51,6 @@ fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<D
         Draft { members, redrawn }
     };
     due.into_iter().map(draft).collect()
-}
-
-fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
-    let order = &mut stage.orders[members.order];
-    let Some(plan) = order.task.plan() else { return };
-    let travel = plan.to - math::centroid(members.positions.iter().copied());
-    let heading = || math::centroid(members.rows.iter().map(|&row| stage.bodies[row].heading));
-    let natural = || if travel.length() > LEAST_TRAVEL { travel } else { heading() }.normalize_or(Vec2::NEG_Y);
-    let facing = plan.facing.map(math::bearing_to_direction).or(order.facing).unwrap_or_else(natural);
-    let Places { points, colors } = plan.places(facing, members.rows.len(), order.greatest_radius);
-    for (place, index) in members.places.iter_mut().zip(quick_match(&members.positions, &points)) {
-        let tint = colors.get(index as usize).copied().filter(|_| plan.tint);
-        *place = Place { tint, ..Place::at(points[index as usize]) };
-    }
-    order.facing = Some(facing);
 }
 
 /// Finds spots for some orders, clear of each other and of those other orders that `count`.
@@ -96,7 +76,7 @@ fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order
         if redrawn || !members.keep_their_spots(stage) {
             // Those who are on their way keep their places, unless the match was still being made.
             if redrawn || !stage.orders[id].refinements.is_empty() {
-                match_places(&mut stage.orders[id], &mut members, &classes);
+                match_places(stage, &mut members, classes);
             }
             hand_out(stage, &members);
         }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::OrdersStage;
-use super::members::Members;
+use super::members::{Members, lots};
 use crate::engine::state::{Order, Place, Refinement, Rework, UnitId};
 use crate::formation::{Matching, quick_match};
 use crate::map::Footprint;
@@ -20,10 +20,13 @@ fn refinement(units: Vec<UnitId>, places: Vec<Place>, from: Vec<Vec2>, to: Vec<V
     Refinement { matching: Matching::new((0..from.len() as u32).collect(), from, to), units, places }
 }
 
-/// Matches each class to its spots, and starts improving the match.
-pub(super) fn match_places(order: &mut Order, members: &mut Members, classes: &[Vec<usize>]) {
+/// Matches each role of each class to its spots, and starts improving the match.
+pub(super) fn match_places(stage: &mut OrdersStage, members: &mut Members, classes: Vec<Vec<usize>>) {
+    let role = |index: usize| stage.assignments[members.rows[index]].role;
+    let classes: Vec<Vec<usize>> = classes.into_iter().flat_map(|class| lots(class.into_iter(), role)).collect();
+    let order = &mut stage.orders[members.order];
     order.refinements.clear();
-    order.matched_road = 0;
+    order.matched_roads.clear();
     let is_matched = order.policy.mates && (order.task.plan().is_some() || order.displaced);
     for class in classes.iter().filter(|class| is_matched && class.len() > 1) {
         let mut places: Vec<Place> = class.iter().map(|&index| members.places[index]).collect();
@@ -44,29 +47,35 @@ pub(super) fn match_places(order: &mut Order, members: &mut Members, classes: &[
 pub(super) fn match_for_roads(stage: &mut OrdersStage) {
     for (&id, march) in &stage.traffic.marches {
         let is_news = |order: &Order| {
-            (order.serial, order.layout) == (march.serial, march.layout) && order.matched_road != march.road
+            let is_matched = order.matched_roads.get(&id.part) == Some(&march.road);
+            (order.serial, order.layout) == (march.serial, march.layout) && !is_matched
         };
-        let Some(first_leg) = march.first_leg.filter(|_| stage.orders.get(id).is_some_and(is_news)) else { continue };
-        let order = &mut stage.orders[id];
-        order.matched_road = march.road;
-        let rows = stage.roster.rows(&order.members);
-        let is_alike = |row: usize| {
+        let first_leg = march.first_leg.filter(|_| stage.orders.get(id.order).is_some_and(is_news));
+        let Some(first_leg) = first_leg else { continue };
+        let order = &mut stage.orders[id.order];
+        order.matched_roads.insert(id.part, march.road);
+        let rows: Vec<usize> = stage.roster.rows(order.part(id.part)).collect();
+        let is_alike = |&row: &usize| {
             let on_road = !stage.followers[row].on_last_leg && !stage.assignments[row].place.is_loose();
             on_road && Footprint::of_radius(stage.settings[row].radius) == march.search.footprint()
         };
-        if march.lanes.is_none() || order.cut_off || !rows.clone().all(is_alike) {
+        if march.lanes.is_none() || order.cut_off || !rows.iter().all(is_alike) {
             continue;
         }
         let to_march = math::rotation_between(first_leg, Vec2::X);
-        let places: Vec<Place> = rows.clone().map(|row| stage.assignments[row].place).collect();
         let is_under_way =
-            rows.clone().all(|row| stage.followers[row].lane.road == march.road) && march.along > march.extent;
-        let on_road = |row: usize| {
+            rows.iter().all(|&row| stage.followers[row].lane.road == march.road) && march.along > march.extent;
+        let on_road = |&row: &usize| {
             if is_under_way { stage.followers[row].lane.here } else { to_march.rotate(stage.bodies[row].position) }
         };
-        let from = rows.map(on_road).collect();
-        let stations = places.iter().map(|place| march.station(place)).collect();
-        order.refinements = vec![refinement(order.members.clone(), places, from, stations)];
+        let is_of_part = |unit: UnitId| stage.roster.row(unit).is_none_or(|row| stage.assignments[row].march() == id);
+        order.refinements.retain(|refinement| !is_of_part(refinement.units[0]));
+        for rows in lots(rows.iter().copied(), |row| stage.assignments[row].role) {
+            let units = rows.iter().map(|&row| stage.roster.id(row)).collect();
+            let places: Vec<Place> = rows.iter().map(|&row| stage.assignments[row].place).collect();
+            let stations = places.iter().map(|place| march.station(place)).collect();
+            order.refinements.push(refinement(units, places, rows.iter().map(on_road).collect(), stations));
+        }
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod give_up;
 mod issue;
+mod keep;
 mod layout;
 mod matching;
 mod members;
 mod repeat;
 mod review;
+mod shape;
 mod spots;
 mod stage;
 mod upkeep;

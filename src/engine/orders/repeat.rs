@@ -49,7 +49,7 @@ pub(super) fn renew(stage: &mut OrdersStage, units: &[UnitId], task: &Task) -> b
 }
 
 /// The order that has just these members.
-fn sole_order(stage: &OrdersStage, units: &[UnitId]) -> Option<OrderId> {
+pub(super) fn sole_order(stage: &OrdersStage, units: &[UnitId]) -> Option<OrderId> {
     let id = stage.assignments[stage.roster.row(*units.first()?)?].order;
     let is_member = |&row: &usize| stage.assignments[row].order == id;
     let members = stage.roster.rows(&stage.orders[id].members).filter(is_member);

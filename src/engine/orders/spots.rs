@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::OrdersStage;
-use super::members::Members;
-use crate::engine::state::{Access, Order};
+use super::members::{Members, size_step};
+use crate::engine::state::{Access, Move, Order, Traveller};
 use crate::formation::{Claims, FreeGround, Vicinity};
 use crate::map::{Footprint, MapView};
 use crate::math;
@@ -37,9 +37,10 @@ struct Class<'a> {
 
 /// The metres that other formations keep from the middle of each of an order's places.
 pub(super) fn room_round_places(order: &Order) -> f32 {
-    let spacing = order.task.plan().map_or(3.0 * order.greatest_radius, |plan| plan.spacing_for(order.greatest_radius));
+    let radius = order.spaced_radius;
+    let spacing = order.task.plan().map_or(3.0 * radius, |plan| plan.spacing_for(radius));
     let has_ranks = order.policy.mates && order.members.len() > 1;
-    if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING) - order.greatest_radius } else { 0.0 }
+    if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING) - radius } else { 0.0 }
 }
 
 /// Sets each member's spot and claims it. Returns the members of each class.
@@ -66,17 +67,20 @@ pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims:
     classes
 }
 
-/// The members by size and region, the largest first.
+/// The members by size, layer and region, the largest first.
 fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<Class<'a>> {
+    let fits_each_size = order.task.plan().is_some_and(Move::fits_each_size);
     let mut members_of = BTreeMap::<_, Vec<usize>>::new();
     for (index, (&row, &position)) in members.rows.iter().zip(&members.positions).enumerate() {
         let map = stage.map.view(&stage.settings[row]);
         // Those who stay where they are need no way there, unless they must first get out of a wall.
         let travels = !order.policy.stands || map.walls.is_solid_at(position);
         let region = if travels { map.region_at(position) } else { None };
-        members_of.entry((Reverse(map.footprint()), region)).or_default().push(index);
+        let size = fits_each_size.then(|| size_step(map.radius));
+        let layer = Traveller::from(&stage.settings[row]).layer;
+        members_of.entry((Reverse((map.footprint(), size)), layer, region)).or_default().push(index);
     }
-    let class = |((Reverse(footprint), region), indices): (_, Vec<usize>)| {
+    let class = |((Reverse((footprint, _)), _, region), indices): (_, Vec<usize>)| {
         let settings = indices.iter().map(|&index| &stage.settings[members.rows[index]]);
         let largest = settings.reduce(|a, b| if b.radius > a.radius { b } else { a }).expect("a class has members");
         let mut map = stage.map.view(largest);
@@ -85,7 +89,8 @@ fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<
         }
         let mut ground = FreeGround::new(map, region);
         if let Some(plan) = order.task.plan() {
-            ground.stride = order.facing.map_or(Vec2::X, Vec2::perp) * plan.spacing_for(order.greatest_radius);
+            let spacing = plan.spacing_for(order.spaced_radius) * (map.radius / order.spaced_radius).max(1.0);
+            ground.stride = order.facing.map_or(Vec2::X, Vec2::perp) * spacing;
             ground.is_formation = true;
         }
         let spots = indices.iter().map(|&index| members.places[index].ideal).collect();

@@ -1,8 +1,8 @@
 //! What the orders stage reads and writes.
 
 use crate::engine::state::{
-    Assignment, Body, Event, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering, Traffic, Unit,
-    UnitId, WorldMap,
+    Assignment, Body, Event, GroupIndex, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering,
+    Traffic, Unit, UnitId, WorldMap,
 };
 
 pub(crate) struct OrdersStage<'a> {
@@ -14,6 +14,7 @@ pub(crate) struct OrdersStage<'a> {
     pub tick: u32,
     pub seed: Seed,
     pub roster: &'a Roster,
+    pub groups: &'a [GroupIndex],
     pub settings: &'a [Unit],
     pub bodies: &'a [Body],
     // What the later stages found in the last tick.
@@ -34,6 +35,7 @@ impl<'a> OrdersStage<'a> {
             tick: state.tick,
             seed: state.seed,
             roster: &state.units.roster,
+            groups: &state.units.groups,
             settings: &state.units.settings,
             bodies: &state.units.bodies,
             followers: &state.units.followers,

@@ -1,7 +1,7 @@
 //! Notices what has put an order's places out of date: members who left, and changes to the ground.
 
 use super::OrdersStage;
-use crate::engine::state::{Edit, Event, Progress, Rework};
+use crate::engine::state::{Blocker, Edit, Event, Progress, Rework};
 use crate::map::CellRect;
 
 /// An edit this many cells from the edge of a unit may change its spot.
@@ -15,7 +15,7 @@ pub(super) fn drop_leavers(stage: &mut OrdersStage) {
     let mut vacated: Vec<CellRect> = Vec::new();
     for id in thinned {
         let order = &mut stage.orders[id];
-        order.members.retain(|&member| stage.roster.row(member).is_some_and(|row| stage.assignments[row].order == id));
+        order.retain(|member| stage.roster.row(member).is_some_and(|row| stage.assignments[row].order == id));
         order.refinements.clear();
         vacated.extend(order.policy.claims_places.then_some(order.area));
         if order.members.is_empty() {
@@ -41,15 +41,17 @@ pub(super) fn update_map(stage: &mut OrdersStage) {
         stage.events.push(Event::WallsChanged(rect));
     }
     for id in std::mem::take(&mut stage.sleep.news_for_map) {
-        let blocks = |&row: &usize| {
-            let immovable = !stage.settings[row].yields || stage.orders[stage.assignments[row].order].policy.holds;
-            immovable && stage.sleep.is_asleep(row)
-        };
-        let disc =
-            stage.roster.row(id).filter(blocks).map(|row| (stage.bodies[row].position, stage.settings[row].radius));
-        stage.map.set_blocker(id, disc);
+        let blocker = stage.roster.row(id).and_then(|row| blocker_in(stage, row));
+        stage.map.set_blocker(id, blocker);
     }
     stage.map.refresh();
+}
+
+fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
+    let unit = &stage.settings[row];
+    let is_immovable = !unit.yields || stage.orders[stage.assignments[row].order].policy.holds;
+    let blocks = stage.sleep.is_asleep(row) && (is_immovable || unit.team > 0);
+    blocks.then(|| Blocker { centre: stage.bodies[row].position, unit: unit.into(), is_immovable })
 }
 
 /// Asks for new spots wherever edits may have covered one, cut the way to one, or opened the way to a better one.

@@ -27,7 +27,7 @@ pub(crate) fn route_ahead(state: &State, row: usize, length: f32) -> Vec<Vec2> {
         position: unit.body.position,
         place: &unit.assignment.place,
         follower: unit.follower,
-        march: state.traffic.marches.get(&unit.assignment.order),
+        march: state.traffic.marches.get(&unit.assignment.march()),
         route: state.units.routes[row].as_deref(),
     };
     way.ahead(length)

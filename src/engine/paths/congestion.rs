@@ -7,9 +7,8 @@ use std::sync::Arc;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::marches::view_of;
 use super::stage::{PathsStage, Seen};
-use crate::engine::state::{Crowding, March, PathFollower, Progress, Traffic};
+use crate::engine::state::{Crowding, March, MarchId, PathFollower, Progress, Traffic};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 use crate::path::{CongestionCosts, PATCH};
@@ -60,11 +59,11 @@ pub(super) fn update(stage: &mut PathsStage) {
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
     // A search that is still catching up gets no more changes, or it might never finish.
-    for (&id, march) in traffic.marches.iter_mut().filter(|(_, march)| !march.search.is_wanted()) {
+    for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted()) {
         let costs =
             if march.in_step { column_costs(march, &standing, &queues, &doors) } else { traffic.congestion.clone() };
         if *costs != *march.search.congestion() {
-            let map = view_of(&stage.seen, &stage.seen.orders[id]);
+            let map = stage.seen.map.view(march.traveller);
             Arc::make_mut(&mut march.search).set_congestion(map.nav, costs);
             march.wants_road = true;
         }
@@ -99,12 +98,11 @@ fn column_costs(
 fn queues_at_doors(traffic: &Traffic, followers: &[PathFollower], seen: &Seen) -> Vec<DoorQueue> {
     let mut entries = BTreeMap::new();
     for (id, ticket) in traffic.tickets.iter().filter(|(_, ticket)| ticket.mouth.is_some()) {
-        entries.extend(seen.roster.row(*id).map(|row| (seen.assignments[row].order, ticket.entry / PATCH)));
+        entries.extend(seen.roster.row(*id).map(|row| (seen.assignments[row].march(), ticket.entry / PATCH)));
     }
-    let queue = |(id, patch)| {
-        let order = &seen.orders[id];
-        let heads = seen.roster.rows(&order.members).filter(|&row| followers[row].queueing).count();
-        DoorQueue { serial: order.serial, patch, heads }
+    let queue = |(id, patch): (MarchId, IVec2)| {
+        let heads = seen.roster.rows(seen.members(id)).filter(|&row| followers[row].queueing).count();
+        DoorQueue { serial: seen.orders[id.order].serial, patch, heads }
     };
     entries.into_iter().filter(|(id, _)| traffic.marches.contains_key(id)).map(queue).collect()
 }

@@ -8,6 +8,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::stage::PathsStage;
+use crate::crowd::are_enemies;
 use crate::engine::state::{Crossing, March};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::path::{Lanes, PATCH};
@@ -52,8 +53,8 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
     let mut columns = Vec::new();
     for (&id, march) in &mut stage.traffic.marches {
         match march.lanes.clone() {
-            Some(lanes) if seen.orders[id].members.len() >= COLUMN_UNITS => {
-                columns.push((march, lanes, seen.orders[id].pace))
+            Some(lanes) if seen.members(id).len() >= COLUMN_UNITS => {
+                columns.push((march, lanes, seen.orders[id.order].pace))
             }
             _ => march.crossing = Crossing::default(),
         }
@@ -116,9 +117,11 @@ fn conflicts(columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
         }
     }
     let mut conflicts: Vec<Vec<Conflict>> = columns.iter().map(|_| Vec::new()).collect();
+    let team = |passage: &Passage| columns[passage.column].0.traveller.layer.team;
     for passages in squares.values() {
         for own in passages {
             let crossing = passages.iter().filter(|other| other.ahead.dot(own.ahead).abs() < ALIGNED);
+            let crossing = crossing.filter(|other| !are_enemies(team(own), team(other)));
             conflicts[own.column].extend(crossing.map(|other| Conflict {
                 along: own.along,
                 other: other.column,

@@ -6,8 +6,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::stage::{MAX_CUTS, NODES_PER_TICK, PathsStage, Seen};
-use crate::engine::state::{Crossing, March, Order, Progress, Unit};
-use crate::map::MapView;
+use crate::engine::state::{Crossing, March, MarchId, Order, Progress, Traveller, UnitId};
 use crate::math;
 use crate::path::FlowField;
 
@@ -21,53 +20,55 @@ const REUSE_METRES: f32 = 6.0;
 const GATHERED_SHARE: f32 = 0.7;
 const GATHERED_METRES: f32 = 12.0;
 
-/// The map as the largest member of an order sees it.
-pub(super) fn view_of<'a>(seen: &Seen<'a>, order: &Order) -> MapView<'a> {
-    seen.map.view(&Unit { radius: order.greatest_radius, ..Unit::default() })
-}
-
-/// Plans a march for each formation with a new layout, and drops those that are over.
+/// Plans a march for each part of each formation with a new layout, and drops those that are over.
 pub(super) fn follow_orders(stage: &mut PathsStage) {
     let seen = &stage.seen;
     let marches = &mut stage.traffic.marches;
-    let is_marching =
-        |order: &Order| order.members.len() > 1 && order.progress < Progress::AtRest && order.task.plan().is_some();
-    marches.retain(|&id, march| {
-        seen.orders.get(id).is_some_and(|order| order.serial == march.serial && is_marching(order))
+    let is_marching = |order: &Order| order.progress < Progress::AtRest && order.task.plan().is_some();
+    marches.retain(|id, march| {
+        let is_same = |order: &Order| order.serial == march.serial && order.part(id.part).len() > 1;
+        seen.orders.get(id.order).is_some_and(|order| is_same(order) && is_marching(order))
     });
-    for (id, order) in seen.orders.iter().filter(|(_, order)| is_marching(order)) {
-        if marches.get(&id).is_none_or(|march| march.layout != order.layout)
-            && let Some(march) = plan(seen, order, marches.remove(&id))
-        {
-            marches.insert(id, march);
+    for (order_id, order) in seen.orders.iter().filter(|(_, order)| order.members.len() > 1 && is_marching(order)) {
+        for part in (0..order.parts.len().max(1) as u32).filter(|&part| order.part(part).len() > 1) {
+            let id = MarchId { order: order_id, part };
+            if marches.get(&id).is_none_or(|march| march.layout != order.layout)
+                && let Some(march) = plan(seen, order, order.part(part), marches.remove(&id))
+            {
+                marches.insert(id, march);
+            }
         }
     }
 }
 
-/// Keeps what still serves of the order's `earlier` march.
-fn plan(seen: &Seen, order: &Order, earlier: Option<March>) -> Option<March> {
-    let map = view_of(seen, order);
-    let ideal_centre = order.task.plan()?.to;
-    let centre = ideal_centre + order.shift;
-    let rows = || seen.roster.rows(&order.members);
+/// Keeps what still serves of the `earlier` march of some members.
+fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) -> Option<March> {
+    let rows = || seen.roster.rows(members);
+    let travellers = rows().map(|row| Traveller::from(&seen.settings[row]));
+    let traveller = travellers.max_by(|a, b| a.radius.total_cmp(&b.radius))?;
+    let map = seen.map.view(traveller);
     let places = || rows().map(|row| &seen.assignments[row].place);
+    let ideal_centre =
+        if order.parts.is_empty() { order.task.plan()?.to } else { math::centroid(places().map(|place| place.ideal)) };
+    let centre = ideal_centre + order.shift;
     let extent = math::extent(places().map(|place| place.ideal), ideal_centre);
     let start = math::centroid(rows().map(|row| seen.bodies[row].position));
-    let largest = rows().filter(|&row| seen.map.view(&seen.settings[row]).footprint() == map.footprint());
+    let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == traveller.kind());
     let middle = math::centroid(places().map(|place| place.spot)).move_towards(start, 1.0);
     let goal = math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle)?;
     let hub = map.node_of(goal)?;
     let is_gathered = |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES;
-    let in_step = rows().filter(is_gathered).count() as f32 >= GATHERED_SHARE * order.members.len() as f32;
+    let in_step = rows().filter(is_gathered).count() as f32 >= GATHERED_SHARE * members.len() as f32;
     let serves = |end: Vec2, point: Vec2| end.distance(point) < REUSE_METRES && map.sees(end, point);
     let road = earlier.as_ref().map_or(0, |earlier| earlier.road);
     let kept = earlier.filter(|earlier| {
-        earlier.search.footprint() == map.footprint() && serves(map.footprint().centre(earlier.search.hub()), goal)
+        earlier.traveller.kind() == traveller.kind() && serves(map.footprint().centre(earlier.search.hub()), goal)
     });
     let mut march = kept.unwrap_or_else(|| March {
         serial: order.serial,
         layout: order.layout,
-        search: Arc::new(FlowField::new(map.nav, map.footprint(), hub, order.members.len(), extent)),
+        traveller,
+        search: Arc::new(FlowField::new(map.nav, map.footprint(), hub, members.len(), extent)),
         centre,
         ideal_centre,
         extent,
@@ -85,6 +86,7 @@ fn plan(seen: &Seen, order: &Order, earlier: Option<March>) -> Option<March> {
         times_cut: 0,
     });
     march.layout = order.layout;
+    march.traveller = traveller;
     march.centre = centre;
     march.ideal_centre = ideal_centre;
     march.extent = extent;
@@ -99,8 +101,8 @@ pub(super) fn take_edits(stage: &mut PathsStage) {
         return;
     }
     let any_opening = seen.map.edits.iter().any(|edit| edit.opens);
-    stage.traffic.marches.par_iter_mut().for_each(|(&id, march)| {
-        let map = view_of(seen, &seen.orders[id]);
+    stage.traffic.marches.par_iter_mut().for_each(|(_, march)| {
+        let map = seen.map.view(march.traveller);
         Arc::make_mut(&mut march.search).take_edits(
             map.nav,
             seen.map.edits.iter().map(|edit| edit.rect),
@@ -125,7 +127,7 @@ pub(super) fn grow_searches(stage: &mut PathsStage) {
         let (served, rest) = waiting.split_at_mut((budget / share).min(waiting.len()));
         let grow = served
             .par_iter_mut()
-            .map(|(id, march)| Arc::make_mut(&mut march.search).grow(view_of(seen, &seen.orders[**id]).nav, share));
+            .map(|(_, march)| Arc::make_mut(&mut march.search).grow(seen.map.view(march.traveller).nav, share));
         budget = budget.saturating_sub(grow.sum());
         waiting = rest;
     }

@@ -65,7 +65,7 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     traffic.stranded.clear();
     let mut wanted = Vec::new();
     for (row, request) in requests {
-        match (request, traffic.marches.get_mut(&seen.assignments[row].order)) {
+        match (request, traffic.marches.get_mut(&seen.assignments[row].march())) {
             (Request::Search(node), Some(march)) => Arc::make_mut(&mut march.search).want(node),
             (Request::Search(_), None) => {}
             (Request::Route(from, goal), _) => wanted.push((row, from, goal)),
@@ -131,7 +131,7 @@ impl<'a> Navigator<'a> {
             seen,
             row,
             order: &seen.orders[assignment.order],
-            march: traffic.marches.get(&assignment.order),
+            march: traffic.marches.get(&assignment.march()),
             map: seen.map.view(&seen.settings[row]),
             position: seen.bodies[row].position,
             place: &assignment.place,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::stage::PathsStage;
-use crate::engine::state::{Leg, OrderId};
+use crate::engine::state::{Leg, MarchId};
 
 /// Entries within this many metres of each other have one queue.
 const SAME_ENTRY: f32 = 8.0;
@@ -13,7 +13,7 @@ const SAME_ENTRY: f32 = 8.0;
 const ON_ROAD: f32 = 4.0;
 const QUEUE_REACH: f32 = 12.0;
 
-/// A way into a chokepoint that members of one order have tickets for.
+/// A way into a chokepoint that members of one march have tickets for.
 struct Entry {
     point: Vec2,
     /// Whether any of them waits its turn.
@@ -26,15 +26,15 @@ pub(super) fn form(stage: &mut PathsStage) {
         follower.waiting = false;
     }
     halt_at_crossings(stage);
-    for (order, entries) in queue_ticket_holders(stage) {
-        queue_behind(stage, order, &entries);
+    for (id, entries) in queue_ticket_holders(stage) {
+        queue_behind(stage, id, &entries);
     }
 }
 
 fn halt_at_crossings(stage: &mut PathsStage) {
     let seen = &stage.seen;
     for (&id, march) in stage.traffic.marches.iter().filter(|(_, march)| march.crossing.waits_since.is_some()) {
-        for row in seen.roster.rows(&seen.orders[id].members) {
+        for row in seen.roster.rows(seen.members(id)) {
             let follower = &mut stage.followers[row];
             follower.waiting = follower.leg == Leg::Lanes && follower.lane.here.x < march.crossing.waits_at;
             follower.queueing = follower.waiting;
@@ -42,16 +42,16 @@ fn halt_at_crossings(stage: &mut PathsStage) {
     }
 }
 
-/// Returns the entries of each order.
-fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<OrderId, Vec<Entry>> {
-    let mut entries = BTreeMap::<OrderId, Vec<Entry>>::new();
+/// Returns the entries of each march.
+fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<MarchId, Vec<Entry>> {
+    let mut entries = BTreeMap::<MarchId, Vec<Entry>>::new();
     for (id, ticket) in &stage.traffic.tickets {
         let Some(row) = stage.seen.roster.row(*id) else { continue };
         let waits = !ticket.admitted;
         stage.followers[row].queueing = true;
         stage.followers[row].waiting = waits;
         let point = ticket.entry.as_vec2() + 0.5;
-        let known = entries.entry(stage.seen.assignments[row].order).or_default();
+        let known = entries.entry(stage.seen.assignments[row].march()).or_default();
         match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY) {
             Some(entry) => entry.waits |= waits,
             None => known.extend(ticket.mouth.map(|_| Entry { point, waits })),
@@ -61,15 +61,15 @@ fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<OrderId, Vec<Entry>>
 }
 
 /// A column has one queue, however long. Of an army that flows by many streets, only those close by are in it.
-fn queue_behind(stage: &mut PathsStage, order: OrderId, entries: &[Entry]) {
+fn queue_behind(stage: &mut PathsStage, id: MarchId, entries: &[Entry]) {
     let seen = &stage.seen;
-    let Some(march) = stage.traffic.marches.get(&order) else { return };
+    let Some(march) = stage.traffic.marches.get(&id) else { return };
     let is_on_road = |entry: &Entry| {
         let mut road = march.lanes.iter().flat_map(|lanes| lanes.from(march.tail));
         road.any(|(_, point, _)| point.distance(entry.point) < ON_ROAD)
     };
     let on_road: Vec<bool> = entries.iter().map(is_on_road).collect();
-    for row in seen.roster.rows(&seen.orders[order].members).filter(|&row| !seen.has_settled(row)) {
+    for row in seen.roster.rows(seen.members(id)).filter(|&row| !seen.has_settled(row)) {
         let follower = &mut stage.followers[row];
         let position = seen.bodies[row].position;
         let (target, _) = follower.target(seen.assignments[row].place.spot);

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::marches::view_of;
 use super::stage::{PathsStage, Seen};
-use crate::engine::state::{Crossing, Leg, March, Order, PathFollower};
+use crate::engine::state::{Crossing, Leg, March, MarchId, PathFollower};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::MapView;
 use crate::math;
@@ -46,12 +45,11 @@ pub(super) fn choose_roads(stage: &mut PathsStage) -> bool {
     for (&id, march) in stage.traffic.marches.iter_mut().filter(|(_, march)| march.in_step && march.wants_road) {
         // A road that is still open is worth reconsidering only now and then.
         let is_urgent = march.lanes.is_none() || is_due(stage.seen.tick, march.serial, TICKS_PER_SECOND / 3);
-        let order = &stage.seen.orders[id];
         if is_urgent
             && taken < MAX_ROADS_PER_TICK
-            && let Some(corners) = find_road(&stage.seen, stage.followers, order, march)
+            && let Some(corners) = find_road(&stage.seen, stage.followers, id, march)
         {
-            take_road(&stage.seen, order, march, &corners);
+            take_road(&stage.seen, id, march, &corners);
             taken += 1;
         }
     }
@@ -59,14 +57,14 @@ pub(super) fn choose_roads(stage: &mut PathsStage) -> bool {
 }
 
 /// The corners of a better road than the present one, once the search can tell.
-fn find_road(seen: &Seen, followers: &[PathFollower], order: &Order, march: &mut March) -> Option<Vec<Vec2>> {
+fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut March) -> Option<Vec<Vec2>> {
     march.wants_road = false;
-    let map = view_of(seen, order);
+    let map = seen.map.view(march.traveller);
     let position = |row: usize| seen.bodies[row].position;
     let has_arrived = |row: usize| {
-        followers[row].serial == order.serial && followers[row].on_last_leg && march.is_near_goal(position(row))
+        followers[row].serial == march.serial && followers[row].on_last_leg && march.is_near_goal(position(row))
     };
-    let marching = seen.roster.rows(&order.members).filter(|&row| !has_arrived(row));
+    let marching = seen.roster.rows(seen.members(id)).filter(|&row| !has_arrived(row));
     let middle = math::centroid(marching.clone().map(position));
     let from_middle = |&row: &usize| position(row).distance_squared(middle);
     let lead = marching.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b)))?;
@@ -107,20 +105,20 @@ fn corners_from(map: MapView, march: &mut March, start: Vec2) -> Option<Vec<Vec2
     Some(corners)
 }
 
-fn take_road(seen: &Seen, order: &Order, march: &mut March, corners: &[Vec2]) {
-    let map = view_of(seen, order);
+fn take_road(seen: &Seen, id: MarchId, march: &mut March, corners: &[Vec2]) {
+    let map = seen.map.view(march.traveller);
     let direction = |leg: usize| (corners[leg + 1] - corners[leg]).normalize_or(Vec2::X);
     let last_leg = direction(corners.len() - 2);
     // On a straight road the formation slides as it is. On a winding one it wheels, squared to the road.
     let winds = corners.len() > 2;
-    let facing = order.facing.unwrap_or(last_leg);
+    let facing = seen.orders[id.order].facing.unwrap_or(last_leg);
     let squared = math::nearest([facing, facing.perp(), -facing, -facing.perp()], last_leg).filter(|_| winds);
     march.to_march = math::rotation_between(squared.unwrap_or(last_leg), Vec2::X);
     march.first_leg = winds.then(|| direction(0));
-    let places = seen.roster.rows(&order.members).map(|row| &seen.assignments[row].place);
+    let places = seen.roster.rows(seen.members(id)).map(|row| &seen.assignments[row].place);
     let half_width = places.map(|place| march.station(place).y.abs()).fold(0.0, f32::max);
     let lanes = Lanes::new(map.nav.grid(), corners, half_width, map.radius);
-    march.in_step = !has_quicker_ways(map, order, &lanes, half_width);
+    march.in_step = !has_quicker_ways(map, seen.members(id).len(), &lanes, half_width);
     march.lanes = march.in_step.then(|| Arc::new(lanes));
     // Road 0 is that of a unit that is on none.
     march.road = march.road.wrapping_add(1).max(1);
@@ -131,11 +129,11 @@ fn take_road(seen: &Seen, order: &Order, march: &mut March, corners: &[Vec2]) {
 }
 
 /// Whether one road would have the formation queue for long at a gap, with other ways open beside it.
-fn has_quicker_ways(map: MapView, order: &Order, lanes: &Lanes, half_width: f32) -> bool {
+fn has_quicker_ways(map: MapView, heads: usize, lanes: &Lanes, half_width: f32) -> bool {
     let (point, ahead, room) = lanes.narrowest();
     let diameter = 2.0 * map.radius;
     let gap = room + 2.0 * diameter;
-    let queue_seconds = order.members.len() as f32 * diameter / (gap * QUEUE_DIAMETERS_PER_SECOND);
+    let queue_seconds = heads as f32 * diameter / (gap * QUEUE_DIAMETERS_PER_SECOND);
     let reach = half_width as i32;
     let is_open = |&metres: &i32| !map.nav.grid().is_solid_at(point + ahead.perp() * metres as f32);
     queue_seconds > LONG_QUEUE_SECONDS && (-reach..=reach).filter(is_open).count() as f32 > MORE_WAYS * (gap + 1.0)
@@ -151,7 +149,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
         let mut least = f32::MAX;
         let mut head = 0.0f32;
         let mut tail = lanes.length();
-        for row in seen.roster.rows(&seen.orders[id].members) {
+        for row in seen.roster.rows(seen.members(id)) {
             let follower = &mut stage.followers[row];
             if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
                 let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
@@ -170,7 +168,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
             march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
             march.head = head;
             march.tail = tail;
-        } else if seen.roster.rows(&seen.orders[id].members).all(|row| stage.followers[row].on_last_leg) {
+        } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
             march.lanes = None;
         }
     }

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::stage::{NODES_PER_TICK, PathsStage};
-use crate::engine::state::{Leg, RouteKey};
+use crate::engine::state::{Leg, RouteKey, Traveller};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::MapView;
 use crate::path::{Route, RouteCosts};
@@ -86,7 +86,7 @@ pub(super) fn provide(stage: &mut PathsStage, wanted: &[Wanted]) -> Vec<(usize, 
 
 fn key(stage: &PathsStage, (row, from, goal): Wanted) -> RouteKey {
     let [from, goal] = [from, goal].map(|node| (node / SHARING_CELLS).to_array());
-    RouteKey { footprint: stage.seen.map.view(&stage.seen.settings[row]).footprint(), from, goal }
+    RouteKey { kind: Traveller::from(&stage.seen.settings[row]).kind(), from, goal }
 }
 
 fn recent_route(stage: &PathsStage, wanted @ (row, _, goal): Wanted) -> Option<Arc<Route>> {
@@ -100,8 +100,8 @@ fn recent_route(stage: &PathsStage, wanted @ (row, _, goal): Wanted) -> Option<A
 /// A route, and the nodes that it took.
 fn plan(stage: &PathsStage, (row, from, goal): Wanted) -> (Option<Route>, usize) {
     let map = stage.seen.map.view(&stage.seen.settings[row]);
-    let order = stage.seen.assignments[row].order;
-    let mates = if stage.traffic.marches.contains_key(&order) { stage.seen.orders[order].members.len() } else { 0 };
+    let id = stage.seen.assignments[row].march();
+    let mates = if stage.traffic.marches.contains_key(&id) { stage.seen.members(id).len() } else { 0 };
     let costs = RouteCosts { congestion: &stage.traffic.congestion, heads: mates / MATES_PER_WAY };
     let mut work = 0;
     let extended =

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::state::{
-    Assignment, Body, Orders, PathFollower, Roster, Sleep, State, Steering, Traffic, Unit, UnitId, WorldMap,
+    Assignment, Body, MarchId, Orders, PathFollower, Roster, Sleep, State, Steering, Traffic, Unit, UnitId, WorldMap,
 };
 use crate::path::Route;
 
@@ -57,7 +57,11 @@ impl<'a> PathsStage<'a> {
     }
 }
 
-impl Seen<'_> {
+impl<'a> Seen<'a> {
+    pub(super) fn members(&self, id: MarchId) -> &'a [UnitId] {
+        self.orders[id.order].part(id.part)
+    }
+
     pub(super) fn has_settled(&self, row: usize) -> bool {
         self.steering[row].has_settled(&self.assignments[row])
     }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::ahead::Way;
 use super::queues;
 use super::stage::PathsStage;
+use crate::crowd::are_enemies;
 use crate::engine::state::{OrderId, Ticket, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::Chokepoints;
@@ -26,6 +27,7 @@ struct Applicant {
     chokepoint: usize,
     id: UnitId,
     order: OrderId,
+    team: u8,
     mouth: Option<u32>,
     /// The square of the metres to the entry.
     distance: f32,
@@ -43,9 +45,12 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
     let nearing: Vec<_> = rows.filter_map(|row| Some((row, narrows_ahead(stage, row)?))).collect();
     let mut applicants: Vec<Applicant> =
         nearing.into_iter().filter_map(|(row, (entry, mouth))| apply(stage, chokepoints, row, entry, mouth)).collect();
-    applicants.sort_unstable_by_key(|applicant| (applicant.chokepoint, applicant.id));
+    applicants.sort_unstable_by_key(|applicant| (applicant.chokepoint, applicant.team, applicant.id));
     for queue in applicants.chunk_by_mut(|a, b| a.chokepoint == b.chokepoint) {
-        admit(queue, stage.seen.tick);
+        // Enemies do not wait for each other, so where they meet each team has its own queue.
+        let last_team = queue[queue.len() - 1].team;
+        let is_contested = queue.iter().any(|applicant| are_enemies(applicant.team, last_team));
+        queue.chunk_by_mut(|a, b| !is_contested || a.team == b.team).for_each(|queue| admit(queue, stage.seen.tick));
     }
     stage.traffic.tickets = applicants.into_iter().map(|applicant| (applicant.id, applicant.ticket)).collect();
     stage.traffic.tickets.sort_unstable_by_key(|&(id, _)| id);
@@ -76,7 +81,7 @@ fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<(IVec2, Option<IVec2>
         position,
         place: &assignment.place,
         follower: &stage.followers[row],
-        march: stage.traffic.marches.get(&assignment.order),
+        march: stage.traffic.marches.get(&assignment.march()),
         route: stage.routes[row].as_deref(),
     };
     let mut before = None;
@@ -117,6 +122,7 @@ fn apply(
         chokepoint,
         id,
         order: seen.assignments[row].order,
+        team: seen.settings[row].team,
         mouth: mouth_number(ticket.mouth),
         distance,
         ticket,

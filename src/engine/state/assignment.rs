@@ -10,6 +10,13 @@ pub(crate) const EXACT_METRES: f32 = 0.004;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct OrderId(pub u32);
 
+/// An order, and one of its [parts](super::Order::parts).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct MarchId {
+    pub order: OrderId,
+    pub part: u32,
+}
+
 /// How a spot stands to the place that the order wants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Access {
@@ -73,6 +80,10 @@ pub(crate) struct Errand {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Assignment {
     pub order: OrderId,
+    /// Which of the order's parts it marches with.
+    pub part: u32,
+    /// It trades places only with members who have the same number here.
+    pub role: u32,
     pub place: Place,
     /// Counts the times that the unit has been sent off, so that later stages know to start afresh.
     pub journey: u16,
@@ -82,7 +93,20 @@ pub(crate) struct Assignment {
 
 impl Assignment {
     pub fn standing(order: OrderId, point: Vec2) -> Self {
-        Self { order, place: Place::at(point), journey: 0, told: Told::Nothing, errand: Errand::default() }
+        Self {
+            order,
+            part: 0,
+            role: 0,
+            place: Place::at(point),
+            journey: 0,
+            told: Told::Nothing,
+            errand: Errand::default(),
+        }
+    }
+
+    #[inline]
+    pub fn march(&self) -> MarchId {
+        MarchId { order: self.order, part: self.part }
     }
 
     pub fn send_to(&mut self, place: Place) {

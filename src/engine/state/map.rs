@@ -1,18 +1,15 @@
-//! The map of a running game: its walls, and the view of it that paths are planned on.
+//! The map of a running game: its walls, and the views of it that paths are planned on.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Unit, UnitId, Walls};
-use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, SparseGrid};
+use super::layer::Layer;
+use super::{Blocker, Traveller, UnitId, Walls};
+use crate::map::{CellRect, Footprint, Grid, MapView};
 
-/// Edits in one square of this many cells a side are taken in as one.
-const EDIT_BLOCK: i32 = 32;
-/// A unit blocks the cells that it reaches more than this many metres into.
-const GRAZE: f32 = 0.01;
 /// Points on the map keep this many metres from its east and south edges, which belong to no cell.
 const EDGE_GAP: f32 = 1e-3;
 
@@ -29,11 +26,10 @@ pub(crate) struct Edit {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct WorldMap {
     pub walls: Walls,
-    /// The walls and the units that cannot be moved.
-    nav: Arc<NavGrid>,
-    blockers: BTreeMap<UnitId, (Vec2, f32)>,
-    blockers_on_cell: SparseGrid<u16>,
-    /// The edits that `nav` has yet to take in.
+    /// One for each key that a unit has had.
+    layers: Vec<Layer>,
+    blockers: BTreeMap<UnitId, Blocker>,
+    /// The edits that the layers have yet to take in.
     pending: Vec<Edit>,
     /// The edits that the stages of this tick have to act on, and whether regions may have split or merged.
     pub edits: Vec<Edit>,
@@ -43,10 +39,9 @@ pub(crate) struct WorldMap {
 impl WorldMap {
     pub fn new(grid: Arc<Grid>) -> Self {
         Self {
-            nav: Arc::new(NavGrid::new(Grid::clone(&grid))),
             walls: Walls::new(grid),
+            layers: Vec::new(),
             blockers: BTreeMap::new(),
-            blockers_on_cell: SparseGrid::default(),
             pending: Vec::new(),
             edits: Vec::new(),
             rejoined: false,
@@ -57,17 +52,30 @@ impl WorldMap {
         &self.walls.grid
     }
 
-    /// Must come before any view for a unit of this size.
-    pub fn prepare(&mut self, unit: &Unit) {
-        let footprint = Footprint::of_radius(unit.radius);
-        if !self.nav.is_prepared(footprint) {
-            Arc::make_mut(&mut self.nav).prepare(footprint);
+    /// Must come before any view for such a traveller.
+    pub fn prepare(&mut self, traveller: impl Into<Traveller>) {
+        let Traveller { layer: key, radius } = traveller.into();
+        let index = self.layers.iter().position(|layer| layer.key == key).unwrap_or_else(|| {
+            let mut layer = Layer::new(key, &self.walls.grid);
+            for blocker in self.blockers.values() {
+                layer.count_blocker(blocker, 1);
+            }
+            layer.refresh(&self.walls.grid);
+            self.layers.push(layer);
+            self.layers.len() - 1
+        });
+        let footprint = Footprint::of_radius(radius);
+        let nav = &mut self.layers[index].nav;
+        if !nav.is_prepared(footprint) {
+            Arc::make_mut(nav).prepare(footprint);
         }
     }
 
     #[inline]
-    pub fn view(&self, unit: &Unit) -> MapView<'_> {
-        MapView { walls: &self.walls.grid, nav: &self.nav, radius: unit.radius }
+    pub fn view(&self, traveller: impl Into<Traveller>) -> MapView<'_> {
+        let Traveller { layer: key, radius } = traveller.into();
+        let layer = self.layers.iter().find(|layer| layer.key == key).expect("the map is prepared for every unit");
+        MapView { walls: &self.walls.grid, nav: &layer.nav, radius }
     }
 
     /// The nearest point on the map.
@@ -77,57 +85,50 @@ impl WorldMap {
 
     /// Notes that the walls in a rectangle have been changed.
     pub fn note_wall_edit(&mut self, rect: CellRect, opens: bool) {
+        self.layers.iter_mut().for_each(|layer| layer.mark_stale(rect));
         self.pending.push(Edit { rect, opens, of_walls: true });
     }
 
-    /// Makes paths go round a disc for a unit, or no longer.
-    pub fn set_blocker(&mut self, id: UnitId, disc: Option<(Vec2, f32)>) {
-        let old = match disc {
-            Some(disc) => self.blockers.insert(id, disc),
+    /// Makes paths go round a unit, or no longer.
+    pub fn set_blocker(&mut self, id: UnitId, blocker: Option<Blocker>) {
+        let old = match blocker {
+            Some(blocker) => self.blockers.insert(id, blocker),
             None => self.blockers.remove(&id),
         };
-        if old != disc {
-            old.into_iter().for_each(|old| self.count_blocker(old, -1));
-            disc.into_iter().for_each(|disc| self.count_blocker(disc, 1));
+        if old != blocker {
+            old.iter().for_each(|old| self.count_blocker(old, -1));
+            blocker.iter().for_each(|blocker| self.count_blocker(blocker, 1));
         }
     }
 
-    fn count_blocker(&mut self, (centre, radius): (Vec2, f32), change: i16) {
-        let rect = CellRect::covering((centre - radius, centre + radius));
-        let is_covered =
-            |&cell: &IVec2| CellRect::of_cell(cell).nearest_point(centre).distance(centre) < radius - GRAZE;
-        for cell in rect.cells().filter(is_covered) {
-            self.blockers_on_cell.set(cell, self.blockers_on_cell.get(cell).saturating_add_signed(change));
+    fn count_blocker(&mut self, blocker: &Blocker, change: i16) {
+        let mut blocks_any = false;
+        for layer in &mut self.layers {
+            blocks_any |= layer.count_blocker(blocker, change);
         }
-        self.pending.push(Edit { rect, opens: change < 0, of_walls: false });
+        if blocks_any {
+            self.pending.push(Edit { rect: blocker.area(), opens: change < 0, of_walls: false });
+        }
     }
 
-    /// Brings the planning map up to date.
+    /// Brings the layers up to date.
     pub fn refresh(&mut self) {
         if self.pending.is_empty() {
             return;
         }
-        let edits = merge_neighbors(std::mem::take(&mut self.pending));
-        let rects: Vec<CellRect> = edits.iter().map(|edit| edit.rect).collect();
-        let solid = |cell| self.walls.grid.is_solid(cell) || self.blockers_on_cell.get(cell) > 0;
-        self.rejoined |= Arc::make_mut(&mut self.nav).paint(&rects, solid);
-        self.edits.extend(edits);
+        for layer in &mut self.layers {
+            self.rejoined |= layer.refresh(&self.walls.grid);
+        }
+        self.pending.sort_by_key(|edit| (edit.opens, edit.of_walls));
+        for alike in self.pending.chunk_by(|a, b| (a.opens, a.of_walls) == (b.opens, b.of_walls)) {
+            let rects = CellRect::merge_neighbors(alike.iter().map(|edit| edit.rect));
+            self.edits.extend(rects.into_iter().map(|rect| Edit { rect, ..alike[0] }));
+        }
+        self.pending.clear();
     }
 
     pub fn forget_edits(&mut self) {
         self.edits.clear();
         self.rejoined = false;
     }
-}
-
-/// Joins the edits that touch the same blocks, since each edit costs a margin round itself too.
-fn merge_neighbors(edits: Vec<Edit>) -> Vec<Edit> {
-    let mut merged = BTreeMap::new();
-    for edit in edits {
-        let blocks = edit.rect.blocks(EDIT_BLOCK);
-        let key = (blocks.min.to_array(), blocks.max.to_array(), edit.opens, edit.of_walls);
-        let joined = merged.entry(key).or_insert(edit);
-        joined.rect = joined.rect.union(edit.rect);
-    }
-    merged.into_values().collect()
 }

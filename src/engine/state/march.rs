@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{OrderId, Place, Ticket, UnitId};
+use super::{LayerKey, MarchId, Place, Ticket, Traveller, UnitId};
 use crate::map::Footprint;
 use crate::path::{CongestionCosts, FlowField, Lanes, Route};
 
@@ -18,6 +18,8 @@ pub(crate) struct March {
     /// The serial and layout of the order that it was planned for.
     pub serial: u32,
     pub layout: u32,
+    /// Its largest member.
+    pub traveller: Traveller,
     /// Leads to the middle of the formation's ground. Saved states share it until it changes.
     pub search: Arc<FlowField>,
     /// The middle of the formation's ground, and of its shape before that was shifted to fit.
@@ -79,7 +81,7 @@ pub(crate) struct Crowding {
 /// What two units have in common that can share a route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct RouteKey {
-    pub footprint: Footprint,
+    pub kind: (Footprint, LayerKey),
     pub from: [i32; 2],
     pub goal: [i32; 2],
 }
@@ -87,7 +89,7 @@ pub(crate) struct RouteKey {
 /// What the paths stage keeps besides its columns.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Traffic {
-    pub marches: BTreeMap<OrderId, March>,
+    pub marches: BTreeMap<MarchId, March>,
     pub recent_routes: BTreeMap<RouteKey, Arc<Route>>,
     /// The claims to chokepoints, by unit number.
     pub tickets: Vec<(UnitId, Ticket)>,

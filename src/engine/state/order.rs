@@ -1,5 +1,6 @@
 //! Orders. Every unit is always under one, which gives it a place; standing is an order too.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use glam::Vec2;
@@ -53,6 +54,8 @@ pub(crate) struct Order {
     pub policy: Policy,
     /// By number. It may list units that have left, until [`Orders::thinned`] is dealt with.
     pub members: Vec<UnitId>,
+    /// The members in lots that each find their own way. It is empty if they all take one.
+    pub parts: Vec<Vec<UnitId>>,
     pub rework: Rework,
     pub progress: Progress,
     /// Counts the times that its places have been handed out.
@@ -64,6 +67,8 @@ pub(crate) struct Order {
     /// The slowest member's speed.
     pub pace: f32,
     pub greatest_radius: f32,
+    /// The radius that its places are spaced for: the greatest, unless they are packed.
+    pub spaced_radius: f32,
     /// The cells that the places, ideal and actual, lie in.
     pub area: CellRect,
     /// Some spots are not the ideal ones.
@@ -73,8 +78,8 @@ pub(crate) struct Order {
     /// The last tick at which any member was seen to be getting on.
     pub last_headway_tick: u32,
     pub refinements: Vec<Refinement>,
-    /// The [`March::road`](super::March::road) that its members were last matched for.
-    pub matched_road: u16,
+    /// For each part, the [`March::road`](super::March::road) that it was last matched for.
+    pub matched_roads: BTreeMap<u32, u16>,
     pub obstructions: Vec<Obstruction>,
     /// How often members have tried again only because an obstruction moved.
     pub retries: u8,
@@ -83,6 +88,21 @@ pub(crate) struct Order {
 impl Order {
     pub fn is_travelling(&self) -> bool {
         !self.policy.stands && self.progress == Progress::UnderWay
+    }
+
+    /// The members of one part.
+    pub fn part(&self, part: u32) -> &[UnitId] {
+        if self.parts.is_empty() && part == 0 {
+            &self.members
+        } else {
+            self.parts.get(part as usize).map_or(&[], Vec::as_slice)
+        }
+    }
+
+    /// Lets members go, with the places that the task lists for them.
+    pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
+        self.parts.iter_mut().for_each(|part| part.retain(|&id| keep(id)));
+        self.task.retain(&mut self.members, keep);
     }
 
     pub fn request(&mut self, rework: Rework) {
@@ -99,11 +119,7 @@ pub(crate) struct QueuedOrder {
 
 impl QueuedOrder {
     pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
-        if let Task::Targets(targets) = &mut self.task {
-            let mut units = self.units.iter();
-            targets.retain(|_| units.next().is_some_and(|&id| keep(id)));
-        }
-        self.units.retain(|&id| keep(id));
+        self.task.retain(&mut self.units, keep);
     }
 }
 
@@ -142,6 +158,7 @@ impl Orders {
             policy: Policy::of(&task),
             task,
             members,
+            parts: Vec::new(),
             rework: Rework::Shape,
             progress: Progress::UnderWay,
             layout: 0,
@@ -149,12 +166,13 @@ impl Orders {
             shift: Vec2::ZERO,
             pace: f32::MAX,
             greatest_radius: 0.0,
+            spaced_radius: 0.0,
             area: CellRect::default(),
             displaced: false,
             cut_off: false,
             last_headway_tick: 0,
             refinements: Vec::new(),
-            matched_road: 0,
+            matched_roads: BTreeMap::new(),
             obstructions: Vec::new(),
             retries: 0,
         };

@@ -3,8 +3,9 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::UnitId;
 use crate::files::{Result, ensure};
-use crate::formation::{Formation, Places};
+use crate::formation::Formation;
 use crate::math;
 
 /// Points may lie off the map, but not further than this from its corner.
@@ -43,6 +44,33 @@ impl Task {
             Self::Move(plan) | Self::Patrol(plan, _) => Some(plan),
             _ => None,
         }
+    }
+
+    pub(crate) fn plan_mut(&mut self) -> Option<&mut Move> {
+        match self {
+            Self::Move(plan) | Self::Patrol(plan, _) => Some(plan),
+            _ => None,
+        }
+    }
+
+    /// Its list of one point for each unit, if it has one.
+    pub(crate) fn points_of_units(&mut self) -> Option<&mut Vec<Vec2>> {
+        match self {
+            Self::Targets(points) => Some(points),
+            _ => match &mut self.plan_mut()?.formation {
+                Formation::Places(points) => Some(points),
+                _ => None,
+            },
+        }
+    }
+
+    /// Thins out the `units` that it is for, and its points for them.
+    pub(crate) fn retain(&mut self, units: &mut Vec<UnitId>, keep: impl Fn(UnitId) -> bool) {
+        if let Some(points) = self.points_of_units().filter(|points| points.len() == units.len()) {
+            let mut units = units.iter();
+            points.retain(|_| units.next().is_some_and(|&id| keep(id)));
+        }
+        units.retain(|&id| keep(id));
     }
 
     /// The points that it sends units to.
@@ -93,12 +121,26 @@ pub struct Move {
     pub spacing: Option<f32>,
     /// Whether units take the colour of their place in a picture.
     pub tint: bool,
+    /// Whether each unit gets room for its own size, and not for the largest. `spacing` is then for the smallest.
+    #[serde(default)]
+    pub pack: bool,
+    /// Whether the places of units that are removed stay empty. Otherwise the formation closes up.
+    #[serde(default)]
+    pub leave_gaps: bool,
 }
 
 impl Move {
     /// A square centred on a point of the map.
     pub fn to(to: Vec2) -> Self {
-        Self { to, formation: Formation::default(), facing: None, spacing: None, tint: false }
+        Self {
+            to,
+            formation: Formation::default(),
+            facing: None,
+            spacing: None,
+            tint: false,
+            pack: false,
+            leave_gaps: false,
+        }
     }
 
     /// Sets the layout.
@@ -119,15 +161,43 @@ impl Move {
         Self { spacing: Some(metres), ..self }
     }
 
+    /// Gives each unit room for its own size.
+    #[must_use]
+    pub fn packed(self) -> Self {
+        Self { pack: true, ..self }
+    }
+
+    /// Leaves the places of the dead empty, so that nobody else has to move.
+    #[must_use]
+    pub fn leaving_gaps(self) -> Self {
+        Self { leave_gaps: true, ..self }
+    }
+
+    /// Whether a small unit's place may be too small for a large one.
+    pub(crate) fn fits_each_size(&self) -> bool {
+        self.pack || matches!(self.formation, Formation::Places(_))
+    }
+
+    /// Whether it is drawn afresh when a unit is removed.
+    pub(crate) fn closes_up(&self) -> bool {
+        !self.leave_gaps && !matches!(self.formation, Formation::Places(_))
+    }
+
+    /// Where a point of the formation lies on the map, when the formation faces along `facing`.
+    #[inline]
+    pub(crate) fn on_map(&self, facing: Vec2, point: Vec2) -> Vec2 {
+        self.to + math::rotation_between(Vec2::NEG_Y, facing).rotate(point)
+    }
+
     pub(crate) fn spacing_for(&self, greatest_radius: f32) -> f32 {
         self.spacing.unwrap_or(3.0 * greatest_radius).max(2.0 * greatest_radius + 0.02)
     }
 
     /// Its places on the map, for a formation that faces along `facing`.
-    pub(crate) fn places(&self, facing: Vec2, count: usize, greatest_radius: f32) -> Places {
+    #[cfg(feature = "game")]
+    pub(crate) fn places(&self, facing: Vec2, count: usize, greatest_radius: f32) -> crate::formation::Places {
         let mut places = self.formation.places(count, self.spacing_for(greatest_radius));
-        let turn = math::rotation_between(Vec2::NEG_Y, facing);
-        places.points.iter_mut().for_each(|point| *point = self.to + turn.rotate(*point));
+        places.points.iter_mut().for_each(|point| *point = self.on_map(facing, *point));
         places
     }
 
@@ -144,7 +214,8 @@ impl Move {
             }
             Formation::Curve(points) => check_points("curve", points)?,
             Formation::Ranks(width) => ensure!(*width > 0, "`width` must be at least 1"),
-            Formation::Shape(_) | Formation::Picture(_) => {}
+            Formation::Places(points) => check_points("places", points)?,
+            Formation::Shape(_) | Formation::Picture(_) | Formation::Keep => {}
         }
         check_points("to", &[self.to])
     }

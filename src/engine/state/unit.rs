@@ -31,6 +31,10 @@ pub struct Unit {
     pub priority: u8,
     /// It solves avoidance once in this many ticks.
     pub interval: u8,
+    /// Units of two different teams above 0 are enemies, and never push or make way for each other.
+    pub team: u8,
+    /// In one formation, a lower rank stands in front of a higher.
+    pub rank: u8,
 }
 
 impl Default for Unit {
@@ -45,11 +49,42 @@ impl Default for Unit {
             personal_space: 0.0,
             priority: 0,
             interval: 1,
+            team: 0,
+            rank: 0,
         }
     }
 }
 
+macro_rules! builders {
+    ($($name:ident: $field:ident: $kind:ty;)+) => {$(
+        #[doc = concat!("A copy with another [`", stringify!($field), "`](Unit::", stringify!($field), ").")]
+        #[must_use]
+        pub const fn $name(self, $field: $kind) -> Self {
+            Self { $field, ..self }
+        }
+    )+};
+}
+
 impl Unit {
+    builders! {
+        with_radius: radius: f32;
+        with_speed: speed: f32;
+        with_yields: yields: bool;
+        with_neighbor_distance: neighbor_distance: f32;
+        with_max_neighbors: max_neighbors: u8;
+        with_time_horizon: time_horizon: f32;
+        with_personal_space: personal_space: f32;
+        with_priority: priority: u8;
+        with_interval: interval: u8;
+        with_team: team: u8;
+        with_rank: rank: u8;
+    }
+
+    /// Whether the two are of different teams above 0.
+    pub fn is_enemy_of(&self, other: &Self) -> bool {
+        crate::crowd::are_enemies(self.team, other.team)
+    }
+
     /// A copy with one setting changed, clamped to its range. A value that is not a number changes nothing.
     #[must_use]
     pub fn with(mut self, setting: Setting, value: f32) -> Self {
@@ -68,6 +103,8 @@ impl Unit {
             Setting::PersonalSpace => self.personal_space = value,
             Setting::Priority => self.priority = value as u8,
             Setting::Interval => self.interval = value as u8,
+            Setting::Team => self.team = value as u8,
+            Setting::Rank => self.rank = value as u8,
         }
         self
     }
@@ -84,6 +121,8 @@ impl Unit {
             Setting::PersonalSpace => self.personal_space,
             Setting::Priority => self.priority.into(),
             Setting::Interval => self.interval.into(),
+            Setting::Team => self.team.into(),
+            Setting::Rank => self.rank.into(),
         }
     }
 
@@ -127,10 +166,14 @@ pub enum Setting {
     Priority,
     /// [`Unit::interval`].
     Interval,
+    /// [`Unit::team`].
+    Team,
+    /// [`Unit::rank`].
+    Rank,
 }
 
 impl Setting {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Radius,
         Self::Speed,
         Self::Yields,
@@ -140,6 +183,8 @@ impl Setting {
         Self::PersonalSpace,
         Self::Priority,
         Self::Interval,
+        Self::Team,
+        Self::Rank,
     ];
 
     /// The values that it can take.
@@ -152,7 +197,7 @@ impl Setting {
     }
 
     pub(crate) fn is_whole(self) -> bool {
-        matches!(self, Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval)
+        matches!(self, Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval | Self::Team | Self::Rank)
     }
 
     pub(crate) fn check(self, value: f32) -> Result<()> {
@@ -173,6 +218,8 @@ impl Setting {
             Self::PersonalSpace => ("personal_space", 0.0..=2.0),
             Self::Priority => ("priority", 0.0..=5.0),
             Self::Interval => ("interval", 1.0..=3.0),
+            Self::Team => ("team", 0.0..=255.0),
+            Self::Rank => ("rank", 0.0..=255.0),
         }
     }
 }

@@ -1,0 +1,108 @@
+//! Draws an order's formation: an ideal place for each member, who may trade with whom, and who marches together.
+
+use glam::Vec2;
+
+use super::OrdersStage;
+use super::members::{Members, lots, size_step};
+use crate::engine::state::{Move, Place, Traveller};
+use crate::formation::{self, Formation, Places, quick_match};
+use crate::math;
+
+/// A move shorter than this many metres has no direction of travel to face.
+const LEAST_TRAVEL: f32 = 1.0;
+/// Parts of an array stand apart if there are over this many metres between them, and over so many radii.
+const APART_METRES: f32 = 2.5;
+const APART_RADII: f32 = 4.0;
+
+/// A formation round the origin, and the places that each lot of interchangeable members shares.
+struct Drawing {
+    places: Places,
+    /// Indices into the [`Members`], and as many into the places.
+    roles: Vec<(Vec<usize>, Vec<usize>)>,
+}
+
+pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
+    let Some(plan) = stage.orders[members.order].task.plan() else { return };
+    let facing = facing_of(stage, members, plan);
+    let listed = match &plan.formation {
+        Formation::Places(points) if points.len() == members.rows.len() => Some(points),
+        _ => None,
+    };
+    let clusters = listed.map_or(Vec::new(), |points| {
+        formation::clusters(points, APART_METRES.max(APART_RADII * stage.orders[members.order].greatest_radius))
+    });
+    let layer_of = |index: usize| Traveller::from(&stage.settings[members.rows[index]]).layer;
+    let parts = lots(0..members.rows.len(), |index| (clusters.get(index), layer_of(index)));
+    let drawing = match listed {
+        Some(points) => as_listed(stage, members, points, &parts),
+        None => by_rank(stage, members, plan),
+    };
+    for (role, (units, places)) in (0..).zip(&drawing.roles) {
+        let from: Vec<Vec2> = units.iter().map(|&index| members.positions[index]).collect();
+        let to: Vec<Vec2> = places.iter().map(|&place| plan.on_map(facing, drawing.places.points[place])).collect();
+        for (&index, pick) in units.iter().zip(quick_match(&from, &to)) {
+            let tint = drawing.places.colors.get(places[pick as usize]).copied().filter(|_| plan.tint);
+            members.places[index] = Place { tint, ..Place::at(to[pick as usize]) };
+            stage.assignments[members.rows[index]].role = role;
+        }
+    }
+    stage.orders[members.order].facing = Some(facing);
+    divide(stage, members, parts);
+}
+
+fn facing_of(stage: &OrdersStage, members: &Members, plan: &Move) -> Vec2 {
+    let travel = plan.to - math::centroid(members.positions.iter().copied());
+    let heading = || math::centroid(members.rows.iter().map(|&row| stage.bodies[row].heading));
+    let natural = || if travel.length() > LEAST_TRAVEL { travel } else { heading() }.normalize_or(Vec2::NEG_Y);
+    plan.facing.map(math::bearing_to_direction).or(stage.orders[members.order].facing).unwrap_or_else(natural)
+}
+
+/// Each member has a place of its own, which only its like in the same part may take.
+fn as_listed(stage: &OrdersStage, members: &Members, points: &[Vec2], parts: &[Vec<usize>]) -> Drawing {
+    let kind = |index: usize| {
+        let row = members.rows[index];
+        (stage.groups[row].0, stage.settings[row].rank, size_step(stage.settings[row].radius))
+    };
+    let roles = parts.iter().flat_map(|part| lots(part.iter().copied(), kind));
+    let places = Places { points: points.to_vec(), ..Places::default() };
+    Drawing { places, roles: roles.map(|role| (role.clone(), role)).collect() }
+}
+
+/// Lower ranks stand in front. Within a rank those who take one way stand together, and packed ones by size.
+fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> Drawing {
+    let order = &stage.orders[members.order];
+    let settings = |index: usize| &stage.settings[members.rows[index]];
+    let count = members.rows.len();
+    let roles = lots(0..count, |index| {
+        let unit = settings(index);
+        (unit.rank, Traveller::from(unit).layer, plan.pack.then(|| size_step(unit.radius)))
+    });
+    let packed = || {
+        let greatest = |role: &[usize]| role.iter().map(|&index| settings(index).radius).fold(0.0, f32::max);
+        let radii: Vec<f32> = roles.iter().flat_map(|role| std::iter::repeat_n(greatest(role), role.len())).collect();
+        formation::pack(&plan.formation, &radii, plan.spacing_for(order.spaced_radius))
+    };
+    let (places, in_turn) = match (plan.pack && roles.len() > 1).then(packed).flatten() {
+        Some(places) => (places, (0..count).collect()),
+        None => {
+            let places = plan.formation.places(count, plan.spacing_for(order.greatest_radius));
+            let in_turn = if roles.len() > 1 { formation::front_to_back(&places.points) } else { (0..count).collect() };
+            (places, in_turn)
+        }
+    };
+    let mut in_turn = in_turn.into_iter();
+    let share = |role: Vec<usize>| {
+        let taken = in_turn.by_ref().take(role.len()).collect();
+        (role, taken)
+    };
+    Drawing { places, roles: roles.into_iter().map(share).collect() }
+}
+
+fn divide(stage: &mut OrdersStage, members: &Members, parts: Vec<Vec<usize>>) {
+    for (part, indices) in (0..).zip(&parts) {
+        indices.iter().for_each(|&index| stage.assignments[members.rows[index]].part = part);
+    }
+    let order = &mut stage.orders[members.order];
+    let ids = |part: &Vec<usize>| part.iter().map(|&index| order.members[index]).collect();
+    order.parts = if parts.len() > 1 { parts.iter().map(ids).collect() } else { Vec::new() };
+}
