@@ -69,8 +69,9 @@ pub mod prelude {
     pub use crate::game::{CommandCamera, GamePlugins, OrdersPlugin, Selection, SelectionChanged, SelectionPlugin};
     pub use crate::map::{CellRect, Grid};
     pub use crate::sim::{
-        Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, Move, Move as UnitMove, Setting, Task,
-        TercioPlugins, Unit, Units, Unreachable,
+        Activity, Approach, Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, CutOff, InRange, Move,
+        Move as UnitMove, Obstacle, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins, Unit, UnitArrived,
+        UnitQuery, Units, Unreachable,
     };
 }
 

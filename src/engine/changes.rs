@@ -7,7 +7,8 @@ use glam::Vec2;
 use super::Engine;
 use super::orders::{self, OrdersStage};
 use super::state::{
-    Body, Event, Groups, PathFollower, Rework, Seed, Setting, State, Surroundings, Task, UnitId, WorldMap,
+    Body, CommandId, Event, Groups, ObstacleId, PathFollower, QueuedOrder, Rework, Seed, Setting, State, Surroundings,
+    Target, Task, UnitId, WorldMap,
 };
 use crate::map::{CellRect, Chokepoints, Grid};
 
@@ -24,11 +25,14 @@ impl Engine {
     pub fn change_map(&mut self, walls: Arc<Grid>) {
         let state = &mut self.state;
         self.events.push(Event::WallsChanged(walls.bounds().union(state.map.grid().bounds())));
-        state.map = WorldMap::new(walls);
+        let earlier = std::mem::replace(&mut state.map, WorldMap::new(walls));
         state.traffic = Default::default();
         state.orders.iter_mut().for_each(|(_, order)| order.request(Rework::Spots));
         self.chokepoints = Chokepoints::default();
         let ids: Vec<UnitId> = state.units.roster.ids().collect();
+        for (id, cells) in earlier.walls.obstacles {
+            self.set_obstacle(id, &cells);
+        }
         let mut outside = Vec::new();
         for (id, row) in
             ids.into_iter().filter_map(|id| Some((id, self.state.units.roster.row(id)?))).collect::<Vec<_>>()
@@ -41,7 +45,7 @@ impl Engine {
         self.warn_off_map(outside);
     }
 
-    pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
+    pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool, command: CommandId) {
         let outside = match &task {
             Task::Targets(targets) => {
                 units.iter().copied().zip(targets.iter().copied()).filter(|&(_, to)| self.is_off_map(to)).collect()
@@ -55,7 +59,11 @@ impl Engine {
         for row in self.state.units.roster.rows(&units).filter(|_| task == Task::Hold && !queue) {
             self.state.units.bodies[row].velocity = Vec2::ZERO;
         }
-        orders::issue(&mut OrdersStage::new(&mut self.state, &mut self.events), units, task, queue);
+        orders::issue(
+            &mut OrdersStage::new(&mut self.state, &mut self.events),
+            QueuedOrder { units, task, command },
+            queue,
+        );
     }
 
     /// Raises a wall, which clears itself after `ticks` if they are given.
@@ -69,6 +77,23 @@ impl Engine {
 
     pub fn clear(&mut self, rect: CellRect) {
         self.edit_walls(rect, true, |map, rect| map.walls.set_solid(rect, false));
+    }
+
+    /// Puts an obstacle on some cells, and takes it off any others.
+    pub fn set_obstacle(&mut self, id: ObstacleId, cells: &[CellRect]) {
+        let map = &mut self.state.map;
+        let on_map = cells.iter().map(|rect| rect.intersection(map.grid().bounds()));
+        let cells: Vec<CellRect> = on_map.filter(|rect| !rect.is_empty()).collect();
+        let freed = map.walls.remove_obstacle(id);
+        if !cells.is_empty() {
+            map.walls.add_obstacle(id, cells.clone());
+        }
+        for (rects, opens) in [(freed, true), (cells, false)] {
+            for rect in CellRect::merge_neighbors(rects.into_iter()) {
+                map.note_wall_edit(rect, opens);
+                self.events.push(Event::WallsChanged(rect));
+            }
+        }
     }
 
     fn edit_walls(&mut self, rect: CellRect, opens: bool, edit: impl FnOnce(&mut WorldMap, CellRect)) {
@@ -90,7 +115,13 @@ impl Engine {
         }
     }
 
+    /// Has standing units turn to where a target is now, until their next order.
+    pub fn face(&mut self, ids: &[UnitId], target: Target) {
+        orders::face(&mut OrdersStage::new(&mut self.state, &mut self.events), ids, target);
+    }
+
     fn drop_at(&mut self, row: usize, to: Vec2) {
+        self.index.take();
         let units = &mut self.state.units;
         units.sleep.wake(row, units.roster.id(row));
         units.bodies[row] = Body::at(self.state.map.clamp(to), units.bodies[row].heading);

@@ -10,6 +10,7 @@
 //! list that the earlier one reads in the next tick.
 
 mod changes;
+mod index;
 mod movement;
 mod orders;
 mod paths;
@@ -23,9 +24,11 @@ mod time;
 pub(crate) use movement::agent_of;
 pub(crate) use paths::route_ahead;
 pub(crate) use runner::Engine;
-pub use state::{Body, Move, Setting, Task, Unit, UnitId};
-pub(crate) use state::{Event, Group, GroupIndex, Groups, Model, Seed, State, UnitView, check_points};
+pub use state::{Approach, Body, CommandId, EntityKey, Move, ObstacleId, Setting, Target, Task, Unit, UnitId};
+pub(crate) use state::{
+    Event, Group, GroupIndex, Groups, Model, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
+};
 #[cfg(feature = "game")]
-pub(crate) use state::{Order, Progress, UnitStore, Walls};
+pub(crate) use state::{Progress, UnitStore, Walls};
 pub use time::TICKS_PER_SECOND;
 pub(crate) use time::{seconds_of, ticks_in};

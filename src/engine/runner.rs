@@ -1,9 +1,10 @@
 //! The state, with the buffers that make running it quick.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::index::UnitIndex;
 use super::movement::{self, Step};
 use super::orders::{self, OrdersStage};
 use super::paths::{self, PathsStage};
@@ -25,6 +26,7 @@ pub(crate) struct Engine {
     // Throwing these away changes no bit.
     step: Step,
     pub(super) chokepoints: Chokepoints,
+    pub(super) index: OnceLock<UnitIndex>,
 }
 
 impl Engine {
@@ -34,6 +36,7 @@ impl Engine {
             events: Vec::new(),
             step: Step::default(),
             chokepoints: Chokepoints::default(),
+            index: OnceLock::new(),
         }
     }
 
@@ -41,10 +44,15 @@ impl Engine {
         &self.state
     }
 
+    pub fn index(&self) -> &UnitIndex {
+        self.index.get_or_init(|| UnitIndex::new(&self.state.units))
+    }
+
     /// Goes on from another state, which must be one from between two ticks.
     pub fn restore(&mut self, state: State) {
         self.state = state;
         self.events.clear();
+        self.index.take();
         self.chokepoints = Chokepoints::default();
         movement::rebuild_sleepers(&self.state, &mut self.step);
     }
@@ -70,6 +78,7 @@ impl Engine {
     /// The last stage, which ends the tick.
     pub fn run_crowd(&mut self) {
         movement::run(&mut self.state, &mut self.step);
+        self.index.take();
         self.state.map.forget_edits();
         self.state.tick += 1;
     }
@@ -96,6 +105,7 @@ impl Engine {
         let mut keys: Vec<u64> =
             keyed.map(|(row, body)| u64::from(crowd::sort_key(body.position)) << 32 | row as u64).collect();
         keys.par_sort_unstable();
+        self.index.take();
         units.reorder(&keys.into_iter().map(|key| key as u32).collect::<Vec<_>>());
     }
 }

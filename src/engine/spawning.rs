@@ -50,6 +50,7 @@ impl Engine {
 
     /// Removes units for good. Their formations close up.
     pub fn remove(&mut self, ids: &[UnitId]) {
+        self.index.take();
         let State { units, orders, .. } = &mut self.state;
         for &id in ids {
             units.suspended.remove(&id);
@@ -75,6 +76,7 @@ impl Engine {
     /// Has a suspended unit stand where it was.
     pub fn resume(&mut self, id: UnitId) {
         if let Some(record) = self.state.units.suspended.remove(&id) {
+            self.index.take();
             enter(&mut self.state, vec![id], [record].into_iter(), Task::Stop);
         }
     }
@@ -95,6 +97,7 @@ impl Engine {
             settings: template.unit_numbered(UnitId(number), seed),
             body: Body::at(position, heading),
         });
+        self.index.take();
         enter(&mut self.state, ids.clone(), records, task);
         ids
     }

@@ -66,7 +66,8 @@ pub enum Formation {
     /// if the order has a facing, and each part of it that stands apart finds its own way. With no units to look at,
     /// as in [`Formation::places`], it is a square.
     Keep,
-    /// These very places, whatever the spacing. If there is one for each unit, they go by the units' numbers.
+    /// These very places, whatever the spacing. If there is one for each unit, they go with the units as
+    /// [targets](crate::sim::Task::Targets) do.
     Places(Vec<Vec2>),
 }
 

@@ -132,26 +132,7 @@ impl Grid {
 
     /// Rectangles that cover the walls inside `area` exactly, without overlapping.
     pub(crate) fn wall_rects(&self, area: CellRect) -> Vec<CellRect> {
-        let area = area.intersection(self.bounds());
-        let mut rects: Vec<CellRect> = Vec::new();
-        let mut latest_at_column = vec![usize::MAX; area.size().x.max(0) as usize];
-        for y in area.min.y..area.max.y {
-            let mut x = area.min.x;
-            while x < area.max.x {
-                let run = (x..area.max.x).take_while(|&x| self.is_solid(IVec2::new(x, y))).count() as i32;
-                let latest = &mut latest_at_column[(x - area.min.x) as usize];
-                match rects.get_mut(*latest) {
-                    _ if run == 0 => {}
-                    Some(above) if above.max == IVec2::new(x + run, y) => above.max.y += 1,
-                    _ => {
-                        *latest = rects.len();
-                        rects.push(CellRect::new(x, y, run, 1));
-                    }
-                }
-                x += run + 1;
-            }
-        }
-        rects
+        area.intersection(self.bounds()).rects_where(|cell| self.is_solid(cell))
     }
 
     #[inline]

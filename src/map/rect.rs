@@ -76,6 +76,41 @@ impl CellRect {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Rectangles that cover the accepted cells in it exactly, without overlapping.
+    pub(crate) fn rects_where(self, accept: impl Fn(IVec2) -> bool) -> Vec<Self> {
+        let mut rects: Vec<Self> = Vec::new();
+        let mut latest_at_column = vec![usize::MAX; self.size().x.max(0) as usize];
+        for y in self.min.y..self.max.y {
+            let mut x = self.min.x;
+            while x < self.max.x {
+                let run = (x..self.max.x).take_while(|&x| accept(IVec2::new(x, y))).count() as i32;
+                let latest = &mut latest_at_column[(x - self.min.x) as usize];
+                match rects.get_mut(*latest) {
+                    _ if run == 0 => {}
+                    Some(above) if above.max == IVec2::new(x + run, y) => above.max.y += 1,
+                    _ => {
+                        *latest = rects.len();
+                        rects.push(Self::new(x, y, run, 1));
+                    }
+                }
+                x += run + 1;
+            }
+        }
+        rects
+    }
+
+    /// Its outermost cells, as four rectangles that do not overlap. Some may be empty.
+    pub(crate) fn edges(self) -> [Self; 4] {
+        let Self { min, max } = self;
+        let IVec2 { x: width, y: height } = self.size();
+        [
+            Self::new(min.x, min.y, width, 1),
+            Self::new(min.x, max.y - 1, width, (height > 1).into()),
+            Self::new(min.x, min.y + 1, 1, height - 2),
+            Self::new(max.x - 1, min.y + 1, (width > 1).into(), height - 2),
+        ]
+    }
+
     /// Joins the rectangles that lie close together, for work that costs a margin round each.
     pub(crate) fn merge_neighbors(rects: impl Iterator<Item = Self>) -> Vec<Self> {
         let mut merged = BTreeMap::new();

@@ -130,16 +130,8 @@ impl Grid {
             if best.is_some_and(|(distance, _)| distance <= ring as f32 - 0.5) {
                 break;
             }
-            let CellRect { min, max } = CellRect::of_cell(home).grown(ring);
-            let side = 2 * ring + 1;
-            let edges = [
-                (min.x, min.y, side, 1),
-                (min.x, max.y - 1, side, 1),
-                (min.x, min.y, 1, side),
-                (max.x - 1, min.y, 1, side),
-            ];
-            for (x, y, width, height) in edges {
-                CellRect::new(x, y, width, height).intersection(self.bounds()).cells().for_each(|cell| {
+            for edge in CellRect::of_cell(home).grown(ring).edges() {
+                edge.intersection(self.bounds()).cells().for_each(|cell| {
                     let distance = (cell.as_vec2() + 0.5).distance(point);
                     if best.is_none_or(|(least, _)| distance < least) && accept(cell) {
                         best = Some((distance, cell));

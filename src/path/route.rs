@@ -9,7 +9,7 @@ use super::coarse::{CoarseSearch, Outcome};
 use super::dstar::DStarLite;
 use super::weights::{CrowdWeights, weight};
 use super::{CongestionCosts, smooth};
-use crate::map::{CellRect, Footprint, Grid, NavGrid, SECTOR};
+use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, SECTOR};
 
 /// A stretch runs past this many portals.
 const STRETCH_PORTALS: usize = 5;
@@ -51,6 +51,29 @@ impl Route {
         nodes.pop();
         nodes.insert(0, goal);
         Self { corners: Vec::new(), nodes, end: footprint.centre(goal) }.extended(map, costs, radius, from, work)
+    }
+
+    /// The corners of the whole way between two nodes, after the first.
+    pub fn whole(map: MapView, from: IVec2, goal: IVec2) -> Option<Vec<Vec2>> {
+        let congestion = &CongestionCosts::default();
+        let costs = RouteCosts { congestion, heads: 0 };
+        let footprint = map.footprint();
+        let mut route = Self::plan(map.nav, costs, map.radius, from, goal, &mut 0)?;
+        let mut path = vec![footprint.centre(from)];
+        loop {
+            path.extend(route.corners.iter().rev());
+            if route.nodes.is_empty() {
+                break;
+            }
+            route = route.extended(
+                map.nav,
+                costs,
+                map.radius,
+                footprint.to_node_space(route.corners[0]).as_ivec2(),
+                &mut 0,
+            )?;
+        }
+        Some(smooth::pull_taut(map.nav.grid(), congestion, &path, map.radius, 0.0).split_off(1))
     }
 
     /// The same route with its next stretch planned from a node. `None` if walls have closed that stretch.

@@ -7,7 +7,7 @@ use super::reader::{Reader, settings, time};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
-use crate::sim::{Command, Move, Setting, Task, UnitId, Units};
+use crate::sim::{Approach, Command, Move, ObstacleId, Setting, Target, Task, UnitId, Units};
 
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "units"];
@@ -15,8 +15,11 @@ const ORDER: &[&str] = &["group", "units", "queue"];
 const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
-const ACTIONS: [&str; 12] =
-    ["move", "stop", "hold", "patrol", "wander", "drive", "block", "clear", "spawn", "remove", "place", "tune"];
+const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
+const ACTIONS: [&str; 15] = [
+    "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "obstacle", "block", "clear", "spawn",
+    "remove", "place", "tune",
+];
 
 impl Reader<'_> {
     pub(super) fn event(&mut self, table: Table) -> Result<(u32, Command)> {
@@ -48,6 +51,16 @@ impl Reader<'_> {
                 })
             }
             "drive" => order(Task::Drive(only(&[ORDER, &["direction"]])?.need("direction")?.point()?)),
+            "approach" => {
+                let target = self.target(only(&[ORDER, TARGET, &["within"]])?)?;
+                order(Task::Approach(Approach { target, within: table.optional("within", Value::number)? }))
+            }
+            "face" => Ok(Command::Face { target: self.target(only(&[WHO, TARGET])?)?, units: units(table)? }),
+            "obstacle" => {
+                let id = ObstacleId(only(&[&["obstacle", "rects"]])?.need("obstacle")?.id()?);
+                let cells = table.need("rects")?.list()?.map(|rect| self.rect(rect)).collect::<Result<_>>()?;
+                Ok(Command::Obstacle { id, cells })
+            }
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
             "hold" => only(&[ORDER]).and_then(|_| order(Task::Hold)),
             "block" => {
@@ -69,8 +82,9 @@ impl Reader<'_> {
                 Ok(Command::Remove(Units::Newest(group, table.need("count")?.count()?)))
             }
             "place" => {
-                let unit = UnitId(only(&[&["unit", "to"]])?.need("unit")?.whole(0, u32::MAX.into())? as u32);
-                Ok(Command::Place { unit: vec![unit].into(), to: self.point(table.need("to")?)? })
+                let unit = vec![UnitId(only(&[&["unit", "to", "stay"]])?.need("unit")?.id()?)].into();
+                let to = self.point(table.need("to")?)?;
+                Ok(if table.flag("stay")? { Command::Teleport { unit, to } } else { Command::Place { unit, to } })
             }
             _ => Ok(Command::Tune {
                 units: units(only(&[WHO, &Setting::ALL.map(Setting::key)])?)?,
@@ -79,6 +93,19 @@ impl Reader<'_> {
         }?;
         command.check().map_err(|error| table.error(error))?;
         Ok((time(table.need("time")?)?, command))
+    }
+
+    fn target(&self, table: Table) -> Result<Target> {
+        let mut given = TARGET.iter().filter_map(|&key| Some((key, table.get(key)?)));
+        let (key, value) =
+            given.next().ok_or_else(|| table.error("`target`, `to`, `rect` or `obstacle` is missing"))?;
+        given.try_for_each(|(other, _)| table.either(key, other))?;
+        Ok(match key {
+            "target" => UnitId(value.id()?).into(),
+            "to" => self.point(value)?.into(),
+            "rect" => self.rect(value)?.into(),
+            _ => ObstacleId(value.id()?).into(),
+        })
     }
 
     fn plan(&mut self, table: Table, to: Vec2) -> Result<Move> {
@@ -172,7 +199,7 @@ fn units(table: Table) -> Result<Units> {
                 .filter(|(first, last)| first <= last);
             span.ok_or_else(|| entry.error(format!("has \"{text}\", which is not a number or a range like \"5-99\"")))?
         } else {
-            let id = entry.whole(0, u32::MAX.into())? as u32;
+            let id = entry.id()?;
             (id, id)
         };
         if ids.len() + (last - first) as usize >= 4 * MAX_AGENTS {

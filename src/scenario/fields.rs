@@ -139,6 +139,11 @@ impl<'a> Value<'a> {
             .ok_or_else(|| self.wrong(&format!("a whole number from {least} to {most}")))
     }
 
+    /// The number of a unit or an obstacle.
+    pub fn id(self) -> Result<u32> {
+        Ok(self.whole(0, u32::MAX.into())? as u32)
+    }
+
     pub fn count(self) -> Result<u32> {
         let limit = crate::crowd::MAX_AGENTS as i64;
         if self.double()? > limit as f64 {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::engine::State;
-use crate::sim::{Command, GroupIndex, UnitId, Units};
+use crate::sim::{Command, GroupIndex, Target, UnitId, Units};
 
 pub(super) struct Numbering {
     /// `None` for a number that is only held open.
@@ -73,6 +73,11 @@ impl Numbering {
     }
 
     pub fn apply(&self, mut command: Command) -> Command {
+        if let Some(target) = command.target_mut()
+            && let Target::Unit(old) = *target
+        {
+            *target = self.get(old).map_or(Target::GONE, Target::Unit);
+        }
         let Some(Units::Ids(ids)) = command.units_mut() else { return command };
         let listed = ids.len();
         let mut kept: Vec<(UnitId, usize)> =

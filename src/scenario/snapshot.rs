@@ -35,8 +35,7 @@ impl Scenario {
     pub fn exact_save(world: &mut World, name: &str) -> Self {
         let checkpoint = Checkpoint::capture(world);
         let state = Core::state_of(world);
-        let stamped = checkpoint.stamped().map(|(tick, command)| {
-            let mut command = command.clone();
+        let stamped = checkpoint.stamped(Core::frame_of(world)).map(|(tick, mut command)| {
             if let Some(units @ Units::All) = command.units_mut() {
                 *units = Units::Groups(state.groups.0.iter().map(|group| group.name.clone()).collect());
             }
@@ -56,8 +55,9 @@ impl Scenario {
 fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -> (Scenario, Events) {
     let state = Core::state_of(world);
     let mut grid = state.map.grid().clone();
-    for &rect in state.map.walls.expiries.values().flatten() {
-        grid.paint(rect, |cell| state.map.grid().is_solid(cell) && !state.map.walls.is_temporary(cell));
+    let walls = &state.map.walls;
+    for &rect in walls.expiries.values().chain(walls.obstacles.values()).flatten() {
+        grid.paint(rect, |cell| walls.is_wall(cell) && !walls.is_temporary(cell));
     }
     let (starts, spawns) = numbering.starts(state);
     let groups = state.groups.0.iter().cloned().zip(starts.into_iter().map(Start::Exactly)).collect();
@@ -66,7 +66,9 @@ fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -
     let now = tunes(state, numbering)
         .into_iter()
         .chain(temporary_walls(state))
+        .chain(walls.obstacles.iter().map(|(&id, cells)| Command::Obstacle { id, cells: cells.clone() }))
         .chain(orders(state))
+        .chain(facings(state))
         .map(|command| (state.tick, command));
     let renumber = |(tick, command): (u32, Command)| (tick.saturating_sub(state.tick), numbering.apply(command));
     let setup = spawns.into_iter().map(|command| (0, command)).chain(now.chain(stamped).map(renumber));
@@ -99,6 +101,14 @@ fn temporary_walls(state: &State) -> impl Iterator<Item = Command> {
     state.map.walls.expiries.iter().flat_map(|(tick, rects)| {
         let lasts = Some(sim::seconds_of(tick.saturating_sub(state.tick).max(1)) as f32);
         rects.iter().map(move |&rect| Command::Block { rect, lasts })
+    })
+}
+
+/// Turns the units that a game has turned, and that no approach will turn again.
+fn facings(state: &State) -> impl Iterator<Item = Command> {
+    state.units.roster.ids().filter_map(|id| {
+        let unit = state.units.get(id).filter(|unit| state.orders[unit.assignment.order].policy.approach.is_none())?;
+        Some(Command::face(vec![id], unit.body.position + unit.assignment.facing?))
     })
 }
 

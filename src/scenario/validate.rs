@@ -3,7 +3,7 @@
 use super::Scenario;
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Error, Result, ensure};
-use crate::sim::{Command, Task, Units};
+use crate::sim::{Approach, Command, Target, Task, Units};
 
 /// Refuses, before any place is looked for, groups that cannot possibly fit.
 pub(super) fn groups(scenario: &Scenario) -> Result<()> {
@@ -43,9 +43,16 @@ impl<'a> Census<'a> {
                 let count = self.count(units)?;
                 ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
             }
-            Command::Order { units, .. } | Command::Tune { units, .. } | Command::Place { unit: units, .. } => {
-                _ = self.count(units)?
+            Command::Order { units, task: Task::Approach(Approach { target: Target::Unit(id), .. }), .. }
+            | Command::Face { units, target: Target::Unit(id) } => {
+                self.count(units)?;
+                self.count(&Units::Ids(vec![*id]))?;
             }
+            Command::Order { units, .. }
+            | Command::Tune { units, .. }
+            | Command::Face { units, .. }
+            | Command::Teleport { unit: units, .. }
+            | Command::Place { unit: units, .. } => _ = self.count(units)?,
             Command::Spawn { group, count, .. } => self.add(self.group(group)?, *count as usize, true)?,
             Command::SpawnAt { group, positions } => self.add(self.group(group)?, positions.len(), false)?,
             Command::Remove(units) => {
@@ -65,7 +72,7 @@ impl<'a> Census<'a> {
                 gone.into_iter().filter_map(|id| self.units[id].take()).for_each(|group| self.heads[group] -= 1);
             }
             Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
-            Command::Block { .. } => {}
+            Command::Block { .. } | Command::Obstacle { .. } => {}
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::{Scenario, Start, VERSION};
 use crate::files::encode_png;
 use crate::formation::{Formation, Picture};
 use crate::map::CellRect;
-use crate::sim::{Command, Model, Move, Setting, Task, Unit, Units, seconds_of};
+use crate::sim::{Command, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
 
 /// A map with more walls than this is smaller as a picture.
 const MAX_LISTED_WALLS: usize = 500;
@@ -149,18 +149,25 @@ impl Writer {
     fn command(&mut self, table: &str, tick: u32, command: &Command) {
         let (action, units) = match command {
             Command::Block { rect, .. } | Command::Clear(rect) if !rect.overlaps(self.bounds) => return,
-            Command::Place { unit: Units::Ids(ids), .. } if ids.is_empty() => return,
+            Command::Place { unit: Units::Ids(ids), .. } | Command::Teleport { unit: Units::Ids(ids), .. }
+                if ids.is_empty() =>
+            {
+                return;
+            }
             Command::Order { task: Task::Move(_) | Task::Targets(_), units, .. } => ("move", Some(units)),
             Command::Order { task: Task::Stop, units, .. } => ("stop", Some(units)),
             Command::Order { task: Task::Hold, units, .. } => ("hold", Some(units)),
             Command::Order { task: Task::Patrol(..), units, .. } => ("patrol", Some(units)),
             Command::Order { task: Task::Wander { .. }, units, .. } => ("wander", Some(units)),
             Command::Order { task: Task::Drive(_), units, .. } => ("drive", Some(units)),
+            Command::Order { task: Task::Approach(_), units, .. } => ("approach", Some(units)),
+            Command::Face { units, .. } => ("face", Some(units)),
+            Command::Obstacle { .. } => ("obstacle", None),
             Command::Block { .. } => ("block", None),
             Command::Clear(_) => ("clear", None),
             Command::Spawn { .. } | Command::SpawnAt { .. } => ("spawn", None),
             Command::Remove(units) => ("remove", Some(units)),
-            Command::Place { .. } => ("place", None),
+            Command::Place { .. } | Command::Teleport { .. } => ("place", None),
             Command::Tune { units, .. } => ("tune", Some(units)),
         };
         if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command
@@ -193,12 +200,20 @@ impl Writer {
                 self.key("group", quoted(group));
                 self.key("positions", points(positions));
             }
-            Command::Place { unit: Units::Ids(ids), to } => {
+            Command::Place { unit: Units::Ids(ids), to } | Command::Teleport { unit: Units::Ids(ids), to } => {
                 self.key("unit", ids[0].0);
                 self.key("to", point(to));
+                self.flag("stay", matches!(command, Command::Teleport { .. }));
+            }
+            Command::Face { target, .. } => self.target(*target),
+            Command::Obstacle { id, cells } => {
+                self.key("obstacle", id.0);
+                let on_map =
+                    cells.iter().map(|cells| cells.intersection(self.bounds)).filter(|cells| !cells.is_empty());
+                self.key("rects", list(on_map.map(|cells| rect(&cells))));
             }
             Command::Tune { settings, .. } => self.settings(settings),
-            Command::Remove(_) | Command::Place { .. } => {}
+            Command::Remove(_) | Command::Place { .. } | Command::Teleport { .. } => {}
         }
     }
 
@@ -240,7 +255,21 @@ impl Writer {
                 self.number("pause", Some(*pause));
             }
             Task::Drive(direction) => self.key("direction", point(direction)),
+            Task::Approach(approach) => {
+                self.target(approach.target);
+                self.number("within", approach.within);
+            }
             Task::Stop | Task::Hold => {}
+        }
+    }
+
+    fn target(&mut self, target: Target) {
+        match target {
+            Target::Unit(id) => self.key("target", id.0),
+            Target::Point(at) => self.key("to", point(&at)),
+            Target::Rect(cells) => self.key("rect", rect(&cells)),
+            Target::Obstacle(id) => self.key("obstacle", id.0),
+            Target::Entity(_) => unreachable!("applying a command turns this into a number, and no file has it"),
         }
     }
 

@@ -4,9 +4,10 @@ use bevy::prelude::*;
 
 use super::journal::note;
 use super::lifecycle::{follow_entities, remove, spawn_entities, tune};
+use super::obstacles::follow_obstacles;
 use super::resolve::resolve;
-use super::{Command, CommandId, CommandQueue, CommandRefused, Core};
-use crate::engine::ticks_in;
+use super::{Command, CommandId, CommandQueue, CommandRefused, Core, Space};
+use crate::engine::{Task, ticks_in};
 use crate::files::{Error, Result, ensure};
 
 /// A game's observers may answer a command with more. After so many rounds the rest waits for the next time.
@@ -21,6 +22,10 @@ fn report(world: &mut World, outcome: Result<()>) {
 pub(crate) fn apply_commands(world: &mut World) {
     Core::follow_battlefield(world);
     for _ in 0..MAX_ROUNDS {
+        for command in follow_obstacles(world) {
+            let outcome = apply(world, CommandId(0), command);
+            report(world, outcome);
+        }
         if !world.resource::<CommandQueue>().has_work() {
             return;
         }
@@ -36,7 +41,8 @@ pub(crate) fn apply_commands(world: &mut World) {
         // A system that spawns a unit and orders it sends the order first, because Bevy defers the spawn.
         let outcome = follow_entities(world, changed);
         report(world, outcome);
-        for (id, command) in commands {
+        for (id, command, space) in commands {
+            let command = if space == Space::World { Core::frame_of(world).command_to_map(command) } else { command };
             let outcome = apply(world, id, command);
             report(world, outcome);
         }
@@ -54,6 +60,7 @@ pub(super) fn apply_stamped(world: &mut World) {
             return;
         };
         for (id, command) in commands {
+            let command = Core::frame_of(world).command_to_map(command);
             let late = || Err(Error::new(format!("a command for tick {tick} came too late: it is tick {now}")));
             let outcome = if tick == now { apply(world, id, command) } else { late() };
             report(world, outcome);
@@ -61,7 +68,7 @@ pub(super) fn apply_stamped(world: &mut World) {
     }
 }
 
-/// Carries out one command at once.
+/// Carries out one command at once. It is in cells.
 pub(crate) fn apply_command(world: &mut World, command: Command) -> Result<()> {
     let id = world.resource_mut::<CommandQueue>().next_id();
     apply(world, id, command)
@@ -72,7 +79,9 @@ fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
     Core::follow_battlefield(world);
     let units = resolve(world, &mut command)?;
     match &command {
-        Command::Order { task, queue, .. } => Core::change(world, |engine| engine.order(units, task.clone(), *queue)),
+        Command::Order { task, queue, .. } => {
+            Core::change(world, |engine| engine.order(units, task.clone(), *queue, id))
+        }
         Command::Block { rect, lasts } => {
             Core::change(world, |engine| engine.block(*rect, lasts.map(|seconds| ticks_in(seconds.into()))));
         }
@@ -87,11 +96,18 @@ fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
             spawn_entities(world, id, &units);
         }
         Command::Remove(_) => remove(world, &units),
-        Command::Place { to, .. } => {
+        Command::Place { to, .. } | Command::Teleport { to, .. } => {
             ensure!(units.len() <= 1, "`place` takes one unit, not {}", units.len());
             units.iter().for_each(|&unit| Core::change(world, |engine| engine.place(unit, *to)));
             Core::mirror_bodies(world, &units);
+            if matches!(command, Command::Teleport { .. }) {
+                let in_game =
+                    units.into_iter().filter(|&unit| Core::state_of(world).units.get(unit).is_some()).collect();
+                Core::change(world, |engine| engine.order(in_game, Task::Stop, false, id));
+            }
         }
+        Command::Face { target, .. } => Core::change(world, |engine| engine.face(&units, *target)),
+        Command::Obstacle { id, cells } => Core::change(world, |engine| engine.set_obstacle(*id, cells)),
         Command::Tune { settings, .. } => tune(world, &units, settings),
     }
     Core::publish(world);

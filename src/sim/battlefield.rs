@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::{Frame, Plane};
 use crate::map::Grid;
 
 const DEFAULT_SIDE: u32 = 256;
@@ -16,6 +17,8 @@ const DEFAULT_SIDE: u32 = 256;
 pub struct Battlefield {
     /// The engine's own grid, once the engine has taken this battlefield in.
     pub(super) walls: Arc<Grid>,
+    frame: Frame,
+    is_centred: bool,
 }
 
 impl Default for Battlefield {
@@ -27,10 +30,47 @@ impl Default for Battlefield {
 impl Battlefield {
     /// A battlefield with these walls.
     pub fn new(walls: Grid) -> Self {
-        Self { walls: Arc::new(walls) }
+        Self { walls: Arc::new(walls), frame: Frame::default(), is_centred: false }
     }
 
-    /// The walls as they stand now.
+    /// Puts the map's north-west corner at a point of the world.
+    #[must_use]
+    pub fn with_origin(self, origin: Vec3) -> Self {
+        let origin = if origin.is_finite() { origin } else { self.frame.origin };
+        Self { frame: Frame { origin, ..self.frame }, ..self }
+    }
+
+    /// Puts the map's middle at the origin, in place of its corner.
+    #[must_use]
+    pub fn centred(self) -> Self {
+        Self { is_centred: true, ..self }
+    }
+
+    /// Sets the side of a cell in the world's units: 0.5 for a finer grid, say, or 16 for a game in pixels. A size that
+    /// is not a positive number is logged and changes nothing.
+    #[must_use]
+    pub fn with_cell_size(self, cell_size: f32) -> Self {
+        if !(cell_size.is_normal() && cell_size > 0.0) {
+            log::error!("a cell's size must be a positive number, not {cell_size}");
+            return self;
+        }
+        Self { frame: Frame { cell_size, ..self.frame }, ..self }
+    }
+
+    /// Sets the plane that units move in.
+    #[must_use]
+    pub fn with_plane(self, plane: Plane) -> Self {
+        Self { frame: Frame { plane, ..self.frame }, ..self }
+    }
+
+    /// Where the map lies in the world.
+    pub fn frame(&self) -> Frame {
+        let corner = -self.walls.size().as_vec2() / 2.0;
+        let origin = self.frame.translation(self.frame.point_to_world(corner));
+        if self.is_centred { Frame { origin, ..self.frame } } else { self.frame }
+    }
+
+    /// The walls and obstacles as they stand now.
     pub fn grid(&self) -> &Grid {
         &self.walls
     }

@@ -8,9 +8,12 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::lifecycle::components;
+use super::obstacles::ObstacleEntities;
 use super::queue::Stamped;
-use super::{Clock, Command, CommandQueue, Core, UnitEntities, Units, apply_commands, list_units};
-use crate::engine::{Body, Event, GroupIndex, Groups, Seed, State, Unit, UnitId};
+use super::resolve::resolve_target;
+use super::{Clock, Command, CommandQueue, Core, Frame, UnitEntities, Units, apply_commands, list_units};
+use crate::engine::{Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
 use crate::files::{Context, Error, Result, ensure};
 use crate::map::Grid;
 
@@ -49,13 +52,19 @@ impl Checkpoint {
                 *units = Units::Ids(listed.into_iter().map(|id| id.unwrap_or(UnitId(u32::MAX))).collect());
             }
         }
+        for target in stamped.values_mut().flatten().filter_map(|(_, command)| command.target_mut()) {
+            if matches!(target, Target::Entity(_)) {
+                *target = resolve_target(world, *target);
+            }
+        }
         Self(Arc::new(Saved { state: Core::state_of(world).clone(), stamped, commands_issued: queue.issued }))
     }
 
     /// Puts a world that has [`TercioPlugins`](super::TercioPlugins) back into this state. Waiting commands are dropped.
     ///
     /// Each unit goes to the entity that has a [`Unit`] and its [`UnitId`], which keeps its other components. A unit with no such
-    /// entity gets a new one. The entities of other units are despawned.
+    /// entity gets a new one. The entities of other units are despawned. Each [`Obstacle`](super::Obstacle) takes over
+    /// the saved one that covers the same cells.
     pub fn restore(&self, world: &mut World) {
         let Saved { state, stamped, commands_issued } = &*self.0;
         Core::follow_battlefield(world);
@@ -68,6 +77,7 @@ impl Checkpoint {
         let queue = CommandQueue { stamped: stamped.clone(), issued: *commands_issued, ..default() };
         *world.resource_mut::<CommandQueue>() = queue;
         world.resource_mut::<Clock>().tick = state.tick;
+        world.resource_mut::<ObstacleEntities>().forget();
         match_entities(world, state);
         Core::publish(world);
     }
@@ -102,9 +112,11 @@ impl Checkpoint {
         Ok(Self(Arc::new(postcard::from_bytes(&plain).within("the saved state is from another release")?)))
     }
 
-    /// The commands that wait for later ticks.
-    pub(crate) fn stamped(&self) -> impl Iterator<Item = (u32, &Command)> {
-        self.0.stamped.iter().flat_map(|(&tick, commands)| commands.iter().map(move |(_, command)| (tick, command)))
+    /// The commands that wait for later ticks, in cells.
+    pub(crate) fn stamped(&self, frame: Frame) -> impl Iterator<Item = (u32, Command)> {
+        self.0.stamped.iter().flat_map(move |(&tick, commands)| {
+            commands.iter().map(move |(_, command)| (tick, frame.command_to_map(command.clone())))
+        })
     }
 }
 
@@ -127,6 +139,7 @@ pub(crate) fn reset_with(world: &mut World, walls: Grid, seed: Seed, groups: Gro
     *world.resource_mut::<CommandQueue>() = CommandQueue { changed, ..default() };
     world.init_resource::<super::Battlefield>();
     Core::change(world, |engine| engine.reset(Arc::new(walls), seed, groups));
+    world.resource_mut::<ObstacleEntities>().forget();
     world.resource_mut::<Clock>().tick = 0;
     Core::publish(world);
     world.trigger(Restarted);
@@ -144,6 +157,7 @@ type Shown = (
 /// Gives each unit of a state an entity that mirrors it, and despawns those of other units.
 fn match_entities(world: &mut World, state: &State) {
     let mut entities = UnitEntities::default();
+    let frame = Core::frame_of(world);
     let mut stale = Vec::new();
     let mut surplus = Vec::new();
     let mut query = world.query_filtered::<Shown, Allow<Disabled>>();
@@ -155,11 +169,11 @@ fn match_entities(world: &mut World, state: &State) {
             continue;
         };
         entities.set(id, entity);
-        let is_alike = *settings == record.settings
+        let is_alike = frame.shows(settings, &record.settings)
             && group == Some(&record.group)
             && is_disabled == state.units.roster.row(id).is_none();
         match body {
-            Some(mut body) if is_alike => *body = record.body,
+            Some(mut body) if is_alike => *body = frame.body_to_world(&record.body),
             _ => stale.push((id, entity)),
         }
     }
@@ -175,7 +189,7 @@ fn match_entities(world: &mut World, state: &State) {
         let Some((record, mut entity)) = state.units.record(id).zip(world.get_entity_mut(entity).ok()) else {
             continue;
         };
-        entity.insert((id, record.group, record.settings, record.body));
+        entity.insert(components(id, &record, &frame));
         if state.units.roster.row(id).is_some() {
             entity.remove::<Disabled>()
         } else {

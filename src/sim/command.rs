@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Setting, Task, UnitId, check_points};
+use crate::engine::{Approach, ObstacleId, Setting, Target, Task, UnitId, check_points, check_target};
 use crate::files::{Result, ensure};
 use crate::map::CellRect;
 
@@ -61,6 +61,29 @@ pub enum Command {
         /// The new values.
         settings: Vec<(Setting, f32)>,
     },
+    /// Puts a unit somewhere for good: it drops its orders, and stands there.
+    Teleport {
+        /// The one unit.
+        unit: Units,
+        /// Where it lands.
+        to: Vec2,
+    },
+    /// Has units turn to where a target is now. They keep their orders, and face that way whenever they stand, until
+    /// their next order.
+    Face {
+        /// Who turns.
+        units: Units,
+        /// What they face.
+        target: Target,
+    },
+    /// Puts an obstacle on some cells, and takes it off any others. The walls under it stay as they are.
+    /// [`Obstacle`](super::Obstacle) components send this for you.
+    Obstacle {
+        /// Which obstacle.
+        id: ObstacleId,
+        /// With none, it is gone.
+        cells: Vec<CellRect>,
+    },
 }
 
 /// Which units a command is for. Those that are disabled or no longer exist are passed over.
@@ -109,13 +132,31 @@ impl Command {
         Self::Order { units: units.into(), task: task.into(), queue: true }
     }
 
+    /// Turns units to face a target.
+    pub fn face(units: impl Into<Units>, target: impl Into<Target>) -> Self {
+        Self::Face { units: units.into(), target: target.into() }
+    }
+
     pub(crate) fn units_mut(&mut self) -> Option<&mut Units> {
         match self {
             Self::Order { units, .. }
             | Self::Tune { units, .. }
+            | Self::Face { units, .. }
+            | Self::Teleport { unit: units, .. }
             | Self::Remove(units)
             | Self::Place { unit: units, .. } => Some(units),
-            Self::Block { .. } | Self::Clear(_) | Self::Spawn { .. } | Self::SpawnAt { .. } => None,
+            Self::Block { .. } | Self::Clear(_) | Self::Spawn { .. } | Self::SpawnAt { .. } | Self::Obstacle { .. } => {
+                None
+            }
+        }
+    }
+
+    pub(crate) fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Order { task: Task::Approach(Approach { target, .. }), .. } | Self::Face { target, .. } => {
+                Some(target)
+            }
+            _ => None,
         }
     }
 
@@ -129,7 +170,12 @@ impl Command {
             }
             Self::Spawn { at, .. } => check_points("at", &[*at]),
             Self::SpawnAt { positions, .. } => check_points("positions", positions),
-            Self::Place { to, .. } => check_points("to", &[*to]),
+            Self::Face { target, .. } => check_target(*target),
+            Self::Obstacle { id, .. } => {
+                ensure!(Target::from(*id) != Target::GONE, "an obstacle's number must be under {}", id.0);
+                Ok(())
+            }
+            Self::Place { to, .. } | Self::Teleport { to, .. } => check_points("to", &[*to]),
             Self::Tune { settings, .. } => settings.iter().try_for_each(|&(setting, value)| setting.check(value)),
             Self::Clear(_) | Self::Remove(_) => Ok(()),
         }

@@ -4,7 +4,7 @@ use bevy::ecs::component::{ComponentCloneBehavior, Immutable, Mutable, StorageTy
 use bevy::prelude::*;
 use bevy::reflect::impl_reflect;
 
-use crate::engine::{Body, GroupIndex, Unit, UnitId};
+use crate::engine::{Body, CommandId, EntityKey, GroupIndex, Target, Unit, UnitId};
 
 /// What the simulation adds to a unit's entity.
 pub(super) type Mirror = (UnitId, GroupIndex, Body);
@@ -62,3 +62,15 @@ impl_reflect!(
     #[type_path = "tercio::sim"]
     struct UnitId(u32);
 );
+
+impl_reflect!(
+    #[reflect(Debug, Clone, PartialEq, Hash)]
+    #[type_path = "tercio::sim::queue"]
+    struct CommandId(u64);
+);
+
+impl From<Entity> for Target {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(EntityKey(entity.to_bits()))
+    }
+}

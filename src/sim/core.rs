@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use bevy::prelude::*;
 
-use super::{Arrived, Battlefield, OffMap, UnitEntities, Unreachable, WallsChanged};
+use super::{Arrived, Battlefield, Frame, OffMap, UnitEntities, Unreachable, WallsChanged, reports};
 use crate::engine::{Body, Engine, Event, State, UnitId};
 use crate::map::Grid;
 
@@ -23,6 +23,10 @@ impl FromWorld for Core {
 impl Core {
     pub fn state_of(world: &World) -> &State {
         world.resource::<Self>().state()
+    }
+
+    pub fn frame_of(world: &World) -> Frame {
+        world.get_resource::<Battlefield>().map(Battlefield::frame).unwrap_or_default()
     }
 
     /// Takes in a [`Battlefield`] that the game has inserted.
@@ -52,6 +56,7 @@ impl Core {
         for event in std::mem::take(&mut world.resource_mut::<Self>().events) {
             publish(world, event);
         }
+        world.flush();
     }
 
     /// Brings the [`Body`] of some units' entities up to date.
@@ -59,9 +64,10 @@ impl Core {
         for &id in ids {
             if let Some((entity, record)) =
                 world.resource::<UnitEntities>().get(id).zip(Self::state_of(world).units.record(id))
+                && let shown = Self::frame_of(world).body_to_world(&record.body)
                 && let Some(mut body) = world.get_mut::<Body>(entity)
             {
-                *body = record.body;
+                *body = shown;
             }
         }
     }
@@ -72,6 +78,11 @@ fn publish(world: &mut World, event: Event) {
     match event {
         Event::Arrived(ids) => _ = world.write_message(Arrived { units: entities.of(&ids) }),
         Event::Unreachable(ids) => _ = world.write_message(Unreachable { units: entities.of(&ids) }),
+        Event::Unit(id, order, news) => {
+            if let Some(entity) = entities.get(id) {
+                reports::publish(world, entity, order, news);
+            }
+        }
         Event::WallsChanged(rect) => {
             world.resource_mut::<Battlefield>().set_changed();
             world.write_message(WallsChanged { rect });
@@ -84,7 +95,8 @@ fn publish(world: &mut World, event: Event) {
                 size.y,
                 ids.len()
             );
-            world.write_message(OffMap { units: entities.of(&ids), point });
+            world
+                .write_message(OffMap { units: entities.of(&ids), point: Core::frame_of(world).point_to_world(point) });
         }
     }
 }

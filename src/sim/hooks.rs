@@ -5,6 +5,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::components::Mirror;
+use super::obstacles::ObstaclesPlugin;
 use super::{CommandQueue, Core, UnitEntities};
 use crate::engine::{Body, Unit, UnitId};
 
@@ -13,6 +14,7 @@ pub(super) struct EntitiesPlugin;
 impl Plugin for EntitiesPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<CommandQueue>().init_resource::<UnitEntities>().init_resource::<Core>();
+        app.add_plugins(ObstaclesPlugin);
         app.register_type::<Unit>().register_type::<Body>().register_type::<UnitId>();
         app.add_observer(|inserted: On<Insert, Unit>, world: DeferredWorld| note_change(world, inserted.entity));
         app.add_observer(|added: On<Add, Disabled>, world: DeferredWorld| note_change(world, added.entity));

@@ -5,16 +5,22 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::journal::note;
-use super::{Command, CommandId, Core, Spawned, UnitEntities};
-use crate::engine::{Body, Setting, Unit, UnitId};
+use super::{Command, CommandId, Core, Frame, Spawned, UnitEntities};
+use crate::engine::{Body, GroupIndex, Setting, Unit, UnitId, UnitRecord};
 use crate::files::Result;
 
 /// The group of the units that a game spawns as its own entities.
 const OWN_GROUP: &str = "units";
 
+/// What a unit's entity shows of it.
+pub(super) fn components(id: UnitId, record: &UnitRecord, frame: &Frame) -> (UnitId, GroupIndex, Unit, Body) {
+    (id, record.group, frame.unit_to_world(&record.settings), frame.body_to_world(&record.body))
+}
+
 pub(super) fn spawn_entities(world: &mut World, command: CommandId, ids: &[UnitId]) {
     let units = &Core::state_of(world).units;
-    let bundle = |&id: &UnitId| units.record(id).map(|record| (id, record.group, record.settings, record.body));
+    let frame = Core::frame_of(world);
+    let bundle = |&id: &UnitId| units.record(id).map(|record| components(id, &record, &frame));
     let bundles: Vec<_> = ids.iter().filter_map(bundle).collect();
     let units: Vec<Entity> = world.spawn_batch(bundles).collect();
     let mut entities = world.resource_mut::<UnitEntities>();
@@ -33,12 +39,13 @@ pub(super) fn remove(world: &mut World, ids: &[UnitId]) {
 
 pub(super) fn tune(world: &mut World, ids: &[UnitId], settings: &[(Setting, f32)]) {
     Core::change(world, |engine| engine.tune(ids, settings));
+    let frame = Core::frame_of(world);
     for &id in ids {
         if let Some((entity, record)) =
             world.resource::<UnitEntities>().get(id).zip(Core::state_of(world).units.record(id))
-            && world.get::<Unit>(entity).is_some_and(|shown| *shown != record.settings)
+            && world.get::<Unit>(entity).is_some_and(|shown| !frame.shows(shown, &record.settings))
         {
-            world.entity_mut(entity).insert(record.settings);
+            world.entity_mut(entity).insert(frame.unit_to_world(&record.settings));
         }
     }
 }
@@ -51,6 +58,7 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
     let is_new = |&entity: &Entity| UnitEntities::unit_of(world, entity).is_none() && !is_disabled(world, entity);
     let new: Vec<Entity> = entities.iter().copied().filter(is_new).collect();
     let registered = register(world, &new);
+    let frame = Core::frame_of(world);
     let mut changes = Vec::new();
     for entity in entities {
         let Some((id, wanted)) = UnitEntities::unit_of(world, entity).zip(world.get::<Unit>(entity).copied()) else {
@@ -66,7 +74,8 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
         if world.get::<Body>(entity).is_some_and(|body| body.velocity != Vec2::ZERO) {
             Core::mirror_bodies(world, &[id]);
         }
-        changes.extend((wanted != record.settings).then(|| (id, wanted.clamped().changes_from(&record.settings))));
+        changes
+            .extend((!frame.shows(&wanted, &record.settings)).then(|| (id, frame.changes(&wanted, &record.settings))));
     }
     for alike in changes.chunk_by(|a, b| a.1 == b.1) {
         let ids: Vec<UnitId> = alike.iter().map(|&(id, _)| id).collect();
@@ -81,13 +90,16 @@ fn register(world: &mut World, entities: &[Entity]) -> Result<()> {
     if entities.is_empty() {
         return Ok(());
     }
+    let frame = Core::frame_of(world);
     let pose = |&entity: &Entity| match (
         world.get::<Transform>(entity).filter(|at| at.is_finite()),
         world.get::<Body>(entity),
     ) {
-        (Some(at), _) => (at.translation.xz(), (at.rotation * Vec3::NEG_Z).xz().normalize_or(Vec2::NEG_Y)),
+        (Some(at), _) => (frame.point_to_map(frame.point(at.translation)), frame.heading(at.rotation)),
         // The clone of a unit that has no `Transform`.
-        (None, Some(body)) if body.position.is_finite() => (body.position, body.heading.normalize_or(Vec2::NEG_Y)),
+        (None, Some(body)) if body.position.is_finite() => {
+            (frame.point_to_map(body.position), frame.flip(body.heading).normalize_or(Vec2::NEG_Y))
+        }
         (None, _) => (Vec2::ZERO, Vec2::NEG_Y),
     };
     let poses: Vec<(Vec2, Vec2)> = entities.iter().map(pose).collect();
@@ -95,9 +107,9 @@ fn register(world: &mut World, entities: &[Entity]) -> Result<()> {
     let mut known = world.resource_mut::<UnitEntities>();
     ids.iter().zip(entities).for_each(|(&id, &entity)| known.set(id, entity));
     let units = &Core::state_of(world).units;
-    let mirrors: Vec<_> =
-        ids.iter().filter_map(|&id| units.record(id).map(|record| (id, record.group, record.body))).collect();
-    let positions = mirrors.iter().map(|(.., body)| body.position).collect();
+    let added = || ids.iter().filter_map(|&id| units.get(id));
+    let mirrors: Vec<_> = added().map(|unit| (unit.id, unit.group, frame.body_to_world(unit.body))).collect();
+    let positions = added().map(|unit| unit.body.position).collect();
     _ = world.try_insert_batch(entities.iter().copied().zip(mirrors));
     Core::publish(world);
     note(world, || Command::SpawnAt { group: OWN_GROUP.into(), positions });

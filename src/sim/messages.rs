@@ -11,6 +11,7 @@ pub(super) struct MessagesPlugin;
 
 impl Plugin for MessagesPlugin {
     fn build(&self, app: &mut App) {
+        super::reports::add_messages(app);
         app.add_message::<Arrived>().register_type::<Arrived>();
         app.add_message::<Unreachable>().register_type::<Unreachable>();
         app.add_message::<Spawned>().register_type::<Spawned>();

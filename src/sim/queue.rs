@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Command;
-use crate::engine::UnitId;
+use crate::engine::{CommandId, UnitId};
 
-/// Tells the messages that one command leads to from those of others.
-#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct CommandId(u64);
+/// What the points and lengths of a command are measured in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Space {
+    World,
+    #[cfg_attr(not(feature = "game"), expect(dead_code))]
+    Cells,
+}
 
 /// The commands that wait for their ticks.
 pub(super) type Stamped = BTreeMap<u32, Vec<(CommandId, Command)>>;
@@ -18,7 +21,7 @@ pub(super) type Stamped = BTreeMap<u32, Vec<(CommandId, Command)>>;
 /// Commands that wait for the gap before the next tick. They are applied in the order in which they were sent.
 #[derive(Resource, Debug, Default)]
 pub struct CommandQueue {
-    pub(super) commands: Vec<(CommandId, Command)>,
+    pub(super) commands: Vec<(CommandId, Command, Space)>,
     pub(super) stamped: Stamped,
     /// The entities whose `Unit` or `Disabled` has changed, and the units whose entities are gone.
     pub(super) changed: Vec<Entity>,
@@ -34,8 +37,12 @@ impl CommandQueue {
 
     /// Like [`CommandQueue::send`], and returns the id that its messages will carry.
     pub fn submit(&mut self, command: Command) -> CommandId {
+        self.submit_in(Space::World, command)
+    }
+
+    pub(crate) fn submit_in(&mut self, space: Space, command: Command) -> CommandId {
         let id = self.next_id();
-        self.commands.push((id, command));
+        self.commands.push((id, command, space));
         id
     }
 

@@ -2,9 +2,11 @@
 
 use bevy::prelude::*;
 
+use super::obstacles::ObstacleEntities;
 use super::{Command, Core, UnitEntities, Units};
-use crate::engine::{GroupIndex, Task, UnitId};
+use crate::engine::{EntityKey, GroupIndex, Move, Target, Task, UnitId};
 use crate::files::{Error, Result, ensure};
+use crate::formation::Formation;
 
 /// One entry for each unit named, in the order that targets go by. It is `None` if the unit is gone.
 pub(crate) fn list_units(world: &World, units: &Units) -> Result<Vec<Option<UnitId>>> {
@@ -28,8 +30,27 @@ pub(crate) fn list_units(world: &World, units: &Units) -> Result<Vec<Option<Unit
     })
 }
 
+/// The same target by number, or [`Target::GONE`].
+pub(super) fn resolve_target(world: &World, target: Target) -> Target {
+    let state = Core::state_of(world);
+    let bits = match target {
+        Target::Entity(EntityKey(bits)) => bits,
+        // A recording could hold neither of these.
+        Target::Unit(id) if id >= state.units.roster.next_id() => return Target::GONE,
+        Target::Rect(rect) if !rect.overlaps(state.map.grid().bounds()) => return Target::Point(rect.min.as_vec2()),
+        Target::Rect(rect) => return rect.intersection(state.map.grid().bounds()).into(),
+        _ => return target,
+    };
+    let entity = Entity::from_bits(bits);
+    let obstacle = || world.resource::<ObstacleEntities>().obstacle_of(entity).map(Target::Obstacle);
+    UnitEntities::unit_of(world, entity).map(Target::Unit).or_else(obstacle).unwrap_or(Target::GONE)
+}
+
 /// The units that a command is for, by number. Rewrites the command to mean the same in a recording.
 pub(super) fn resolve(world: &World, command: &mut Command) -> Result<Vec<UnitId>> {
+    if let Some(target) = command.target_mut() {
+        *target = resolve_target(world, *target);
+    }
     let is_order = matches!(command, Command::Order { .. });
     let Some(units) = command.units_mut() else { return Ok(Vec::new()) };
     let listed = list_units(world, units)?;
@@ -45,6 +66,12 @@ pub(super) fn resolve(world: &World, command: &mut Command) -> Result<Vec<UnitId
     if let Command::Order { task: Task::Targets(targets), .. } = command {
         ensure!(targets.len() == listed.len(), "`targets` has {} points for {} units", targets.len(), listed.len());
         *targets = living.iter().map(|&(_, index)| targets[index]).collect();
+    }
+    if let Command::Order { task, .. } = command
+        && let Some(Move { formation: Formation::Places(places), .. }) = task.plan_mut()
+        && places.len() == listed.len()
+    {
+        *places = living.iter().map(|&(_, index)| places[index]).collect();
     }
     Ok(ids)
 }

@@ -5,7 +5,9 @@ use bevy::prelude::*;
 use rayon::prelude::*;
 
 use super::apply::apply_stamped;
-use super::{Clock, Core, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers, apply_commands};
+use super::{
+    Battlefield, Clock, Core, Frame, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers, apply_commands,
+};
 use crate::engine::{Body, Engine, UnitId};
 
 /// When more than one unit in this many has moved, copying all bodies in order is quicker than looking each up.
@@ -63,7 +65,7 @@ type Bodies<'w, 's> = Query<'w, 's, (&'static UnitId, &'static mut Body)>;
 
 fn move_units(
     mut core: ResMut<Core>,
-    entities: Res<UnitEntities>,
+    (entities, battlefield): (Res<UnitEntities>, Res<Battlefield>),
     mut bodies: Bodies,
     workers: Option<Res<Workers>>,
     mut clock: ResMut<Clock>,
@@ -73,7 +75,7 @@ fn move_units(
     let engine = &mut **core;
     Workers::install(workers.as_deref(), || {
         engine.run_crowd();
-        mirror_bodies(engine, &entities, &mut bodies);
+        mirror_bodies(engine, &entities, &battlefield.frame(), &mut bodies);
     });
     // A game may run the schedule by hand.
     if !clock.in_tick {
@@ -82,7 +84,7 @@ fn move_units(
     times.finish_stage(Stage::Crowd);
 }
 
-fn mirror_bodies(engine: &Engine, entities: &UnitEntities, bodies: &mut Bodies) {
+fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies: &mut Bodies) {
     let units = &engine.state().units;
     let moved = engine.moved_rows();
     if moved.iter().map(|rows| rows.len()).sum::<usize>() * FEW_TO_ONE > units.roster.len()
@@ -90,13 +92,15 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, bodies: &mut Bodies) 
     {
         for (ids, mut bodies) in tables {
             let pairs = ids.par_iter().zip(bodies.bypass_change_detection()).with_min_len(JOB_BODIES);
-            pairs.for_each(|(&id, body)| *body = units.roster.row(id).map_or(*body, |row| units.bodies[row]));
+            pairs.for_each(|(&id, body)| {
+                *body = units.roster.row(id).map_or(*body, |row| frame.body_to_world(&units.bodies[row]))
+            });
         }
         return;
     }
     for row in moved.into_iter().flatten().map(|&row| row as usize) {
         if let Some((_, mut body)) = entities.get(units.roster.id(row)).and_then(|entity| bodies.get_mut(entity).ok()) {
-            *body.bypass_change_detection() = units.bodies[row];
+            *body.bypass_change_detection() = frame.body_to_world(&units.bodies[row]);
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{Body, Clock, TercioSystems};
+use super::{Battlefield, Body, Clock, TercioSystems};
 
 /// Writes each unit's interpolated position and heading to its `Transform`, if it has one.
 ///
-/// The map's x and y are the world's x and z. The height is left alone, and `forward` points along the heading.
+/// The height is left alone. The map's [`Plane`](super::Plane) says which way a unit's front is.
 #[derive(Debug, Default)]
 pub struct TransformSyncPlugin;
 
@@ -18,11 +18,12 @@ impl Plugin for TransformSyncPlugin {
     }
 }
 
-fn follow_bodies(clock: Res<Clock>, mut units: Query<(&Body, &mut Transform)>) {
+fn follow_bodies(clock: Res<Clock>, battlefield: Res<Battlefield>, mut units: Query<(&Body, &mut Transform)>) {
+    let frame = battlefield.frame();
     for (body, mut transform) in &mut units {
         let (position, heading) = body.interpolated(clock.overstep());
-        let translation = Vec3::new(position.x, transform.translation.y, position.y);
-        let rotation = Quat::from_rotation_y(f32::atan2(-heading.x, -heading.y));
+        let translation = frame.moved_to(transform.translation, position);
+        let rotation = frame.rotation(heading);
         transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
     }
 }

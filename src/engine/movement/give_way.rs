@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
-use crate::engine::state::{Sidestep, State, UnitId, UnitStore, UnitView};
+use crate::engine::state::{Sidestep, State, Target, UnitId, UnitStore, UnitView};
 use crate::map::Grid;
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
@@ -114,7 +114,6 @@ fn is_in_its_way(unit: UnitView, sleeper: &Neighbor) -> bool {
 /// How a unit gives way to a waking neighbour, if it has to.
 fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_retreating: bool) -> Option<Sidestep> {
     let order = &state.orders[unit.assignment.order];
-    let is_mate = order.policy.mates && other.team == order.serial;
     let offset = unit.body.position - other.position;
     let width = unit.settings.radius + other.radius;
     let (way, speed) = other.preferred.normalize_and_length();
@@ -123,8 +122,15 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
         offset.dot(way) > 0.0 && aside.abs() < width + TOUCH_GAP && offset.length() < width + STEP_ASIDE_GAP;
     // Mates trade places instead, unless one only waits its turn.
     let is_deadlocked = !unit.steering.settled && unit.steering.stuck_ticks > DEADLOCK_TICKS;
-    let has_claim = other.retreating || !other.idle && (!is_mate || unit.follower.waiting || is_deadlocked);
-    if !has_claim || !is_in_line || speed < LEAST_SPEED_SHARE * unit.settings.speed {
+    let is_alike = |other: UnitView| other.assignment.role == unit.assignment.role;
+    let is_mate =
+        || order.policy.mates && other.team == order.serial && state.units.get(UnitId(other.id)).is_some_and(is_alike);
+    let has_claim = || other.retreating || !other.idle && (!is_mate() || unit.follower.waiting || is_deadlocked);
+    if !is_in_line
+        || speed < LEAST_SPEED_SHARE * unit.settings.speed
+        || !has_claim()
+        || is_coming_to(state, other, unit)
+    {
         return None;
     }
     let source = state.units.roster.row(UnitId(other.id)).filter(|_| other.retreating);
@@ -168,6 +174,13 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
         backs_away,
         cause_tick,
     })
+}
+
+/// Nobody makes way for one who is approaching it.
+fn is_coming_to(state: &State, other: &Neighbor, unit: UnitView) -> bool {
+    let approach =
+        state.units.get(UnitId(other.id)).and_then(|other| state.orders[other.assignment.order].policy.approach);
+    approach.is_some_and(|approach| approach.target == Target::Unit(unit.id))
 }
 
 /// Whether two units whose radii add up to `width` cannot pass each other at a point, going along `way`.

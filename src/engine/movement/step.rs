@@ -56,8 +56,9 @@ impl Step {
                     if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(units.settings[row].speed) };
                 if course.length_squared() > least_speed * least_speed {
                     body.heading = turned(body.heading, course);
-                } else if let Some(facing) =
-                    state.orders[units.assignments[row].order].facing.filter(|_| steering.settled)
+                } else if steering.settled
+                    && let assignment = &units.assignments[row]
+                    && let Some(facing) = assignment.facing.or(state.orders[assignment.order].facing)
                 {
                     body.heading = turned(body.heading, facing);
                 }

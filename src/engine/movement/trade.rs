@@ -46,7 +46,7 @@ pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
 fn wants_to_trade(state: &State, row: usize) -> bool {
     let unit = state.units.view(row);
     let order = &state.orders[unit.assignment.order];
-    if !order.policy.mates || order.members.len() < 2 || !order.refinements.is_empty() {
+    if !order.policy.mates || !order.policy.claims_places || order.members.len() < 2 || !order.refinements.is_empty() {
         return false;
     }
     let distance_squared = unit.body.position.distance_squared(unit.assignment.place.spot);

@@ -5,32 +5,35 @@ use rustc_hash::FxHashSet;
 use super::OrdersStage;
 use super::keep::list_places;
 use super::repeat::renew;
-use crate::engine::state::{Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId};
+use crate::engine::state::{
+    CommandId, Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId,
+};
 
 /// A unit told to stop picks its place this many seconds of travel ahead, so that it need not turn back.
 const BRAKING_SECONDS: f32 = 0.2;
 
-/// `units` is sorted, and all are in the game.
-pub(crate) fn issue(stage: &mut OrdersStage, units: Vec<UnitId>, mut task: Task, queue: bool) {
+/// The units are sorted, and all are in the game.
+pub(crate) fn issue(stage: &mut OrdersStage, mut new: QueuedOrder, queue: bool) {
     if queue {
-        stage.orders.queued.push(QueuedOrder { units, task });
+        stage.orders.queued.push(new);
         return;
     }
     stage.orders.queued.retain_mut(|queued| {
-        queued.retain(|id| units.binary_search(&id).is_err());
+        queued.retain(|id| new.units.binary_search(&id).is_err());
         !queued.units.is_empty()
     });
-    list_places(stage, &units, &mut task);
-    if !renew(stage, &units, &task) {
-        begin(stage, units, task);
+    list_places(stage, &new.units, &mut new.task);
+    if !renew(stage, &new) {
+        begin(stage, new.units, new.task, Some(new.command));
     }
 }
 
-fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task) {
+pub(super) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, command: Option<CommandId>) {
     if units.is_empty() {
         return;
     }
     let order = stage.orders.open(units.clone(), task);
+    stage.orders[order].command = command;
     for (index, row) in stage.roster.rows(&units).enumerate() {
         let body = &stage.bodies[row];
         let goal = match &stage.orders[order].task {
@@ -52,6 +55,8 @@ fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
     assignment.part = 0;
     assignment.role = 0;
     assignment.told = Told::Nothing;
+    assignment.news = None;
+    assignment.facing = None;
     assignment.errand = Errand::default();
 }
 
@@ -69,7 +74,7 @@ pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
         } else {
             queued.retain(|id| stage.roster.row(id).is_some());
             list_places(stage, &queued.units, &mut queued.task);
-            begin(stage, queued.units, queued.task);
+            begin(stage, queued.units, queued.task, Some(queued.command));
         }
     }
 }

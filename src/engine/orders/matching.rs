@@ -27,13 +27,14 @@ pub(super) fn match_places(stage: &mut OrdersStage, members: &mut Members, class
     let order = &mut stage.orders[members.order];
     order.refinements.clear();
     order.matched_roads.clear();
-    let is_matched = order.policy.mates && (order.task.plan().is_some() || order.displaced);
+    // Drawing a shape matches the units to its ideal places, which is as good unless some have moved.
+    let is_unmatched = order.displaced || order.policy.approach.is_some();
+    let is_matched = order.policy.mates && (order.task.plan().is_some() || is_unmatched);
     for class in classes.iter().filter(|class| is_matched && class.len() > 1) {
         let mut places: Vec<Place> = class.iter().map(|&index| members.places[index]).collect();
         let from: Vec<Vec2> = class.iter().map(|&index| members.positions[index]).collect();
         let spots = |places: &[Place]| places.iter().map(|place| place.spot).collect::<Vec<_>>();
-        // Drawing the shape matched the units to its ideal places, which is as good unless some have moved.
-        if order.displaced {
+        if is_unmatched {
             places = quick_match(&from, &spots(&places)).into_iter().map(|index| places[index as usize]).collect();
             class.iter().zip(&places).for_each(|(&index, &place)| members.places[index] = place);
         }

@@ -1,5 +1,6 @@
 //! The orders stage: from each unit's order to a place to stand.
 
+mod approach;
 mod give_up;
 mod issue;
 mod keep;
@@ -11,25 +12,35 @@ mod review;
 mod shape;
 mod spots;
 mod stage;
+mod surround;
+mod target;
 mod upkeep;
 mod wander;
 
+pub(super) use approach::face;
 pub(super) use issue::{issue, join};
 pub(super) use stage::OrdersStage;
+
+use super::state::Task;
 
 pub(super) fn run(stage: &mut OrdersStage) {
     matching::make_trades(stage);
     issue::start_queued_orders(stage);
+    for (units, command) in approach::lose_targets(stage) {
+        issue::begin(stage, units, Task::Stop, command);
+    }
     upkeep::drop_leavers(stage);
     issue::turn_patrols(stage);
     // Units that have just been ordered off must stop blocking the map before places are chosen on it.
     upkeep::update_map(stage);
     upkeep::heed_edits(stage);
     give_up::try_again(stage);
+    approach::follow_targets(stage);
     layout::lay_out(stage);
     matching::match_for_roads(stage);
     matching::refine(stage);
     wander::send_on_errands(stage);
+    approach::guide_members(stage);
     review::review(stage);
     give_up::give_up(stage);
 }

@@ -4,14 +4,15 @@
 use glam::Vec2;
 
 use super::OrdersStage;
-use crate::engine::state::{Move, OrderId, Place, Progress, Rework, Task, Told, UnitId};
+use super::approach::give_chase;
+use crate::engine::state::{Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId};
 
 /// A goal has moved a little if it is within this many metres of the old one, or this share of the way there.
 const SLIGHT_METRES: f32 = 3.0;
 const SLIGHT_SHARE: f32 = 0.1;
 
 /// Tells whether the units' present order could stand for the new one.
-pub(super) fn renew(stage: &mut OrdersStage, units: &[UnitId], task: &Task) -> bool {
+pub(super) fn renew(stage: &mut OrdersStage, QueuedOrder { units, task, command }: &QueuedOrder) -> bool {
     let Some(id) = sole_order(stage, units) else { return false };
     // For units that are already there, even a step is a new move, with its own direction to face.
     let is_under_way = stage.orders[id].progress == Progress::UnderWay;
@@ -42,8 +43,14 @@ pub(super) fn renew(stage: &mut OrdersStage, units: &[UnitId], task: &Task) -> b
                 }
             }
         }
+        (Task::Approach(old), Task::Approach(new)) if old == new => {}
+        (Task::Approach(_), Task::Approach(new)) => {
+            stage.orders[id].policy.approach = Some(*new);
+            give_chase(stage, id);
+        }
         _ => return false,
     }
+    stage.orders[id].command = Some(*command);
     restart(stage, id, task);
     true
 }
@@ -65,6 +72,7 @@ fn restart(stage: &mut OrdersStage, id: OrderId, task: &Task) {
     let mut any_loose = false;
     for row in stage.roster.rows(&order.members) {
         stage.assignments[row].told = Told::Nothing;
+        stage.assignments[row].news = None;
         any_loose |= stage.assignments[row].place.is_loose();
     }
     if any_loose {

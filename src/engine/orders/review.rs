@@ -1,7 +1,7 @@
 //! Keeps track of how far each order has got, and tells the game.
 
 use super::OrdersStage;
-use crate::engine::state::{Access, Event, OrderId, Place, Progress, Rework, Told};
+use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Rework, Told};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
 /// An order is reviewed this often, and that much less often for each so many members, up to a limit.
@@ -13,16 +13,24 @@ const NEARLY_ALL: f32 = 0.9;
 const NEAR: f32 = 1.5;
 
 pub(super) fn review(stage: &mut OrdersStage) {
+    for row in stage.roster.rows(stage.arrivals) {
+        let assignment = &stage.assignments[row];
+        if stage.orders[assignment.order].policy.announces && assignment.place.is_fulfilling() && stage.has_settled(row)
+        {
+            stage.report(row, News::Arrived);
+        }
+    }
     let due = stage.orders.ids_where(|order| {
         let period = REVIEW_TICKS * (1 + order.members.len() as u32 / MEMBERS_PER_DELAY).min(MAX_DELAYS);
         order.progress < Progress::AtRest && order.rework == Rework::None && is_due(stage.tick, order.serial, period)
     });
     for id in due {
         measure_progress(stage, id);
-        if stage.orders[id].cut_off && stage.orders[id].policy.announces {
+        let Order { cut_off, policy, .. } = stage.orders[id];
+        if cut_off && (policy.announces || policy.approach.is_some()) {
             tell(stage, id, Told::Unreachable, |place| place.access == Access::CutOff);
         }
-        if stage.orders[id].progress == Progress::AtRest && stage.orders[id].policy.announces {
+        if stage.orders[id].progress == Progress::AtRest && policy.announces {
             tell(stage, id, Told::Arrived, Place::is_fulfilling);
         }
     }
@@ -45,7 +53,7 @@ fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
     if !order.policy.claims_places {
         return;
     }
-    if near as f32 >= NEARLY_ALL * order.members.len() as f32 {
+    if near as f32 >= NEARLY_ALL * order.members.len() as f32 && order.policy.approach.is_none() {
         order.progress = Progress::NearlyThere;
     }
     if settled == order.members.len() && order.refinements.is_empty() {
@@ -64,6 +72,9 @@ pub(super) fn tell(stage: &mut OrdersStage, id: OrderId, news: Told, is_of_kind:
         }
     }
     if !units.is_empty() {
+        for row in stage.roster.rows(&units) {
+            stage.report(row, if news == Told::Arrived { News::Arrived } else { News::CutOff });
+        }
         stage.events.push(if news == Told::Arrived { Event::Arrived(units) } else { Event::Unreachable(units) });
     }
 }

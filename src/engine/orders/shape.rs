@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::OrdersStage;
 use super::members::{Members, lots, size_step};
+use super::target::Outline;
 use crate::engine::state::{Move, Place, Traveller};
 use crate::formation::{self, Formation, Places, quick_match};
 use crate::math;
@@ -22,7 +23,14 @@ struct Drawing {
 }
 
 pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
-    let Some(plan) = stage.orders[members.order].task.plan() else { return };
+    let order = &stage.orders[members.order];
+    if let Some(outline) = order.policy.approach.and_then(|approach| Outline::of(stage, approach.target)) {
+        // Each would go right up to the target, but keeps the ground that it is on if that is in range.
+        for (place, &position) in members.places.iter_mut().zip(&members.positions) {
+            *place = Place { ideal: outline.nearest(position), ..Place::at(position) };
+        }
+    }
+    let Some(plan) = order.task.plan() else { return };
     let facing = facing_of(stage, members, plan);
     let listed = match &plan.formation {
         Formation::Places(points) if points.len() == members.rows.len() => Some(points),

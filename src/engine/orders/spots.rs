@@ -7,6 +7,8 @@ use glam::Vec2;
 
 use super::OrdersStage;
 use super::members::{Members, size_step};
+use super::surround::Surround;
+use super::target::Outline;
 use crate::engine::state::{Access, Move, Order, Traveller};
 use crate::formation::{Claims, FreeGround, Vicinity};
 use crate::map::{Footprint, MapView};
@@ -39,7 +41,7 @@ struct Class<'a> {
 pub(super) fn room_round_places(order: &Order) -> f32 {
     let radius = order.spaced_radius;
     let spacing = order.task.plan().map_or(3.0 * radius, |plan| plan.spacing_for(radius));
-    let has_ranks = order.policy.mates && order.members.len() > 1;
+    let has_ranks = order.policy.mates && order.members.len() > 1 && order.policy.approach.is_none();
     if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING) - radius } else { 0.0 }
 }
 
@@ -48,16 +50,27 @@ pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims:
     let order = &stage.orders[members.order];
     let first_claim = claims.len();
     let mut classes = classes(stage, order, members);
-    let shift = match order.task.plan() {
-        Some(plan) => place_formation(plan.to, &mut classes, members, claims),
-        None => {
+    let mut shift = Vec2::ZERO;
+    let target =
+        order.policy.approach.and_then(|approach| Some((Outline::of(stage, approach.target)?, approach.range())));
+    match (order.task.plan(), &target) {
+        (Some(plan), _) => shift = place_formation(plan.to, &mut classes, members, claims),
+        (_, Some((outline, range))) => place_round(outline, *range, &mut classes, members, claims),
+        _ => {
+            members.places.iter_mut().for_each(|place| place.access = Access::Open);
+            for class in &mut classes {
+                class.refused = class.ground.claim_free(&class.spots, |_| true, claims);
+            }
             place_one_by_one(&mut classes, members, order.policy.stands, claims);
-            Vec2::ZERO
         }
-    };
+    }
     claims.reserve_room(first_claim, room_round_places(order));
     for class in &classes {
         class.members.iter().zip(&class.spots).for_each(|(&index, &spot)| members.places[index].spot = spot);
+    }
+    // Round a target the best place is the one that there is, so that looking again moves nobody.
+    for place in members.places.iter_mut().filter(|place| target.is_some() && place.access == Access::Open) {
+        place.ideal = place.spot;
     }
     let classes = classes.into_iter().map(|class| class.members).collect();
     let order = &mut stage.orders[members.order];
@@ -155,12 +168,28 @@ fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claim
     fits.first().map_or(Vec2::ZERO, |&(_, shift, _)| shift)
 }
 
-/// Moves each place that is not free to ground near itself. Those in one small square look for it together.
-fn place_one_by_one(classes: &mut [Class], members: &mut Members, stands: bool, claims: &mut Claims) {
+/// Those with a spot in range keep it, the nearest of the rest take what room is left, and the others wait close by.
+fn place_round(outline: &Outline, range: f32, classes: &mut [Class], members: &mut Members, claims: &mut Claims) {
     members.places.iter_mut().for_each(|place| place.access = Access::Open);
     for class in classes.iter_mut() {
-        class.refused = class.ground.claim_free(&class.spots, |_| true, claims);
+        let surround = Surround { outline, range, ground: class.ground };
+        let position = |i: usize| members.positions[class.members[i]];
+        let keeps =
+            |i: usize, claims: &mut Claims| surround.try_claim(members.places[class.members[i]].spot, 0.0, claims);
+        let (kept, mut rest): (Vec<usize>, Vec<usize>) = (0..class.members.len()).partition(|&i| keeps(i, claims));
+        kept.into_iter().for_each(|i| class.spots[i] = members.places[class.members[i]].spot);
+        rest.sort_by(|&a, &b| outline.gap(position(a), 0.0).total_cmp(&outline.gap(position(b), 0.0)));
+        let found = surround.claim(math::centroid(rest.iter().map(|&i| position(i))), rest.len(), claims);
+        rest.iter().zip(&found).for_each(|(&i, &spot)| class.spots[i] = spot);
+        let waiting = &rest[found.len()..];
+        let spots: Vec<Vec2> = waiting.iter().map(|&i| class.spots[i]).collect();
+        class.refused = class.ground.claim_free(&spots, |_| true, claims).into_iter().map(|i| waiting[i]).collect();
     }
+    place_one_by_one(classes, members, false, claims);
+}
+
+/// Moves each place that is not free to ground near itself. Those in one small square look for it together.
+fn place_one_by_one(classes: &mut [Class], members: &mut Members, stands: bool, claims: &mut Claims) {
     for class in classes {
         let mut clusters = BTreeMap::<[i32; 2], (Vec2, Vec<usize>)>::new();
         for i in std::mem::take(&mut class.refused) {

@@ -1,8 +1,8 @@
 //! What the orders stage reads and writes.
 
 use crate::engine::state::{
-    Assignment, Body, Event, GroupIndex, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State, Steering,
-    Traffic, Unit, UnitId, WorldMap,
+    Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State,
+    Steering, Traffic, Unit, UnitId, WorldMap,
 };
 
 pub(crate) struct OrdersStage<'a> {
@@ -22,6 +22,7 @@ pub(crate) struct OrdersStage<'a> {
     pub traffic: &'a Traffic,
     pub steering: &'a [Steering],
     pub trades: &'a [[UnitId; 2]],
+    pub arrivals: &'a [UnitId],
 }
 
 impl<'a> OrdersStage<'a> {
@@ -42,6 +43,7 @@ impl<'a> OrdersStage<'a> {
             traffic: &state.traffic,
             steering: &state.units.steering,
             trades: &state.trades,
+            arrivals: &state.arrivals,
         }
     }
 
@@ -49,6 +51,16 @@ impl<'a> OrdersStage<'a> {
     pub(super) fn send(&mut self, row: usize, place: Place) {
         self.sleep.wake(row, self.roster.id(row));
         self.assignments[row].send_to(place);
+    }
+
+    /// Tells the game of one unit, unless that is what it last heard.
+    pub(super) fn report(&mut self, row: usize, news: News) {
+        let assignment = &mut self.assignments[row];
+        if assignment.news.replace(news) != Some(news)
+            && let Some(command) = self.orders[assignment.order].command
+        {
+            self.events.push(Event::Unit(self.roster.id(row), command, news));
+        }
     }
 
     /// Sets an order's pace to the speed of its slowest member.

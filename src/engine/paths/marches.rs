@@ -68,6 +68,7 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
         serial: order.serial,
         layout: order.layout,
         traveller,
+        front_rank: None,
         search: Arc::new(FlowField::new(map.nav, map.footprint(), hub, members.len(), extent)),
         centre,
         ideal_centre,
@@ -87,6 +88,8 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
     });
     march.layout = order.layout;
     march.traveller = traveller;
+    let ranks = || rows().map(|row| seen.settings[row].rank);
+    march.front_rank = ranks().min().filter(|&least| ranks().any(|rank| rank > least));
     march.centre = centre;
     march.ideal_centre = ideal_centre;
     march.extent = extent;

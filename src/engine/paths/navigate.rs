@@ -37,6 +37,8 @@ const ON_POINT: f32 = 0.1;
 const MAX_ESCAPE_CELLS: i32 = 64;
 /// It heads this far into the first open cell.
 const ESCAPE_DEPTH: f32 = 0.4;
+/// The metres that the place of a chaser moves before it looks for its way again.
+const CHASE_SLACK: f32 = 1.0;
 /// A driven unit aims this many metres ahead.
 const DRIVE_METRES: f32 = 100.0;
 /// A unit that walks freely but has got no nearer for this long has lost the road.
@@ -99,7 +101,7 @@ fn update(
         let due_tick = seen.tick + turn() % spread;
         *follower =
             PathFollower { serial: order.serial, goal: assignment.place.spot, due_tick, ..PathFollower::default() };
-    } else if follower.goal != assignment.place.spot {
+    } else if follower.goal != assignment.place.spot && !is_same_chase(order, follower, assignment.place.spot) {
         // A patrol's next leg, say, is a new journey; a trade of places is not.
         follower.on_last_leg &= follower.goal.distance(assignment.place.spot) < REUSE_METRES;
         follower.goal = assignment.place.spot;
@@ -111,6 +113,11 @@ fn update(
         Navigator::new(seen, traffic, row).heed_edits(follower, route);
     }
     if follower.due_tick <= seen.tick { Navigator::new(seen, traffic, row).look(follower, route) } else { None }
+}
+
+/// A chaser's place moves in every tick, and the straight way to it need not be tested as often.
+fn is_same_chase(order: &Order, follower: &PathFollower, spot: Vec2) -> bool {
+    order.policy.approach.is_some() && order.surrounded.is_none() && follower.goal.distance(spot) < CHASE_SLACK
 }
 
 /// One unit, as it looks for its way.

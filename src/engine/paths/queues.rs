@@ -13,6 +13,9 @@ const SAME_ENTRY: f32 = 8.0;
 const ON_ROAD: f32 = 4.0;
 const QUEUE_REACH: f32 = 12.0;
 
+/// The metres that a unit of a rear rank may be ahead of its station.
+const MAX_REAR_LEAD: f32 = 3.0;
+
 /// A way into a chokepoint that members of one march have tickets for.
 struct Entry {
     point: Vec2,
@@ -26,6 +29,7 @@ pub(super) fn form(stage: &mut PathsStage) {
         follower.waiting = false;
     }
     halt_at_crossings(stage);
+    let_front_ranks_pass(stage);
     for (id, entries) in queue_ticket_holders(stage) {
         queue_behind(stage, id, &entries);
     }
@@ -38,6 +42,23 @@ fn halt_at_crossings(stage: &mut PathsStage) {
             let follower = &mut stage.followers[row];
             follower.waiting = follower.leg == Leg::Lanes && follower.lane.here.x < march.crossing.waits_at;
             follower.queueing = follower.waiting;
+        }
+    }
+}
+
+/// One of a rear rank who is well ahead of its station stands, and so steps aside for those who belong in front.
+fn let_front_ranks_pass(stage: &mut PathsStage) {
+    let seen = &stage.seen;
+    for (&id, march) in &stage.traffic.marches {
+        let Some(front_rank) = march.front_rank else { continue };
+        for row in seen.roster.rows(seen.members(id)).filter(|&row| seen.settings[row].rank > front_rank) {
+            let follower = &mut stage.followers[row];
+            let lead = follower.lane.here.x - march.along - march.station(&seen.assignments[row].place).x;
+            let has_room = || march.lanes.as_ref().is_some_and(|lanes| !lanes.is_walled(follower.lane.here.x));
+            if follower.leg == Leg::Lanes && lead > MAX_REAR_LEAD && has_room() {
+                follower.waiting = true;
+                follower.queueing = true;
+            }
         }
     }
 }

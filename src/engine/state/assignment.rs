@@ -3,6 +3,8 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::News;
+
 /// A unit that falls asleep within this distance of its spot steps exactly onto it.
 pub(crate) const EXACT_METRES: f32 = 0.004;
 
@@ -62,7 +64,7 @@ impl Place {
     }
 }
 
-/// The last thing that the game was told of a unit under its present order.
+/// The last thing that the game was told of a unit, together with its mates, under its present order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Told {
     Nothing,
@@ -88,6 +90,10 @@ pub(crate) struct Assignment {
     /// Counts the times that the unit has been sent off, so that later stages know to start afresh.
     pub journey: u16,
     pub told: Told,
+    /// The last thing that the game was told of this unit alone.
+    pub news: Option<News>,
+    /// The way that it turns once it stands, if that is not its order's.
+    pub facing: Option<Vec2>,
     pub errand: Errand,
 }
 
@@ -100,6 +106,8 @@ impl Assignment {
             place: Place::at(point),
             journey: 0,
             told: Told::Nothing,
+            news: None,
+            facing: None,
             errand: Errand::default(),
         }
     }

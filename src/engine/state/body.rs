@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// Where a unit is on the map, in metres. Ticks write it without triggering change detection.
+/// Where a unit is, in metres or the units of the map's [`Frame`](crate::sim::Frame). Ticks write it without triggering change detection.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     pub(crate) position: Vec2,

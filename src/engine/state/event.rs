@@ -1,14 +1,31 @@
 //! What the engine has to tell a game. Events are not part of the state.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::UnitId;
 use crate::map::CellRect;
+
+/// Tells the messages that one command leads to from those of others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CommandId(pub(crate) u64);
+
+/// What can happen to one unit under an order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum News {
+    Arrived,
+    InRange,
+    OutOfRange,
+    TargetLost,
+    CutOff,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) enum Event {
     Arrived(Vec<UnitId>),
     Unreachable(Vec<UnitId>),
+    /// The command is the one that gave the unit its order.
+    Unit(UnitId, CommandId, News),
     WallsChanged(CellRect),
     /// These units were put or sent to points off the map, of which this is the first.
     OffMap(Vec<UnitId>, Vec2),

@@ -20,6 +20,8 @@ pub(crate) struct March {
     pub layout: u32,
     /// Its largest member.
     pub traveller: Traveller,
+    /// The lowest rank in it, if it has several.
+    pub front_rank: Option<u8>,
     /// Leads to the middle of the formation's ground. Saved states share it until it changes.
     pub search: Arc<FlowField>,
     /// The middle of the formation's ground, and of its shape before that was shifted to fit.

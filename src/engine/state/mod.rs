@@ -1,5 +1,6 @@
 //! The data of a game. Nothing here decides anything: the stages do.
 
+mod approach;
 mod assignment;
 mod body;
 mod event;
@@ -19,9 +20,11 @@ mod unit;
 mod walls;
 mod whole;
 
+pub use approach::{Approach, EntityKey, Target};
 pub(crate) use assignment::{Access, Assignment, EXACT_METRES, Errand, MarchId, OrderId, Place, Told};
 pub use body::Body;
-pub(crate) use event::Event;
+pub use event::CommandId;
+pub(crate) use event::{Event, News};
 pub(crate) use follower::{LanePosition, Leg, PathFollower, Ticket};
 pub(crate) use group::{Group, GroupIndex, Groups, Model, Seed};
 pub(crate) use layer::{Blocker, LayerKey, Traveller};
@@ -32,10 +35,11 @@ pub(crate) use policy::Policy;
 pub(crate) use roster::Roster;
 pub use roster::UnitId;
 pub(crate) use sleep::Sleep;
-pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings};
+pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed};
 pub(crate) use store::{UnitRecord, UnitStore, UnitView};
-pub(crate) use task::check_points;
 pub use task::{Move, Task};
+pub(crate) use task::{check_points, check_target};
 pub use unit::{Setting, Unit};
+pub use walls::ObstacleId;
 pub(crate) use walls::Walls;
 pub(crate) use whole::State;

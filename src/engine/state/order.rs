@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{OrderId, Place, Policy, Task, UnitId};
+use super::{CommandId, OrderId, Place, Policy, Task, UnitId};
 use crate::formation::Matching;
 use crate::map::CellRect;
 
@@ -50,6 +50,8 @@ pub(crate) struct Obstruction {
 pub(crate) struct Order {
     /// Counts up. Where two meet with no room to pass, the lower goes first.
     pub serial: u32,
+    /// The command that gave it, unless its members have had none.
+    pub command: Option<CommandId>,
     pub task: Task,
     pub policy: Policy,
     /// By number. It may list units that have left, until [`Orders::thinned`] is dealt with.
@@ -83,6 +85,8 @@ pub(crate) struct Order {
     pub obstructions: Vec<Obstruction>,
     /// How often members have tried again only because an obstruction moved.
     pub retries: u8,
+    /// Where the target of an approach stood when places were claimed round it, and at which tick.
+    pub surrounded: Option<(Vec2, u32)>,
 }
 
 impl Order {
@@ -110,11 +114,12 @@ impl Order {
     }
 }
 
-/// An order that waits for its units to finish what they are doing.
+/// An order that has yet to begin.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct QueuedOrder {
     pub units: Vec<UnitId>,
     pub task: Task,
+    pub command: CommandId,
 }
 
 impl QueuedOrder {
@@ -155,6 +160,7 @@ impl Orders {
         self.issued += 1;
         let order = Order {
             serial: self.issued,
+            command: None,
             policy: Policy::of(&task),
             task,
             members,
@@ -175,6 +181,7 @@ impl Orders {
             matched_roads: BTreeMap::new(),
             obstructions: Vec::new(),
             retries: 0,
+            surrounded: None,
         };
         let id = self.vacant.pop().unwrap_or(OrderId(self.slots.len() as u32));
         self.slots.resize_with(self.slots.len().max(id.0 as usize + 1), || None);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::{Approach, Task};
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Policy {
@@ -23,6 +23,8 @@ pub(crate) struct Policy {
     pub announces: bool,
     /// They walk this way, at this share of their speed, and have no place at all.
     pub drive: Option<Vec2>,
+    /// Their places are round a target. They claim them only while it stands still.
+    pub approach: Option<Approach>,
 }
 
 impl Policy {
@@ -36,6 +38,7 @@ impl Policy {
             Task::Targets(_) => Self { announces: true, ..travels },
             Task::Stop => Self { mates: true, ..stands },
             Task::Hold => Self { holds: true, ..stands },
+            Task::Approach(approach) => Self { approach: Some(*approach), mates: true, delays_queue: true, ..none },
             Task::Wander { .. } => none,
             Task::Drive(direction) => Self { drive: Some(direction.clamp_length_max(1.0)), ..none },
         }

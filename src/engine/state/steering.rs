@@ -5,6 +5,21 @@ use serde::{Deserialize, Serialize};
 
 use super::Assignment;
 
+/// Arrival speed at `d` metres is the lesser of √(`BRAKING` d) and `CREEP` d.
+const BRAKING: f32 = 10.0;
+const CREEP: f32 = 6.0;
+
+/// The most metres a second that a unit makes with some metres left to its place.
+#[inline]
+pub(crate) fn arrival_speed(metres: f32) -> f32 {
+    (BRAKING * metres).sqrt().min(CREEP * metres)
+}
+
+/// The inverse of [`arrival_speed`].
+pub(crate) fn arrival_distance(speed: f32) -> f32 {
+    (speed * speed / BRAKING).max(speed / CREEP)
+}
+
 /// The steering stage writes it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Steering {

@@ -113,7 +113,6 @@ impl UnitStore {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct UnitView<'a> {
     pub id: UnitId,
-    #[cfg_attr(not(feature = "game"), expect(dead_code))]
     pub row: usize,
     pub group: GroupIndex,
     pub settings: &'a Unit,

@@ -3,13 +3,14 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::UnitId;
+use super::{Approach, Target, UnitId};
 use crate::files::{Result, ensure};
 use crate::formation::Formation;
 use crate::math;
 
 /// Points may lie off the map, but not further than this from its corner.
 const MAX_COORDINATE: f32 = 10_000.0;
+const MAX_RANGE: f32 = 500.0;
 const MAX_SPACING: f32 = 100.0;
 
 /// What an order tells units to do.
@@ -35,6 +36,8 @@ pub enum Task {
     },
     /// Keep walking in a direction, at a share of full speed given by its length.
     Drive(Vec2),
+    /// Go to a unit, a point or a building until it is in range.
+    Approach(Approach),
 }
 
 impl Task {
@@ -79,7 +82,11 @@ impl Task {
             Self::Patrol(_, points) | Self::Targets(points) | Self::Wander { points, .. } => &points[..],
             _ => &[],
         };
-        self.plan().map(|plan| plan.to).into_iter().chain(further.iter().copied())
+        let first = match self {
+            Self::Approach(Approach { target: Target::Point(point), .. }) => Some(*point),
+            _ => self.plan().map(|plan| plan.to),
+        };
+        first.into_iter().chain(further.iter().copied())
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -96,6 +103,10 @@ impl Task {
                 ensure!((0.0..=3600.0).contains(pause), "`pause` must be from 0 to 3,600 seconds");
                 check_points("points", points)
             }
+            Self::Approach(approach) => {
+                ensure!((0.0..=MAX_RANGE).contains(&approach.range()), "`within` must be from 0 to {MAX_RANGE}");
+                check_target(approach.target)
+            }
             Self::Stop | Self::Hold => Ok(()),
         }
     }
@@ -104,6 +115,12 @@ impl Task {
 impl From<Move> for Task {
     fn from(plan: Move) -> Self {
         Self::Move(plan)
+    }
+}
+
+impl From<Approach> for Task {
+    fn from(approach: Approach) -> Self {
+        Self::Approach(approach)
     }
 }
 
@@ -218,6 +235,17 @@ impl Move {
             Formation::Shape(_) | Formation::Picture(_) | Formation::Keep => {}
         }
         check_points("to", &[self.to])
+    }
+}
+
+pub(crate) fn check_target(target: Target) -> Result<()> {
+    match target {
+        Target::Point(point) => check_points("to", &[point]),
+        Target::Rect(rect) => {
+            ensure!(!rect.is_empty(), "`rect` is empty");
+            check_points("rect", &[rect.min.as_vec2(), rect.max.as_vec2()])
+        }
+        Target::Unit(_) | Target::Obstacle(_) | Target::Entity(_) => Ok(()),
     }
 }
 

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{Result, ensure};
 
-/// Makes an entity a unit, standing at its `Transform`'s x and z. Despawn it, or remove this, at any time.
+/// Makes an entity a unit, standing at its `Transform`. Despawn it, or remove this, at any time.
 ///
-/// Insert it again to change its settings. Values out of [`Setting::range`] are clamped. While its entity is disabled
+/// Lengths are metres, unless the map's [`Frame`](crate::sim::Frame) has other units. Insert it again to change its
+/// settings. Values out of [`Setting::range`], which is in cells, are clamped. While its entity is disabled
 /// the unit is out of the game, and a clone of its entity is a new unit.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -86,6 +87,8 @@ impl Unit {
     }
 
     /// A copy with one setting changed, clamped to its range. A value that is not a number changes nothing.
+    ///
+    /// The ranges are in cells, so where a cell is not one unit of the world, use [`Unit::with_radius`] and its like.
     #[must_use]
     pub fn with(mut self, setting: Setting, value: f32) -> Self {
         let value = if value.is_nan() {
@@ -93,6 +96,11 @@ impl Unit {
         } else {
             value.clamp(*setting.range().start(), *setting.range().end())
         };
+        self.set(setting, value);
+        self
+    }
+
+    pub(crate) fn set(&mut self, setting: Setting, value: f32) {
         match setting {
             Setting::Radius => self.radius = value,
             Setting::Speed => self.speed = value,
@@ -106,7 +114,6 @@ impl Unit {
             Setting::Team => self.team = value as u8,
             Setting::Rank => self.rank = value as u8,
         }
-        self
     }
 
     /// One setting as a number.
@@ -137,10 +144,6 @@ impl Unit {
             .filter(|&&setting| self.get(setting) != base.get(setting))
             .map(|&s| (s, self.get(s)))
             .collect()
-    }
-
-    pub(crate) fn clamped(&self) -> Self {
-        Self::default().with_all(&self.changes_from(&Self::default()))
     }
 }
 
@@ -198,6 +201,11 @@ impl Setting {
 
     pub(crate) fn is_whole(self) -> bool {
         matches!(self, Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval | Self::Team | Self::Rank)
+    }
+
+    /// Whether it is a length or a speed.
+    pub(crate) fn is_length(self) -> bool {
+        matches!(self, Self::Radius | Self::Speed | Self::NeighborDistance | Self::PersonalSpace)
     }
 
     pub(crate) fn check(self, value: f32) -> Result<()> {

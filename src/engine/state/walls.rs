@@ -1,4 +1,4 @@
-//! The walls of a running game, some of which clear themselves.
+//! What is solid in a running game: walls, some of which clear themselves, and the obstacles that stand on the map.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,19 +8,48 @@ use serde::{Deserialize, Serialize};
 
 use crate::map::{CellRect, Grid, SparseGrid};
 
+/// An obstacle's number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ObstacleId(pub u32);
+
+/// What stands on a cell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Cover {
+    obstacles: u32,
+    /// Whether there is a wall under them.
+    hides_wall: bool,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Walls {
-    /// Saved states share it until it changes.
+    /// Solid where there is a wall or an obstacle. Saved states share it until it changes.
     pub grid: Arc<Grid>,
-    /// For each cell that is solid only for a while, the tick at which it clears.
+    /// For each cell that is a wall only for a while, the tick at which it clears.
     ends_at_tick: SparseGrid<u32>,
     /// The walls that clear themselves, by the tick at which they do.
     pub expiries: BTreeMap<u32, Vec<CellRect>>,
+    pub obstacles: BTreeMap<ObstacleId, Vec<CellRect>>,
+    covers: SparseGrid<Cover>,
+    /// One more than the highest number that an obstacle has had.
+    pub next_obstacle: u32,
 }
 
 impl Walls {
     pub fn new(grid: Arc<Grid>) -> Self {
-        Self { grid, ends_at_tick: SparseGrid::default(), expiries: BTreeMap::new() }
+        Self {
+            grid,
+            ends_at_tick: SparseGrid::default(),
+            expiries: BTreeMap::new(),
+            obstacles: BTreeMap::new(),
+            covers: SparseGrid::default(),
+            next_obstacle: 0,
+        }
+    }
+
+    /// Whether a cell would be solid with no obstacle on it.
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        self.grid.is_solid(cell)
+            && matches!(self.covers.get(cell), Cover { obstacles: 0, .. } | Cover { hides_wall: true, .. })
     }
 
     pub fn is_temporary(&self, cell: IVec2) -> bool {
@@ -31,18 +60,18 @@ impl Walls {
         if !self.expiries.is_empty() {
             rect.cells().for_each(|cell| self.ends_at_tick.set(cell, 0));
         }
-        Arc::make_mut(&mut self.grid).set_solid(rect, solid);
+        self.paint(rect, |_| solid);
     }
 
     pub fn block_until(&mut self, rect: CellRect, tick: u32) {
         for cell in rect.cells() {
             let earlier = self.ends_at_tick.get(cell);
-            if earlier > 0 || !self.grid.is_solid(cell) {
+            if earlier > 0 || !self.is_wall(cell) {
                 self.ends_at_tick.set(cell, earlier.max(tick));
             }
         }
         self.expiries.entry(tick).or_default().push(rect);
-        Arc::make_mut(&mut self.grid).set_solid(rect, true);
+        self.paint(rect, |_| true);
     }
 
     /// Clears the walls whose time is up, and returns where they were.
@@ -55,14 +84,51 @@ impl Walls {
             let mut stays = Vec::new();
             for cell in rect.cells() {
                 let ended = (1..=now).contains(&self.ends_at_tick.get(cell));
-                stays.push(!ended && self.grid.is_solid(cell));
+                stays.push(!ended && self.is_wall(cell));
                 if ended {
                     self.ends_at_tick.set(cell, 0);
                 }
             }
             let mut stays = stays.into_iter();
-            Arc::make_mut(&mut self.grid).paint(rect, |_| stays.next() == Some(true));
+            self.paint(rect, |_| stays.next() == Some(true));
         }
         cleared
+    }
+
+    /// Puts an obstacle, which must not be there yet, on some cells of the map.
+    pub fn add_obstacle(&mut self, id: ObstacleId, cells: Vec<CellRect>) {
+        self.count_obstacle(&cells, 1);
+        self.obstacles.insert(id, cells);
+        self.next_obstacle = self.next_obstacle.max(id.0.saturating_add(1));
+    }
+
+    /// Returns the cells that it stood on.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Vec<CellRect> {
+        let cells = self.obstacles.remove(&id).unwrap_or_default();
+        self.count_obstacle(&cells, -1);
+        cells
+    }
+
+    fn count_obstacle(&mut self, cells: &[CellRect], change: i32) {
+        for &rect in cells {
+            let mut walls = rect.cells().map(|cell| self.is_wall(cell)).collect::<Vec<_>>().into_iter();
+            for cell in rect.cells() {
+                let obstacles = self.covers.get(cell).obstacles.saturating_add_signed(change);
+                self.covers.set(cell, Cover { obstacles, hides_wall: false });
+            }
+            self.paint(rect, |_| walls.next() == Some(true));
+        }
+    }
+
+    /// Sets where there are walls in a rectangle of the map, row by row.
+    fn paint(&mut self, rect: CellRect, mut is_wall: impl FnMut(IVec2) -> bool) {
+        Arc::make_mut(&mut self.grid).paint(rect, |cell| {
+            let is_wall = is_wall(cell);
+            let Cover { obstacles, .. } = self.covers.get(cell);
+            if obstacles > 0 {
+                self.covers.set(cell, Cover { obstacles, hides_wall: is_wall });
+            }
+            is_wall || obstacles > 0
+        });
     }
 }

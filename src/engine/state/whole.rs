@@ -20,6 +20,8 @@ pub(crate) struct State {
     pub traffic: Traffic,
     /// The mates that the crowd stage found would do better to swap places, for the next tick's orders stage.
     pub trades: Vec<[UnitId; 2]>,
+    /// The units that the steering stage found had just reached their places, likewise.
+    pub arrivals: Vec<UnitId>,
 }
 
 impl State {
@@ -33,6 +35,7 @@ impl State {
             orders: Orders::default(),
             traffic: Traffic::default(),
             trades: Vec::new(),
+            arrivals: Vec::new(),
         }
     }
 

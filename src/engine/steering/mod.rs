@@ -9,6 +9,7 @@ mod situation;
 use rayon::prelude::*;
 
 use super::state::{State, Steering};
+use progress::Milestone;
 use situation::{Inputs, Situation};
 
 /// Units in one job for the thread pool.
@@ -28,18 +29,22 @@ pub(super) fn run(state: &mut State) {
     };
     let jobs = units.steering.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, steering)| {
         let awake = (job * JOB_UNITS..).zip(steering).filter(|&(row, _)| !units.sleep.is_asleep(row));
-        awake.filter_map(|(row, steering)| steer(steering, &inputs.situation(row)).then_some(row))
+        awake.filter_map(|(row, steering)| Some((row, steer(steering, &inputs.situation(row))?)))
     });
-    for row in jobs.collect::<Vec<usize>>() {
+    state.arrivals.clear();
+    for (row, milestone) in jobs.collect::<Vec<_>>() {
+        if milestone == Milestone::Settled {
+            state.arrivals.push(units.roster.id(row));
+            continue;
+        }
         let Steering { journey, evictions, .. } = units.steering[row];
         units.steering[row] = Steering { journey, evictions, has_slept: true, ..Steering::default() };
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
 }
 
-/// Tells whether the unit is ready to sleep.
 #[inline]
-fn steer(steering: &mut Steering, situation: &Situation) -> bool {
+fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     progress::track(steering, situation);
     let velocity = rules::seek(steering, situation);
     let velocity = rules::bear_right(velocity, situation);

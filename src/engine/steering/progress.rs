@@ -26,6 +26,8 @@ const STILL: f32 = 0.05;
 /// It sleeps once it has been still on its place for this long, or beside it for longer.
 const CALM_TICKS: u8 = 8;
 const CALM_BESIDE_TICKS: u8 = 24;
+/// Beside a target it is soon sent on, and enemies should not plan round it meanwhile.
+const CALM_IN_RANGE_TICKS: u8 = 45;
 /// The cosine within which it faces the way that it should.
 const FACING: f32 = 0.9999;
 
@@ -61,9 +63,15 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
     }
 }
 
-/// Notes arrival, and tells whether the unit is ready to sleep.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Milestone {
+    /// It has just reached its place.
+    Settled,
+    ReadyToSleep,
+}
+
 #[inline]
-pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> bool {
+pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
     if distance_left > REACHED || situation.follower.leg != Leg::Direct {
@@ -77,15 +85,18 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> bool {
             steering.evictions = Evictions { count, last_tick: situation.tick };
         }
         steering.calm_ticks = 0;
-        return false;
+        return None;
     }
-    steering.settled = true;
+    let was_settled = std::mem::replace(&mut steering.settled, true);
     let is_still = body.velocity.length_squared() < STILL * STILL && sidestep.is_over(situation.tick);
     steering.calm_ticks = if is_still { steering.calm_ticks.saturating_add(1) } else { 0 };
     let needed = match () {
+        () if order.policy.approach.is_some() => CALM_IN_RANGE_TICKS,
         () if distance_left > EXACT_METRES => CALM_BESIDE_TICKS,
         () if order.policy.holds => 1,
         () => CALM_TICKS,
     };
-    steering.calm_ticks >= needed && order.facing.is_none_or(|facing| body.heading.dot(facing) > FACING)
+    let facing = situation.assignment.facing.or(order.facing);
+    let is_ready = steering.calm_ticks >= needed && facing.is_none_or(|facing| body.heading.dot(facing) > FACING);
+    if is_ready { Some(Milestone::ReadyToSleep) } else { (!was_settled).then_some(Milestone::Settled) }
 }

@@ -4,11 +4,8 @@ use glam::Vec2;
 
 use super::situation::Situation;
 use crate::crowd::Agent;
-use crate::engine::state::{Leg, Progress, Steering};
+use crate::engine::state::{Leg, Progress, Steering, arrival_speed};
 
-/// Arrival speed at `d` metres is the lesser of √(`BRAKING` d) and `CREEP` d.
-const BRAKING: f32 = 10.0;
-const CREEP: f32 = 6.0;
 /// An idle unit returns to its place at this share of its speed.
 const STROLL: f32 = 0.6;
 /// The tangent of the sharpest turn to the right: 45 degrees.
@@ -31,8 +28,7 @@ pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
     if !matches!(follower.leg, Leg::Direct | Leg::Escape) {
         return situation.direction * cruise;
     }
-    let distance = situation.distance_left;
-    situation.direction * cruise.min((BRAKING * distance).sqrt()).min(CREEP * distance)
+    situation.direction * cruise.min(arrival_speed(situation.distance_left))
 }
 
 /// Everyone turning the same way breaks the symmetry that freezes ORCA.

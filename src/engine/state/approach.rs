@@ -1,0 +1,76 @@
+//! What units can be sent to, or turned to face.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::{ObstacleId, UnitId};
+use crate::map::CellRect;
+
+/// Something on the map. Each of its kinds converts into it, and so does an `Entity`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Target {
+    /// A unit, by number.
+    Unit(UnitId),
+    /// A point.
+    Point(Vec2),
+    /// Some cells, solid or not.
+    Rect(CellRect),
+    /// An obstacle, by number.
+    Obstacle(ObstacleId),
+    /// The entity of a unit or an obstacle. Entities mean nothing in another world, so this cannot be serialised.
+    #[serde(skip)]
+    Entity(EntityKey),
+}
+
+/// An entity inside a [`Target`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct EntityKey(pub(crate) u64);
+
+impl Target {
+    /// What stands for a target that was gone before it was named.
+    pub(crate) const GONE: Self = Self::Obstacle(ObstacleId(u32::MAX));
+}
+
+macro_rules! conversions {
+    ($($variant:ident($kind:ty)),+) => {$(
+        impl From<$kind> for Target {
+            fn from(value: $kind) -> Self {
+                Self::$variant(value)
+            }
+        }
+    )+};
+}
+
+conversions!(Unit(UnitId), Point(Vec2), Rect(CellRect), Obstacle(ObstacleId));
+
+/// Go until a target is in range with no wall between, stand, face it, and follow when it moves.
+///
+/// Those in front leave room for those behind, and those who find no room wait close by. They stop if it is gone.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Approach {
+    /// What they go to.
+    pub target: Target,
+    /// The range, from a unit's own edge to the target's. The default is a fifth of a cell.
+    pub within: Option<f32>,
+}
+
+impl Approach {
+    const DEFAULT_RANGE: f32 = 0.2;
+
+    /// Right up to a target.
+    pub fn to(target: impl Into<Target>) -> Self {
+        Self { target: target.into(), within: None }
+    }
+
+    /// Sets the range.
+    #[must_use]
+    pub fn within(self, range: f32) -> Self {
+        Self { within: Some(range), ..self }
+    }
+
+    pub(crate) fn range(&self) -> f32 {
+        self.within.unwrap_or(Self::DEFAULT_RANGE)
+    }
+}

@@ -1,0 +1,47 @@
+//! What the simulation tells of single units. Each is an event that observers get at once, and a message too.
+
+use bevy::prelude::*;
+
+use crate::engine::{CommandId, News};
+
+macro_rules! reports {
+    ($($(#[$doc:meta])+ $name:ident = $news:ident;)+) => {
+        $(
+            $(#[$doc])+
+            #[derive(EntityEvent, Message, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
+            #[non_exhaustive]
+            pub struct $name {
+                /// The unit.
+                pub entity: Entity,
+                /// The command that gave it its order.
+                pub order: CommandId,
+            }
+        )+
+
+        pub(super) fn add_messages(app: &mut App) {
+            $(app.add_message::<$name>().register_type::<$name>();)+
+        }
+
+        pub(super) fn publish(world: &mut World, entity: Entity, order: CommandId, news: News) {
+            match news {
+                $(News::$news => {
+                    world.write_message($name { entity, order });
+                    world.trigger($name { entity, order });
+                })+
+            }
+        }
+    };
+}
+
+reports! {
+    /// A unit has reached its place in a move, whether or not its mates have.
+    UnitArrived = Arrived;
+    /// An approaching unit has its target in range, with no wall between.
+    InRange = InRange;
+    /// It no longer has.
+    OutOfRange = OutOfRange;
+    /// The target of an approaching unit is gone. The unit stops, or goes on to its next order.
+    TargetLost = TargetLost;
+    /// Walls or other units keep a unit from its goal. It goes on if a way opens.
+    CutOff = CutOff;
+}
