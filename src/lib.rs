@@ -66,7 +66,9 @@ pub use files::Error;
 pub mod prelude {
     pub use crate::formation::{Formation, Ink, Picture, Shape};
     #[cfg(feature = "game")]
-    pub use crate::game::{CommandCamera, GamePlugins, OrdersPlugin, Selection, SelectionChanged, SelectionPlugin};
+    pub use crate::game::{
+        CommandCamera, GamePlugins, OrdersPlugin, Selectable, Selection, SelectionChanged, SelectionPlugin,
+    };
     pub use crate::map::{CellRect, Grid};
     pub use crate::sim::{
         Activity, Approach, Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, CutOff, InRange, Move,

@@ -154,6 +154,8 @@ fn place_camera(
     rig.focus = battlefield.clamp(rig.focus);
     rig.distance = rig.distance.min(2.0 * battlefield.grid().size().max_element() as f32 + 40.0);
     let (mut transform, mut projection) = camera.into_inner();
-    *transform = rig.transform();
-    *projection = rig.projection();
+    let frame = battlefield.frame();
+    let in_world = Transform::from_matrix((frame.world_from_map() * rig.transform().compute_affine()).into());
+    *transform = if frame == default() { rig.transform() } else { in_world.with_scale(Vec3::ONE) };
+    *projection = Rig { distance: rig.distance * frame.cell_size(), ..*rig }.projection();
 }

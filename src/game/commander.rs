@@ -9,7 +9,7 @@ use super::{GameSystems, MapUnits, Notices};
 use crate::formation::Formation;
 use crate::math;
 use crate::scenario::Script;
-use crate::sim::{Battlefield, Command, CommandId, CommandQueue, Move, Spawned, Task, UnitId};
+use crate::sim::{Battlefield, Command, CommandId, CommandQueue, Move, Space, Spawned, Task, UnitId};
 
 /// A refused spawn is never heard of again, so only the latest so many are waited for.
 const MAX_AWAITED_SPAWNS: usize = 16;
@@ -34,7 +34,7 @@ pub(crate) struct Ordered(pub Vec2);
 /// Sends commands in the player's name.
 #[derive(SystemParam)]
 pub(crate) struct Commander<'w, 's> {
-    pub queue: ResMut<'w, CommandQueue>,
+    queue: ResMut<'w, CommandQueue>,
     pub selection: Res<'w, Selection>,
     pub battlefield: Res<'w, Battlefield>,
     pub units: MapUnits<'w, 's>,
@@ -45,11 +45,16 @@ pub(crate) struct Commander<'w, 's> {
 }
 
 impl Commander<'_, '_> {
+    /// Sends a command that is in cells.
+    pub fn send(&mut self, command: Command) -> CommandId {
+        self.queue.submit_in(Space::Cells, command)
+    }
+
     /// Gives an order, and takes its units out of the scenario's script.
     pub fn order(&mut self, units: Vec<Entity>, task: Task, queue: bool) {
         let ids = self.release(&units);
         if !ids.is_empty() {
-            self.queue.send(Command::Order { units: ids.into(), task, queue });
+            self.send(Command::Order { units: ids.into(), task, queue });
         }
     }
 
@@ -63,7 +68,7 @@ impl Commander<'_, '_> {
 
     /// Adds units that the scenario's script leaves alone. Once they exist, they may join others in a move.
     pub fn recruit(&mut self, group: String, count: u32, at: Vec2, joins: Option<(Vec<Entity>, Move)>) {
-        let id = self.queue.submit(Command::Spawn { group, count, at });
+        let id = self.send(Command::Spawn { group, count, at });
         self.awaited.0.insert(0, (id, joins));
         self.awaited.0.truncate(MAX_AWAITED_SPAWNS);
     }

@@ -150,6 +150,7 @@ impl Entry {
             facing: self.facing.or(upright),
             spacing: self.spacing,
             tint: self.tint && self.artwork.is_some(),
+            ..Move::to(to)
         }
     }
 

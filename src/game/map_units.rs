@@ -3,6 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::selectable::{OnlyMarkedUnits, Selectable};
 use crate::engine::{State, UnitView};
 use crate::sim::{Clock, Core, UnitEntities, UnitId};
 
@@ -12,6 +13,8 @@ pub(crate) struct MapUnits<'w, 's> {
     pub clock: Res<'w, Clock>,
     entities: Res<'w, UnitEntities>,
     ids: Query<'w, 's, &'static UnitId>,
+    only_marked: Option<Res<'w, OnlyMarkedUnits>>,
+    marked: Query<'w, 's, (), With<Selectable>>,
 }
 
 impl MapUnits<'_, '_> {
@@ -31,6 +34,15 @@ impl MapUnits<'_, '_> {
     pub fn all(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
         let units = &self.state().units;
         (0..units.roster.len()).filter_map(|row| Some((self.entities.get(units.roster.id(row))?, units.view(row))))
+    }
+
+    /// Whether the player may command an entity, if it is a unit.
+    pub fn is_selectable(&self, entity: Entity) -> bool {
+        self.only_marked.is_none() || self.marked.contains(entity)
+    }
+
+    pub fn selectable(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
+        self.all().filter(|&(entity, _)| self.is_selectable(entity))
     }
 
     /// Where a unit is drawn in this frame.

@@ -27,7 +27,7 @@ impl bevy::ecs::system::Command for Reform {
 
 fn reform(In(how): In<Reform>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
     let mut chosen: Vec<(Entity, UnitView)> = match commander.selection.units() {
-        [] => commander.units.all().collect(),
+        [] => commander.units.selectable().collect(),
         selected => selected.iter().filter_map(|&entity| Some((entity, commander.units.get(entity)?))).collect(),
     };
     chosen.sort_unstable_by_key(|(_, unit)| unit.id);
@@ -50,7 +50,7 @@ fn reform(In(how): In<Reform>, sight: Sight, formations: Res<Formations>, mut co
         return commander.recruit(group, (count - units.len()) as u32, stance.centre, Some((units, plan)));
     }
     if count < units.len() {
-        commander.queue.send(Command::Remove(units.split_off(count).into()));
+        commander.send(Command::Remove(units.split_off(count).into()));
     }
     commander.order(units, plan.into(), false);
 }

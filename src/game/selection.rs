@@ -1,5 +1,6 @@
 //! Choosing units: clicks, boxes and control groups, and the rings that show it.
 
+use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -7,9 +8,11 @@ use bevy::prelude::*;
 use super::camera::Rig;
 use super::draw::{Canvas, Mark};
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
-use super::view::{Sight, View, lift};
+use super::selectable::Selectable;
+use super::view::{Sight, View, body_height, lift};
 use super::{GameSystems, MapUnits, add_once};
-use crate::sim::Unit;
+use crate::engine::UnitView;
+use crate::sim::{Battlefield, Unit};
 
 const SELECTED: [u8; 4] = [150, 255, 130, 235];
 const HOVERED: [u8; 4] = [255, 255, 255, 170];
@@ -26,7 +29,7 @@ impl Plugin for SelectionPlugin {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
-        app.register_type::<SelectionChanged>().register_type::<super::CommandCamera>();
+        app.register_type::<SelectionChanged>().register_type::<super::CommandCamera>().register_type::<Selectable>();
         app.add_observer(select_by_gesture).add_observer(select_by_key);
         app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
     }
@@ -67,19 +70,40 @@ struct ControlGroups([Vec<Entity>; 10]);
 #[derive(SystemParam)]
 pub(crate) struct Finder<'w, 's> {
     units: MapUnits<'w, 's>,
+    battlefield: Res<'w, Battlefield>,
+    transforms: Query<'w, 's, &'static GlobalTransform, With<Unit>>,
 }
 
 impl Finder<'_, '_> {
-    fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec2)> {
-        let drawn = self.units.all().map(|(entity, unit)| (entity, self.units.drawn(unit), unit.settings.radius));
-        drawn
-            .filter(move |&(_, position, radius)| view.touches(rect, position, radius))
-            .map(|(entity, position, _)| (entity, position))
+    /// Where each unit stands in the map's space. A game's own entity is at the height that the game gives it.
+    fn feet(&self) -> impl Fn(Entity, UnitView) -> Vec3 {
+        let frame = self.battlefield.frame();
+        let to_map = frame.world_from_map().inverse();
+        // In 2D, z is only the order of drawing.
+        let has_height = to_map.transform_vector3(Vec3::Y).y > 0.0;
+        move |entity, unit| {
+            let own = self.transforms.get(entity).ok().filter(|_| has_height);
+            let height = own.map_or(0.0, |at| to_map.transform_point3(at.translation()).y);
+            // An origin this low may be the middle of a body that stands on the ground.
+            lift(self.units.drawn(unit)).with_y(if (0.0..body_height(unit.settings.radius)).contains(&height) {
+                0.0
+            } else {
+                height
+            })
+        }
+    }
+
+    fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec3)> {
+        let feet = self.feet();
+        self.units.selectable().filter_map(move |(entity, unit)| {
+            let feet = feet(entity, unit);
+            view.touches(rect, feet, unit.settings.radius).then_some((entity, feet))
+        })
     }
 
     /// The unit nearest to the camera of those under a pixel.
     pub fn under(&self, view: &View, pixel: Vec2) -> Option<Entity> {
-        let depth = |position: Vec2| lift(position).distance_squared(view.eye());
+        let depth = |feet: Vec3| feet.distance_squared(view.eye());
         self.within(view, Rect::from_corners(pixel, pixel))
             .min_by(|a, b| depth(a.1).total_cmp(&depth(b.1)))
             .map(|(entity, _)| entity)
@@ -122,16 +146,17 @@ fn select_by_key(
     mut groups: ResMut<ControlGroups>,
     rig: Option<ResMut<Rig>>,
 ) {
+    let is_at_hand = |&unit: &Entity| units.get(unit).is_some() && units.is_selectable(unit);
     match press.action {
-        Action::SelectAll => selection.set(units.all().map(|(entity, _)| entity)),
+        Action::SelectAll => selection.set(units.selectable().map(|(entity, _)| entity)),
         Action::Cancel if input.in_dialog => {}
         Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
         Action::Cancel => selection.set([]),
         Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {
             Some(group) if press.modifiers.toggle => group.clone_from(&selection.0),
-            Some(group) if group.iter().any(|&unit| units.get(unit).is_some()) => {
+            Some(group) if group.iter().any(is_at_hand) => {
                 let kept = if press.modifiers.add { selection.0.clone() } else { Vec::new() };
-                selection.set(group.iter().copied().filter(|&unit| units.get(unit).is_some()).chain(kept));
+                selection.set(group.iter().copied().filter(is_at_hand).chain(kept));
             }
             _ => return,
         },
@@ -145,7 +170,8 @@ fn select_by_key(
 
 fn announce(
     units: Query<(), With<Unit>>,
-    mut gone: RemovedComponents<Unit>,
+    (mut gone, mut unmarked): (RemovedComponents<Unit>, RemovedComponents<Selectable>),
+    marked: Query<(), With<Selectable>>,
     disabled: Query<(), Added<Disabled>>,
     mut selection: ResMut<Selection>,
     mut announced: Local<Selection>,
@@ -153,6 +179,10 @@ fn announce(
 ) {
     if gone.read().count() > 0 || !disabled.is_empty() {
         selection.0.retain(|&unit| units.contains(unit));
+    }
+    let lost: EntityHashSet = unmarked.read().filter(|&unit| !marked.contains(unit)).collect();
+    if !lost.is_empty() {
+        selection.0.retain(|unit| !lost.contains(unit));
     }
     if selection.is_changed() && *selection != *announced {
         announced.clone_from(&selection);
@@ -176,14 +206,19 @@ fn draw_selection(
     };
     for (units, color) in [(&selection.0, SELECTED), (&hovered, HOVERED)] {
         let stride = if units.len() > 20_000 { 7 } else { 1 };
-        for (index, unit) in finder.units.each(units).enumerate() {
-            let position = finder.units.drawn(unit);
+        let feet = finder.feet();
+        for (index, (entity, unit)) in
+            units.iter().filter_map(|&entity| Some((entity, finder.units.get(entity)?))).enumerate()
+        {
+            let feet = feet(entity, unit);
             if let Some(scale) = view
-                .sees(lift(position), 2.0 * unit.settings.radius)
+                .sees(feet, 2.0 * unit.settings.radius)
                 .filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0)
             {
                 let radius = (1.35 * unit.settings.radius).max(1.5 / scale);
-                canvas.marks.push(Mark::ring(position, radius, (0.22 * radius).max(1.2 / scale), color));
+                canvas
+                    .marks
+                    .push(Mark::ring(feet.xz(), radius, (0.22 * radius).max(1.2 / scale), color).raised(feet.y));
             }
         }
     }

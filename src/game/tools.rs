@@ -127,7 +127,7 @@ fn use_tool(
     let at = commander.battlefield.clamp(view.ground(gesture.to()));
     for rect in painted(gesture.tool, &gesture.trail, &settings, &sight) {
         let lasts = (gesture.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
-        commander.queue.send(if gesture.tool == Tool::Demolish {
+        commander.send(if gesture.tool == Tool::Demolish {
             Command::Clear(rect)
         } else {
             Command::Block { rect, lasts }
@@ -141,7 +141,7 @@ fn use_tool(
         commander.recruit(group, settings.recruits, at, None);
     }
     if let Some(unit) = lifted.0.take().filter(|_| gesture.tool == Tool::Lift && !gesture.is_click()) {
-        commander.queue.send(Command::Place { unit: unit.into(), to: at });
+        commander.send(Command::Place { unit: unit.into(), to: at });
     }
 }
 
@@ -193,7 +193,7 @@ fn steer_hero(
         return;
     }
     let heroes = commander.units.state().groups.find(HERO_GROUP);
-    let named = || commander.units.all().find(|(_, unit)| Some(unit.group) == heroes).map(|(entity, _)| entity);
+    let named = || commander.units.selectable().find(|(_, unit)| Some(unit.group) == heroes).map(|(entity, _)| entity);
     let selected = commander.selection.units();
     let hero =
         steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);

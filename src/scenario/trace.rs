@@ -110,7 +110,8 @@ impl Plot {
     }
 
     fn color(simulation: &Simulation, id: UnitId) -> [u8; 3] {
-        Core::state_of(simulation.world()).groups.color(group_of(simulation, id))
+        let state = Core::state_of(simulation.world());
+        state.groups.color(group_of(simulation, id), state.units.get(id).map_or(0, |unit| unit.settings.team))
     }
 
     fn blend(&mut self, at: Vec2, color: [u8; 3], opacity: f32) {

@@ -43,6 +43,8 @@ impl_reflect!(
         interval: u8,
         team: u8,
         rank: u8,
+        turn_rate: f32,
+        turning_radius: f32,
     }
 );
 

@@ -312,3 +312,44 @@ fn each_plugin_runs_alone() {
         assert!(player.app.world().get::<Body>(unit).is_some());
     }
 }
+
+fn entity_of(player: &mut Player, number: u32) -> Entity {
+    let mut units = player.app.world_mut().query::<(Entity, &tercio::sim::UnitId)>();
+    units.iter(player.app.world()).find(|(_, id)| id.0 == number).unwrap().0
+}
+
+#[test]
+fn only_marked_units_can_be_selected_even_once_they_are_all_dead() {
+    let mut player = Player::new();
+    let [first, second] = [1, 2].map(|number| entity_of(&mut player, number));
+    for unit in [first, second] {
+        player.app.world_mut().entity_mut(unit).insert(Selectable);
+    }
+    assert_eq!(player.wait(0.1).select_first_group().selected(), [1, 2]);
+    player.app.world_mut().entity_mut(first).remove::<Selectable>();
+    assert_eq!(player.selected(), [2]);
+    player.app.world_mut().despawn(second);
+    assert!(player.select_first_group().selected().is_empty());
+    assert!(player.key(KeyCode::ControlLeft, true).tap(KeyCode::KeyA).selected().is_empty());
+}
+
+#[test]
+fn a_unit_is_selected_at_the_height_that_its_game_gives_it() {
+    let mut player = Player::new();
+    let aloft = Vec3::new(38.0, 12.0, 40.0);
+    player.app.world_mut().spawn((Unit::default(), Transform::from_translation(aloft)));
+    assert!(player.wait(0.2).click(MouseButton::Left, aloft.x, aloft.z).selected().is_empty());
+    let pixel = player.pixel_of(aloft + Vec3::Y);
+    assert_eq!(
+        player.point_at_pixel(pixel).button(MouseButton::Left, true).button(MouseButton::Left, false).selected(),
+        [6]
+    );
+}
+
+#[test]
+fn the_player_selects_and_orders_on_a_map_that_is_centred_and_scaled() {
+    let mut player = Player::new();
+    player.app.insert_resource(Battlefield::new(Grid::new(64, 64).unwrap()).centred().with_cell_size(0.5));
+    assert_eq!(player.wait(0.5).drag(MouseButton::Left, &[[-4.5, -3.0], [-1.5, 4.0]]).selected(), [0, 1, 2, 3]);
+    player.click(MouseButton::Right, 5.0, -2.0).wait(10.0).assert_first_group_at(5.0, -2.0);
+}

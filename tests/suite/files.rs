@@ -11,7 +11,7 @@ use crate::run::{positions, text};
 const EVERY_KEY: &str = include_str!("../saved/scenario-1.toml");
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.G@\nSTW\n";
 
-fn reopened(scenario: &Scenario) -> Scenario {
+pub fn reopened(scenario: &Scenario) -> Scenario {
     let folder = tempfile::tempdir().unwrap();
     scenario.save(folder.path().join("a.toml")).unwrap();
     Scenario::open(folder.path().join("a.toml")).unwrap()

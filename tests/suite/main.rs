@@ -1,22 +1,27 @@
 //! The tests that use Tercio from outside. They are one program, so Bevy is linked once.
 
+mod armies;
 mod cli;
 #[cfg(feature = "game")]
 mod controls;
 mod crowd;
 mod files;
 mod formations;
+mod host;
 mod library;
 mod marching;
+mod obstacles;
 mod paths;
 #[cfg(feature = "game")]
 mod player;
+mod questions;
 mod rollback;
 mod run;
 mod soak;
 mod steering;
 mod ticking;
 mod traffic;
+mod vehicles;
 
 /// Seeded, so that a failure repeats.
 fn cases(count: u32) -> proptest::test_runner::Config {

@@ -22,7 +22,7 @@ const HOLDING: f32 = 1e-9;
 
 /// Whether others can get the unit in a row to move.
 pub(super) fn may_yield(state: &State, row: usize) -> bool {
-    state.units.settings[row].yields && !state.orders[state.units.assignments[row].order].policy.holds
+    state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
 }
 
 #[inline]
@@ -39,7 +39,7 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
     let size_factor = (USUAL_RADIUS / unit.settings.radius).clamp(LEAST_SIZE_FACTOR, 1.0);
     let mobility = match () {
         () if order.policy.holds && unit.steering.settled => HOLDING,
-        () if !unit.settings.yields => UNYIELDING,
+        () if !unit.settings.gives_way() => UNYIELDING,
         () => (0..unit.settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
     };
     let insists = unit.follower.queueing || state.units.surroundings[row].oncoming > OPPOSED;

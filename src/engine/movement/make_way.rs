@@ -29,7 +29,7 @@ const DEAD_AHEAD: f32 = 0.02;
 pub(super) fn part_crowds(state: &mut State, step: &Step) {
     let mut near = Vec::new();
     for row in step.rows.iter().map(|&row| row as usize) {
-        if state.units.settings[row].yields || state.units.steering[row].preferred == Vec2::ZERO {
+        if state.units.settings[row].gives_way() || state.units.steering[row].preferred == Vec2::ZERO {
             continue;
         }
         let driver = state.units.view(row);

@@ -9,6 +9,7 @@ mod make_way;
 mod sleepers;
 mod step;
 mod trade;
+mod vehicle;
 
 pub(crate) use agent::agent_of;
 pub(super) use sleepers::rebuild as rebuild_sleepers;

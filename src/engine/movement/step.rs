@@ -3,9 +3,9 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::agent_of;
+use super::{agent_of, vehicle};
 use crate::crowd::Crowd;
-use crate::engine::state::{Leg, State};
+use crate::engine::state::{Body, Leg, State, Steering};
 
 /// The most that a heading turns in a tick, as a cosine and sine: about 400 degrees a second.
 const TURN: Vec2 = Vec2::new(0.972_37, 0.233_445);
@@ -36,34 +36,46 @@ impl Step {
         self.crowd.begin().add(&self.rows, |&row| agent_of(state, row as usize));
         self.crowd.advance(state.map.grid(), state.tick);
         let units = &mut state.units;
-        units.bodies.par_chunks_mut(JOB_UNITS).enumerate().for_each(|(job, bodies)| {
+        let jobs = units.bodies.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, bodies)| {
             let first = job * JOB_UNITS;
             let [start, end] =
                 [first, first + bodies.len()].map(|row| self.rows.partition_point(|&own| (own as usize) < row));
+            let mut vehicles = Vec::new();
             for (agent, &row) in (start..).zip(&self.rows[start..end]) {
                 let row = row as usize;
+                let is_escaping = || units.followers[row].leg == Leg::Escape;
+                if units.settings[row].is_vehicle() && !is_escaping() {
+                    vehicles.push((agent, row));
+                    continue;
+                }
                 let body = &mut bodies[row - first];
                 let steering = &units.steering[row];
                 (body.position, body.velocity) = self.crowd.moved(agent, body.position);
                 // Being put out of a wall is a jump, and gives no momentum.
                 let has_jumped = body.velocity.length_squared() > (steering.preferred * JUMP_FACTOR).length_squared();
-                if has_jumped && units.followers[row].leg == Leg::Escape {
+                if has_jumped && is_escaping() {
                     body.velocity = steering.preferred;
                 }
-                body.previous_heading = body.heading;
-                let course = body.velocity + steering.preferred * PREFERRED_WEIGHT;
-                let least_speed =
-                    if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(units.settings[row].speed) };
-                if course.length_squared() > least_speed * least_speed {
-                    body.heading = turned(body.heading, course);
-                } else if steering.settled
-                    && let assignment = &units.assignments[row]
-                    && let Some(facing) = assignment.facing.or(state.orders[assignment.order].facing)
-                {
-                    body.heading = turned(body.heading, facing);
-                }
+                let facing = || units.assignments[row].facing.or(state.orders[units.assignments[row].order].facing);
+                look_ahead(body, steering, units.settings[row].speed, facing);
             }
+            vehicles
         });
+        let vehicles: Vec<(usize, usize)> = jobs.collect();
+        vehicle::drive_all(state, &self.crowd, &vehicles);
+    }
+}
+
+/// Turns a walker the way it goes, or the way it should face once it stands.
+#[inline]
+fn look_ahead(body: &mut Body, steering: &Steering, top_speed: f32, facing: impl Fn() -> Option<Vec2>) {
+    body.previous_heading = body.heading;
+    let course = body.velocity + steering.preferred * PREFERRED_WEIGHT;
+    let least_speed = if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(top_speed) };
+    if course.length_squared() > least_speed * least_speed {
+        body.heading = turned(body.heading, course);
+    } else if let Some(facing) = steering.settled.then(facing).flatten() {
+        body.heading = turned(body.heading, facing);
     }
 }
 

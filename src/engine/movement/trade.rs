@@ -102,7 +102,7 @@ fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
     let map = state.map.view(a.settings);
     Traveller::from(a.settings).kind() == Traveller::from(b.settings).kind()
         && a.assignment.role == b.assignment.role
-        && a.settings.yields == b.settings.yields
+        && a.settings.gives_way() == b.settings.gives_way()
         && is_ready(a)
         && is_ready(b)
         && map.walls.is_clear(a.body.position, b.body.position, Footprint::sight_radius(map.radius))

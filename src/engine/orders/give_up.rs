@@ -14,6 +14,8 @@ use crate::map::CellRect;
 const CHECK_TICKS: u32 = TICKS_PER_SECOND / 2;
 /// How long a unit gets nowhere before it gives up. Nobody under its order may have got on for half as long.
 const PATIENCE_TICKS: u32 = 10 * TICKS_PER_SECOND;
+/// A vehicle may have to back up many times before it gets any nearer.
+const MANOEUVRE_PATIENCE_TICKS: u32 = 30 * TICKS_PER_SECOND;
 /// One that has just been told to stop has little reason to try.
 const STOPPING_PATIENCE_TICKS: u32 = TICKS_PER_SECOND;
 /// Nor has one that is within `TOUCHING` metres of its place, unless it has slept there and so is known to fit.
@@ -96,6 +98,7 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
     let patience = match () {
         () if order.policy.stands && order.progress < Progress::AtRest => STOPPING_PATIENCE_TICKS,
         () if distance_to_spot(stage, row) < TOUCHING && !stage.steering[row].has_slept => TOUCHING_PATIENCE_TICKS,
+        () if stage.settings[row].turning_radius > 0.0 => MANOEUVRE_PATIENCE_TICKS,
         () => PATIENCE_TICKS,
     };
     let is_buried = stage.map.view(&stage.settings[row]).walls.is_solid_at(stage.bodies[row].position);

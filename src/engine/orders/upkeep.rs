@@ -49,7 +49,7 @@ pub(super) fn update_map(stage: &mut OrdersStage) {
 
 fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
     let unit = &stage.settings[row];
-    let is_immovable = !unit.yields || stage.orders[stage.assignments[row].order].policy.holds;
+    let is_immovable = !unit.gives_way() || stage.orders[stage.assignments[row].order].policy.holds;
     let blocks = stage.sleep.is_asleep(row) && (is_immovable || unit.team > 0);
     blocks.then(|| Blocker { centre: stage.bodies[row].position, unit: unit.into(), is_immovable })
 }

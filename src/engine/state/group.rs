@@ -65,11 +65,11 @@ impl Groups {
         })
     }
 
-    /// A group's own sRGB colour, or the next team colour.
-    pub fn color(&self, index: GroupIndex) -> [u8; 3] {
+    /// A group's own sRGB colour, or that of a team above 0, or the next colour.
+    pub fn color(&self, index: GroupIndex, team: u8) -> [u8; 3] {
         const TEAMS: [[u8; 3]; 6] =
             [[44, 98, 214], [210, 52, 44], [240, 186, 40], [142, 68, 190], [24, 170, 170], [236, 122, 36]];
-        self.at(index).color.unwrap_or(TEAMS[index.0 as usize % TEAMS.len()])
+        self.at(index).color.unwrap_or(TEAMS[team.checked_sub(1).map_or(index.0 as usize, usize::from) % TEAMS.len()])
     }
 
     pub fn at(&self, index: GroupIndex) -> &Group {

@@ -36,23 +36,16 @@ pub struct Unit {
     pub team: u8,
     /// In one formation, a lower rank stands in front of a higher.
     pub rank: u8,
+    /// The most degrees a second that it turns, or 0 for no limit. With this or a turning radius it is a vehicle: it
+    /// moves only along its heading, and so cannot yield.
+    pub turn_rate: f32,
+    /// The radius of the tightest circle that its centre can drive, or 0 if it turns on the spot.
+    pub turning_radius: f32,
 }
 
 impl Default for Unit {
     fn default() -> Self {
-        Self {
-            radius: 0.4,
-            speed: 4.0,
-            yields: true,
-            neighbor_distance: 5.0,
-            max_neighbors: 10,
-            time_horizon: 1.0,
-            personal_space: 0.0,
-            priority: 0,
-            interval: 1,
-            team: 0,
-            rank: 0,
-        }
+        Self::DEFAULT
     }
 }
 
@@ -67,6 +60,23 @@ macro_rules! builders {
 }
 
 impl Unit {
+    /// [`Unit::default`], for constants.
+    pub const DEFAULT: Self = Self {
+        radius: 0.4,
+        speed: 4.0,
+        yields: true,
+        neighbor_distance: 5.0,
+        max_neighbors: 10,
+        time_horizon: 1.0,
+        personal_space: 0.0,
+        priority: 0,
+        interval: 1,
+        team: 0,
+        rank: 0,
+        turn_rate: 0.0,
+        turning_radius: 0.0,
+    };
+
     builders! {
         with_radius: radius: f32;
         with_speed: speed: f32;
@@ -79,11 +89,24 @@ impl Unit {
         with_interval: interval: u8;
         with_team: team: u8;
         with_rank: rank: u8;
+        with_turn_rate: turn_rate: f32;
+        with_turning_radius: turning_radius: f32;
     }
 
     /// Whether the two are of different teams above 0.
     pub fn is_enemy_of(&self, other: &Self) -> bool {
         crate::crowd::are_enemies(self.team, other.team)
+    }
+
+    #[inline]
+    pub(crate) fn is_vehicle(&self) -> bool {
+        self.turn_rate + self.turning_radius > 0.0
+    }
+
+    /// Whether others can get it to move, unless it holds.
+    #[inline]
+    pub(crate) fn gives_way(&self) -> bool {
+        self.yields && !self.is_vehicle()
     }
 
     /// A copy with one setting changed, clamped to its range. A value that is not a number changes nothing.
@@ -113,6 +136,8 @@ impl Unit {
             Setting::Interval => self.interval = value as u8,
             Setting::Team => self.team = value as u8,
             Setting::Rank => self.rank = value as u8,
+            Setting::TurnRate => self.turn_rate = value,
+            Setting::TurningRadius => self.turning_radius = value,
         }
     }
 
@@ -130,6 +155,8 @@ impl Unit {
             Setting::Interval => self.interval.into(),
             Setting::Team => self.team.into(),
             Setting::Rank => self.rank.into(),
+            Setting::TurnRate => self.turn_rate,
+            Setting::TurningRadius => self.turning_radius,
         }
     }
 
@@ -173,10 +200,14 @@ pub enum Setting {
     Team,
     /// [`Unit::rank`].
     Rank,
+    /// [`Unit::turn_rate`].
+    TurnRate,
+    /// [`Unit::turning_radius`].
+    TurningRadius,
 }
 
 impl Setting {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Radius,
         Self::Speed,
         Self::Yields,
@@ -188,6 +219,8 @@ impl Setting {
         Self::Interval,
         Self::Team,
         Self::Rank,
+        Self::TurnRate,
+        Self::TurningRadius,
     ];
 
     /// The values that it can take.
@@ -205,7 +238,7 @@ impl Setting {
 
     /// Whether it is a length or a speed.
     pub(crate) fn is_length(self) -> bool {
-        matches!(self, Self::Radius | Self::Speed | Self::NeighborDistance | Self::PersonalSpace)
+        matches!(self, Self::Radius | Self::Speed | Self::NeighborDistance | Self::PersonalSpace | Self::TurningRadius)
     }
 
     pub(crate) fn check(self, value: f32) -> Result<()> {
@@ -228,6 +261,8 @@ impl Setting {
             Self::Interval => ("interval", 1.0..=3.0),
             Self::Team => ("team", 0.0..=255.0),
             Self::Rank => ("rank", 0.0..=255.0),
+            Self::TurnRate => ("turn_rate", 0.0..=720.0),
+            Self::TurningRadius => ("turning_radius", 0.0..=50.0),
         }
     }
 }

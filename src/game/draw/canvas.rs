@@ -40,6 +40,8 @@ pub(crate) struct Mark {
     half_width: f32,
     /// A ring's inner radius as a share of its outer one; negative for a rectangle.
     hole: f32,
+    /// Metres above the ground.
+    height: f32,
     color: [u8; 4],
 }
 
@@ -50,6 +52,7 @@ impl Mark {
             axis: [radius, 0.0],
             half_width: radius,
             hole: (1.0 - thickness / radius).max(0.0),
+            height: 0.0,
             color,
         }
     }
@@ -60,8 +63,13 @@ impl Mark {
             axis: ((to - from) / 2.0).into(),
             half_width: width / 2.0,
             hole: -1.0,
+            height: 0.0,
             color,
         }
+    }
+
+    pub fn raised(self, height: f32) -> Self {
+        Self { height, ..self }
     }
 
     pub fn rect(min: Vec2, max: Vec2, color: [u8; 4]) -> Self {
@@ -78,6 +86,8 @@ pub(super) struct Batch {
 pub(crate) struct Canvas {
     /// The size of the map, if its ground is to be drawn.
     pub ground: Option<Vec2>,
+    /// All else here is in the map's space.
+    pub(super) world_from_map: Mat4,
     pub marks: Vec<Mark>,
     pub screen_marks: Vec<Mark>,
     pub(super) instances: Vec<Instance>,

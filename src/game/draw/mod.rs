@@ -15,6 +15,7 @@ pub(crate) use canvas::{Canvas, HAZE, Instance, Mark};
 pub(crate) use shape::{Shape, Vertex};
 
 use super::view::CommandCamera;
+use crate::sim::Battlefield;
 
 pub(crate) struct DrawPlugin;
 
@@ -22,7 +23,10 @@ impl Plugin for DrawPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Canvas>()
             .init_resource::<Quality>()
-            .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear());
+            .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear())
+            .add_systems(Last, |mut canvas: ResMut<Canvas>, battlefield: Res<Battlefield>| {
+                canvas.world_from_map = battlefield.frame().world_from_map().into();
+            });
     }
 
     fn finish(&self, app: &mut App) {

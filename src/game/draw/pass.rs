@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Weak};
 
+use bevy::core_pipeline::core_2d::main_transparent_pass_2d;
 use bevy::core_pipeline::core_3d::{main_opaque_pass_3d, main_transparent_pass_3d};
-use bevy::core_pipeline::{Core3d, Core3dSystems};
+use bevy::core_pipeline::{Core2d, Core2dSystems, Core3d, Core3dSystems};
 use bevy::prelude::*;
 use bevy::render::extract_component::ExtractComponentPlugin;
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue, ViewQuery};
@@ -15,7 +16,7 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
 
 use super::pipelines::{Kind, Pipelines};
 use super::{Canvas, HAZE, Shape};
-use crate::game::view::CommandCamera;
+use crate::game::view::{CommandCamera, eye_of};
 
 /// Does nothing in an app that does not render.
 pub(super) fn install(app: &mut App) {
@@ -25,6 +26,8 @@ pub(super) fn install(app: &mut App) {
         Core3d,
         draw.after(main_opaque_pass_3d).before(main_transparent_pass_3d).in_set(Core3dSystems::MainPass),
     );
+    // Sprites write no depth, so in 2D all this lies on top of them.
+    render_app.add_systems(Core2d, draw.after(main_transparent_pass_2d).in_set(Core2dSystems::MainPass));
     ExtractComponentPlugin::<CommandCamera>::default().build(app);
 }
 
@@ -104,13 +107,16 @@ fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Sha
 fn scene_uniform(view: &ExtractedView, canvas: &Canvas) -> Vec<f32> {
     let clip_from_world =
         view.clip_from_world.unwrap_or_else(|| view.clip_from_view * view.world_from_view.to_matrix().inverse());
-    let eye = view.world_from_view.translation();
-    let pixels_per_metre_at_one = view.clip_from_view.y_axis.y * view.viewport.w as f32 / 2.0;
+    let clip_from_map = clip_from_world * canvas.world_from_map;
+    let eye = canvas.world_from_map.inverse().transform_point3(eye_of(&view.world_from_view, &view.clip_from_view));
+    let is_parallel = view.clip_from_view.w_axis.w == 1.0;
+    let pixels_per_metre_at_one =
+        view.viewport.w as f32 * if is_parallel { 1.0 } else { view.clip_from_view.y_axis.y / 2.0 };
     let haze = HAZE.to_linear().to_vec3();
     let map = canvas.ground.unwrap_or_default();
     let rest =
         [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
-    clip_from_world.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
+    clip_from_map.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
 }
 
 fn draw(

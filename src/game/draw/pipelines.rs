@@ -30,7 +30,7 @@ const MESH: &[VertexBufferLayout] = &[
 const MARK: &[VertexBufferLayout] = &[VertexBufferLayout {
     array_stride: size_of::<Mark>() as u64,
     step_mode: VertexStepMode::Instance,
-    attributes: &vertex_attr_array![0 => Float32x4, 1 => Float32x2, 2 => Unorm8x4],
+    attributes: &vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Unorm8x4],
 }];
 
 pub(super) struct Pipelines {

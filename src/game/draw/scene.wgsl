@@ -1,5 +1,5 @@
 struct Scene {
-    clip_from_world: mat4x4f,
+    clip_from_map: mat4x4f,
     eye: vec3f,
     // Pixels that a metre spans, one metre from the eye.
     focal_pixels: f32,
@@ -76,7 +76,7 @@ fn solid(in: MeshIn, world: vec3f) -> MeshOut {
     let painted = linear(in.color.rgb) * mix(vec3f(1.0), team, in.color.a);
     // Darker towards the ground, which stands in for ambient occlusion.
     let color = mix(painted, team, in.team.a) * min(0.7 + 0.3 * world.y, 1.0);
-    return MeshOut(scene.clip_from_world * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv);
+    return MeshOut(scene.clip_from_map * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv);
 }
 
 @vertex fn animated(in: MeshIn) -> MeshOut { return solid(in, animated_position(in)); }
@@ -105,7 +105,7 @@ struct GroundOut {
 }
 
 fn on_ground(at: vec2f) -> GroundOut {
-    return GroundOut(scene.clip_from_world * vec4f(at.x, 0.0, at.y, 1.0), at);
+    return GroundOut(scene.clip_from_map * vec4f(at.x, 0.0, at.y, 1.0), at);
 }
 
 fn strip_corner(index: u32) -> vec2f {
@@ -155,7 +155,7 @@ fn ground(at: vec2f, light: vec3f) -> vec4f {
 struct MarkIn {
     @builtin(vertex_index) index: u32,
     @location(0) centre_and_axis: vec4f,
-    @location(1) half_width_and_hole: vec2f,
+    @location(1) half_width_hole_and_height: vec3f,
     @location(2) color: vec4f,
 }
 
@@ -168,18 +168,18 @@ struct MarkOut {
 
 fn mark_position(in: MarkIn) -> vec2f {
     let axis = in.centre_and_axis.zw;
-    let across = vec2f(-axis.y, axis.x) * (in.half_width_and_hole.x / max(length(axis), 1e-9));
+    let across = vec2f(-axis.y, axis.x) * (in.half_width_hole_and_height.x / max(length(axis), 1e-9));
     return in.centre_and_axis.xy + axis * strip_corner(in.index).x + across * strip_corner(in.index).y;
 }
 
 fn mark_out(in: MarkIn, clip: vec4f) -> MarkOut {
-    return MarkOut(clip, strip_corner(in.index), vec4f(linear(in.color.rgb), in.color.a), in.half_width_and_hole.y);
+    return MarkOut(clip, strip_corner(in.index), vec4f(linear(in.color.rgb), in.color.a), in.half_width_hole_and_height.y);
 }
 
 // A little above the ground, so that marks show on a game's own ground mesh too.
 @vertex fn ground_mark(in: MarkIn) -> MarkOut {
     let at = mark_position(in);
-    return mark_out(in, scene.clip_from_world * vec4f(at.x, 0.03, at.y, 1.0));
+    return mark_out(in, scene.clip_from_map * vec4f(at.x, in.half_width_hole_and_height.z + 0.03, at.y, 1.0));
 }
 
 @vertex fn screen_mark(in: MarkIn) -> MarkOut {

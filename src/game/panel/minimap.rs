@@ -83,7 +83,8 @@ pub(super) fn show(
     if chart.terrain.is_empty() || now - chart.drawn_at_seconds > REDRAW_SECONDS {
         let state = units.state();
         let dots = units.all().step_by(state.units.roster.len() / MAX_DOTS + 1).map(|(entity, unit)| {
-            let [red, green, blue] = if selection.contains(entity) { [255; 3] } else { state.groups.color(unit.group) };
+            let [red, green, blue] =
+                if selection.contains(entity) { [255; 3] } else { state.groups.color(unit.group, unit.settings.team) };
             (unit.body.position, Color32::from_rgb(red, green, blue))
         });
         chart.redraw(battlefield.grid(), zoom, dots);

@@ -5,13 +5,14 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Slider};
 use leafwing_input_manager::prelude::InputMap;
 
+use crate::game::MapUnits;
 use crate::game::camera::Rig;
 use crate::game::draw::Quality;
 use crate::game::input::{Action, Binding, Press, Tool};
 use crate::game::overlays::Overlays;
 use crate::game::selection::Selection;
 use crate::game::tools::{SPEEDS, ToolSettings};
-use crate::sim::{Clock, Command, CommandQueue, Setting, Unit};
+use crate::sim::{Clock, Command, CommandQueue, Setting, Space};
 
 /// Each slider's setting, label and the top of its useful range.
 const SLIDERS: [(Setting, &str, f32); 7] = [
@@ -44,13 +45,13 @@ pub(super) fn tool_hint(tool: Tool) -> String {
 #[derive(SystemParam)]
 pub(super) struct Tuning<'w, 's> {
     selection: Res<'w, Selection>,
-    units: Query<'w, 's, &'static Unit>,
+    units: MapUnits<'w, 's>,
     queue: ResMut<'w, CommandQueue>,
 }
 
 impl Tuning<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let Some(&shown) = self.units.iter_many(self.selection.units()).next() else {
+        let Some(shown) = self.units.each(self.selection.units()).next().map(|unit| *unit.settings) else {
             ui.weak("Select units to tune them.");
             return;
         };
@@ -66,10 +67,10 @@ impl Tuning<'_, '_> {
         }
         ui.checkbox(&mut edited.yields, "Yields to others");
         if edited != shown {
-            self.queue.send(Command::Tune {
-                units: self.selection.units().to_vec().into(),
-                settings: edited.changes_from(&shown),
-            });
+            self.queue.submit_in(
+                Space::Cells,
+                Command::Tune { units: self.selection.units().to_vec().into(), settings: edited.changes_from(&shown) },
+            );
         }
     }
 }

@@ -48,7 +48,7 @@ pub(super) fn build(walls: &Walls, area: CellRect) -> Masonry {
     if area.cells().all(|cell| !grid.is_solid(cell)) {
         return masonry;
     }
-    let built = |cell| grid.bounds().contains(cell) && grid.is_solid(cell) && !walls.is_temporary(cell);
+    let built = |cell| grid.bounds().contains(cell) && walls.is_wall(cell) && !walls.is_temporary(cell);
     let mut houses = grid.wall_rects(area.grown(CONTEXT));
     houses.retain(|rect| {
         let stands_alone = || rect.grown(1).cells().all(|cell| built(cell) == rect.contains(cell));
@@ -89,7 +89,7 @@ pub(super) fn build(walls: &Walls, area: CellRect) -> Masonry {
             masonry.boxes.push((min, max));
         }
     }
-    for cell in area.cells().filter(|&cell| grid.is_solid(cell)) {
+    for cell in area.cells().filter(|&cell| walls.is_wall(cell)) {
         if walls.is_temporary(cell) {
             let (min, max) = corners(CellRect::of_cell(cell), 0.0, CRATE_HEIGHT * (0.8 + draw(cell, 0)));
             masonry.bulk.cuboid(min + Vec3::new(0.04, 0.0, 0.04), max - 0.04, weathered([190, 140, 80], draw(cell, 1)));

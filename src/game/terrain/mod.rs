@@ -14,14 +14,14 @@ use super::draw::{Canvas, Instance, Quality, Shape};
 use super::view::{Sight, lift};
 use super::{GameSystems, add_once};
 use crate::map::CellRect;
-use crate::sim::{Core, WallsChanged};
+use crate::sim::{Battlefield, Core, Frame, WallsChanged};
 
 const CHUNK: i32 = 64;
 const MAX_NEW_CHUNKS_PER_FRAME: usize = 96;
 /// Pixels a metre from which battlements and windows are drawn, before [`Quality::detail`].
 const TRIM_SCALE: f32 = 4.0;
 
-/// Draws the [`Battlefield`](crate::sim::Battlefield), gives it Rapier colliders, and crumbles the walls that fall.
+/// Draws the [`Battlefield`], gives it Rapier colliders, and crumbles the walls that fall.
 #[derive(Debug, Default)]
 pub struct TerrainPlugin;
 
@@ -30,10 +30,7 @@ impl Plugin for TerrainPlugin {
         add_once(app, super::draw::DrawPlugin);
         add_once(app, RapierPhysicsPlugin::<NoUserData>::default());
         app.init_resource::<Chunks>().add_plugins((rubble::RubblePlugin, scenery::SceneryPlugin));
-        app.add_systems(Startup, |mut commands: Commands| {
-            commands.spawn((Transform::IDENTITY, Collider::halfspace(Vec3::Y).unwrap_or_default()));
-        });
-        app.add_systems(Update, (drop_edited_chunks, draw_chunks).chain().in_set(GameSystems::Draw));
+        app.add_systems(Update, (lay_ground, drop_edited_chunks, draw_chunks).chain().in_set(GameSystems::Draw));
     }
 }
 
@@ -46,6 +43,18 @@ struct Chunk {
 #[derive(Resource, Default)]
 struct Chunks(FxHashMap<IVec2, Chunk>);
 
+/// Keeps a collider in the map's plane.
+fn lay_ground(battlefield: Res<Battlefield>, mut laid: Local<Option<(Entity, Frame)>>, mut commands: Commands) {
+    let frame = battlefield.frame();
+    if laid.is_none_or(|(_, known)| known != frame) {
+        let plane = Transform::from_matrix(frame.world_from_map().into()).with_scale(Vec3::ONE);
+        let ground = commands.spawn((plane, Collider::halfspace(Vec3::Y).unwrap_or_default())).id();
+        if let Some((earlier, _)) = laid.replace((ground, frame)) {
+            commands.entity(earlier).try_despawn();
+        }
+    }
+}
+
 fn drop_edited_chunks(mut changes: MessageReader<WallsChanged>, mut chunks: ResMut<Chunks>, mut commands: Commands) {
     for change in changes.read() {
         let stale =
@@ -56,7 +65,7 @@ fn drop_edited_chunks(mut changes: MessageReader<WallsChanged>, mut chunks: ResM
 
 fn draw_chunks(
     sight: Sight,
-    core: Res<Core>,
+    (core, battlefield): (Res<Core>, Res<Battlefield>),
     quality: Res<Quality>,
     mut chunks: ResMut<Chunks>,
     mut canvas: ResMut<Canvas>,
@@ -81,7 +90,8 @@ fn draw_chunks(
                 )
             };
             let collider = (!boxes.is_empty()).then(|| {
-                commands.spawn((Transform::IDENTITY, Collider::compound(boxes.iter().map(solid).collect()))).id()
+                let place = Transform::from_matrix(battlefield.frame().world_from_map().into());
+                commands.spawn((place, Collider::compound(boxes.iter().map(solid).collect()))).id()
             });
             chunks.0.insert(at, Chunk { shapes: [bulk.into(), trim.into()], collider });
         }

@@ -11,7 +11,7 @@ use crate::game::draw::{Canvas, Instance, Shape};
 use crate::game::view::lift;
 use crate::map::Grid;
 use crate::math::chance;
-use crate::sim::{Battlefield, WallsChanged};
+use crate::sim::{Battlefield, Core, WallsChanged};
 
 const MAX_STONES: usize = 300;
 const STONES_PER_CELL: u64 = 3;
@@ -34,22 +34,27 @@ struct Stone {
 
 fn crumble(
     mut changes: MessageReader<WallsChanged>,
-    battlefield: Res<Battlefield>,
+    (core, battlefield): (Res<Core>, Res<Battlefield>),
     stones: Query<&Stone>,
     mut before: Local<Option<Grid>>,
     mut commands: Commands,
 ) {
-    let now = battlefield.grid();
+    let now = &core.state().map.walls;
+    let to_world = battlefield.frame().world_from_map();
     let mut fallen = Vec::new();
     for change in changes.read() {
         // A change to the whole map is a new game.
         before.take_if(|before| change.rect.intersection(before.bounds()) == before.bounds());
         if let Some(before) = &mut *before {
-            fallen.extend(change.rect.cells().filter(|&cell| before.is_solid(cell) && !now.is_solid(cell)));
-            before.paint(change.rect, |cell| now.is_solid(cell));
+            fallen.extend(change.rect.cells().filter(|&cell| before.is_solid(cell) && !now.is_wall(cell)));
+            before.paint(change.rect, |cell| now.is_wall(cell));
         }
     }
-    before.get_or_insert_with(|| now.clone());
+    before.get_or_insert_with(|| {
+        let mut walls = Grid::clone(&now.grid);
+        now.obstacles.values().flatten().for_each(|&rect| walls.paint(rect, |cell| now.is_wall(cell)));
+        walls
+    });
     let room = MAX_STONES.saturating_sub(stones.iter().len());
     let pieces = fallen
         .iter()
@@ -61,16 +66,17 @@ fn crumble(
         let height = (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT;
         commands.spawn((
             Stone { seconds_left: LIFE_SECONDS + draw(3) },
-            Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),
+            Transform::from_matrix(to_world.into())
+                * Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),
             RigidBody::Dynamic,
             Collider::cuboid(HALF_SIZE.x, HALF_SIZE.y, HALF_SIZE.z),
-            Velocity { linear: kick * (2.0 + 2.5 * height), angular: kick.zyx() * 8.0 },
+            Velocity { linear: to_world.transform_vector3(kick * (2.0 + 2.5 * height)), angular: kick.zyx() * 8.0 },
         ));
     }
 }
 
 fn draw_rubble(
-    time: Res<Time>,
+    (time, battlefield): (Res<Time>, Res<Battlefield>),
     mut stones: Query<(Entity, &mut Stone, &Transform)>,
     mut canvas: ResMut<Canvas>,
     mut shape: Local<Option<[Arc<Shape>; 1]>>,
@@ -85,13 +91,18 @@ fn draw_rubble(
         );
         [stone.into()]
     });
+    let to_map = battlefield.frame().world_from_map().inverse();
     let instances = stones.iter_mut().map(|(entity, mut stone, transform)| {
         stone.seconds_left -= time.delta_secs();
         if stone.seconds_left <= 0.0 {
             commands.entity(entity).despawn();
         }
         let size = (stone.seconds_left / FADE_SECONDS).clamp(0.0, 1.0);
-        Instance::rigid(transform.translation - Vec3::Y * HALF_SIZE.y * (1.0 - size), transform.rotation, size)
+        Instance::rigid(
+            to_map.transform_point3(transform.translation) - Vec3::Y * HALF_SIZE.y * (1.0 - size),
+            transform.rotation,
+            size,
+        )
     });
     canvas.draw(shape, shape, instances);
 }

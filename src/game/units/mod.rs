@@ -141,7 +141,7 @@ impl Frame<'_> {
         let model = &self.models.0[kind];
         let ([first, second], blend) = gait.advance(body.velocity.length() / radius, self.seconds, &model.cycles);
         let ([red, green, blue], flood) =
-            assignment.place.tint.map_or((self.groups.color(group), 0), |tint| (tint, PICTURE_TINT));
+            assignment.place.tint.map_or((self.groups.color(group, settings.team), 0), |tint| (tint, PICTURE_TINT));
         let level = LEVEL_PIXELS.iter().take_while(|&&pixels| radius * scale * self.detail < pixels).count();
         // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
         let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
