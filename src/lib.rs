@@ -27,7 +27,7 @@
 //!
 //! | module | what it is | needs an `App` |
 //! |---|---|---|
-//! | [`map`] | the grid of walls | no |
+//! | [`map`] | the grid of walls, and terrain | no |
 //! | [`path`] | D\* Lite | no |
 //! | [`formation`] | shapes, pictures, words and assignment | no |
 //! | [`crowd`] | ORCA and contacts | no |
@@ -69,11 +69,11 @@ pub mod prelude {
     pub use crate::game::{
         CommandCamera, GamePlugins, OrdersPlugin, Selectable, Selection, SelectionChanged, SelectionPlugin,
     };
-    pub use crate::map::{CellRect, Grid};
+    pub use crate::map::{CellRect, Class, Grid, Heights, Terrain};
     pub use crate::sim::{
         Activity, Approach, Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, CutOff, InRange, Move,
-        Move as UnitMove, Obstacle, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins, Unit, UnitArrived,
-        UnitQuery, Units, Unreachable,
+        Move as UnitMove, Obstacle, OnGround, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins, Unit,
+        UnitArrived, UnitQuery, Units, Unreachable,
     };
 }
 

@@ -1,4 +1,4 @@
-"""Builds the soldier, the townsperson and the cart into assets/models. Needs only Python."""
+"""Builds the soldier, the townsperson, the cart, the boat and the hawk into assets/models. Needs only Python."""
 
 import math
 from functools import partial
@@ -183,6 +183,57 @@ def cart() -> Model:
     return model
 
 
+def boat() -> Model:
+    """An open boat with a square sail. It rocks at rest, and is rowed under way."""
+    model, every = Model("boat"), range(4)
+    model.joints |= {"hull": ("root", (0, 0, 0))}
+    ribs = (-1.5, 0.5, 0.5, 0.3), (-0.9, 1.15, 0.7, 0.15), (0.6, 1.2, 0.7, 0.15), (1.7, 0.1, 0.3, 0.5)
+    model.loft(every, WOOD, 4, [Ring("hull", (0, y, z), height, width) for z, width, height, y in ribs], "z")
+    model.loft(every, LEATHER, 4, stack("hull", 0, -0.15, (0.45, 0.9, 1.6), (0.52, 0.9, 1.6)))
+    model.loft(CLOSE + NEAR + FAR, WOOD, 4, stack("hull", 0, 0.1, (0.5, 0.09, 0.09), (3.0, 0.06, 0.06)))
+    sail = [Ring("hull", (0, y, z), width, 0.05) for y, z, width in ((1.1, 0.2, 1.8), (1.9, 0.5, 1.7), (2.7, 0.18, 1.3))]
+    model.loft(every, TEAM, 4, sail)
+    for side, sign in SIDES.items():
+        model.joints[side] = ("hull", (sign * 0.55, 0.55, -0.5))
+        oar = [Ring(side, (sign * x, y, -0.5), size, 0.05) for x, y, size in ((0.3, 0.7, 0.05), (1.5, 0.05, 0.2))]
+        model.loft(CLOSE + NEAR, STRAW, 4, oar[::sign], "x")
+
+    def row(stroke: float, phase: float) -> Pose:
+        swing = math.sin(math.tau * phase)
+        pose = {side: Move(yaw=sign * stroke * swing) for side, sign in SIDES.items()}
+        return pose | {"hull": Move((0, 0.03 * math.cos(math.tau * phase), 0), pitch=0.03 * swing)}
+
+    model.clips = [("Idle", 4.0, partial(row, 0.04)), ("Walk", 1.6, partial(row, 0.5))]
+    return model
+
+
+def hawk() -> Model:
+    """A bird of prey. It beats its wings whether it hovers or flies on."""
+    model, every = Model("hawk"), range(4)
+    model.joints |= {"body": ("root", (0, 0.4, 0))}
+    body = (-0.5, 0.1), (-0.1, 0.3), (0.25, 0.26), (0.4, 0.18)
+    model.loft(every, TEAM, 5, [Ring("body", (0, 0.4, z), size, size) for z, size in body], "z")
+    model.loft(every, CLOTH, 5, [Ring("body", (0, 0.43, z), size, size) for z, size in ((0.38, 0.2), (0.56, 0.14))], "z")
+    model.loft(CLOSE + NEAR, GOLD, 3, [Ring("body", (0, 0.42, z), size, size) for z, size in ((0.55, 0.08), (0.7, 0))], "z")
+    model.loft(every, CLOTH, 4, [Ring("body", (0, 0.4, z), 0.03, width) for z, width in ((-0.9, 0.45), (-0.45, 0.1))], "z")
+    for side, sign in SIDES.items():
+        elbow, tip = f"{side} elbow", f"{side} tip"
+        model.joints |= {elbow: ("body", (sign * 0.6, 0.4, 0)), tip: ("body", (sign * 1.25, 0.4, 0))}
+        spans = ("body", 0.08, 0.0, 0.5), (elbow, 0.6, 0.08, 0.55), (tip, 1.25, -0.15, 0.2)
+        wing = [Ring(joint, (sign * x, 0.44, z), chord, 0.04) for joint, x, z, chord in spans]
+        model.loft(every, TEAM, 4, wing[::sign], "x")
+
+    def beat(height: float, phase: float) -> Pose:
+        pose = {"body": Move((0, -0.1 * height * math.sin(math.tau * phase), 0))}
+        for side in SIDES:
+            pose[f"{side} elbow"] = Move((0, 0.4 * height * math.sin(math.tau * phase), 0))
+            pose[f"{side} tip"] = Move((0, height * math.sin(math.tau * phase - 0.6), 0))
+        return pose
+
+    model.clips = [("Idle", 0.8, partial(beat, 0.55)), ("Walk", 1.0, partial(beat, 0.4))]
+    return model
+
+
 if __name__ == "__main__":
-    for built in soldier(), townsperson(), cart():
+    for built in soldier(), townsperson(), cart(), boat(), hawk():
         built.write(Path(__file__).parent.parent / "assets/models" / f"{built.name}.glb")

@@ -8,16 +8,22 @@ use glam::IVec2;
 use crate::files::{Context, Error, Result, ensure, read_text};
 use crate::map::{CellRect, Grid};
 use crate::path::Pathfinder;
+use crate::scenario::{Scenario, class_number, demos};
 
 const EXAMPLES: &str = "Examples:
   tercio path arena.map --scen arena.map.scen
-  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt";
+  tercio path arena.map --from 1,11 --to 40,30 --edits edits.txt
+  tercio path battlefield --class wheels --from 95,170 --to 95,30";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A Moving AI map, or a picture in which dark is wall
+    /// A Moving AI map, a picture in which dark is wall, or a scenario
+    #[arg(value_name = "MAP or SCENARIO")]
     map: PathBuf,
+    /// Find the quickest route for one of the scenario's classes, and print its cost as the length
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
     /// Solve each row of a Moving AI scenario file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "edits"], required_unless_present = "from")]
     scen: Option<PathBuf>,
@@ -27,7 +33,8 @@ pub(super) struct Args {
     /// The goal cell
     #[arg(long, value_name = "X,Y", value_parser = parse_cell, requires = "from")]
     to: Option<IVec2>,
-    /// Repair the search after each line: `block X Y W H`, `clear X Y W H` or `start X Y`
+    /// Repair the search after each line: `block X Y W H`, `clear X Y W H`, `start X Y`, or in a scenario
+    /// `paint X Y W H KIND`
     #[arg(long, value_name = "FILE")]
     edits: Option<PathBuf>,
 }
@@ -36,7 +43,8 @@ pub(super) struct Args {
 enum Step {
     Search { start: IVec2, goal: IVec2 },
     Start(IVec2),
-    Paint(CellRect, bool),
+    Wall(CellRect, bool),
+    Paint(CellRect, String),
 }
 
 fn whole(word: &str) -> Result<i32> {
@@ -63,10 +71,11 @@ fn on_map(cell: IVec2, grid: &Grid) -> Result<IVec2> {
 
 /// Parses each line of a file that is not blank, a comment or a version.
 fn read_steps(path: &Path, parse: impl Fn(&[&str]) -> Result<Step>) -> Result<Vec<Step>> {
-    let text = read_text(path)?.to_lowercase();
+    let text = read_text(path)?;
     let lines = (1..).zip(text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()));
-    let lines =
-        lines.filter(|(_, words)| words.first().is_some_and(|first| *first != "version" && !first.starts_with('#')));
+    let lines = lines.filter(|(_, words)| {
+        words.first().is_some_and(|first| !first.eq_ignore_ascii_case("version") && !first.starts_with('#'))
+    });
     lines
         .map(|(line, words)| parse(&words).map_err(|error| Error::at_line(line, error)))
         .collect::<Result<_>>()
@@ -85,29 +94,46 @@ fn parse_query(words: &[&str], grid: &Grid) -> Result<Step> {
 }
 
 fn parse_edit(words: &[&str], grid: &Grid) -> Result<Step> {
-    match *words {
-        ["start", x, y] => Ok(Step::Start(on_map(IVec2::new(whole(x)?, whole(y)?), grid)?)),
-        [verb @ ("block" | "clear"), x, y, width, height] => {
-            let rect = CellRect::new(whole(x)?, whole(y)?, whole(width)?, whole(height)?);
-            ensure!(rect.overlaps(grid.bounds()), "the rectangle is empty or wholly off the map");
-            Ok(Step::Paint(rect, verb == "block"))
-        }
-        _ => Err(Error::new(format!("`{}` is not `block X Y W H`, `clear X Y W H` or `start X Y`", words.join(" ")))),
+    let rect = |[x, y, width, height]: [&str; 4]| {
+        let rect = CellRect::new(whole(x)?, whole(y)?, whole(width)?, whole(height)?);
+        ensure!(rect.overlaps(grid.bounds()), "the rectangle is empty or wholly off the map");
+        Ok(rect)
+    };
+    match (words[0].to_lowercase().as_str(), &words[1..]) {
+        ("start", &[x, y]) => Ok(Step::Start(on_map(IVec2::new(whole(x)?, whole(y)?), grid)?)),
+        ("block", &[x, y, width, height]) => Ok(Step::Wall(rect([x, y, width, height])?, true)),
+        ("clear", &[x, y, width, height]) => Ok(Step::Wall(rect([x, y, width, height])?, false)),
+        ("paint", &[x, y, width, height, kind]) => Ok(Step::Paint(rect([x, y, width, height])?, kind.into())),
+        _ => Err(Error::new(format!(
+            "`{}` is not `block X Y W H`, `clear X Y W H`, `paint X Y W H KIND` or `start X Y`",
+            words.join(" ")
+        ))),
     }
 }
 
+fn open(path: &Path, class: Option<&str>) -> Result<Pathfinder> {
+    let is_scenario = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    if !is_scenario && class.is_none() && (path.exists() || demos::named(path).is_none()) {
+        return Ok(Pathfinder::new(Grid::load(path)?));
+    }
+    let Scenario { grid, terrain, .. } = Scenario::open(path)?;
+    let names: Vec<String> = terrain.classes().iter().map(|class| class.name.clone()).collect();
+    let class = class_number(&names, class.unwrap_or_default()).in_file(path)?;
+    Pathfinder::on_terrain(grid, terrain, class)
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
-    let grid = Grid::load(&args.map)?;
-    let mut steps = args.scen.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_query(words, &grid)))?;
+    let mut finder = open(&args.map, args.class.as_deref())?;
+    let grid = finder.grid();
+    let mut steps = args.scen.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_query(words, grid)))?;
     if let Some((start, goal)) = args.from.zip(args.to) {
         steps.push(Step::Search {
-            start: on_map(start, &grid).in_file(&args.map)?,
-            goal: on_map(goal, &grid).in_file(&args.map)?,
+            start: on_map(start, grid).in_file(&args.map)?,
+            goal: on_map(goal, grid).in_file(&args.map)?,
         });
     }
-    steps.extend(args.edits.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_edit(words, &grid)))?);
+    steps.extend(args.edits.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_edit(words, grid)))?);
 
-    let mut finder = Pathfinder::new(grid);
     let mut here = IVec2::ZERO;
     let mut rows = String::from("length,expanded,micros\n");
     for step in super::console::progress(steps.len() as u64, "paths").wrap_iter(steps.into_iter()) {
@@ -118,7 +144,8 @@ pub(super) fn run(args: Args) -> Result<()> {
                 here = start;
             }
             Step::Start(start) => here = start,
-            Step::Paint(rect, solid) => finder.set_solid(rect, solid),
+            Step::Wall(rect, solid) => finder.set_solid(rect, solid),
+            Step::Paint(rect, kind) => finder.paint(rect, &kind).in_file(&args.map)?,
         }
         let length = finder.length_from(here);
         ensure!(

@@ -76,6 +76,8 @@ pub struct Agent {
     /// Between different sides above 0 mobility does not count: one that moves avoids one that is idle, and never
     /// pushes it.
     pub(crate) side: u8,
+    /// Which walls it collides with, where there are several grids of them. It is under 64.
+    pub(crate) class: u8,
     /// Shown to its neighbours; the crowd does not read it.
     pub(crate) retreating: bool,
     /// It follows whoever is in front instead of edging past.
@@ -105,6 +107,7 @@ impl Agent {
             loner: true,
             idle: false,
             side: 0,
+            class: 0,
             retreating: false,
             queueing: false,
             course: [0; 2],

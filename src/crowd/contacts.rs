@@ -90,10 +90,10 @@ impl Contacts {
         self.bands.iter().flat_map(|band| &band.bumped).map(|&slot| slot as usize)
     }
 
-    pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grid: &Grid) {
+    pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grids: &[&Grid]) {
         self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
-            band.find_fences(index * BAND_SLOTS, layout, solved, grid);
+            band.find_fences(index * BAND_SLOTS, layout, solved, grids);
             band.find_pairs(index * BAND_SLOTS, &self.discs, layout, nearest, solved);
         });
         for _ in 0..MAX_ROUNDS {
@@ -121,6 +121,7 @@ impl Contacts {
             for slot in slots_near_walls(first, solved) {
                 let from = layout.positions[slot];
                 let disc = &mut discs[slot - first];
+                let grid = layout.intents[slot].walls(grids);
                 let entered_wall = grid.is_solid_at(centre(disc)) && !grid.is_solid_at(from);
                 let radius = layout.bodies[slot].radius();
                 move_to(disc, grid.push_out(if entered_wall { from } else { centre(disc) }, radius));
@@ -149,11 +150,12 @@ fn slots_near_walls(first: usize, solved: &[Solved]) -> impl Iterator<Item = usi
 }
 
 impl Band {
-    fn find_fences(&mut self, first: usize, layout: &Layout, solved: &[Solved], grid: &Grid) {
+    fn find_fences(&mut self, first: usize, layout: &Layout, solved: &[Solved], grids: &[&Grid]) {
         self.fences.clear();
         for slot in slots_near_walls(first, solved) {
             let body = &layout.bodies[slot];
             let reach = body.radius() + longest_step(&layout.intents[slot]);
+            let grid = layout.intents[slot].walls(grids);
             self.fences.extend(grid.walls_near(body.position(), reach).map(|wall| Fence {
                 disc: (slot - first) as u32,
                 normal: wall.normal,

@@ -85,7 +85,7 @@ impl Crowd {
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
         self.find_neighbors(agents);
-        self.finish_step(grid);
+        self.finish_step(&[grid]);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
         });
@@ -98,15 +98,16 @@ impl Crowd {
     }
 
     /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of adding.
-    pub(crate) fn advance(&mut self, grid: &Grid, step: u32) {
+    /// There is one grid of walls for all, or one for each class.
+    pub(crate) fn advance(&mut self, grids: &[&Grid], step: u32) {
         self.steps = step;
         self.search(false);
-        self.finish_step(grid);
+        self.finish_step(grids);
     }
 
-    fn finish_step(&mut self, grid: &Grid) {
-        self.choose_velocities(grid);
-        self.contacts.advance(&self.layout, &self.nearest, &self.solved, grid);
+    fn finish_step(&mut self, grids: &[&Grid]) {
+        self.solve(grids);
+        self.contacts.advance(&self.layout, &self.nearest, &self.solved, grids);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
         let slots = || self.layout.slot_of_agent.par_iter().with_min_len(4096).map(|&slot| slot as usize);
         slots().map(|slot| self.contacts.position(slot)).collect_into_vec(&mut self.moved);
@@ -147,11 +148,15 @@ impl Crowd {
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
     pub fn choose_velocities(&mut self, grid: &Grid) {
+        self.solve(&[grid]);
+    }
+
+    fn solve(&mut self, grids: &[&Grid]) {
         solve::solve(
             self.simd,
             &self.layout,
             &self.nearest,
-            grid,
+            grids,
             self.steps,
             &mut self.solved,
             &mut self.contacts.discs,

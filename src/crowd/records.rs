@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::{Agent, MAX_NEIGHBORS};
+use crate::map::Grid;
 
 pub(super) const IDLE: u32 = 1 << 31;
 pub(super) const LONER: u32 = 1 << 30;
@@ -38,7 +39,7 @@ impl Packed {
 pub(super) struct Body(pub [f32; 8]);
 
 /// What only the agent reads: preferred velocity, top speed, neighbour distance, horizon, personal space,
-/// insistence, then the bits of neighbour count, interval, flags and side.
+/// insistence, then the bits of neighbour count, interval, flags, class and side.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(32))]
 pub(super) struct Intent(pub [f32; 8]);
@@ -69,8 +70,8 @@ impl Intent {
     #[inline]
     fn of(agent: &Agent, passive: bool) -> Self {
         let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
-        let side = u32::from(agent.side) << 24;
-        let flags = f32::from_bits(counts | side | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
+        let kinds = u32::from(agent.side) << 24 | u32::from(agent.class) << 18;
+        let flags = f32::from_bits(counts | kinds | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
         let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
         Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
     }
@@ -80,6 +81,10 @@ impl Intent {
     pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
     pub fn interval(&self) -> u8 { (self.0[7].to_bits() >> 8) as u8 }
     pub fn side(&self) -> u8 { (self.0[7].to_bits() >> 24) as u8 }
+    /// Its own of some grids, which go by class unless there is only one.
+    pub fn walls<'a>(&self, grids: &[&'a Grid]) -> &'a Grid {
+        grids[((self.0[7].to_bits() >> 18 & 63) as usize).min(grids.len() - 1)]
+    }
     /// Sleepers and padding are never moved.
     pub fn is_passive(&self) -> bool { self.0[7].to_bits() & PASSIVE != 0 }
 }

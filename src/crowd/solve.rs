@@ -53,7 +53,7 @@ struct Scratch<S: Simd> {
 
 struct Step<'a> {
     layout: &'a Layout,
-    grid: &'a Grid,
+    grids: &'a [&'a Grid],
     number: u32,
 }
 
@@ -61,14 +61,14 @@ pub(super) fn solve(
     simd: SimdLevel,
     layout: &Layout,
     nearest: &[Nearest],
-    grid: &Grid,
+    grids: &[&Grid],
     number: u32,
     solved: &mut Vec<Solved>,
     discs: &mut Vec<Disc>,
 ) {
     discs.resize(layout.bodies.len(), Disc::default());
     solved.resize(nearest.len(), Solved::default());
-    let step = Step { layout, grid, number };
+    let step = Step { layout, grids, number };
     let jobs = (
         nearest.par_chunks(JOB_BLOCKS),
         solved.par_chunks_mut(JOB_BLOCKS),
@@ -141,7 +141,7 @@ impl Step<'_> {
             due = S::u32s::from_fn(simd, wait).simd_eq(0);
         }
 
-        let near_wall = self.lanes_near_a_wall(&me, max_speed, active);
+        let near_wall = self.lanes_near_a_wall(first, &me, max_speed, active);
         solved.near_wall |= near_wall << lanes.start;
         let walls = self.wall_planes(simd, first, near_wall & due.to_bitmask() as u16, &mut scratch.planes);
         let slots = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
@@ -224,7 +224,7 @@ impl Step<'_> {
 
     /// The lanes stand close together, so in the open one look at the map clears them all.
     #[inline(always)]
-    fn lanes_near_a_wall<S: Simd>(&self, me: &Bodies<S>, max_speed: S::f32s, active: S::mask32s) -> u16 {
+    fn lanes_near_a_wall<S: Simd>(&self, first: usize, me: &Bodies<S>, max_speed: S::f32s, active: S::mask32s) -> u16 {
         let xs = me.position.x;
         let ys = me.position.y;
         let reach = me.radius + max_speed * WALL_HORIZON_SECONDS;
@@ -234,9 +234,11 @@ impl Step<'_> {
         let middle = Vec2::new(xs[S::f32s::LEN / 2], ys[S::f32s::LEN / 2]);
         let east = (me.position.x - middle.x).abs();
         let south = (me.position.y - middle.y).abs();
-        let unsure = active & !(east + south + reach).simd_lt(self.grid.free_distance(middle) - ROUNDING);
+        let free = if let [grid] = self.grids { grid.free_distance(middle) } else { 0.0 };
+        let unsure = active & !(east + south + reach).simd_lt(free - ROUNDING);
+        let walls = |lane: usize| self.layout.intents[first + lane].walls(self.grids);
         set_bits(unsure.to_bitmask() as u16)
-            .filter(|&lane| self.grid.free_distance(Vec2::new(xs[lane], ys[lane])) < reaches[lane])
+            .filter(|&lane| walls(lane).free_distance(Vec2::new(xs[lane], ys[lane])) < reaches[lane])
             .fold(0, |near, lane| near | 1 << lane)
     }
 
@@ -248,7 +250,7 @@ impl Step<'_> {
             let body = &self.layout.bodies[first + lane];
             let intent = &self.layout.intents[first + lane];
             let reach = reference::wall_reach(body.radius(), intent.max_speed());
-            for (i, wall) in self.grid.walls_near(body.position(), reach).enumerate() {
+            for (i, wall) in intent.walls(self.grids).walls_near(body.position(), reach).enumerate() {
                 if i == count {
                     planes[i] = Plane::slack(simd);
                     count += 1;

@@ -10,22 +10,24 @@ use super::state::{
     Body, CommandId, Event, Groups, ObstacleId, PathFollower, QueuedOrder, Rework, Seed, Setting, State, Surroundings,
     Target, Task, UnitId, WorldMap,
 };
-use crate::map::{CellRect, Chokepoints, Grid};
+use crate::files::Result;
+use crate::map::{CellRect, Chokepoints, Grid, Terrain};
 
 /// Each list of units is sorted, and has only units that are in the game.
 impl Engine {
     /// Starts again at tick 0, with no units.
-    pub fn reset(&mut self, walls: Arc<Grid>, seed: Seed, groups: Groups) {
+    pub fn reset(&mut self, walls: Arc<Grid>, terrain: Arc<Terrain>, seed: Seed, groups: Groups) {
         let rect = walls.bounds().union(self.state.map.grid().bounds());
-        self.restore(State { seed, groups, ..State::new(walls) });
-        self.events.push(Event::WallsChanged(rect));
+        self.restore(State { seed, groups, ..State::new(walls, terrain) });
+        self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
     }
 
     /// Replaces the map. Units keep their orders, and find their places and ways afresh.
-    pub fn change_map(&mut self, walls: Arc<Grid>) {
+    pub fn change_map(&mut self, walls: Arc<Grid>, terrain: Arc<Terrain>) {
         let state = &mut self.state;
-        self.events.push(Event::WallsChanged(walls.bounds().union(state.map.grid().bounds())));
-        let earlier = std::mem::replace(&mut state.map, WorldMap::new(walls));
+        let rect = walls.bounds().union(state.map.grid().bounds());
+        self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
+        let earlier = std::mem::replace(&mut state.map, WorldMap::new(walls, terrain));
         state.traffic = Default::default();
         state.orders.iter_mut().for_each(|(_, order)| order.request(Rework::Spots));
         self.chokepoints = Chokepoints::default();
@@ -96,6 +98,19 @@ impl Engine {
         }
     }
 
+    /// Changes the ground. `edit` returns the cells that it may have changed.
+    pub fn edit_terrain(&mut self, edit: impl FnOnce(&mut Terrain) -> Result<CellRect>) -> Result<()> {
+        let map = &mut self.state.map;
+        let rect = edit(Arc::make_mut(&mut map.terrain))?.intersection(map.grid().bounds());
+        if !rect.is_empty() {
+            // What opens the way to one class may close it to another.
+            map.note_wall_edit(rect, true);
+            map.note_wall_edit(rect, false);
+            self.events.push(Event::TerrainChanged(rect));
+        }
+        Ok(())
+    }
+
     fn edit_walls(&mut self, rect: CellRect, opens: bool, edit: impl FnOnce(&mut WorldMap, CellRect)) {
         let rect = rect.intersection(self.state.map.grid().bounds());
         if !rect.is_empty() {
@@ -135,9 +150,9 @@ impl Engine {
     /// It may list suspended units too.
     pub fn tune(&mut self, ids: &[UnitId], settings: &[(Setting, f32)]) {
         let State { units, orders, map, .. } = &mut self.state;
-        let changes_places = settings
-            .iter()
-            .any(|(setting, _)| matches!(setting, Setting::Radius | Setting::Speed | Setting::Team | Setting::Rank));
+        let changes_places = settings.iter().any(|(setting, _)| {
+            matches!(setting, Setting::Radius | Setting::Speed | Setting::Team | Setting::Rank | Setting::Class)
+        });
         for &id in ids {
             if let Some(row) = units.roster.row(id) {
                 units.settings[row] = units.settings[row].with_all(settings);

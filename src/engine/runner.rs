@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::index::UnitIndex;
-use super::movement::{self, Step};
+use super::movement::{self, Step, Steps};
 use super::orders::{self, OrdersStage};
 use super::paths::{self, PathsStage};
 use super::state::{Event, State};
 use super::steering;
 use super::time::is_due;
 use crate::crowd::{self, Crowd, SimdLevel};
-use crate::map::{Chokepoints, Grid};
+use crate::map::{Chokepoints, Grid, Terrain};
 
 /// Rows are put back into spatial order this often, if more than so many units move. Fewer fit in the cache anyway.
 const SORT_TICKS: u32 = 64;
@@ -24,17 +24,17 @@ pub(crate) struct Engine {
     /// What the game has yet to be told.
     pub events: Vec<Event>,
     // Throwing these away changes no bit.
-    step: Step,
+    steps: Steps,
     pub(super) chokepoints: Chokepoints,
     pub(super) index: OnceLock<UnitIndex>,
 }
 
 impl Engine {
-    pub fn new(walls: Arc<Grid>) -> Self {
+    pub fn new(walls: Arc<Grid>, terrain: Arc<Terrain>) -> Self {
         Self {
-            state: State::new(walls),
+            state: State::new(walls, terrain),
             events: Vec::new(),
-            step: Step::default(),
+            steps: Step::on_the_ground_and_in_the_air(),
             chokepoints: Chokepoints::default(),
             index: OnceLock::new(),
         }
@@ -54,12 +54,12 @@ impl Engine {
         self.events.clear();
         self.index.take();
         self.chokepoints = Chokepoints::default();
-        movement::rebuild_sleepers(&self.state, &mut self.step);
+        movement::rebuild_sleepers(&self.state, &mut self.steps);
     }
 
     pub fn use_simd(&mut self, level: SimdLevel) {
-        self.step.crowd = Crowd::with_simd(level);
-        movement::rebuild_sleepers(&self.state, &mut self.step);
+        self.steps.iter_mut().for_each(|step| step.crowd = Crowd::with_simd(level));
+        movement::rebuild_sleepers(&self.state, &mut self.steps);
     }
 
     pub fn run_orders(&mut self) {
@@ -77,22 +77,24 @@ impl Engine {
 
     /// The last stage, which ends the tick.
     pub fn run_crowd(&mut self) {
-        movement::run(&mut self.state, &mut self.step);
+        movement::run(&mut self.state, &mut self.steps);
         self.index.take();
         self.state.map.forget_edits();
         self.state.tick += 1;
     }
 
     /// The rows whose bodies the last crowd stage may have changed. It holds until units are added or removed.
-    pub fn moved_rows(&self) -> [&[u32]; 2] {
-        [&self.step.rows, &self.step.rested]
+    pub fn moved_rows(&self) -> [&[u32]; 4] {
+        let [ground, air] = &self.steps;
+        [&ground.rows, &ground.rested, &air.rows, &air.rested]
     }
 
     /// Those whom a unit avoided in the last tick, for overlays.
     #[cfg(feature = "game")]
     pub fn avoided_by(&self, row: usize) -> impl Iterator<Item = super::UnitView<'_>> {
-        let agent = self.step.rows.binary_search(&(row as u32)).ok();
-        let ids = agent.into_iter().flat_map(|agent| self.step.crowd.neighbor_ids(agent));
+        let agents =
+            self.steps.iter().filter_map(move |step| Some((step, step.rows.binary_search(&(row as u32)).ok()?)));
+        let ids = agents.flat_map(|(step, agent)| step.crowd.neighbor_ids(agent));
         ids.filter_map(|id| self.state.units.get(super::UnitId(id)))
     }
 

@@ -135,9 +135,9 @@ fn free_square(state: &mut State, count: usize, at: Vec2, largest: &Unit) -> Vec
         Formation::default().places(count, spacing).points.iter().map(|place| at + *place).collect();
     let mut claims = Claims::new(count + state.units.roster.len());
     for unit in (0..state.units.roster.len()).map(|row| state.units.view(row)) {
-        claims.claim(unit.body.position, unit.settings.radius);
+        claims.claim(unit.body.position, unit.settings.radius, state.map.flies(unit.settings.class));
         if unit.assignment.place.spot != unit.body.position {
-            claims.claim(unit.assignment.place.spot, unit.settings.radius);
+            claims.claim(unit.assignment.place.spot, unit.settings.radius, state.map.flies(unit.settings.class));
         }
     }
     state.map.prepare(largest);

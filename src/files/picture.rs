@@ -15,6 +15,14 @@ pub(crate) fn read_picture(path: &Path) -> Result<RgbaImage> {
 
 /// Decodes a picture. `check_size` sees its width and height before any pixel is allocated.
 pub(crate) fn decode_picture(bytes: &[u8], check_size: impl FnOnce(u32, u32) -> Result<()>) -> Result<RgbaImage> {
+    Ok(decode_any_picture(bytes, check_size)?.into_rgba8())
+}
+
+/// Like [`decode_picture`], with as many bits as the file has.
+pub(crate) fn decode_any_picture(
+    bytes: &[u8],
+    check_size: impl FnOnce(u32, u32) -> Result<()>,
+) -> Result<DynamicImage> {
     let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
     let format = format.ok_or(Error::new("not a PNG, JPEG, BMP, GIF or WebP picture"))?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -30,7 +38,7 @@ pub(crate) fn decode_picture(bytes: &[u8], check_size: impl FnOnce(u32, u32) -> 
     let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
     let mut picture = DynamicImage::from_decoder(decoder).within("damaged picture")?;
     picture.apply_orientation(orientation);
-    Ok(picture.into_rgba8())
+    Ok(picture)
 }
 
 pub(crate) fn encode_png(picture: impl Into<DynamicImage>) -> Vec<u8> {

@@ -72,8 +72,11 @@ impl<'a> FreeGround<'a> {
             let reach = radius + DOOR_GAP;
             CellRect::covering((point - reach, point + reach)).cells().any(|cell| self.map.walls.is_narrow(cell))
         };
-        let free =
-            if self.is_formation { claims.is_outside_formations(point, radius) } else { claims.is_free(point, radius) };
+        let free = if self.is_formation {
+            claims.is_outside_formations(point, radius, self.map.flies)
+        } else {
+            claims.is_free(point, radius, self.map.flies)
+        };
         free && !(self.avoids_doors && blocks_a_door())
     }
 
@@ -84,7 +87,7 @@ impl<'a> FreeGround<'a> {
         let mut refused = Vec::new();
         for (index, &place) in places.iter().enumerate() {
             if usable[index] && self.is_unclaimed(place, claims) {
-                claims.claim(place, self.map.radius);
+                claims.claim(place, self.map.radius, self.map.flies);
             } else {
                 refused.push(index);
             }
@@ -169,9 +172,9 @@ impl<'a> FreeGround<'a> {
             return None;
         }
         let spot = walls.push_out(walls.push_out(point, radius + WALL_GAP), radius);
-        let has_room = spot == point || claims.is_free(spot, radius + WALL_GAP);
+        let has_room = spot == point || claims.is_free(spot, radius + WALL_GAP, self.map.flies);
         let free = has_room && self.is_unclaimed(spot, claims) && self.is_reachable(spot) && suits(spot);
-        free.then(|| claims.claim(spot, radius)).map(|()| spot)
+        free.then(|| claims.claim(spot, radius, self.map.flies)).map(|()| spot)
     }
 
     fn is_in_region(&self, node: IVec2) -> bool {

@@ -38,8 +38,8 @@ fn pick(lattice: &Places, rooms: &[f32]) -> Option<Places> {
     let mut candidates = front_to_back(&lattice.points).into_iter();
     let mut picked = Places::default();
     for &room in rooms {
-        let index = candidates.find(|&index| claims.is_free(lattice.points[index], room))?;
-        claims.claim(lattice.points[index], room);
+        let index = candidates.find(|&index| claims.is_free(lattice.points[index], room, false))?;
+        claims.claim(lattice.points[index], room, false);
         picked.points.push(lattice.points[index]);
         picked.colors.extend(lattice.colors.get(index));
     }

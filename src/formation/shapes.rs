@@ -155,8 +155,8 @@ pub(super) fn along_curve(points: &[Vec2], count: usize, spacing: f32) -> Vec<Ve
             let along = if files == 1 { length / 2.0 } else { length * file as f32 / (files - 1) as f32 };
             let tangent = (at(along + 2.0 * spacing) - at(along - 2.0 * spacing)).normalize_or(Vec2::X);
             let place = at(along) + tangent.perp() * aside;
-            if taken.is_free(place / spacing, 0.5) {
-                taken.claim(place / spacing, 0.5);
+            if taken.is_free(place / spacing, 0.5, false) {
+                taken.claim(place / spacing, 0.5, false);
                 places.push(place);
             }
             if places.len() == count {

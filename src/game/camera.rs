@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
 use super::input::{Action, Grabbed, InputState, Press, Scroll};
-use super::view::{CommandCamera, View, lift};
+use super::view::{CommandCamera, View, level};
 use super::{GameSystems, add_once};
 use crate::sim::{Battlefield, Body, Core};
 
@@ -24,6 +24,9 @@ const EDGE_PIXELS: f32 = 4.0;
 const LEASH: f32 = 0.04;
 const FOLLOW_PER_SECOND: f32 = 1.5;
 const MAX_FOLLOWED_UNITS: usize = 500;
+/// The focus closes this share of the gap to the ground each second, and the eye keeps so far above the ground.
+const CLIMB_PER_SECOND: f32 = 5.0;
+const CLEARANCE_METRES: f32 = 2.0;
 /// A smaller change of the focus is rounding, and not the player's doing.
 const NUDGE_METRES: f32 = 0.01;
 
@@ -54,6 +57,8 @@ pub(crate) struct Rig {
     pub distance: f32,
     /// Radians anticlockwise from north.
     yaw: f32,
+    /// That of the ground at the focus, eased. `None` jumps there.
+    height: Option<f32>,
     pub edge_scrolling: bool,
     /// The focus, while the camera follows the army. Any other move of it, or any press, ends that.
     followed_to: Option<Vec2>,
@@ -61,7 +66,14 @@ pub(crate) struct Rig {
 
 impl Default for Rig {
     fn default() -> Self {
-        Self { focus: Vec2::splat(32.0), distance: 60.0, yaw: 0.0, edge_scrolling: true, followed_to: None }
+        Self {
+            focus: Vec2::splat(32.0),
+            distance: 60.0,
+            yaw: 0.0,
+            height: None,
+            edge_scrolling: true,
+            followed_to: None,
+        }
     }
 }
 
@@ -72,6 +84,7 @@ impl Rig {
         let height = (4.0 * span).min(1.35 * span + 12.0);
         self.focus = (min + max) / 2.0;
         self.yaw = 0.0;
+        self.height = None;
         self.distance = (height / 2.0 / (FIELD_OF_VIEW / 2.0).tan()).clamp(16.0, DISTANCES.1);
     }
 
@@ -80,10 +93,11 @@ impl Rig {
         self.followed_to = Some(self.focus);
     }
 
+    /// As if the ground were level at height 0.
     fn transform(&self) -> Transform {
         let pitch = PITCHES.0.lerp(PITCHES.1, (self.distance / STEEP_FROM).min(1.0).sqrt());
         let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -pitch, 0.0);
-        Transform::from_translation(lift(self.focus) + rotation * Vec3::Z * self.distance).with_rotation(rotation)
+        Transform::from_translation(level(self.focus) + rotation * Vec3::Z * self.distance).with_rotation(rotation)
     }
 
     fn projection(&self) -> Projection {
@@ -147,6 +161,7 @@ fn follow_army(time: Res<Time<Real>>, core: Res<Core>, mut rig: ResMut<Rig>) {
 }
 
 fn place_camera(
+    time: Res<Time<Real>>,
     battlefield: Res<Battlefield>,
     mut rig: ResMut<Rig>,
     camera: Single<(&mut Transform, &mut Projection), With<CommandCamera>>,
@@ -155,7 +170,19 @@ fn place_camera(
     rig.distance = rig.distance.min(2.0 * battlefield.grid().size().max_element() as f32 + 40.0);
     let (mut transform, mut projection) = camera.into_inner();
     let frame = battlefield.frame();
-    let in_world = Transform::from_matrix((frame.world_from_map() * rig.transform().compute_affine()).into());
-    *transform = if frame == default() { rig.transform() } else { in_world.with_scale(Vec3::ONE) };
+    let terrain = battlefield.terrain();
+    let ground = terrain.surface_at(rig.focus);
+    let height =
+        rig.height.map_or(ground, |height| height.lerp(ground, (CLIMB_PER_SECOND * time.delta_secs()).min(1.0)));
+    rig.height = Some(height);
+    let mut eye = rig.transform();
+    eye.translation.y += height;
+    let least = terrain.surface_at(eye.translation.xz()) + CLEARANCE_METRES;
+    if eye.translation.y < least {
+        eye.translation.y = least;
+        eye.look_at(level(rig.focus).with_y(height), Vec3::Y);
+    }
+    let in_world = Transform::from_matrix((frame.world_from_map() * eye.compute_affine()).into());
+    *transform = if frame == default() { eye } else { in_world.with_scale(Vec3::ONE) };
     *projection = Rig { distance: rig.distance * frame.cell_size(), ..*rig }.projection();
 }

@@ -8,7 +8,7 @@ use super::formations::{Formations, shortened_to_fit};
 use super::input::{Action, InputState, Tool};
 use super::order_gesture::plan_of_gesture;
 use super::selection::Selection;
-use super::view::{Sight, View, lift};
+use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
 use crate::engine::Progress;
 use crate::math;
@@ -42,7 +42,7 @@ struct Marker {
 
 /// The metres that some pixels span at a point, so that marks read at any zoom.
 pub(crate) fn pixels_at(view: &View, point: Vec2, pixels: f32) -> f32 {
-    view.project(lift(point)).map_or(0.1, |(_, scale)| pixels / scale)
+    view.project(view.lift(point)).map_or(0.1, |(_, scale)| pixels / scale)
 }
 
 fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, mut canvas: ResMut<Canvas>) {

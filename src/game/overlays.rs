@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::draw::{Canvas, Mark};
 use super::order_marks::pixels_at;
 use super::selection::Selection;
-use super::view::{Sight, View, lift};
+use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
 use crate::engine::{UnitView, route_ahead};
 use crate::map::CellRect;
@@ -43,6 +43,8 @@ pub struct Overlays {
     pub search: bool,
     /// The distance to the nearest obstacle.
     pub clearance: bool,
+    /// What the selected class can cross: closed ground in red, slow in orange and quick in green.
+    pub ground: bool,
     /// Actual velocities in white and preferred ones in orange.
     pub velocities: bool,
     /// A line to each neighbour that a unit avoids.
@@ -60,8 +62,19 @@ fn hue(share: f32, alpha: u8) -> [u8; 4] {
     [red, green, blue, alpha]
 }
 
+/// `None` for ground that is about plain.
+fn color_of_share(share: f32) -> Option<[u8; 4]> {
+    let strength = (200.0 * share.log2().abs()).min(190.0) as u8;
+    match share {
+        0.0 => Some([220, 30, 40, 150]),
+        ..0.95 => Some([255, 150, 20, strength]),
+        1.05.. => Some([40, 255, 140, strength]),
+        _ => None,
+    }
+}
+
 fn visible_cells(view: &View, battlefield: &Battlefield) -> CellRect {
-    CellRect::covering(crate::math::bounds(view.footprint())).intersection(battlefield.grid().bounds())
+    view.cells().intersection(battlefield.grid().bounds())
 }
 
 fn draw_cells(
@@ -75,9 +88,14 @@ fn draw_cells(
     let side = (area.size().max(IVec2::ZERO).element_product() / MAX_CELLS).isqrt() + 1;
     let cells = || area.blocks(side).cells().map(|block| block * side).filter(|&cell| area.contains(cell));
     let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
+    let viewer = units.each(selection.units()).chain(units.all().map(|(_, unit)| unit)).next();
+    let map = viewer.map(|unit| units.state().map.view(unit.settings));
+    if let Some(map) = map.filter(|_| overlays.ground) {
+        let share = |cell: IVec2| if map.walls.is_solid(cell) { 0.0 } else { map.nav.share_at(cell.as_vec2()) };
+        canvas.marks.extend(cells().filter_map(|cell| Some(square(cell, side, color_of_share(share(cell))?))));
+    }
     if overlays.clearance {
-        let viewer = units.each(selection.units()).chain(units.all().map(|(_, unit)| unit)).next();
-        let grid = viewer.map_or(battlefield.grid(), |unit| units.state().map.view(unit.settings).nav.grid());
+        let grid = map.map_or(battlefield.grid(), |map| map.nav.grid());
         let margins = cells().map(|cell| (cell, grid.margin(cell))).filter(|(_, margin)| *margin < 8);
         canvas
             .marks
@@ -126,7 +144,11 @@ fn draw_units(
 ) {
     let Some(view) = sight.view() else { return };
     let shown: Vec<UnitView> = if selection.units().is_empty() {
-        units.all().map(|(_, unit)| unit).filter(|unit| view.sees(lift(unit.body.position), 2.0).is_some()).collect()
+        units
+            .all()
+            .map(|(_, unit)| unit)
+            .filter(|unit| view.sees(view.lift(unit.body.position), 2.0).is_some())
+            .collect()
     } else {
         units.each(selection.units()).collect()
     };

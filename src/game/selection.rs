@@ -9,7 +9,7 @@ use super::camera::Rig;
 use super::draw::{Canvas, Mark};
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
 use super::selectable::Selectable;
-use super::view::{Sight, View, body_height, lift};
+use super::view::{Sight, View, body_height, level};
 use super::{GameSystems, MapUnits, add_once};
 use crate::engine::UnitView;
 use crate::sim::{Battlefield, Unit};
@@ -83,13 +83,14 @@ impl Finder<'_, '_> {
         let has_height = to_map.transform_vector3(Vec3::Y).y > 0.0;
         move |entity, unit| {
             let own = self.transforms.get(entity).ok().filter(|_| has_height);
-            let height = own.map_or(0.0, |at| to_map.transform_point3(at.translation()).y);
-            // An origin this low may be the middle of a body that stands on the ground.
-            lift(self.units.drawn(unit)).with_y(if (0.0..body_height(unit.settings.radius)).contains(&height) {
-                0.0
-            } else {
-                height
-            })
+            let position = self.units.drawn(unit);
+            let standing = self.battlefield.terrain().height_for(unit.settings.class, position);
+            // A transform that is left at 0, or is at the middle of a standing body, says nothing new.
+            let is_own = |height: &f32| {
+                *height != 0.0 && !(0.0..body_height(unit.settings.radius)).contains(&(height - standing))
+            };
+            level(position)
+                .with_y(own.map(|at| to_map.transform_point3(at.translation()).y).filter(is_own).unwrap_or(standing))
         }
     }
 
@@ -216,9 +217,10 @@ fn draw_selection(
                 .filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0)
             {
                 let radius = (1.35 * unit.settings.radius).max(1.5 / scale);
-                canvas
-                    .marks
-                    .push(Mark::ring(feet.xz(), radius, (0.22 * radius).max(1.2 / scale), color).raised(feet.y));
+                canvas.marks.push(
+                    Mark::ring(feet.xz(), radius, (0.22 * radius).max(1.2 / scale), color)
+                        .raised(feet.y - view.lift(feet.xz()).y),
+                );
             }
         }
     }

@@ -9,7 +9,7 @@ use super::camera::Rig;
 use super::settings::unused;
 use crate::files::{Context, Result};
 use crate::scenario::demos::Demo;
-use crate::scenario::{Recording, Scenario, Simulation};
+use crate::scenario::{Reading, Recording, Scenario, Simulation};
 use crate::sim::{self, Body, Clock, Command, CommandRefused, Core, Journal, TICKS_PER_SECOND, Unreachable};
 
 /// Something that the player asks of the session.
@@ -18,6 +18,7 @@ pub(crate) enum Request {
     Restart,
     Demo(&'static Demo),
     Open(PathBuf),
+    OpenPicture(PathBuf, Reading),
     Save(PathBuf),
     SaveReplay(PathBuf),
 }
@@ -105,12 +106,8 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
     let scenario = match request {
         Request::Restart => world.resource::<Session>().scenario.clone(),
         Request::Demo(demo) => demo.load(None)?,
-        Request::Open(path) => {
-            let scenario = Scenario::open_any(&path, None)?;
-            // A trial start, so that a scenario that does not fit leaves the present game alone.
-            Simulation::new(&scenario).in_file(&path)?;
-            scenario
-        }
+        Request::Open(path) => tried(Scenario::open_any(&path, None)?).in_file(&path)?,
+        Request::OpenPicture(path, reading) => tried(Scenario::on_picture(&path, reading, None)?).in_file(&path)?,
         Request::Save(path) => {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             return save(&Scenario::exact_save(world, &name), &path, world).or_else(|error| {
@@ -135,6 +132,11 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
     }
     world.resource_mut::<Clock>().paused = false;
     begin(world, scenario, next_recording.as_deref())
+}
+
+/// A trial start, so that a scenario that does not fit leaves the present game alone.
+fn tried(scenario: Scenario) -> Result<Scenario> {
+    Simulation::new(&scenario).map(|_| scenario)
 }
 
 fn save(scenario: &Scenario, path: &Path, world: &mut World) -> Result<()> {

@@ -125,7 +125,7 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
     }
     world.resource_mut::<Rig>().edge_scrolling = edge_scrolling.unwrap_or(true);
     for mut table in world.query::<&mut InputMap<Action>>().iter_mut(world) {
-        binding.iter().for_each(|rebound| Binding::set(rebound.action, &rebound.to, &mut table));
+        binding.iter().for_each(|rebound| Binding::claim(rebound.action, &rebound.to, &mut table));
     }
     if !formation.is_empty() {
         world.insert_resource(Formations { entries: formation, chosen: 0 });

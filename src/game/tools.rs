@@ -1,4 +1,4 @@
-//! The sandbox: building and demolishing, adding, removing and lifting units, the hero, and the clock.
+//! The sandbox: building and demolishing, shaping the ground, adding, removing and lifting units, the hero, and the clock.
 
 use bevy::prelude::*;
 
@@ -7,7 +7,7 @@ use super::commander::Commander;
 use super::draw::{Canvas, Mark};
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
 use super::selection::{Finder, Selection};
-use super::view::Sight;
+use super::view::{Sight, View};
 use super::{GameSystems, Notices, add_once};
 use crate::map::CellRect;
 use crate::sim::{Clock, Command, CommandQueue, Task};
@@ -15,6 +15,9 @@ use crate::sim::{Clock, Command, CommandQueue, Task};
 pub(crate) const SPEEDS: (f32, f32) = (0.125, 8.0);
 /// The group that the hero keys steer, unless one unit is selected.
 const HERO_GROUP: &str = "hero";
+/// A stroke raises the ground at points this many radii apart, each by so many radii.
+const DAB_SPACING: f32 = 0.5;
+const RISE_PER_DAB: f32 = 0.15;
 const BUILD: [u8; 4] = [255, 255, 255, 130];
 const DESTROY: [u8; 4] = [255, 90, 60, 150];
 
@@ -41,11 +44,14 @@ pub(crate) struct ToolSettings {
     pub brush_cells: i32,
     pub obstacle_seconds: f32,
     pub recruits: u32,
+    /// What the paint tool lays, and the radius of all the tools for the ground.
+    pub ground: String,
+    pub ground_radius: f32,
 }
 
 impl Default for ToolSettings {
     fn default() -> Self {
-        Self { brush_cells: 2, obstacle_seconds: 10.0, recruits: 25 }
+        Self { brush_cells: 2, obstacle_seconds: 10.0, recruits: 25, ground: "road".into(), ground_radius: 6.0 }
     }
 }
 
@@ -95,6 +101,7 @@ fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -
     let (trail, side) = match tool {
         Tool::Wall => (trail, settings.brush_cells),
         Tool::Demolish => (trail, settings.brush_cells + 2),
+        Tool::Paint => (trail, settings.ground_radius as i32),
         Tool::Obstacle => (&trail[trail.len() - 1..], settings.brush_cells + 2),
         _ => return Vec::new(),
     };
@@ -116,6 +123,19 @@ fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -
     rects
 }
 
+/// The middles of the circles that a tool for heights works on along some pixels.
+fn dabs(tool: Tool, trail: &[Vec2], radius: f32, view: &View) -> Vec<Vec2> {
+    let mut dabs: Vec<Vec2> = Vec::new();
+    for &pixel in trail.iter().filter(|_| matches!(tool, Tool::Raise | Tool::Lower | Tool::Smooth)) {
+        let point = view.ground(pixel);
+        dabs.extend(dabs.is_empty().then_some(point));
+        while let Some(&last) = dabs.last().filter(|last| last.distance(point) >= DAB_SPACING * radius) {
+            dabs.push(last.move_towards(point, DAB_SPACING * radius));
+        }
+    }
+    dabs
+}
+
 fn use_tool(
     gesture: On<Gesture>,
     sight: Sight,
@@ -127,10 +147,18 @@ fn use_tool(
     let at = commander.battlefield.clamp(view.ground(gesture.to()));
     for rect in painted(gesture.tool, &gesture.trail, &settings, &sight) {
         let lasts = (gesture.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
-        commander.send(if gesture.tool == Tool::Demolish {
-            Command::Clear(rect)
-        } else {
-            Command::Block { rect, lasts }
+        commander.send(match gesture.tool {
+            Tool::Demolish => Command::Clear(rect),
+            Tool::Paint => Command::Paint { rect, kind: settings.ground.clone() },
+            _ => Command::Block { rect, lasts },
+        });
+    }
+    let radius = settings.ground_radius;
+    for at in dabs(gesture.tool, &gesture.trail, radius, &view) {
+        commander.send(match gesture.tool {
+            Tool::Raise => Command::Raise { at, radius, by: RISE_PER_DAB * radius },
+            Tool::Lower => Command::Raise { at, radius, by: -RISE_PER_DAB * radius },
+            _ => Command::Smooth { at, radius },
         });
     }
     if gesture.tool == Tool::Recruit {
@@ -166,6 +194,8 @@ fn draw_tool(
             .iter()
             .map(|rect| Mark::rect(rect.min.as_vec2(), rect.max.as_vec2(), color)),
     );
+    let dabs = dabs(*tool, &trail, settings.ground_radius, &view);
+    canvas.marks.extend(dabs.into_iter().map(|at| Mark::ring(at, settings.ground_radius, 0.2, BUILD)));
     let at = view.ground(trail[trail.len() - 1]);
     match *tool {
         Tool::Recruit => canvas.marks.push(Mark::ring(at, 0.7 * (settings.recruits as f32).sqrt(), 0.15, BUILD)),

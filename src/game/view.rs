@@ -1,22 +1,29 @@
 //! Between the window's pixels and the battlefield, through the camera that gives commands.
 
+use std::sync::Arc;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use bevy_rapier3d::prelude::{QueryFilter, ReadRapierContext};
 
+use crate::map::{CellRect, Terrain};
 use crate::sim::Battlefield;
 
 /// A ray that misses the ground, near the horizon, counts as landing this far away.
 const MAX_REACH: f32 = 5000.0;
+/// A ray goes down to hills in steps of this share of its height above them, and at least so many metres.
+const RAY_STEP_SHARE: f32 = 0.4;
+const LEAST_RAY_STEP: f32 = 0.1;
+const MAX_RAY_STEPS: usize = 500;
 
 /// Marks the camera that the player selects and orders through, and that Tercio draws on.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, bevy::render::extract_component::ExtractComponent)]
 #[reflect(Component, Default)]
 pub struct CommandCamera;
 
-/// The point on the ground at a position of the map.
-pub(crate) fn lift(position: Vec2) -> Vec3 {
+/// A position of the map at height 0.
+pub(crate) fn level(position: Vec2) -> Vec3 {
     Vec3::new(position.x, 0.0, position.y)
 }
 
@@ -32,7 +39,7 @@ pub(crate) fn body_height(radius: f32) -> f32 {
 }
 
 /// The camera's projection of the map's space for one frame. Pixels are logical ones.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct View {
     clip_from_map: Mat4,
     clip_from_view: Mat4,
@@ -40,6 +47,8 @@ pub(crate) struct View {
     /// The pixels that a cell spans, one unit of depth from the eye.
     focal_pixels: f32,
     pub viewport: Rect,
+    /// Without it the ground is level, at height 0.
+    terrain: Option<Arc<Terrain>>,
 }
 
 impl View {
@@ -50,7 +59,13 @@ impl View {
         let clip_from_view = projection.get_clip_from_view();
         let clip_from_map = clip_from_view * transform.to_matrix().inverse();
         let focal_pixels = clip_from_view.y_axis.y * viewport.half_size().y / transform.scale().y;
-        Self { clip_from_map, clip_from_view, transform, focal_pixels, viewport }
+        Self { clip_from_map, clip_from_view, transform, focal_pixels, viewport, terrain: None }
+    }
+
+    /// The point on the ground at a position of the map.
+    #[inline]
+    pub fn lift(&self, position: Vec2) -> Vec3 {
+        level(position).with_y(self.terrain.as_ref().map_or(0.0, |terrain| terrain.surface_at(position)))
     }
 
     pub fn eye(&self) -> Vec3 {
@@ -78,6 +93,14 @@ impl View {
         }
     }
 
+    /// Whether any of a box may be on screen.
+    pub fn sees_box(&self, min: Vec3, max: Vec3) -> bool {
+        let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), max, min);
+        let corners: [Vec4; 8] = std::array::from_fn(|bits| self.clip_from_map * corner(bits as u8).extend(1.0));
+        let is_beyond = |side: Vec2| corners.iter().all(|clip| clip.xy().dot(side) > clip.w);
+        ![Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().any(is_beyond)
+    }
+
     pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
         let ndc = (pixel - self.viewport.center()) / self.viewport.half_size() * Vec2::new(1.0, -1.0);
         let [near, far] = [1.0, 0.01].map(|depth| self.clip_from_view.inverse().project_point3(ndc.extend(depth)));
@@ -90,13 +113,41 @@ impl View {
     /// Where a pixel's ray meets the ground, ignoring walls.
     pub fn ground(&self, pixel: Vec2) -> Vec2 {
         let (origin, direction) = self.ray(pixel);
-        (origin + direction * (origin.y / (-direction.y).max(1e-6)).clamp(0.0, MAX_REACH)).xz()
+        let to_floor = self.reach_to_floor(origin, direction);
+        let mut reach = if self.terrain.is_some() { 0.0 } else { to_floor };
+        for _ in 0..MAX_RAY_STEPS {
+            let point = origin + direction * reach;
+            let height = point.y - self.lift(point.xz()).y;
+            if height <= 0.0 || reach >= to_floor {
+                break;
+            }
+            reach = to_floor.min(reach + (RAY_STEP_SHARE * height).max(LEAST_RAY_STEP));
+        }
+        (origin + direction * reach).xz()
+    }
+
+    /// How far a ray goes before it is below all the ground.
+    fn reach_to_floor(&self, origin: Vec3, direction: Vec3) -> f32 {
+        let floor = self.terrain.as_ref().map_or(0.0, |terrain| terrain.floor());
+        ((origin.y - floor) / (-direction.y).max(1e-6)).clamp(0.0, MAX_REACH)
+    }
+
+    /// A rectangle round all the cells that may be in view.
+    pub fn cells(&self) -> CellRect {
+        let rays = self.corners().map(|pixel| self.ray(pixel));
+        let far = rays.map(|(origin, direction)| (origin + direction * self.reach_to_floor(origin, direction)).xz());
+        let near = self.terrain.is_some().then(|| self.eye().xz());
+        CellRect::covering(crate::math::bounds(far.into_iter().chain(near)))
+    }
+
+    fn corners(&self) -> [Vec2; 4] {
+        let Rect { min, max } = self.viewport;
+        [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)]
     }
 
     /// The ground under the corners of the window.
     pub fn footprint(&self) -> [Vec2; 4] {
-        let Rect { min, max } = self.viewport;
-        [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)].map(|pixel| self.ground(pixel))
+        self.corners().map(|pixel| self.ground(pixel))
     }
 
     /// The direction on the map that is up on the screen.
@@ -146,7 +197,9 @@ impl Sight<'_, '_> {
         let viewport = camera.logical_viewport_rect().filter(|_| camera.viewport.is_some());
         let transform = if has_parent { *global } else { (*local).into() };
         let transform = (self.battlefield.frame().world_from_map().inverse() * transform.affine()).into();
-        Some(View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, window.size()))))
+        let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, window.size())));
+        let is_level = self.battlefield.terrain().heights().is_none() && self.battlefield.terrain().floor() == 0.0;
+        Some(View { terrain: (!is_level).then(|| self.battlefield.terrain.clone()), ..view })
     }
 
     /// The position under a pixel: on the first fixed collider that its ray hits, or else on the ground.

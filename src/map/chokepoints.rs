@@ -20,59 +20,62 @@ impl Grid {
     }
 }
 
-/// A connected patch of narrow ground.
+/// A connected patch of narrow ground. Patches and their mouths are named by their first cells, so that classes which
+/// see the same door agree on it.
 #[derive(Debug)]
 pub(crate) struct Chokepoint {
-    /// The wide cells round it, each with the number of the mouth that it is part of.
-    mouths: FxHashMap<IVec2, u32>,
+    pub name: [i32; 2],
+    /// The wide cells round it, each with the mouth that it is part of.
+    mouths: FxHashMap<IVec2, [i32; 2]>,
 }
 
 impl Chokepoint {
-    /// Two cells have the same number if they lie at the same way in.
-    pub fn mouth(&self, cell: IVec2) -> Option<u32> {
+    /// Two cells have the same mouth if they lie at the same way in.
+    pub fn mouth(&self, cell: IVec2) -> Option<[i32; 2]> {
         self.mouths.get(&cell).copied()
     }
 }
 
-/// The chokepoints that have been asked about. It is a cache: clear it when the walls change.
+/// The chokepoints that have been asked about, by class. It is a cache: clear it when the walls change.
 #[derive(Debug, Default)]
 pub(crate) struct Chokepoints {
     /// `None` in a patch that is too large.
-    index_of_cell: FxHashMap<IVec2, Option<usize>>,
+    index_of_cell: FxHashMap<(u8, IVec2), Option<usize>>,
     found: Vec<Chokepoint>,
 }
 
 impl Chokepoints {
-    /// The index of the chokepoint that a cell is in. Indices follow the order of asking, so only compare them.
-    pub fn index(&mut self, grid: &Grid, cell: IVec2) -> Option<usize> {
-        if !self.index_of_cell.contains_key(&cell) && grid.is_narrow(cell) {
-            self.explore(grid, cell);
+    /// The chokepoint that a cell is in, for a class and the grid that is closed to it.
+    pub fn at(&mut self, class: u8, grid: &Grid, cell: IVec2) -> Option<&Chokepoint> {
+        if !self.index_of_cell.contains_key(&(class, cell)) && grid.is_narrow(cell) {
+            self.explore(class, grid, cell);
         }
-        self.index_of_cell.get(&cell).copied().flatten()
+        Some(&self.found[(*self.index_of_cell.get(&(class, cell))?)?])
     }
 
-    pub fn get(&self, index: usize) -> &Chokepoint {
-        &self.found[index]
-    }
-
-    fn explore(&mut self, grid: &Grid, seed: IVec2) {
+    fn explore(&mut self, class: u8, grid: &Grid, seed: IVec2) {
         let cells = connected(seed, MAX_CELLS, |cell| grid.is_narrow(cell));
         let index = (cells.len() <= MAX_CELLS).then_some(self.found.len());
-        self.index_of_cell.extend(cells.iter().map(|&cell| (cell, index)));
+        self.index_of_cell.extend(cells.iter().map(|&cell| ((class, cell), index)));
         if index.is_none() {
             return;
         }
         let around = cells.iter().flat_map(|&cell| CellRect::of_cell(cell).grown(1).cells());
         let rim: FxHashSet<IVec2> = around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell)).collect();
         let mut mouths = FxHashMap::default();
-        for (number, &start) in (0..).zip(&rim) {
+        for &start in &rim {
             if !mouths.contains_key(&start) {
                 let mouth = connected(start, usize::MAX, |cell| rim.contains(&cell));
-                mouths.extend(mouth.into_iter().map(|cell| (cell, number)));
+                let name = first_of(&mouth);
+                mouths.extend(mouth.into_iter().map(|cell| (cell, name)));
             }
         }
-        self.found.push(Chokepoint { mouths });
+        self.found.push(Chokepoint { name: first_of(&cells), mouths });
     }
+}
+
+fn first_of(cells: &[IVec2]) -> [i32; 2] {
+    cells.iter().map(IVec2::to_array).min().unwrap_or_default()
 }
 
 /// The accepted cells that join `seed` side by side. It stops once there are more than `most`.

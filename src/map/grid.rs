@@ -70,6 +70,13 @@ impl Grid {
         self.paint(rect, |_| solid);
     }
 
+    /// An open field of the same size.
+    pub(crate) fn cleared(&self) -> Self {
+        let mut open = self.clone();
+        open.set_solid(self.bounds(), false);
+        open
+    }
+
     #[inline]
     pub(crate) fn open_square(&self, cell: IVec2) -> u8 {
         self.at(cell).square

@@ -1,26 +1,34 @@
-//! The ground: a grid of one-metre cells, how much room there is at each, and which ones connect.
+//! The ground: a grid of one-metre cells, its terrain, how much room there is, and which cells connect.
 //!
 //! `x` runs east and `y` south. Cell `(x, y)` covers `[x, x + 1) × [y, y + 1)`, and outside the map is solid.
 
 mod chokepoints;
+mod class;
 mod file;
 mod footprint;
 mod grid;
+mod heights;
 mod nav;
+mod paces;
 mod rect;
 mod regions;
 mod sight;
 mod sparse;
+mod terrain;
 mod view;
 
 pub(crate) use chokepoints::Chokepoints;
+pub use class::Class;
 pub(crate) use footprint::Footprint;
 pub(crate) use grid::MAX_MARGIN;
 pub use grid::{Grid, MAX_SIDE};
+pub use heights::Heights;
 pub(crate) use nav::NavGrid;
+pub(crate) use paces::{PLAIN, Paces, weight_of};
 pub use rect::CellRect;
 pub(crate) use rect::SIDES;
 pub(crate) use regions::{Regions, SECTOR};
 pub(crate) use sight::Wall;
 pub(crate) use sparse::SparseGrid;
+pub use terrain::Terrain;
 pub(crate) use view::MapView;

@@ -1,22 +1,60 @@
-//! The map as units of each size see it.
+//! The map as units of one class and each size see it.
 
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{CellRect, Footprint, Grid, Regions};
+use super::{CellRect, Class, Footprint, Grid, PLAIN, Paces, Regions, Terrain, weight_of};
 
-/// A grid with its regions for each size of unit in use.
+/// Rows of cells in one job for the thread pool.
+const JOB_ROWS: usize = 64;
+
+/// A grid with what its ground costs one class, and its regions for each size of unit in use.
 #[derive(Debug, Clone)]
 pub(crate) struct NavGrid {
     grid: Grid,
+    /// `None` while all open ground is plain.
+    paces: Option<Paces>,
+    /// No ground that the class could meet weighs less.
+    least_weight: u16,
     regions: BTreeMap<Footprint, Regions>,
 }
 
 impl NavGrid {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, regions: BTreeMap::new() }
+        Self { grid, paces: None, least_weight: PLAIN, regions: BTreeMap::new() }
+    }
+
+    /// For a class, which has yet to be told of the ground by [`NavGrid::paint_ground`].
+    pub fn for_class(grid: Grid, class: &Class) -> Self {
+        Self { least_weight: weight_of(class.greatest_share()), ..Self::new(grid) }
+    }
+
+    pub fn paces(&self) -> Option<&Paces> {
+        self.paces.as_ref()
+    }
+
+    pub fn least_weight(&self) -> u16 {
+        self.least_weight
+    }
+
+    #[inline]
+    pub fn weight(&self, cell: IVec2) -> u16 {
+        self.paces.as_ref().map_or(PLAIN, |paces| paces.weight(cell))
+    }
+
+    /// The share of its speed that a unit makes at a point.
+    #[inline]
+    pub fn share_at(&self, point: Vec2) -> f32 {
+        self.paces.as_ref().map_or(1.0, |paces| f32::from(PLAIN) / f32::from(paces.weight(point.as_ivec2())))
+    }
+
+    /// The metres of plain ground that take as long as a straight line, walls aside. Every shortcut asks this.
+    #[inline]
+    pub fn travel(&self, from: Vec2, to: Vec2) -> f32 {
+        self.paces.as_ref().map_or_else(|| from.distance(to), |paces| paces.along(from, to))
     }
 
     pub fn grid(&self) -> &Grid {
@@ -25,7 +63,7 @@ impl NavGrid {
 
     /// Must come before any question about this size.
     pub fn prepare(&mut self, footprint: Footprint) {
-        self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, footprint));
+        self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, self.paces.as_ref(), footprint));
     }
 
     pub fn regions(&self, footprint: Footprint) -> &Regions {
@@ -44,9 +82,25 @@ impl NavGrid {
         }
         let mut rejoined = false;
         for regions in self.regions.values_mut() {
-            rejoined |= regions.update(&self.grid, &rects);
+            rejoined |= regions.update(&self.grid, self.paces.as_ref(), &rects);
         }
         rejoined
+    }
+
+    /// Takes in the ground of a rectangle on the map. It closes the cells of `closed` that are solid in `walls` or that
+    /// the class cannot cross, and opens the rest. [`NavGrid::paint`] must follow.
+    pub fn paint_ground(&mut self, rect: CellRect, terrain: &Terrain, class: u8, walls: &Grid, closed: &mut Grid) {
+        let share = terrain.shares(class);
+        let rows = (rect.min.y..rect.max.y).into_par_iter().with_min_len(JOB_ROWS);
+        let share = &share;
+        let shares: Vec<f32> =
+            rows.flat_map_iter(|y| (rect.min.x..rect.max.x).map(move |x| share(IVec2::new(x, y)))).collect();
+        let mut in_turn = shares.iter();
+        closed.paint(rect, |cell| in_turn.next() == Some(&0.0) || walls.is_solid(cell));
+        if terrain.class(class).has_paces() {
+            let paces = self.paces.get_or_insert_with(|| Paces::plain(walls.size()));
+            paces.paint(rect, &shares, |cell| !closed.is_solid(cell));
+        }
     }
 
     /// The nearest node that a disc can reach in a straight line past `walls`, which may lack this grid's obstacles.
@@ -62,17 +116,18 @@ impl NavGrid {
     }
 }
 
-/// Only the walls and the sizes are written. The regions follow from them.
+/// The regions are not written, since they follow from the rest.
 impl Serialize for NavGrid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.grid, self.regions.keys().collect::<Vec<_>>()).serialize(serializer)
+        (&self.grid, &self.paces, self.least_weight, self.regions.keys().collect::<Vec<_>>()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for NavGrid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (grid, footprints) = <(Grid, Vec<Footprint>)>::deserialize(deserializer)?;
-        let mut map = Self::new(grid);
+        let (grid, paces, least_weight, footprints) =
+            <(Grid, Option<Paces>, u16, Vec<Footprint>)>::deserialize(deserializer)?;
+        let mut map = Self { paces, least_weight, ..Self::new(grid) };
         footprints.into_iter().for_each(|footprint| map.prepare(footprint));
         Ok(map)
     }

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::{CellRect, Footprint, Grid, SIDES};
+use super::{CellRect, Footprint, Grid, Paces, SIDES};
 
 /// The side of a sector in cells.
 pub(crate) const SECTOR: i32 = 16;
 const SOLID: u8 = u8::MAX;
 
-/// The middle of an open stretch of a sector's edge.
+/// The middle of an open stretch of a sector's edge that is about equally quick all along, such as a road.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Portal {
     part: u8,
@@ -53,21 +53,21 @@ fn local_index(cell: IVec2) -> usize {
 }
 
 impl Regions {
-    pub fn new(grid: &Grid, footprint: Footprint) -> Self {
+    pub fn new(grid: &Grid, paces: Option<&Paces>, footprint: Footprint) -> Self {
         let extent = grid.bounds().blocks(SECTOR);
         let sectors = vec![Sector::default(); extent.max.element_product() as usize];
         let mut regions =
             Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
-        regions.relabel(grid, grid.bounds());
+        regions.relabel(grid, paces, grid.bounds());
         regions.join_parts();
         regions
     }
 
     /// Takes in some edits, and tells whether the way the parts join has changed.
-    pub fn update(&mut self, grid: &Grid, edits: &[CellRect]) -> bool {
+    pub fn update(&mut self, grid: &Grid, paces: Option<&Paces>, edits: &[CellRect]) -> bool {
         let mut rejoin = false;
         for &edited in edits.iter().filter(|edited| !edited.is_empty()) {
-            rejoin |= self.relabel(grid, edited);
+            rejoin |= self.relabel(grid, paces, edited);
         }
         if rejoin {
             self.join_parts();
@@ -75,7 +75,7 @@ impl Regions {
         rejoin
     }
 
-    fn relabel(&mut self, grid: &Grid, edited: CellRect) -> bool {
+    fn relabel(&mut self, grid: &Grid, paces: Option<&Paces>, edited: CellRect) -> bool {
         let dirty = CellRect { min: edited.min - (self.footprint.cells() - 1), ..edited }
             .blocks(SECTOR)
             .intersection(self.extent);
@@ -92,7 +92,7 @@ impl Regions {
         let shares_an_edge = |at: &IVec2| (*at - at.clamp(dirty.min, dirty.max - 1)).abs().min_element() == 0;
         for at in dirty.grown(1).intersection(self.extent).cells().filter(shares_an_edge) {
             let index = self.index(at);
-            let portals = self.find_portals(at);
+            let portals = self.find_portals(paces, at);
             let link = |portal: &Portal| (portal.part, portal.side, portal.far_part);
             let covers = |a: &[Portal], b: &[Portal]| b.iter().all(|p| a.iter().any(|q| link(p) == link(q)));
             let old = &mut self.sectors[index].portals;
@@ -174,16 +174,21 @@ impl Regions {
         (Some(labels.into()), parts)
     }
 
-    fn find_portals(&self, at: IVec2) -> Vec<Portal> {
+    fn find_portals(&self, paces: Option<&Paces>, at: IVec2) -> Vec<Portal> {
         let mut portals = Vec::new();
         for side in 0..4 {
             let pairs: [_; SECTOR as usize] = std::array::from_fn(|along| {
                 let cell = edge_cell(at, side, along as i32);
-                (self.label_at(cell), self.label_at(cell + SIDES[usize::from(side)]))
+                let beyond = cell + SIDES[usize::from(side)];
+                // The exponent and first bit of a float, which change about once for each factor of 1.4.
+                let grade = |cell| {
+                    paces.map_or(0, |paces| f32::from(paces.weight(cell + self.footprint.cells() / 2)).to_bits() >> 22)
+                };
+                (self.label_at(cell), self.label_at(beyond), grade(cell).max(grade(beyond)))
             });
             let mut start = 0;
             for run in pairs.chunk_by(|a, b| a == b) {
-                let (part, far_part) = run[0];
+                let (part, far_part, _) = run[0];
                 if part != SOLID && far_part != SOLID {
                     portals.push(Portal { part, side, far_part, along: (start + run.len() / 2) as u8 });
                 }

@@ -2,21 +2,27 @@
 
 use glam::{IVec2, Vec2};
 
-use super::{Footprint, Grid, NavGrid, Regions};
+use super::{CellRect, Footprint, Grid, NavGrid, PLAIN, Regions};
 
 /// Within this many metres of its edge, only walls can hide a point from a unit. A place may lie in the cells that
 /// a holding neighbour blocks.
 const ARMS_LENGTH: f32 = 2.0;
+/// A straight line is good enough if it takes at most this many times as long as any way could, and some metres more.
+const QUICK_FACTOR: f32 = 1.15;
+const QUICK_METRES: f32 = 3.0;
+/// On uneven ground, only a search can tell that of a line of over this many metres.
+const MAX_QUICK_LINE: f32 = 48.0;
 /// A unit in a wall plans from the nearest node within this many cells.
 const MAX_BURIED_CELLS: i32 = 32;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct MapView<'a> {
-    /// What it collides with.
+    /// What it collides with: the walls, and the ground that is closed to it.
     pub walls: &'a Grid,
     /// What it plans round: the walls, and the units that will not move for it.
     pub nav: &'a NavGrid,
     pub radius: f32,
+    pub flies: bool,
 }
 
 impl<'a> MapView<'a> {
@@ -46,6 +52,18 @@ impl<'a> MapView<'a> {
     /// The region that it can walk in from `position`.
     pub fn region_at(self, position: Vec2) -> Option<u32> {
         self.regions().region(self.node_of(position)?)
+    }
+
+    /// Whether a straight line is sure to be about as quick as any other way, walls aside.
+    pub fn is_quick(self, from: Vec2, to: Vec2) -> bool {
+        let length = from.distance(to);
+        let Some(paces) = self.nav.paces().filter(|_| length > ARMS_LENGTH + self.radius) else { return true };
+        let is_near_the_best = || {
+            let area = CellRect::covering((from.min(to), from.max(to))).grown(length as i32 / 2);
+            let best = length * f32::from(paces.least_in(area)) / f32::from(PLAIN);
+            paces.along(from, to) <= QUICK_FACTOR * best + QUICK_METRES
+        };
+        length < MAX_QUICK_LINE && is_near_the_best()
     }
 
     /// Whether it can walk straight from one point to another.

@@ -7,12 +7,13 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::dstar::octile;
+use super::dstar::Octile;
 use super::sorted;
-use crate::map::Regions;
+use crate::map::{Footprint, NavGrid};
 
-/// One coarse expansion takes about as long as this many fine ones.
+/// One coarse expansion takes about as long as this many fine ones, on plain ground and on any other.
 const WORK_PER_NODE: usize = 5;
+const WORK_PER_PACED_NODE: usize = 15;
 
 /// A search that can pause when its budget runs out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,11 +44,20 @@ impl CoarseSearch {
     /// Heads for `goal` until it enters the goal's part or one that `is_known` to lead there.
     pub fn run(
         &mut self,
-        regions: &Regions,
+        map: &NavGrid,
+        footprint: Footprint,
         goal: IVec2,
         is_known: impl Fn(u32) -> bool,
         budget: &mut usize,
     ) -> Outcome {
+        let regions = map.regions(footprint);
+        let heuristic = Octile::at_weight(map.least_weight());
+        // Between two portals it is taken to go straight, over the ground that lies there.
+        let step = |from: IVec2, to: IVec2| {
+            let length = Octile::PLAIN.cost(to - from);
+            let [from, to] = [from, to].map(|node| footprint.centre(node));
+            map.paces().map_or(length, |paces| (length as f32 * paces.along(from, to) / from.distance(to)) as u32)
+        };
         let goal_part = regions.part(goal);
         while *budget > 0 {
             let Some(Reverse((estimate, cost, cell))) = self.open.pop() else { return Outcome::NoWay };
@@ -59,13 +69,13 @@ impl CoarseSearch {
                 let cells = std::iter::successors(Some(cell), |cell| self.cost_and_parent[cell].1);
                 return Outcome::Found(cells.collect(), estimate);
             }
-            *budget = budget.saturating_sub(WORK_PER_NODE);
+            *budget = budget.saturating_sub(if map.paces().is_some() { WORK_PER_PACED_NODE } else { WORK_PER_NODE });
             for next in regions.exits(cell) {
-                let cost = cost.saturating_add(octile(next - cell));
+                let cost = cost.saturating_add(step(cell, next));
                 let known = self.cost_and_parent.entry(next).or_insert((u32::MAX, None));
                 if cost < known.0 {
                     *known = (cost, Some(cell));
-                    self.open.push(Reverse((cost.saturating_add(octile(goal - next)), cost, next.into())));
+                    self.open.push(Reverse((cost.saturating_add(heuristic.cost(goal - next)), cost, next.into())));
                 }
             }
         }

@@ -4,29 +4,33 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::dstar::PLAIN;
-use crate::map::CellRect;
+use crate::map::{CellRect, PLAIN};
 
 /// The side, in cells, of a square that shares one cost.
 pub(crate) const PATCH: i32 = 4;
-const MAX_EXTRA_WEIGHT: f32 = 200.0;
+/// Costs are stored as halves of a metre for each metre, up to so many.
+const MAX_HALVES: f32 = 50.0;
 
-/// Extra weights by patch. They are coarse, so that a shifting crowd causes few repairs.
+/// Extra costs by patch. They are coarse, so that a shifting crowd causes few repairs.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CongestionCosts(#[serde(serialize_with = "super::sorted::map")] FxHashMap<IVec2, u8>);
 
 impl CongestionCosts {
     /// Makes each metre of a patch cost at least `extra` more metres.
     pub fn charge(&mut self, patch: IVec2, extra: f32) {
-        let weight = (extra * f32::from(PLAIN)).min(MAX_EXTRA_WEIGHT) as u8 & !(PLAIN / 2 - 1);
-        if weight > 0 {
-            self.0.entry(patch).and_modify(|known| *known = weight.max(*known)).or_insert(weight);
+        let halves = (2.0 * extra).min(MAX_HALVES) as u8;
+        if halves > 0 {
+            self.0.entry(patch).and_modify(|known| *known = halves.max(*known)).or_insert(halves);
         }
     }
 
     #[inline]
-    pub(super) fn weight(&self, cell: IVec2) -> u8 {
-        if self.0.is_empty() { 0 } else { self.0.get(&(cell >> PATCH.ilog2())).copied().unwrap_or(0) }
+    pub(super) fn weight(&self, cell: IVec2) -> u16 {
+        if self.0.is_empty() {
+            0
+        } else {
+            self.0.get(&(cell >> PATCH.ilog2())).map_or(0, |&halves| u16::from(halves) * (PLAIN / 2))
+        }
     }
 
     /// The extra metres charged along a line.

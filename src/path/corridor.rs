@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::coarse::{CoarseSearch, Outcome};
 use super::dstar::STRAIGHT;
 use super::sorted;
-use crate::map::{CellRect, Regions, SECTOR};
+use crate::map::{CellRect, Footprint, NavGrid, Regions, SECTOR};
 
 /// A route shorter than 200 m can afford room for detours round crowds.
 const SHORT_ROUTE_COST: u32 = 200 * STRAIGHT;
@@ -48,9 +48,17 @@ impl Corridor {
     }
 
     /// Works on joining `start` to the corridor, which it must be able to reach. Returns the areas newly admitted.
-    pub fn extend(&mut self, regions: &Regions, start: IVec2, goal: IVec2, budget: &mut usize) -> Vec<CellRect> {
+    pub fn extend(
+        &mut self,
+        map: &NavGrid,
+        footprint: Footprint,
+        start: IVec2,
+        goal: IVec2,
+        budget: &mut usize,
+    ) -> Vec<CellRect> {
+        let regions = map.regions(footprint);
         let mut search = self.search.take().unwrap_or_else(|| CoarseSearch::new(start));
-        let (cells, cost) = match search.run(regions, goal, |part| self.spine.contains(&part), budget) {
+        let (cells, cost) = match search.run(map, footprint, goal, |part| self.spine.contains(&part), budget) {
             Outcome::Found(cells, cost) => (cells, cost),
             Outcome::NoWay => return Vec::new(),
             Outcome::Paused => {

@@ -7,13 +7,11 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::queue::BucketQueue;
-use crate::map::{CellRect, SECTOR};
+use crate::map::{CellRect, PLAIN, SECTOR};
 
 /// Costs are integers, because float ties make D* Lite loop. 3363 / 2378 is √2 to seven digits.
 pub(super) const STRAIGHT: u32 = 2378;
 const DIAGONAL: u32 = 3363;
-/// The weight of plain ground. A weight of 0 is a wall.
-pub(super) const PLAIN: u8 = 8;
 const UNREACHED: u32 = u32::MAX;
 /// Keys this close share a bucket: about a twentieth of a cell.
 const BUCKET_BITS: u32 = 7;
@@ -23,9 +21,9 @@ const MAX_TOUCHED: usize = 20_000;
 const STEPS: [IVec2; 8] =
     [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y, IVec2::ONE, IVec2::new(-1, 1), IVec2::NEG_ONE, IVec2::new(1, -1)];
 
-/// What it costs to step out of each cell, in eighths of the step's length.
-pub(super) trait Ground: Fn(IVec2) -> u8 {}
-impl<F: Fn(IVec2) -> u8> Ground for F {}
+/// Each cell's weight, where [`PLAIN`] is plain ground and 0 a wall. A step costs its length times the mean of its two.
+pub(super) trait Ground: Fn(IVec2) -> u16 {}
+impl<F: Fn(IVec2) -> u16> Ground for F {}
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Node {
@@ -40,36 +38,53 @@ pub(super) struct DStarLite {
     goal: IVec2,
     /// The starts that the heuristic aims at.
     focus: CellRect,
+    /// It assumes the quickest ground that there could be.
+    heuristic: Octile,
     /// The paper's `km`, less the first estimate so that ranks begin at 0.
     key_offset: i64,
     tiles: CellRect,
     /// Each tile's place in `nodes`. Tile 0 stands for all that are not loaded, and is solid.
     directory: Vec<u32>,
     nodes: Vec<Node>,
-    weights: Vec<u8>,
+    weights: Vec<u16>,
     queue: BucketQueue,
     /// The cells expanded since the last change of weights, for overlays.
     #[serde(skip)]
     touched: Option<Vec<IVec2>>,
 }
 
-#[inline]
-pub(super) fn octile(offset: IVec2) -> u32 {
-    let offset = offset.abs();
-    offset.max_element() as u32 * STRAIGHT + offset.min_element() as u32 * (DIAGONAL - STRAIGHT)
+/// What a straight and a diagonal step cost on ground of one weight.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Octile([u32; 2]);
+
+impl Octile {
+    pub const PLAIN: Self = Self([STRAIGHT, DIAGONAL]);
+
+    pub fn at_weight(weight: u16) -> Self {
+        Self([0, 4].map(|step| step_cost(step, weight, weight)))
+    }
+
+    #[inline]
+    pub fn cost(self, offset: IVec2) -> u32 {
+        let Self([straight, diagonal]) = self;
+        let offset = offset.abs();
+        offset.max_element() as u32 * straight + offset.min_element() as u32 * (diagonal - straight)
+    }
 }
 
 #[inline]
-fn step_cost(step: usize, weight: u8) -> u32 {
-    (if step < 4 { STRAIGHT } else { DIAGONAL }) * u32::from(weight) / u32::from(PLAIN)
+fn step_cost(step: usize, from: u16, to: u16) -> u32 {
+    (if step < 4 { STRAIGHT } else { DIAGONAL }) * (u32::from(from) + u32::from(to)) / (2 * u32::from(PLAIN))
 }
 
 impl DStarLite {
-    pub fn new(map: CellRect, goal: IVec2, focus: CellRect, ground: &impl Ground) -> Self {
+    /// No open cell may ever weigh less than `least_weight`.
+    pub fn new(map: CellRect, goal: IVec2, focus: CellRect, least_weight: u16, ground: &impl Ground) -> Self {
         let tiles = map.blocks(SECTOR).grown(1);
         let mut search = Self {
             goal,
             focus,
+            heuristic: Octile::at_weight(least_weight),
             key_offset: 0,
             tiles,
             directory: vec![0; tiles.size().element_product() as usize],
@@ -92,7 +107,7 @@ impl DStarLite {
     /// estimate can have fallen.
     pub fn refocus(&mut self, focus: CellRect) {
         let overhang = (self.focus.min - focus.min).max(focus.max - self.focus.max).max(IVec2::ZERO);
-        self.key_offset += i64::from(octile(overhang));
+        self.key_offset += i64::from(self.heuristic.cost(overhang));
         self.focus = focus;
     }
 
@@ -159,7 +174,13 @@ impl DStarLite {
             // Of equally good steps, the one that points most nearly at the goal gives the straightest line.
             let veer = |step: usize| (cell + STEPS[step] - self.goal).length_squared();
             let downhill = (0..8).filter(|&step| self.nodes[around[step]].g < self.nodes[index].g);
-            let cost = |step: usize| self.nodes[around[step]].g.saturating_add(step_cost(step, self.weights[index]));
+            let cost = |step: usize| {
+                self.nodes[around[step]].g.saturating_add(step_cost(
+                    step,
+                    self.weights[index],
+                    self.weights[around[step]],
+                ))
+            };
             downhill.min_by_key(|&step| (cost(step), veer(step))).map(|step| cell + STEPS[step])
         })
     }
@@ -186,10 +207,11 @@ impl DStarLite {
         }
         let Node { g, rhs } = self.nodes[index];
         let around = self.around(cell, index);
+        let weight = self.weights[index];
         if rhs < g {
             self.nodes[index].g = rhs;
             for (step, near) in around.into_iter().enumerate() {
-                let cost = rhs.saturating_add(step_cost(step, self.weights[near]));
+                let cost = rhs.saturating_add(step_cost(step, weight, self.weights[near]));
                 if near != 0 && cost < self.nodes[near].rhs {
                     self.nodes[near].rhs = cost;
                     self.enqueue(cell + STEPS[step], self.nodes[near]);
@@ -199,7 +221,7 @@ impl DStarLite {
             self.nodes[index].g = UNREACHED;
             self.enqueue(cell, self.nodes[index]);
             for (step, near) in around.into_iter().enumerate() {
-                if self.nodes[near].rhs == g.saturating_add(step_cost(step, self.weights[near])) {
+                if self.nodes[near].rhs == g.saturating_add(step_cost(step, weight, self.weights[near])) {
                     self.reconsider(cell + STEPS[step]);
                 }
             }
@@ -214,7 +236,7 @@ impl DStarLite {
             0 => UNREACHED,
             _ if cell == self.goal => 0,
             _ => (0..8).zip(self.around(cell, index)).fold(UNREACHED, |least, (step, near)| {
-                least.min(self.nodes[near].g.saturating_add(step_cost(step, weight)))
+                least.min(self.nodes[near].g.saturating_add(step_cost(step, weight, self.weights[near])))
             }),
         };
         if std::mem::replace(&mut self.nodes[index].rhs, rhs) != rhs {
@@ -258,7 +280,7 @@ impl DStarLite {
 
     #[inline]
     fn estimate(&self, cell: IVec2) -> u32 {
-        octile(cell - cell.max(self.focus.min).min(self.focus.max - 1))
+        self.heuristic.cost(cell - cell.max(self.focus.min).min(self.focus.max - 1))
     }
 
     #[inline]

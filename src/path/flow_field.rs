@@ -9,7 +9,7 @@ use super::corridor::Corridor;
 use super::dstar::{DStarLite, Ground};
 use super::weights::{CrowdWeights, weight};
 use super::{CongestionCosts, smooth};
-use crate::map::{CellRect, Footprint, Grid, NavGrid};
+use crate::map::{CellRect, Footprint, NavGrid};
 
 /// Maps with more cells than this plan on the coarse level first.
 const LARGE_MAP_CELLS: i32 = 400 * 400;
@@ -28,15 +28,10 @@ struct Costs {
 }
 
 impl Costs {
-    fn ground(&self, grid: &Grid) -> impl Ground {
+    fn ground(&self, map: &NavGrid) -> impl Ground {
         move |node| {
             let admitted = self.corridor.as_ref().is_none_or(|corridor| corridor.admits(node));
-            match weight(grid, self.footprint, node) {
-                plain if plain > 0 && admitted => {
-                    (plain + self.crowd.weight(grid, node)).saturating_add(self.congestion.weight(node))
-                }
-                _ => 0,
-            }
+            if admitted { weight(map, self.footprint, &self.crowd, &self.congestion, node) } else { 0 }
         }
     }
 }
@@ -125,14 +120,16 @@ impl FlowField {
                 if budget == 0 {
                     return allowed;
                 }
-                let admitted = corridor.extend(regions, node, self.hub, &mut budget);
+                let admitted = corridor.extend(map, self.costs.footprint, node, self.hub, &mut budget);
                 self.refresh(map, admitted);
             }
         }
         let Some(starts) = self.wanted.iter().copied().map(CellRect::of_cell).reduce(CellRect::union) else { return 0 };
         self.corridor_is_stale = false;
-        let ground = self.costs.ground(map.grid());
-        let search = self.search.get_or_insert_with(|| DStarLite::new(map.grid().bounds(), self.hub, starts, &ground));
+        let ground = self.costs.ground(map);
+        let search = self
+            .search
+            .get_or_insert_with(|| DStarLite::new(map.grid().bounds(), self.hub, starts, map.least_weight(), &ground));
         // A focus that only grows unsettles nothing. A repair is cheaper aimed at where the units are now.
         search.refocus(if std::mem::take(&mut self.edited) { starts } else { starts.union(search.focus()) });
         self.wanted.retain(|&node| {
@@ -157,6 +154,7 @@ impl FlowField {
             let paid = || way[..=end].windows(2).map(|step| self.congestion().along(step[0], step[1])).sum::<f32>();
             map.grid().is_clear(from, way[end], if end > 3 { roomy } else { 0.0 }.max(Footprint::sight_radius(radius)))
                 && (end <= 3 || self.congestion().along(from, way[end]) <= paid() + 2.0)
+                && smooth::is_no_slower(map, from, &way[1.min(end)..=end])
         };
         Some(way[LOOK_AHEAD.map(|cells| cells.min(last)).into_iter().find(in_sight).unwrap_or(last.min(1))])
     }
@@ -166,7 +164,7 @@ impl FlowField {
         let path: Vec<Vec2> =
             self.search.as_ref()?.descend(node).map(|node| self.costs.footprint.centre(node)).collect();
         (path.last() == Some(&self.costs.footprint.centre(self.hub)))
-            .then(|| smooth::pull_taut(map.grid(), self.congestion(), &path, radius, self.costs.crowd.reach() as f32))
+            .then(|| smooth::pull_taut(map, self.congestion(), &path, radius, self.costs.crowd.reach() as f32))
     }
 
     /// A cell's cost in metres and whether it is on the open list, if the search has reached it.
@@ -185,7 +183,7 @@ impl FlowField {
     fn refresh(&mut self, map: &NavGrid, areas: impl IntoIterator<Item = CellRect>) {
         if let Some(search) = &mut self.search {
             for area in areas {
-                search.refresh(area.intersection(map.grid().bounds()), &self.costs.ground(map.grid()));
+                search.refresh(area.intersection(map.grid().bounds()), &self.costs.ground(map));
             }
         }
     }

@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::CongestionCosts;
-use crate::map::{Footprint, Grid};
+use crate::map::{Footprint, Grid, NavGrid};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
@@ -17,12 +17,34 @@ const MEDIAN_GAP: f32 = 0.2;
 const STREET_STEP: f32 = 4.0;
 /// The share of its width that a formation keeps while it files through a standing crowd.
 const FILE_SHARE: f32 = 0.15;
+/// A formation keeps off ground that takes this many times as long as its road, if it keeps the share of its width.
+const SLOWER: f32 = 1.3;
+const LEAST_WIDTH_SHARE: f32 = 0.3;
+/// It keeps off ground that takes this many times as long, however narrow its road is.
+const FAR_SLOWER: f32 = 2.5;
 
 /// A span across the route, in metres right of its centre line.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 struct Span {
     left: f32,
     right: f32,
+}
+
+/// The part of an `open` span at a point that a formation should keep to, for the ground's sake.
+fn good_ground(map: &NavGrid, point: Vec2, ahead: Vec2, open: Span, half_width: f32) -> Span {
+    if map.paces().is_none() {
+        return open;
+    }
+    let within = |factor: f32| {
+        let least_share = map.share_at(point) / factor;
+        let reach = |side: f32, open: f32| {
+            let is_slow = |&metres: &u32| map.share_at(point + ahead.perp() * side * metres as f32) < least_share;
+            (1..=open as u32).find(is_slow).map_or(open, |metres| metres as f32 - 1.0)
+        };
+        Span { left: -reach(-1.0, -open.left), right: reach(1.0, open.right) }
+    };
+    let quick = within(SLOWER);
+    if quick.right - quick.left >= LEAST_WIDTH_SHARE * 2.0 * half_width { quick } else { within(FAR_SLOWER) }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -63,7 +85,8 @@ pub(crate) struct Lanes {
 
 impl Lanes {
     /// Lays lanes along at least two corners, for a formation that reaches `half_width` to each side.
-    pub fn new(grid: &Grid, corners: &[Vec2], half_width: f32, radius: f32) -> Self {
+    pub fn new(map: &NavGrid, corners: &[Vec2], half_width: f32, radius: f32) -> Self {
+        let grid = map.grid();
         let length: f32 = corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
         let step = length / length.ceil().max(1.0);
         let mut points = Vec::new();
@@ -87,7 +110,13 @@ impl Lanes {
             Section {
                 point,
                 ahead,
-                free: Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
+                free: good_ground(
+                    map,
+                    point,
+                    ahead,
+                    Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
+                    half_width,
+                ),
                 band: Span::default(),
                 crowded: false,
                 two_way: false,
@@ -219,10 +248,10 @@ impl Lanes {
         self.from(along).all(|(_, point, _)| grid.wall_distance(point, radius) >= radius)
     }
 
-    /// The length from `along` on, with congestion.
-    pub fn cost(&self, congestion: &CongestionCosts, along: f32) -> f32 {
+    /// The metres of plain ground that take as long as it does from `along` on, with congestion.
+    pub fn cost(&self, map: &NavGrid, congestion: &CongestionCosts, along: f32) -> f32 {
         let rest = self.sections[self.index(along)..].windows(2);
-        rest.map(|pair| self.step + congestion.along(pair[0].point, pair[1].point)).sum()
+        rest.map(|pair| map.travel(pair[0].point, pair[1].point) + congestion.along(pair[0].point, pair[1].point)).sum()
     }
 
     fn index(&self, along: f32) -> usize {

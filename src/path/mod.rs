@@ -22,3 +22,4 @@ pub(crate) use flow_field::FlowField;
 pub(crate) use lanes::Lanes;
 pub use pathfinder::Pathfinder;
 pub(crate) use route::{Route, RouteCosts};
+pub(crate) use smooth::is_no_slower;

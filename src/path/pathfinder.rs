@@ -2,8 +2,9 @@
 
 use glam::IVec2;
 
-use super::dstar::{DStarLite, Ground, PLAIN};
-use crate::map::{CellRect, Footprint, Grid, NavGrid};
+use super::dstar::{DStarLite, Ground};
+use crate::files::{Result, ensure};
+use crate::map::{CellRect, Footprint, Grid, NavGrid, PLAIN, Terrain};
 
 /// Exact shortest paths to one goal, from any start, repaired as walls change.
 ///
@@ -23,13 +24,23 @@ use crate::map::{CellRect, Footprint, Grid, NavGrid};
 #[derive(Debug)]
 pub struct Pathfinder {
     map: NavGrid,
+    land: Option<Land>,
     goal: IVec2,
     search: Option<DStarLite>,
     expanded: usize,
 }
 
-fn plain_ground(grid: &Grid) -> impl Ground {
-    |cell| if grid.is_solid(cell) { 0 } else { PLAIN }
+/// What the map is made from, for a finder on terrain.
+#[derive(Debug)]
+struct Land {
+    walls: Grid,
+    terrain: Terrain,
+    class: u8,
+    closed: Grid,
+}
+
+fn ground_of(map: &NavGrid) -> impl Ground {
+    |cell| if map.grid().is_solid(cell) { 0 } else { map.weight(cell) }
 }
 
 impl Pathfinder {
@@ -37,10 +48,46 @@ impl Pathfinder {
     pub fn new(grid: Grid) -> Self {
         let mut map = NavGrid::new(grid);
         map.prepare(Footprint::ONE_CELL);
-        Self { map, goal: IVec2::ZERO, search: None, expanded: 0 }
+        Self { map, land: None, goal: IVec2::ZERO, search: None, expanded: 0 }
     }
 
-    /// The map with all edits so far.
+    /// For the quickest paths of one of a terrain's classes. A step then costs its length times the mean, over its two
+    /// cells, of 1 ÷ the class's share of its speed. Fails if there is no such class, or the sizes differ.
+    pub fn on_terrain(walls: Grid, terrain: Terrain, class: u8) -> Result<Self> {
+        terrain.check_class(class)?;
+        terrain.check_fit(&walls)?;
+        let open = walls.cleared();
+        let map = NavGrid::for_class(open.clone(), terrain.class(class));
+        let land = Some(Land { walls, terrain, class, closed: open });
+        let mut finder = Self { map, land, goal: IVec2::ZERO, search: None, expanded: 0 };
+        finder.take_in_land(finder.map.grid().bounds());
+        finder.map.prepare(Footprint::ONE_CELL);
+        Ok(finder)
+    }
+
+    /// Gives cells a kind of ground. The next question repairs the search. Fails unless the finder is on terrain.
+    pub fn paint(&mut self, rect: CellRect, kind: &str) -> Result<()> {
+        ensure!(self.land.is_some(), "there is no terrain to paint");
+        self.land.iter_mut().try_for_each(|land| land.terrain.paint(rect, kind))?;
+        self.take_in_land(rect);
+        Ok(())
+    }
+
+    fn take_in_land(&mut self, rect: CellRect) {
+        let rect = rect.intersection(self.map.grid().bounds());
+        if let Some(Land { walls, terrain, class, closed }) = &mut self.land
+            && !rect.is_empty()
+            && !terrain.class(*class).flies
+        {
+            self.map.paint_ground(rect, terrain, *class, walls, closed);
+            self.map.paint(&[rect], |cell| closed.is_solid(cell));
+        }
+        if let Some(search) = &mut self.search {
+            search.refresh(rect, &ground_of(&self.map));
+        }
+    }
+
+    /// The map with all edits so far. On terrain, the ground that is closed to the class is solid too.
     pub fn grid(&self) -> &Grid {
         self.map.grid()
     }
@@ -53,10 +100,11 @@ impl Pathfinder {
 
     /// Raises or removes a wall. The next question repairs the search.
     pub fn set_solid(&mut self, rect: CellRect, solid: bool) {
-        self.map.paint(&[rect], |_| solid);
-        if let Some(search) = &mut self.search {
-            search.refresh(rect.intersection(self.map.grid().bounds()), &plain_ground(self.map.grid()));
+        match &mut self.land {
+            Some(land) => land.walls.set_solid(rect, solid),
+            None => _ = self.map.paint(&[rect], |_| solid),
         }
+        self.take_in_land(rect);
     }
 
     /// The cells of a shortest path from `start` to the goal, both included. `None` if there is no way.
@@ -64,10 +112,13 @@ impl Pathfinder {
         Some(self.settle(start)?.descend(start).collect())
     }
 
-    /// The length of a shortest path from `start`, in cells.
+    /// The length of a shortest path from `start`, in cells. On terrain it is the cost of the quickest.
     pub fn length_from(&mut self, start: IVec2) -> Option<f64> {
         let path = self.path_from(start)?;
-        Some(path.windows(2).map(|step| (step[1] - step[0]).as_dvec2().length()).sum())
+        let slowness = |cell: IVec2| f64::from(self.map.weight(cell)) / f64::from(PLAIN);
+        let cost =
+            |step: &[IVec2]| (step[1] - step[0]).as_dvec2().length() * slowness(step[0]).midpoint(slowness(step[1]));
+        Some(path.windows(2).map(cost).sum())
     }
 
     /// Whether there is a way from `start`. This needs no search.
@@ -102,9 +153,10 @@ impl Pathfinder {
         if !self.is_reachable(start) {
             return None;
         }
-        let ground = plain_ground(self.map.grid());
-        let search =
-            self.search.get_or_insert_with(|| DStarLite::new(self.map.grid().bounds(), self.goal, focus, &ground));
+        let ground = ground_of(&self.map);
+        let search = self.search.get_or_insert_with(|| {
+            DStarLite::new(self.map.grid().bounds(), self.goal, focus, self.map.least_weight(), &ground)
+        });
         if !search.is_settled(start) {
             search.refocus(focus);
             self.expanded += search.grow(start, usize::MAX, &ground);

@@ -45,7 +45,7 @@ impl Route {
     ) -> Option<Self> {
         let footprint = Footprint::of_radius(radius);
         let mut budget = usize::MAX;
-        let outcome = CoarseSearch::new(from).run(map.regions(footprint), goal, |_| false, &mut budget);
+        let outcome = CoarseSearch::new(from).run(map, footprint, goal, |_| false, &mut budget);
         *work += usize::MAX - budget;
         let Outcome::Found(mut nodes, _) = outcome else { return None };
         nodes.pop();
@@ -73,7 +73,7 @@ impl Route {
                 &mut 0,
             )?;
         }
-        Some(smooth::pull_taut(map.nav.grid(), congestion, &path, map.radius, 0.0).split_off(1))
+        Some(smooth::pull_taut(map.nav, congestion, &path, map.radius, 0.0).split_off(1))
     }
 
     /// The same route with its next stretch planned from a node. `None` if walls have closed that stretch.
@@ -91,17 +91,13 @@ impl Route {
         let span = stretch.iter().fold(CellRect::of_cell(from), |span, &node| span.union(CellRect::of_cell(node)));
         let window = span.grown(SECTOR).intersection(map.grid().bounds());
         let crowd = CrowdWeights::new(costs.heads);
-        let ground = |node| match weight(map.grid(), footprint, node) {
-            plain if plain > 0 && window.contains(node) => {
-                (plain + crowd.weight(map.grid(), node)).saturating_add(costs.congestion.weight(node))
-            }
-            _ => 0,
-        };
-        let mut search = DStarLite::new(window, target, CellRect::of_cell(from), &ground);
+        let ground =
+            |node| if window.contains(node) { weight(map, footprint, &crowd, costs.congestion, node) } else { 0 };
+        let mut search = DStarLite::new(window, target, CellRect::of_cell(from), map.least_weight(), &ground);
         *work += search.grow(from, usize::MAX, &ground);
         search.cost(from)?;
         let path: Vec<Vec2> = search.descend(from).map(|node| footprint.centre(node)).collect();
-        let mut corners = smooth::pull_taut(map.grid(), costs.congestion, &path, radius, 0.0);
+        let mut corners = smooth::pull_taut(map, costs.congestion, &path, radius, 0.0);
         corners.reverse();
         // The first corner is where it set out from.
         corners.truncate((corners.len() - 1).max(1));

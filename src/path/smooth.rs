@@ -3,31 +3,44 @@
 use glam::Vec2;
 
 use super::CongestionCosts;
-use crate::map::Grid;
+use crate::map::NavGrid;
 
 /// The room that a taut route keeps between a unit and a wall, where there is as much.
 const WALL_CLEARANCE: f32 = 0.9;
+/// Two ways take as long as each other if they differ by less than walking this many metres.
+const ROUNDING_METRES: f32 = 0.2;
 
-/// The corners of a route that is no nearer to walls, and crosses no more crowd, than `path` does. Room
+/// Whether going straight from a point to the last of some others is as quick as going through them all.
+pub(crate) fn is_no_slower(map: &NavGrid, from: Vec2, through: &[Vec2]) -> bool {
+    let Some(&end) = through.last().filter(|_| map.paces().is_some()) else { return true };
+    let onwards: f32 = through.windows(2).map(|leg| map.travel(leg[0], leg[1])).sum();
+    map.travel(from, end) <= map.travel(from, through[0]) + onwards + ROUNDING_METRES
+}
+
+/// The corners of a route that is no nearer to walls, no slower, and crosses no more crowd than `path`. Room
 /// beyond `clearance` metres does not count.
 pub(super) fn pull_taut(
-    grid: &Grid,
+    map: &NavGrid,
     congestion: &CongestionCosts,
     path: &[Vec2],
     radius: f32,
     clearance: f32,
 ) -> Vec<Vec2> {
+    let grid = map.grid();
     let room: Vec<f32> =
         path.iter().map(|&point| grid.wall_distance(point, radius + clearance.max(WALL_CLEARANCE))).collect();
     let mut paid = vec![0.0];
+    let mut travelled = vec![0.0];
     for (i, step) in path.windows(2).enumerate() {
         paid.push(paid[i] + congestion.along(step[0], step[1]));
+        travelled.push(travelled[i] + map.travel(step[0], step[1]));
     }
     let shortcut = |from: usize, to: usize| {
         let least_room = room[from..=to].iter().copied().fold(f32::MAX, f32::min);
         to <= from + 1
             || grid.is_clear(path[from], path[to], (least_room - 0.1).max(radius - 0.005))
                 && congestion.along(path[from], path[to]) <= paid[to] - paid[from] + 2.0
+                && map.travel(path[from], path[to]) <= travelled[to] - travelled[from] + ROUNDING_METRES
     };
     let last = path.len() - 1;
     let mut corners = vec![0];
@@ -49,7 +62,7 @@ pub(super) fn pull_taut(
     for i in 1..corners.len().saturating_sub(1) {
         let before = corners[i - 1];
         let after = corners[i + 1];
-        let length = |via: usize| path[before].distance(path[via]) + path[via].distance(path[after]);
+        let length = |via: usize| map.travel(path[before], path[via]) + map.travel(path[via], path[after]);
         for stride in [16, 8, 4, 2, 1] {
             while let Some(via) = corners[i].checked_sub(stride).filter(|&via| {
                 via > before && length(via) < length(corners[i]) && shortcut(before, via) && shortcut(via, after)

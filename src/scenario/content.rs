@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::map::Grid;
+use crate::map::{Grid, Terrain};
 use crate::sim::{Checkpoint, Command, Group};
 
 /// The format that this release writes, and the newest that it reads.
@@ -32,7 +32,8 @@ pub struct Scenario {
     pub(crate) description: String,
     pub(crate) ticks: u32,
     pub(super) seed: u64,
-    pub(super) grid: Grid,
+    pub(crate) grid: Grid,
+    pub(crate) terrain: Terrain,
     pub(super) groups: Vec<(Group, Start)>,
     /// By tick.
     pub(super) events: Vec<(u32, Command)>,
@@ -83,6 +84,7 @@ impl Scenario {
             description: String::new(),
             ticks: crate::sim::ticks_in(DEFAULT_SECONDS),
             seed: 0,
+            terrain: Terrain::flat(&grid),
             grid,
             groups: Vec::new(),
             events: Vec::new(),

@@ -20,7 +20,7 @@ macro_rules! demos {
 /// The first is the default.
 pub(crate) const DEMOS: [Demo; 7] = demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde"];
 
-pub(super) fn named(name: &Path) -> Option<&'static Demo> {
+pub(crate) fn named(name: &Path) -> Option<&'static Demo> {
     DEMOS.iter().find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
 }
 

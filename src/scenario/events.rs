@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
-use super::reader::{Reader, settings, time};
+use super::reader::{Reader, time};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
@@ -16,9 +16,9 @@ const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
-const ACTIONS: [&str; 15] = [
-    "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "obstacle", "block", "clear", "spawn",
-    "remove", "place", "tune",
+const ACTIONS: [&str; 18] = [
+    "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "paint", "raise", "smooth", "obstacle",
+    "block", "clear", "spawn", "remove", "place", "tune",
 ];
 
 impl Reader<'_> {
@@ -61,6 +61,18 @@ impl Reader<'_> {
                 let cells = table.need("rects")?.list()?.map(|rect| self.rect(rect)).collect::<Result<_>>()?;
                 Ok(Command::Obstacle { id, cells })
             }
+            "paint" => {
+                let kind = only(&[&["kind", "rect"]])?.need("kind")?.string()?.into();
+                Ok(Command::Paint { rect: self.rect(table.need("rect")?)?, kind })
+            }
+            "raise" => {
+                let at = self.point(only(&[&["at", "radius", "by"]])?.need("at")?)?;
+                Ok(Command::Raise { at, radius: table.need("radius")?.number()?, by: table.need("by")?.number()? })
+            }
+            "smooth" => {
+                let at = self.point(only(&[&["at", "radius"]])?.need("at")?)?;
+                Ok(Command::Smooth { at, radius: table.need("radius")?.number()? })
+            }
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
             "hold" => only(&[ORDER]).and_then(|_| order(Task::Hold)),
             "block" => {
@@ -88,7 +100,7 @@ impl Reader<'_> {
             }
             _ => Ok(Command::Tune {
                 units: units(only(&[WHO, &Setting::ALL.map(Setting::key)])?)?,
-                settings: settings(table)?,
+                settings: self.settings(table)?,
             }),
         }?;
         command.check().map_err(|error| table.error(error))?;

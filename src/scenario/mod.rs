@@ -15,6 +15,9 @@ mod content;
 pub(crate) mod demos;
 mod events;
 mod fields;
+#[cfg(feature = "game")]
+mod from_picture;
+mod land;
 mod numbering;
 mod open;
 pub(crate) mod pictures;
@@ -33,6 +36,9 @@ mod write;
 
 pub use content::Scenario;
 use content::{DEFAULT_SECONDS, Start, VERSION};
+#[cfg(feature = "game")]
+pub(crate) use from_picture::Reading;
+pub(crate) use reader::class_number;
 #[cfg(feature = "game")]
 pub(crate) use recording::Recording;
 pub(crate) use script::Script;

@@ -27,28 +27,14 @@ impl Scenario {
         read::scenario(&text, path.parent().unwrap_or(path), units, 1.0).in_file(path)
     }
 
-    /// Like `open_with_units`, but a map or a painted picture will do too. It gets one army in its middle.
+    /// Like `open_with_units`, but a map or a picture will do too.
     #[cfg(feature = "game")]
     pub(crate) fn open_any(path: &Path, units: Option<u32>) -> Result<Self> {
-        use super::{Start, validate};
-        use crate::map::Grid;
-        use crate::sim::Group;
-
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "map" && image::ImageFormat::from_extension(&extension).is_none() {
             return Self::open_with_units(path, units);
         }
-        let grid = Grid::load(path)?;
-        let open_cells = grid.bounds().cells().filter(|&cell| !grid.is_solid(cell)).count() as u32;
-        let middle = grid.size() / 2;
-        let roomiest = grid.bounds().cells().max_by_key(|&cell| (grid.margin(cell), -cell.distance_squared(middle)));
-        let army = Start::Square {
-            count: units.unwrap_or((open_cells / 20).clamp(1, 1000)),
-            at: roomiest.unwrap_or(middle).as_vec2() + 0.5,
-        };
-        let groups = vec![(Group { name: "army".into(), ..Group::default() }, army)];
-        let scenario = Self { groups, ..Self::on(grid, &path.file_stem().unwrap_or_default().to_string_lossy()) };
-        validate::groups(&scenario).in_file(path).map(|()| scenario)
+        Self::on_picture(path, super::Reading::suiting(path), units)
     }
 
     /// Writes the scenario as one file that needs no others, whole or not at all.

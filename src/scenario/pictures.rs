@@ -9,3 +9,10 @@ pub(crate) const PICTURES: [(&str, &[u8]); 5] = pictures!["crown", "swords", "ca
 pub(crate) fn picture_bytes(name: &str) -> Option<&'static [u8]> {
     PICTURES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
 }
+
+const LANDSCAPES: [(&str, &[u8]); 1] = pictures!["valley"];
+
+/// A picture of heights.
+pub(super) fn landscape_bytes(name: &str) -> Option<&'static [u8]> {
+    LANDSCAPES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
+}

@@ -8,8 +8,8 @@ use toml::de::DeTable;
 
 use super::content::ExactState;
 use super::fields::{Table, Value, line_of};
-use super::reader::{Reader, settings, time};
-use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, validate, write};
+use super::reader::{Reader, time};
+use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate, write};
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
@@ -43,6 +43,7 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         "seconds",
         "seed",
         "map",
+        "class",
         "avoidance",
         "group",
         "picture",
@@ -51,15 +52,18 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         "state",
     ]])?;
     root.need("version")?.whole(1, VERSION.into())?;
-    let mut reader = Reader { folder, stretch, bounds: default(), pictures: default() };
-    let avoidance =
-        root.optional("avoidance", |value| settings(value.table()?.only(&[AVOIDANCE_KEYS])?))?.unwrap_or_default();
+    let mut reader = Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new() };
+    let avoidance = root
+        .optional("avoidance", |value| reader.settings(value.table()?.only(&[AVOIDANCE_KEYS])?))?
+        .unwrap_or_default();
+    let grid = reader.map(root.need("map")?.table()?)?;
     let mut scenario = Scenario {
         name: root.optional("name", Value::string)?.unwrap_or("scenario").into(),
         description: root.optional("description", Value::string)?.unwrap_or_default().into(),
         ticks: root.optional("seconds", time)?.unwrap_or(ticks_in(DEFAULT_SECONDS)),
         seed: root.optional("seed", |seed| seed.whole(i64::MIN, i64::MAX))?.unwrap_or(0) as u64,
-        grid: reader.map(root.need("map")?.table()?)?,
+        terrain: reader.terrain(root, &grid)?,
+        grid,
         groups: Vec::new(),
         events: Vec::new(),
         exact: None,
@@ -135,7 +139,7 @@ fn share_out(groups: &mut [(Group, Start)], total: u32) -> Result<()> {
 
 impl Reader<'_> {
     fn map(&mut self, table: Table) -> Result<Grid> {
-        table.only(&[&["size", "file", "png", "walls"]])?;
+        table.only(&[&["size", "file", "png", "walls"], land::MAP_KEYS])?;
         [("size", "file"), ("size", "png"), ("file", "png")].into_iter().try_for_each(|(a, b)| table.either(a, b))?;
         let (base, size) = if let Some(file) = table.get("file") {
             let grid = Grid::load(self.path(file)?).map_err(|error| file.locate(error))?;
@@ -189,7 +193,7 @@ impl Reader<'_> {
         };
         let group = Group {
             name: table.need("name")?.string()?.into(),
-            unit: base.with_all(&settings(table)?),
+            unit: base.with_all(&self.settings(table)?),
             variation: table.optional("variation", variation)?.unwrap_or(0.0),
             model: table.optional("model", |model| model.choice(Model::ALL))?,
             color: table.optional("color", color)?,

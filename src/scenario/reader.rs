@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
-use crate::files::Result;
+use crate::files::{Error, Result};
 use crate::formation::Picture;
 use crate::map::CellRect;
 use crate::sim::{Setting, ticks_in};
@@ -21,6 +21,8 @@ pub(super) struct Reader<'a> {
     pub bounds: CellRect,
     /// By name, or for files by name and ink rule.
     pub pictures: BTreeMap<(String, Option<&'static str>), Picture>,
+    /// By number.
+    pub class_names: Vec<String>,
 }
 
 pub(super) fn time(value: Value) -> Result<u32> {
@@ -31,16 +33,30 @@ pub(super) fn time(value: Value) -> Result<u32> {
         .ok_or_else(|| value.error(format!("must be from 0 to {MAX_SECONDS}")))
 }
 
-pub(super) fn settings(table: Table) -> Result<Vec<(Setting, f32)>> {
-    let given = Setting::ALL.into_iter().filter_map(|setting| Some((setting, table.get(setting.key())?)));
-    let read = |(setting, value): (Setting, Value)| {
-        let number = if setting == Setting::Yields { value.boolean()?.into() } else { value.number()? };
-        setting.check(number).map(|()| (setting, number)).map_err(|error| value.locate(error))
-    };
-    given.map(read).collect()
+/// The number of the class with a name, of some names that go by number.
+pub(crate) fn class_number(names: &[String], name: &str) -> Result<u8> {
+    let known =
+        if names.len() > 1 { format!("the classes are {}", names[1..].join(", ")) } else { "there are none".into() };
+    let number = names.iter().position(|known| known == name);
+    number.map(|number| number as u8).ok_or_else(|| Error::new(format!("unknown class `{name}`; {known}")))
 }
 
 impl Reader<'_> {
+    pub fn settings(&self, table: Table) -> Result<Vec<(Setting, f32)>> {
+        let given = Setting::ALL.into_iter().filter_map(|setting| Some((setting, table.get(setting.key())?)));
+        let read = |(setting, value): (Setting, Value)| {
+            let number = match setting {
+                Setting::Yields => value.boolean()?.into(),
+                Setting::Class => {
+                    class_number(&self.class_names, value.string()?).map_err(|error| value.locate(error))?.into()
+                }
+                _ => value.number()?,
+            };
+            setting.check(number).map(|()| (setting, number)).map_err(|error| value.locate(error))
+        };
+        given.map(read).collect()
+    }
+
     pub fn path(&self, value: Value) -> Result<PathBuf> {
         let written = value.string()?;
         // `"maps\town.map"` reaches us with a tab in it. No file name has one, so it was a backslash.

@@ -61,7 +61,8 @@ fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -
     }
     let (starts, spawns) = numbering.starts(state);
     let groups = state.groups.0.iter().cloned().zip(starts.into_iter().map(Start::Exactly)).collect();
-    let mut scenario = Scenario { seed: state.seed.0, groups, ..Scenario::on(grid, name) };
+    let mut scenario =
+        Scenario { seed: state.seed.0, terrain: (*state.map.terrain).clone(), groups, ..Scenario::on(grid, name) };
 
     let now = tunes(state, numbering)
         .into_iter()

@@ -14,7 +14,7 @@ impl Scenario {
     pub fn start(&self, world: &mut World) -> Result<()> {
         let journal = world.remove_resource::<Journal>();
         let groups = Groups(self.groups.iter().map(|(group, _)| group.clone()).collect());
-        sim::reset_with(world, self.grid.clone(), Seed(self.seed), groups);
+        sim::reset_with(world, self.grid.clone(), self.terrain.clone(), Seed(self.seed), groups);
         let outcome = if self.exact.is_some() { self.restore(world) } else { self.spawn_groups(world) };
         if journal.is_some() {
             world.init_resource::<Journal>();

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use image::{Rgb, RgbImage};
 
 use super::Simulation;
+use crate::map::Terrain;
 use crate::sim::{Battlefield, Core, GroupIndex, UnitId, seconds_of};
 
 const PLOT_PIXELS: f32 = 1400.0;
@@ -31,6 +32,8 @@ fn as_text(name: &str) -> Cow<'_, str> {
 pub(crate) enum Column {
     /// Degrees clockwise from north
     Heading,
+    /// Metres
+    Height,
 }
 
 pub(crate) fn write_header(columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
@@ -47,6 +50,11 @@ pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut 
         write!(out, "{time},{},{group},{:.4},{:.4}", id.0, body.position.x, body.position.y)?;
         for column in columns {
             match column {
+                Column::Height => {
+                    let state = Core::state_of(simulation.world());
+                    let class = state.units.get(id).map_or(0, |unit| unit.settings.class);
+                    write!(out, ",{:.4}", state.map.terrain.height_for(class, body.position))?
+                }
                 Column::Heading => {
                     write!(out, ",{:.2}", crate::math::direction_to_bearing(body.heading).rem_euclid(360.0))?
                 }
@@ -54,6 +62,17 @@ pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut 
         }
         writeln!(out)
     })
+}
+
+/// A pale colour for the ground at a point, which is darker on a slope.
+fn paper(terrain: &Terrain, point: Vec2) -> [u8; 3] {
+    let color = match terrain.kind_at(point.as_ivec2()) {
+        "grass" => [250, 248, 240],
+        "water" => [176, 206, 236],
+        "road" => [232, 214, 170],
+        _ => [206, 200, 186],
+    };
+    color.map(|channel| (channel as f32 / (1.0 + 0.4 * terrain.gradient(point).length().min(2.0))) as u8)
 }
 
 /// Every unit's track over the map, in its group's colour.
@@ -68,11 +87,9 @@ impl Plot {
         let size = simulation.world().resource::<Battlefield>().grid().size().as_vec2();
         let pixels_per_metre = PLOT_PIXELS / size.max_element();
         let pixels = (size * pixels_per_metre).ceil().as_uvec2();
-        Self {
-            picture: RgbImage::from_pixel(pixels.x, pixels.y, Rgb([250, 248, 240])),
-            pixels_per_metre,
-            last_seen: Vec::new(),
-        }
+        let terrain = simulation.world().resource::<Battlefield>().terrain();
+        let paper = |x, y| Rgb(paper(terrain, UVec2::new(x, y).as_vec2() / pixels_per_metre));
+        Self { picture: RgbImage::from_fn(pixels.x, pixels.y, paper), pixels_per_metre, last_seen: Vec::new() }
     }
 
     pub fn extend_tracks(&mut self, simulation: &Simulation) {

@@ -72,7 +72,11 @@ impl<'a> Census<'a> {
                 gone.into_iter().filter_map(|id| self.units[id].take()).for_each(|group| self.heads[group] -= 1);
             }
             Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
-            Command::Block { .. } | Command::Obstacle { .. } => {}
+            Command::Block { .. }
+            | Command::Obstacle { .. }
+            | Command::Paint { .. }
+            | Command::Raise { .. }
+            | Command::Smooth { .. } => {}
         }
         Ok(())
     }

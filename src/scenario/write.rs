@@ -5,10 +5,11 @@ use std::fmt::Display;
 use base64::prelude::*;
 use bevy::prelude::*;
 
+use super::land::pack_heights;
 use super::{Scenario, Start, VERSION};
 use crate::files::encode_png;
 use crate::formation::{Formation, Picture};
-use crate::map::CellRect;
+use crate::map::{CellRect, Terrain};
 use crate::sim::{Command, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
 
 /// A map with more walls than this is smaller as a picture.
@@ -22,7 +23,7 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
 
 /// A hash of all that an exact state stands in for, which shows whether someone has edited that.
 pub(super) fn fingerprint(scenario: &Scenario, setup: &[(u32, Command)]) -> String {
-    let mut writer = Writer { text: String::new(), pictures: Vec::new(), bounds: scenario.grid.bounds() };
+    let mut writer = Writer::empty(scenario);
     writer.start(scenario, setup);
     hash_of(&writer.text)
 }
@@ -63,9 +64,15 @@ pub(super) struct Writer {
     /// Those written so far. Each is named after its place here.
     pictures: Vec<Picture>,
     bounds: CellRect,
+    class_names: Vec<String>,
 }
 
 impl Writer {
+    fn empty(scenario: &Scenario) -> Self {
+        let class_names = scenario.terrain.classes().iter().map(|class| class.name.clone()).collect();
+        Self { text: String::new(), pictures: Vec::new(), bounds: scenario.grid.bounds(), class_names }
+    }
+
     fn key(&mut self, key: &str, value: impl Display) {
         self.text += &format!("{key} = {value}\n");
     }
@@ -86,6 +93,9 @@ impl Writer {
         for &(setting, value) in settings {
             match setting {
                 Setting::Yields => self.key(setting.key(), value > 0.0),
+                Setting::Class => {
+                    self.key(setting.key(), quoted(self.class_names.get(value as usize).map_or("", |name| name)))
+                }
                 _ if setting.is_whole() => self.key(setting.key(), value),
                 _ => self.number(setting.key(), Some(value)),
             }
@@ -94,7 +104,7 @@ impl Writer {
 
     /// Writes everything before the events.
     pub fn new(scenario: &Scenario, ticks: u32) -> Self {
-        let mut writer = Self { text: head(ticks), pictures: Vec::new(), bounds: scenario.grid.bounds() };
+        let mut writer = Self { text: head(ticks), ..Self::empty(scenario) };
         writer.key("name", quoted(&scenario.name));
         if !scenario.description.is_empty() {
             writer.key("description", quoted(&scenario.description));
@@ -120,6 +130,7 @@ impl Writer {
             self.key("size", scenario.grid.size());
             self.key("walls", list(walls.iter().map(rect)));
         }
+        self.terrain(&scenario.terrain);
         for (group, start) in &scenario.groups {
             self.text += "\n[[group]]\n";
             self.key("name", quoted(&group.name));
@@ -142,13 +153,42 @@ impl Writer {
         setup.iter().for_each(|(tick, command)| self.command("setup", *tick, command));
     }
 
+    /// The rest of the map's keys, and the classes.
+    fn terrain(&mut self, terrain: &Terrain) {
+        if let Some(heights) = terrain.heights() {
+            self.key("height_data", quoted(&pack_heights(heights)));
+        }
+        self.number("water_level", terrain.water_level());
+        let patches = terrain.kinds().iter().flat_map(|kind| {
+            let rects = self.bounds.rects_where(|cell| terrain.painted_kind(cell) == Some(kind));
+            rects.into_iter().map(move |cells| format!("{{ kind = {}, rect = {} }}", quoted(kind), rect(&cells)))
+        });
+        let patches: Vec<String> = patches.collect();
+        if !patches.is_empty() {
+            self.key("ground", format!("[\n  {},\n]", patches.join(",\n  ")));
+        }
+        for class in &terrain.classes()[1..] {
+            self.text += "\n[[class]]\n";
+            self.key("name", quoted(&class.name));
+            self.number("max_slope", Some(class.max_slope));
+            self.number("slope_drag", Some(class.slope_drag));
+            let speeds = class.speeds.iter().map(|(kind, share)| (kind.clone(), toml::Value::from(*share)));
+            self.key("speeds", toml::Value::Table(speeds.collect()));
+            self.flag("flies", class.flies);
+        }
+    }
+
     pub fn event(&mut self, tick: u32, command: &Command) {
         self.command("event", tick, command);
     }
 
     fn command(&mut self, table: &str, tick: u32, command: &Command) {
         let (action, units) = match command {
-            Command::Block { rect, .. } | Command::Clear(rect) if !rect.overlaps(self.bounds) => return,
+            Command::Block { rect, .. } | Command::Clear(rect) | Command::Paint { rect, .. }
+                if !rect.overlaps(self.bounds) =>
+            {
+                return;
+            }
             Command::Place { unit: Units::Ids(ids), .. } | Command::Teleport { unit: Units::Ids(ids), .. }
                 if ids.is_empty() =>
             {
@@ -164,6 +204,9 @@ impl Writer {
             Command::Face { units, .. } => ("face", Some(units)),
             Command::Obstacle { .. } => ("obstacle", None),
             Command::Block { .. } => ("block", None),
+            Command::Paint { .. } => ("paint", None),
+            Command::Raise { .. } => ("raise", None),
+            Command::Smooth { .. } => ("smooth", None),
             Command::Clear(_) => ("clear", None),
             Command::Spawn { .. } | Command::SpawnAt { .. } => ("spawn", None),
             Command::Remove(units) => ("remove", Some(units)),
@@ -204,6 +247,15 @@ impl Writer {
                 self.key("unit", ids[0].0);
                 self.key("to", point(to));
                 self.flag("stay", matches!(command, Command::Teleport { .. }));
+            }
+            Command::Paint { rect: cells, kind } => {
+                self.key("kind", quoted(kind));
+                self.key("rect", rect(&cells.intersection(self.bounds)));
+            }
+            Command::Raise { at, radius, .. } | Command::Smooth { at, radius } => {
+                self.key("at", point(at));
+                self.number("radius", Some(*radius));
+                self.number("by", if let Command::Raise { by, .. } = command { Some(*by) } else { None });
             }
             Command::Face { target, .. } => self.target(*target),
             Command::Obstacle { id, cells } => {

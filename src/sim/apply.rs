@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 
 use super::journal::note;
-use super::lifecycle::{follow_entities, remove, spawn_entities, tune};
+use super::lifecycle::{check_classes, follow_entities, remove, spawn_entities, tune};
 use super::obstacles::follow_obstacles;
 use super::resolve::resolve;
 use super::{Command, CommandId, CommandQueue, CommandRefused, Core, Space};
 use crate::engine::{Task, ticks_in};
 use crate::files::{Error, Result, ensure};
+use crate::map::{CellRect, Terrain};
 
 /// A game's observers may answer a command with more. After so many rounds the rest waits for the next time.
 const MAX_ROUNDS: usize = 8;
@@ -74,6 +75,10 @@ pub(crate) fn apply_command(world: &mut World, command: Command) -> Result<()> {
     apply(world, id, command)
 }
 
+fn edit_terrain(world: &mut World, edit: impl FnOnce(&mut Terrain) -> Result<CellRect>) -> Result<()> {
+    Core::change(world, |engine| engine.edit_terrain(edit))
+}
+
 fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
     command.check()?;
     Core::follow_battlefield(world);
@@ -108,7 +113,13 @@ fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
         }
         Command::Face { target, .. } => Core::change(world, |engine| engine.face(&units, *target)),
         Command::Obstacle { id, cells } => Core::change(world, |engine| engine.set_obstacle(*id, cells)),
-        Command::Tune { settings, .. } => tune(world, &units, settings),
+        Command::Paint { rect, kind } => edit_terrain(world, |terrain| terrain.paint(*rect, kind).map(|()| *rect))?,
+        &Command::Raise { at, radius, by } => edit_terrain(world, |terrain| Ok(terrain.raise(at, radius, by)))?,
+        &Command::Smooth { at, radius } => edit_terrain(world, |terrain| Ok(terrain.smooth(at, radius)))?,
+        Command::Tune { settings, .. } => {
+            check_classes(world, settings)?;
+            tune(world, &units, settings);
+        }
     }
     Core::publish(world);
     note(world, || command);

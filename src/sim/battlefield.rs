@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{Frame, Plane};
-use crate::map::Grid;
+use crate::files::Result;
+use crate::map::{Grid, Terrain};
 
 const DEFAULT_SIDE: u32 = 256;
 
@@ -15,8 +16,9 @@ const DEFAULT_SIDE: u32 = 256;
 /// another at any time keeps the units and their orders; [`reset`](super::reset) starts afresh.
 #[derive(Resource, Debug)]
 pub struct Battlefield {
-    /// The engine's own grid, once the engine has taken this battlefield in.
+    /// The engine's own grid and terrain, once the engine has taken this battlefield in.
     pub(super) walls: Arc<Grid>,
+    pub(crate) terrain: Arc<Terrain>,
     frame: Frame,
     is_centred: bool,
 }
@@ -30,7 +32,14 @@ impl Default for Battlefield {
 impl Battlefield {
     /// A battlefield with these walls.
     pub fn new(walls: Grid) -> Self {
-        Self { walls: Arc::new(walls), frame: Frame::default(), is_centred: false }
+        let terrain = Arc::new(Terrain::flat(&walls));
+        Self { walls: Arc::new(walls), terrain, frame: Frame::default(), is_centred: false }
+    }
+
+    /// Gives it hills, water, kinds of ground and classes of unit. Fails if the terrain is for a map of another size.
+    pub fn with_terrain(self, terrain: Terrain) -> Result<Self> {
+        terrain.check_fit(&self.walls)?;
+        Ok(Self { terrain: Arc::new(terrain), ..self })
     }
 
     /// Puts the map's north-west corner at a point of the world.
@@ -73,6 +82,18 @@ impl Battlefield {
     /// The walls and obstacles as they stand now.
     pub fn grid(&self) -> &Grid {
         &self.walls
+    }
+
+    /// The terrain as it lies now.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// The translation of the ground at a point of the world, or of the water if that is higher.
+    pub fn surface_at(&self, point: Vec2) -> Vec3 {
+        let frame = self.frame();
+        let on_map = frame.point_to_map(point);
+        frame.world_from_map().transform_point3(Vec3::new(on_map.x, self.terrain.surface_at(on_map), on_map.y))
     }
 
     /// The nearest point on the map.

@@ -15,7 +15,7 @@ use super::resolve::resolve_target;
 use super::{Clock, Command, CommandQueue, Core, Frame, UnitEntities, Units, apply_commands, list_units};
 use crate::engine::{Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
 use crate::files::{Context, Error, Result, ensure};
-use crate::map::Grid;
+use crate::map::{Grid, Terrain};
 
 /// Counts the ways in which the state has been written. Raise it whenever a field of the state changes.
 const LAYOUT: u32 = 2;
@@ -70,7 +70,9 @@ impl Checkpoint {
         Core::follow_battlefield(world);
         Core::change(world, |engine| {
             let [before, after] = [engine.state(), state].map(|state| state.map.walls.grid.clone());
+            let is_other_land = !Arc::ptr_eq(&engine.state().map.terrain, &state.map.terrain);
             engine.restore(state.clone());
+            engine.events.extend(is_other_land.then(|| Event::TerrainChanged(before.bounds().union(after.bounds()))));
             let differs = !Arc::ptr_eq(&before, &after);
             engine.events.extend(differs.then(|| before.difference(&after)).flatten().map(Event::WallsChanged));
         });
@@ -125,12 +127,14 @@ pub fn checksum(world: &World) -> u64 {
     Core::state_of(world).checksum()
 }
 
-/// Despawns every unit, drops every waiting command, and starts again at tick 0 on another map.
+/// Despawns every unit, drops every waiting command, and starts again at tick 0 on another map. It is flat until
+/// you insert a [`Battlefield`](super::Battlefield) with terrain.
 pub fn reset(world: &mut World, walls: Grid) {
-    reset_with(world, walls, Seed::default(), Groups::default());
+    let terrain = Terrain::flat(&walls);
+    reset_with(world, walls, terrain, Seed::default(), Groups::default());
 }
 
-pub(crate) fn reset_with(world: &mut World, walls: Grid, seed: Seed, groups: Groups) {
+pub(crate) fn reset_with(world: &mut World, walls: Grid, terrain: Terrain, seed: Seed, groups: Groups) {
     for entity in world.resource_mut::<UnitEntities>().take_all() {
         _ = world.try_despawn(entity);
     }
@@ -138,7 +142,7 @@ pub(crate) fn reset_with(world: &mut World, walls: Grid, seed: Seed, groups: Gro
     let changed = std::mem::take(&mut world.resource_mut::<CommandQueue>().changed);
     *world.resource_mut::<CommandQueue>() = CommandQueue { changed, ..default() };
     world.init_resource::<super::Battlefield>();
-    Core::change(world, |engine| engine.reset(Arc::new(walls), seed, groups));
+    Core::change(world, |engine| engine.reset(Arc::new(walls), Arc::new(terrain), seed, groups));
     world.resource_mut::<ObstacleEntities>().forget();
     world.resource_mut::<Clock>().tick = 0;
     Core::publish(world);

@@ -7,6 +7,9 @@ use crate::engine::{Approach, ObstacleId, Setting, Target, Task, UnitId, check_p
 use crate::files::{Result, ensure};
 use crate::map::CellRect;
 
+/// The most cells that a change to the ground reaches from its middle, or raises it by.
+const MAX_BRUSH: f32 = 500.0;
+
 /// A change to the simulation. Send it through the [`CommandQueue`](super::CommandQueue).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -84,6 +87,29 @@ pub enum Command {
         /// With none, it is gone.
         cells: Vec<CellRect>,
     },
+    /// Gives cells a kind of ground.
+    Paint {
+        /// The cells.
+        rect: CellRect,
+        /// Any name, such as `road`.
+        kind: String,
+    },
+    /// Raises or lowers the ground in a circle: by the whole amount in its middle, and not at all at its rim.
+    Raise {
+        /// The middle.
+        at: Vec2,
+        /// The circle's radius.
+        radius: f32,
+        /// How far up, or down if it is negative.
+        by: f32,
+    },
+    /// Evens the ground out in a circle.
+    Smooth {
+        /// The middle.
+        at: Vec2,
+        /// The circle's radius.
+        radius: f32,
+    },
 }
 
 /// Which units a command is for. Those that are disabled or no longer exist are passed over.
@@ -145,9 +171,14 @@ impl Command {
             | Self::Teleport { unit: units, .. }
             | Self::Remove(units)
             | Self::Place { unit: units, .. } => Some(units),
-            Self::Block { .. } | Self::Clear(_) | Self::Spawn { .. } | Self::SpawnAt { .. } | Self::Obstacle { .. } => {
-                None
-            }
+            Self::Block { .. }
+            | Self::Clear(_)
+            | Self::Spawn { .. }
+            | Self::SpawnAt { .. }
+            | Self::Obstacle { .. }
+            | Self::Paint { .. }
+            | Self::Raise { .. }
+            | Self::Smooth { .. } => None,
         }
     }
 
@@ -177,6 +208,18 @@ impl Command {
             }
             Self::Place { to, .. } | Self::Teleport { to, .. } => check_points("to", &[*to]),
             Self::Tune { settings, .. } => settings.iter().try_for_each(|&(setting, value)| setting.check(value)),
+            Self::Paint { kind, .. } => {
+                ensure!(!kind.trim().is_empty(), "`kind` must be a name");
+                Ok(())
+            }
+            Self::Raise { at, radius, by } => {
+                ensure!(by.abs() <= MAX_BRUSH, "`by` must be from -{MAX_BRUSH} to {MAX_BRUSH}");
+                Self::Smooth { at: *at, radius: *radius }.check()
+            }
+            Self::Smooth { at, radius } => {
+                ensure!((1.0..=MAX_BRUSH).contains(radius), "`radius` must be from 1 to {MAX_BRUSH} cells");
+                check_points("at", &[*at])
+            }
             Self::Clear(_) | Self::Remove(_) => Ok(()),
         }
     }

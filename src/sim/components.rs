@@ -45,6 +45,7 @@ impl_reflect!(
         rank: u8,
         turn_rate: f32,
         turning_radius: f32,
+        class: u8,
     }
 );
 

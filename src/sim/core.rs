@@ -4,19 +4,21 @@ use std::sync::{Arc, LazyLock};
 
 use bevy::prelude::*;
 
-use super::{Arrived, Battlefield, Frame, OffMap, UnitEntities, Unreachable, WallsChanged, reports};
+use super::{Arrived, Battlefield, Frame, OffMap, TerrainChanged, UnitEntities, Unreachable, WallsChanged, reports};
 use crate::engine::{Body, Engine, Event, State, UnitId};
-use crate::map::Grid;
+use crate::map::{Grid, Terrain};
 
-/// What the [`Battlefield`] holds while the engine may edit the grid that they share.
-static PLACEHOLDER: LazyLock<Arc<Grid>> = LazyLock::new(|| Arc::new(Grid::new(1, 1).expect("one cell is a map")));
+/// What the [`Battlefield`] holds while the engine may edit the map that they share.
+static PLACEHOLDER: LazyLock<Battlefield> =
+    LazyLock::new(|| Battlefield::new(Grid::new(1, 1).expect("one cell is a map")));
 
 #[derive(Resource, Debug, Deref, DerefMut)]
 pub(crate) struct Core(Engine);
 
 impl FromWorld for Core {
     fn from_world(world: &mut World) -> Self {
-        Self(Engine::new(world.get_resource_or_init::<Battlefield>().walls.clone()))
+        let battlefield = world.get_resource_or_init::<Battlefield>();
+        Self(Engine::new(battlefield.walls.clone(), battlefield.terrain.clone()))
     }
 }
 
@@ -31,9 +33,12 @@ impl Core {
 
     /// Takes in a [`Battlefield`] that the game has inserted.
     pub(super) fn follow_battlefield(world: &mut World) {
-        let walls = world.get_resource_or_init::<Battlefield>().walls.clone();
-        if !Arc::ptr_eq(&walls, &Self::state_of(world).map.walls.grid) {
-            Self::change(world, |engine| engine.change_map(walls));
+        world.init_resource::<Battlefield>();
+        let Battlefield { walls, terrain, .. } = world.resource();
+        if !Arc::ptr_eq(walls, &Self::state_of(world).map.walls.grid) {
+            let walls = walls.clone();
+            let terrain = terrain.clone();
+            Self::change(world, |engine| engine.change_map(walls, terrain));
             let ids: Vec<UnitId> = Self::state_of(world).units.roster.ids().collect();
             Self::mirror_bodies(world, &ids);
             Self::publish(world);
@@ -43,11 +48,12 @@ impl Core {
     /// Lends the engine out.
     pub(super) fn change<T>(world: &mut World, work: impl FnOnce(&mut Engine) -> T) -> T {
         // With a second owner, each edit would copy the whole grid.
-        world.resource_mut::<Battlefield>().bypass_change_detection().walls = PLACEHOLDER.clone();
+        share(world, PLACEHOLDER.walls.clone(), PLACEHOLDER.terrain.clone());
         let mut core = world.resource_mut::<Self>();
         let result = work(&mut core);
         let walls = core.state().map.walls.grid.clone();
-        world.resource_mut::<Battlefield>().bypass_change_detection().walls = walls;
+        let terrain = core.state().map.terrain.clone();
+        share(world, walls, terrain);
         result
     }
 
@@ -73,6 +79,12 @@ impl Core {
     }
 }
 
+fn share(world: &mut World, walls: Arc<Grid>, terrain: Arc<Terrain>) {
+    let mut battlefield = world.resource_mut::<Battlefield>();
+    battlefield.bypass_change_detection().walls = walls;
+    battlefield.bypass_change_detection().terrain = terrain;
+}
+
 fn publish(world: &mut World, event: Event) {
     let entities = world.resource::<UnitEntities>();
     match event {
@@ -86,6 +98,10 @@ fn publish(world: &mut World, event: Event) {
         Event::WallsChanged(rect) => {
             world.resource_mut::<Battlefield>().set_changed();
             world.write_message(WallsChanged { rect });
+        }
+        Event::TerrainChanged(rect) => {
+            world.resource_mut::<Battlefield>().set_changed();
+            world.write_message(TerrainChanged { rect });
         }
         Event::OffMap(ids, point) => {
             let size = Core::state_of(world).map.grid().size();

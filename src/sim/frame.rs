@@ -167,6 +167,15 @@ impl Frame {
             Command::Spawn { at: point, .. }
             | Command::Place { to: point, .. }
             | Command::Teleport { to: point, .. } => to_map(point),
+            Command::Raise { at, radius, by } => {
+                to_map(at);
+                *radius /= self.cell_size;
+                *by /= self.cell_size;
+            }
+            Command::Smooth { at, radius } => {
+                to_map(at);
+                *radius /= self.cell_size;
+            }
             Command::SpawnAt { positions, .. } => positions.iter_mut().for_each(to_map),
             Command::Tune { settings, .. } => {
                 settings.iter_mut().for_each(|(setting, value)| *value = self.setting_to_map(*setting, *value));
@@ -175,6 +184,7 @@ impl Frame {
             | Command::Clear(_)
             | Command::Remove(_)
             | Command::Face { .. }
+            | Command::Paint { .. }
             | Command::Obstacle { .. } => {}
         }
         command

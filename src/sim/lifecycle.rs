@@ -37,6 +37,11 @@ pub(super) fn remove(world: &mut World, ids: &[UnitId]) {
     }
 }
 
+pub(super) fn check_classes(world: &World, settings: &[(Setting, f32)]) -> Result<()> {
+    let mut classes = settings.iter().filter(|(setting, _)| *setting == Setting::Class);
+    classes.try_for_each(|&(_, class)| Core::state_of(world).map.terrain.check_class(class as u8))
+}
+
 pub(super) fn tune(world: &mut World, ids: &[UnitId], settings: &[(Setting, f32)]) {
     Core::change(world, |engine| engine.tune(ids, settings));
     let frame = Core::frame_of(world);
@@ -57,7 +62,7 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
     let is_disabled = |world: &World, entity| world.get::<Disabled>(entity).is_some();
     let is_new = |&entity: &Entity| UnitEntities::unit_of(world, entity).is_none() && !is_disabled(world, entity);
     let new: Vec<Entity> = entities.iter().copied().filter(is_new).collect();
-    let registered = register(world, &new);
+    let mut outcome = register(world, &new);
     let frame = Core::frame_of(world);
     let mut changes = Vec::new();
     for entity in entities {
@@ -79,10 +84,15 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
     }
     for alike in changes.chunk_by(|a, b| a.1 == b.1) {
         let ids: Vec<UnitId> = alike.iter().map(|&(id, _)| id).collect();
-        tune(world, &ids, &alike[0].1);
-        note(world, || Command::Tune { units: ids.into(), settings: alike[0].1.clone() });
+        let mut settings = alike[0].1.clone();
+        if let Err(error) = check_classes(world, &settings) {
+            settings.retain(|(setting, _)| *setting != Setting::Class);
+            outcome = Err(error);
+        }
+        tune(world, &ids, &settings);
+        note(world, || Command::Tune { units: ids.into(), settings });
     }
-    registered
+    outcome
 }
 
 /// Makes units of a game's own entities, standing at their `Transform`s.

@@ -17,6 +17,7 @@ impl Plugin for MessagesPlugin {
         app.add_message::<Spawned>().register_type::<Spawned>();
         app.add_message::<OffMap>().register_type::<OffMap>();
         app.add_message::<CommandRefused>().register_type::<CommandRefused>();
+        app.add_message::<TerrainChanged>().register_type::<TerrainChanged>();
         app.add_message::<WallsChanged>().register_type::<WallsChanged>();
     }
 }
@@ -48,10 +49,18 @@ pub struct CommandRefused {
     pub error: Error,
 }
 
-/// Walls have risen or fallen.
+/// Walls or obstacles have risen or fallen.
 #[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct WallsChanged {
+    /// The cells that may differ.
+    pub rect: CellRect,
+}
+
+/// Ground has been painted, raised or lowered.
+#[derive(Message, Reflect, Debug, Clone)]
+#[non_exhaustive]
+pub struct TerrainChanged {
     /// The cells that may differ.
     pub rect: CellRect,
 }

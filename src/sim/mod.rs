@@ -47,7 +47,7 @@ pub use command::{Command, Units};
 pub(crate) use entities::UnitEntities;
 pub use frame::{Frame, Plane};
 pub(crate) use journal::Journal;
-pub use messages::{Arrived, CommandRefused, OffMap, Spawned, Unreachable, WallsChanged};
+pub use messages::{Arrived, CommandRefused, OffMap, Spawned, TerrainChanged, Unreachable, WallsChanged};
 pub use obstacle::Obstacle;
 pub use plugins::TercioPlugins;
 pub use query::{Activity, UnitQuery};
@@ -59,7 +59,7 @@ pub(crate) use schedule::ScriptedCommands;
 pub use schedule::{Stage, TercioSystems, Tick};
 pub use ticking::run_tick;
 pub(crate) use timing::StageTimes;
-pub use transforms::TransformSyncPlugin;
+pub use transforms::{OnGround, TransformSyncPlugin};
 pub(crate) use workers::Workers;
 
 pub use crate::engine::{

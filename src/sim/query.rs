@@ -133,7 +133,8 @@ impl UnitQuery<'_, '_> {
         Some([from].into_iter().chain(corners).chain([to]).collect())
     }
 
-    /// Whether a box or circle would lie wholly on the map, and on no wall or obstacle. Units would get out of its way.
+    /// Whether a box or circle would lie wholly on the map, and on no wall, obstacle, water or slope over 45 degrees.
+    /// Units would get out of its way.
     pub fn fits(&self, obstacle: Obstacle, transform: &Transform) -> bool {
         self.are_open(&obstacle.cells(transform, &self.battlefield.frame(), self.battlefield.grid()))
     }
@@ -145,7 +146,10 @@ impl UnitQuery<'_, '_> {
     }
 
     fn are_open(&self, cells: &[CellRect]) -> bool {
-        !cells.is_empty() && cells.iter().all(|&rect| self.battlefield.grid().is_open(rect))
+        let share = self.battlefield.terrain().shares(0);
+        let is_open =
+            |rect: CellRect| self.battlefield.grid().is_open(rect) && rect.cells().all(|cell| share(cell) > 0.0);
+        !cells.is_empty() && cells.iter().copied().all(is_open)
     }
 
     fn unit(&self, entity: Entity) -> Option<(UnitView<'_>, &Order)> {

@@ -49,7 +49,7 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
         velocity: unit.body.velocity,
         preferred: unit.steering.preferred,
         radius: unit.settings.radius,
-        max_speed: unit.settings.speed,
+        max_speed: state.map.top_speed(unit.settings, unit.body.position),
         neighbor_distance: unit.settings.neighbor_distance,
         max_neighbors: unit.settings.max_neighbors,
         time_horizon: unit.settings.time_horizon,
@@ -60,6 +60,7 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
         team: order.serial,
         loner: !order.policy.mates,
         idle,
+        class: unit.settings.class,
         side: unit.settings.team,
         retreating,
         queueing: unit.follower.queueing,
@@ -70,5 +71,6 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
 /// How it sees a sleeper. Nothing in this changes until the sleeper wakes.
 pub(super) fn sleeper_of(state: &State, row: usize) -> Agent {
     let agent = agent_of(state, row);
-    Agent { mobility: if may_yield(state, row) { agent.mobility } else { 0.0 }, ..agent }
+    let mobility = if may_yield(state, row) { agent.mobility } else { 0.0 };
+    Agent { mobility, max_speed: state.units.settings[row].speed, ..agent }
 }

@@ -13,19 +13,27 @@ mod vehicle;
 
 pub(crate) use agent::agent_of;
 pub(super) use sleepers::rebuild as rebuild_sleepers;
-pub(super) use step::Step;
+pub(super) use step::{Step, Steps};
 
 use super::state::State;
 use super::time::is_due;
 use crate::crowd::SENSING_STEPS;
 
-pub(super) fn run(state: &mut State, step: &mut Step) {
-    sleepers::update(state, step);
-    step.advance(state);
-    if is_due(state.tick, 0, SENSING_STEPS) {
-        give_way::look_around(state, step);
-        make_way::part_crowds(state, step);
+pub(super) fn run(state: &mut State, steps: &mut Steps) {
+    sleepers::update(state, steps);
+    state.trades.clear();
+    let any_flies = state.map.terrain.classes().iter().any(|class| class.flies);
+    for step in steps {
+        step.rows.clear();
+        if step.is_in_the_air && !any_flies {
+            continue;
+        }
+        step.advance(state, any_flies);
+        if is_due(state.tick, 0, SENSING_STEPS) {
+            give_way::look_around(state, step);
+            make_way::part_crowds(state, step);
+        }
+        sleepers::wake_bumped(state, step);
+        state.trades.extend(trade::find_trades(state, step));
     }
-    sleepers::wake_bumped(state, step);
-    state.trades = trade::find_trades(state, step);
 }

@@ -23,18 +23,27 @@ const JOB_UNITS: usize = 1024;
 #[derive(Debug, Default)]
 pub(crate) struct Step {
     pub crowd: Crowd,
+    pub is_in_the_air: bool,
     /// The row of each agent, in order.
     pub rows: Vec<u32>,
     /// The rows of those who fell asleep just before it.
     pub rested: Vec<u32>,
 }
 
+/// Those that fly are a crowd of their own, the second.
+pub(crate) type Steps = [Step; 2];
+
 impl Step {
-    pub(super) fn advance(&mut self, state: &mut State) {
-        self.rows.clear();
-        self.rows.extend(state.units.sleep.awake_rows().map(|row| row as u32));
+    pub fn on_the_ground_and_in_the_air() -> Steps {
+        [false, true].map(|is_in_the_air| Self { is_in_the_air, ..Self::default() })
+    }
+
+    pub(super) fn advance(&mut self, state: &mut State, any_flies: bool) {
+        let belongs =
+            |&row: &usize| !any_flies || state.map.flies(state.units.settings[row].class) == self.is_in_the_air;
+        self.rows.extend(state.units.sleep.awake_rows().filter(belongs).map(|row| row as u32));
         self.crowd.begin().add(&self.rows, |&row| agent_of(state, row as usize));
-        self.crowd.advance(state.map.grid(), state.tick);
+        self.crowd.advance(&state.map.walls_by_class(self.is_in_the_air), state.tick);
         let units = &mut state.units;
         let jobs = units.bodies.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, bodies)| {
             let first = job * JOB_UNITS;

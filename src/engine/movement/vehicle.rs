@@ -99,7 +99,9 @@ impl Vehicle<'_> {
         let brakes = (wanted - speed) * speed < 0.0;
         let most =
             ACCELERATION.max(self.unit.settings.speed) * if brakes { BRAKING_FACTOR } else { 1.0 } * STEP_SECONDS;
-        speed + (wanted - speed).clamp(-most, most)
+        // Mud stops it sooner than its brakes would.
+        let top_speed = self.state.map.top_speed(self.unit.settings, self.unit.body.position);
+        (speed + (wanted - speed).clamp(-most, most)).clamp(-top_speed, top_speed)
     }
 
     fn angle_to(&self, direction: Vec2) -> f32 {
@@ -132,7 +134,8 @@ impl Vehicle<'_> {
         if is_last_leg && pivot.distance(assignment.place.spot) < turning_radius - MISS {
             *backing = backing.max(BACKING_SHARE * turning_radius.min(left));
         }
-        let reverse_speed = REVERSE_SHARE * settings.speed;
+        let top_speed = self.state.map.top_speed(settings, body.position);
+        let reverse_speed = REVERSE_SHARE * top_speed;
         if *backing > 0.0 {
             return Controls { speed: -reverse_speed, angle, curvature: full_lock };
         }
@@ -141,7 +144,7 @@ impl Vehicle<'_> {
         let reach = settings.radius.min(if is_last_leg { left } else { f32::MAX });
         let aside = if ahead < 0.0 && !reverses { 1.0 } else { way.perp_dot(body.heading).abs() };
         let curvature = (2.0 * aside / reach).min(full_lock);
-        let in_bend = settings.speed * (1.0 - (1.0 - TURNING_SHARE) * aside);
+        let in_bend = top_speed * (1.0 - (1.0 - TURNING_SHARE) * aside);
         let speed =
             speed.max(steering.impatience * reverse_speed.min(left)).min(in_bend).min(self.turn_rate() / curvature);
         Controls { speed: if reverses { -speed.min(reverse_speed) } else { speed }, angle, curvature }

@@ -132,9 +132,11 @@ fn guide(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, cha
     if is_far && is_sent && !is_due(stage.tick, stage.roster.id(row).0, FAR_TICKS) {
         return;
     }
-    let is_in_range = outline.is_in_range(position, radius, range, stage.map.grid());
+    let map = stage.map.view(&stage.settings[row]);
+    let is_in_range =
+        outline.is_in_range(position, radius, range, if map.flies { map.walls } else { stage.map.grid() });
     if let Some(heads) = chasers {
-        chase(stage, row, outline, range, heads);
+        chase(stage, row, outline, range, heads, is_in_range);
     } else if is_in_range && !stage.has_settled(row) && stage.ticks_stuck(row) > HELD_UP_TICKS {
         stage.send(row, Place::at(position));
     }
@@ -147,7 +149,7 @@ fn guide(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, cha
 }
 
 #[inline]
-fn chase(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, heads: usize) {
+fn chase(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, heads: usize, is_in_range: bool) {
     let position = stage.bodies[row].position;
     let radius = stage.settings[row].radius;
     let walls = stage.map.view(&stage.settings[row]).walls;
@@ -158,8 +160,8 @@ fn chase(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, hea
     let lead = arrival_distance(outline.velocity.dot(direction).max(0.0));
     let walk = outline.gap(position, radius) - aimed_gap + lead;
     let spot = match () {
-        () if walk > FAR || !outline.is_seen_from(position, walls) => outline.nearest(position),
-        () if walk <= 0.0 => position,
+        () if walk <= 0.0 && is_in_range => position,
+        () if walk > FAR || !is_in_range && !outline.is_seen_from(position, walls) => outline.nearest(position),
         () => walls.push_out(position + direction * walls.sweep(position, direction, walk, 0.05), radius),
     };
     if !stage.has_settled(row) {

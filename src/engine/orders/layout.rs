@@ -106,7 +106,7 @@ fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -
             let place = &stage.assignments[row].place;
             let spot = if place.is_loose() { stage.bodies[row].position } else { place.spot };
             if windows.iter().any(|window| window.contains(spot.as_ivec2())) {
-                claims.claim(spot, stage.settings[row].radius);
+                claims.claim(spot, stage.settings[row].radius, stage.map.flies(stage.settings[row].class));
             }
         }
         claims.reserve_room(first, room_round_places(order));

@@ -11,7 +11,7 @@ use super::surround::Surround;
 use super::target::Outline;
 use crate::engine::state::{Access, Move, Order, Traveller};
 use crate::formation::{Claims, FreeGround, Vicinity};
-use crate::map::{Footprint, MapView};
+use crate::map::{Footprint, Grid, MapView};
 use crate::math;
 
 /// Units that stop in a crush overlap by about this many metres each, and need not look for other ground.
@@ -55,7 +55,7 @@ pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims:
         order.policy.approach.and_then(|approach| Some((Outline::of(stage, approach.target)?, approach.range())));
     match (order.task.plan(), &target) {
         (Some(plan), _) => shift = place_formation(plan.to, &mut classes, members, claims),
-        (_, Some((outline, range))) => place_round(outline, *range, &mut classes, members, claims),
+        (_, Some((outline, range))) => place_round(outline, *range, stage.map.grid(), &mut classes, members, claims),
         _ => {
             members.places.iter_mut().for_each(|place| place.access = Access::Open);
             for class in &mut classes {
@@ -169,10 +169,18 @@ fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claim
 }
 
 /// Those with a spot in range keep it, the nearest of the rest take what room is left, and the others wait close by.
-fn place_round(outline: &Outline, range: f32, classes: &mut [Class], members: &mut Members, claims: &mut Claims) {
+fn place_round(
+    outline: &Outline,
+    range: f32,
+    walls: &Grid,
+    classes: &mut [Class],
+    members: &mut Members,
+    claims: &mut Claims,
+) {
     members.places.iter_mut().for_each(|place| place.access = Access::Open);
     for class in classes.iter_mut() {
-        let surround = Surround { outline, range, ground: class.ground };
+        let walls = if class.ground.map.flies { class.ground.map.walls } else { walls };
+        let surround = Surround { outline, walls, range, ground: class.ground };
         let position = |i: usize| members.positions[class.members[i]];
         let keeps =
             |i: usize, claims: &mut Claims| surround.try_claim(members.places[class.members[i]].spot, 0.0, claims);

@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::target::Outline;
 use crate::formation::{Claims, FreeGround};
-use crate::map::SIDES;
+use crate::map::{Grid, SIDES};
 use crate::math;
 
 /// The outermost places are this share of the range inside it, up to so many metres.
@@ -75,6 +75,8 @@ impl Ring {
 
 pub(super) struct Surround<'a> {
     pub outline: &'a Outline,
+    /// What hides the target.
+    pub walls: &'a Grid,
     pub range: f32,
     pub ground: FreeGround<'a>,
 }
@@ -83,11 +85,11 @@ impl Surround<'_> {
     /// Claims a spot if it is in range, free and within reach.
     pub fn try_claim(&self, spot: Vec2, elbow_room: f32, claims: &mut Claims) -> bool {
         let map = self.ground.map;
-        let suits = claims.is_free(spot, map.radius + elbow_room)
-            && self.outline.is_in_range(spot, map.radius, self.range, map.walls)
+        let suits = claims.is_free(spot, map.radius + elbow_room, map.flies)
+            && self.outline.is_in_range(spot, map.radius, self.range, self.walls)
             && self.ground.is_reachable(spot);
         if suits {
-            claims.claim(spot, map.radius);
+            claims.claim(spot, map.radius, map.flies);
         }
         suits
     }

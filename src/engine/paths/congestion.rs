@@ -58,8 +58,9 @@ pub(super) fn update(stage: &mut PathsStage) {
     traffic.congestion = Arc::new(flowing);
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
+    let walks = |march: &March| !stage.seen.map.flies(march.traveller.layer.class);
     // A search that is still catching up gets no more changes, or it might never finish.
-    for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted()) {
+    for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
         let costs =
             if march.in_step { column_costs(march, &standing, &queues, &doors) } else { traffic.congestion.clone() };
         if *costs != *march.search.congestion() {
@@ -117,7 +118,7 @@ fn count(stage: &mut PathsStage) {
         (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
     };
     let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
-    for (row, body) in seen.bodies.iter().enumerate() {
+    for (row, body) in seen.bodies.iter().enumerate().filter(|&(row, _)| !seen.map.flies(seen.settings[row].class)) {
         let order = &seen.orders[seen.assignments[row].order];
         let cover = (1.0 - MEMORY) * PI * seen.settings[row].radius.powi(2) / (PATCH * PATCH) as f32;
         let patch = body.position.as_ivec2() / PATCH;

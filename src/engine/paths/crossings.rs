@@ -8,8 +8,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::stage::PathsStage;
-use crate::crowd::are_enemies;
-use crate::engine::state::{Crossing, March};
+use crate::engine::state::{Crossing, March, WorldMap};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::path::{Lanes, PATCH};
 
@@ -61,7 +60,8 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
     }
     // Whoever has waited longest asks first.
     columns.sort_by_key(|(march, ..)| (march.crossing.waits_since.unwrap_or(u32::MAX), march.serial));
-    let conflicts = conflicts(&columns.iter().map(|(march, lanes, _)| (&**march, &**lanes)).collect::<Vec<_>>());
+    let conflicts =
+        conflicts(seen.map, &columns.iter().map(|(march, lanes, _)| (&**march, &**lanes)).collect::<Vec<_>>());
     let mut held: Vec<Range<f32>> =
         columns.iter().map(|(march, ..)| march.tail - SQUARE..march.head.max(march.crossing.held_to)).collect();
     let mut waits: Vec<bool> = columns.iter().map(|(march, ..)| march.crossing.waits_since.is_some()).collect();
@@ -103,7 +103,7 @@ fn note_contested(march: &mut March, lanes: &Lanes, crossings: impl Iterator<Ite
 }
 
 /// For each column, its conflicts in order along its road.
-fn conflicts(columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
+fn conflicts(map: &WorldMap, columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
     let mut squares = FxHashMap::<IVec2, Vec<Passage>>::default();
     for (column, (march, lanes)) in columns.iter().enumerate().filter(|_| columns.len() > 1) {
         let stretch = lanes.from(march.tail).take_while(|&(along, ..)| along < march.head + HORIZON);
@@ -117,11 +117,11 @@ fn conflicts(columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
         }
     }
     let mut conflicts: Vec<Vec<Conflict>> = columns.iter().map(|_| Vec::new()).collect();
-    let team = |passage: &Passage| columns[passage.column].0.traveller.layer.team;
+    let layer = |passage: &Passage| columns[passage.column].0.traveller.layer;
     for passages in squares.values() {
         for own in passages {
             let crossing = passages.iter().filter(|other| other.ahead.dot(own.ahead).abs() < ALIGNED);
-            let crossing = crossing.filter(|other| !are_enemies(team(own), team(other)));
+            let crossing = crossing.filter(|other| map.share_the_way(layer(own), layer(other)));
             conflicts[own.column].extend(crossing.map(|other| Conflict {
                 along: own.along,
                 other: other.column,

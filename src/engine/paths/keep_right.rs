@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::stage::PathsStage;
-use crate::crowd::are_enemies;
+use crate::engine::state::LayerKey;
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 use crate::path::PATCH;
@@ -27,12 +27,12 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         return;
     }
     let traffic = &mut *stage.traffic;
-    let mut roads = FxHashMap::<IVec2, Vec<(u32, u8, Vec2)>>::default();
+    let mut roads = FxHashMap::<IVec2, Vec<(u32, LayerKey, Vec2)>>::default();
     for (march, lanes) in traffic.marches.values().filter_map(|march| Some((march, march.lanes.as_ref()?))) {
         for (_, point, ahead) in lanes.from(march.tail).take(ANNOUNCED_METRES).step_by(2) {
             let known = roads.entry(point.as_ivec2() / PATCH).or_default();
             if known.len() < ROADS_PER_PATCH {
-                known.push((march.serial, march.traveller.layer.team, ahead));
+                known.push((march.serial, march.traveller.layer, ahead));
             }
         }
     }
@@ -46,12 +46,15 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         let is_oncoming = |point: Vec2, ahead: Vec2| {
             let patches = CellRect::covering((point - SAME_STREET, point + SAME_STREET)).blocks(PATCH).cells();
             let mut near = patches.filter_map(|patch| roads.get(&patch)).flatten();
-            near.any(|&(serial, team, way)| {
-                serial != march.serial && !are_enemies(team, march.traveller.layer.team) && way.dot(ahead) < HEAD_ON
+            near.any(|&(serial, layer, way)| {
+                serial != march.serial
+                    && stage.seen.map.share_the_way(layer, march.traveller.layer)
+                    && way.dot(ahead) < HEAD_ON
             })
         };
+        let walks = !stage.seen.map.flies(march.traveller.layer.class);
         if let Some(lanes) = &mut march.lanes {
-            Arc::make_mut(lanes).share(is_oncoming, is_crowded);
+            Arc::make_mut(lanes).share(is_oncoming, |point| walks && is_crowded(point));
         }
     }
 }

@@ -64,7 +64,10 @@ impl LaneKeeper<'_> {
         follower.waypoint = waypoint;
         follower.beyond = (self.lanes.length() + station.x - aim_along).max(0.0);
         follower.lane.aim_along = aim_along;
-        follower.lane.speed = self.pace * self.pace_share(here, station);
+        // In the open all go at the mean of what the ground allows them, so they keep their shape. A file cannot.
+        let is_in_file = self.lanes.is_narrowed(here.x);
+        let ground_share = if is_in_file { self.map.nav.share_at(self.position) } else { self.march.ground_share };
+        follower.lane.speed = self.pace * self.pace_share(here, station) * ground_share;
         true
     }
 

@@ -81,6 +81,7 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
         along: 0.0,
         head: 0.0,
         tail: 0.0,
+        ground_share: 1.0,
         crossing: Crossing::default(),
         contested: Vec::new(),
         wants_road: true,

@@ -13,7 +13,7 @@ use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::map::{Footprint, MapView};
 use crate::math;
-use crate::path::Route;
+use crate::path::{Route, is_no_slower};
 
 /// Units in one job for the thread pool.
 const JOB_UNITS: usize = 1024;
@@ -254,7 +254,10 @@ impl<'a> Navigator<'a> {
                 .as_ref()
                 .is_some_and(|route| route.corner_after_next().is_some_and(|corner| corner != route.end()));
         let is_there = self.place.is_loose() || self.position.distance(self.place.spot) < ON_POINT;
-        is_there || !keeps_detour && self.map.sees(self.position, self.place.spot)
+        is_there
+            || !keeps_detour
+                && self.map.is_quick(self.position, self.place.spot)
+                && self.map.sees(self.position, self.place.spot)
     }
 
     /// Tells whether it found a waypoint, and what it needs for the next.
@@ -295,10 +298,11 @@ impl<'a> Navigator<'a> {
         let roomy = grid.wall_distance(self.position, self.map.radius + WALL_CLEARANCE) - ON_POINT;
         let radius = roomy.max(Footprint::sight_radius(self.map.radius));
         let is_passed = |route: &Route| route.next_corner() == self.map.footprint().centre(node);
-        while route
-            .corner_after_next()
-            .is_some_and(|corner| is_passed(route) || grid.is_clear(self.position, corner, radius))
-        {
+        let is_shortcut = |route: &Route, corner: Vec2| {
+            grid.is_clear(self.position, corner, radius)
+                && is_no_slower(self.map.nav, self.position, &[route.next_corner(), corner])
+        };
+        while route.corner_after_next().is_some_and(|corner| is_passed(route) || is_shortcut(route, corner)) {
             Arc::make_mut(route).pass_corner();
         }
         follower.leg = Leg::Route;
@@ -310,7 +314,8 @@ impl<'a> Navigator<'a> {
     /// How many ticks a new waypoint lasts.
     fn lifetime(&self, follower: &PathFollower) -> u32 {
         let (target, _) = follower.target(self.place.spot);
-        let walk_seconds = self.position.distance(target) / self.seen.settings[self.row].speed;
+        let walk_seconds =
+            self.position.distance(target) / self.seen.map.top_speed(&self.seen.settings[self.row], self.position);
         let is_near_wall = self.map.walls.free_distance(self.position) < NEAR_WALL + self.map.radius;
         let longest = if is_near_wall { NEAR_WALL_TICKS } else { OPEN_TICKS + self.turn() % MAX_SPREAD_TICKS };
         let shortest = if follower.leg == Leg::Direct { LEAST_DIRECT_TICKS } else { LEAST_TICKS };

@@ -72,10 +72,11 @@ fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut M
     let corners = corners_from(map, march, start)?;
     let congestion = march.search.congestion();
     let length = math::length_through(corners.iter().copied());
-    let cost = length + corners.windows(2).map(|leg| congestion.along(leg[0], leg[1])).sum::<f32>();
+    let leg_cost = |leg: &[Vec2]| map.nav.travel(leg[0], leg[1]) + congestion.along(leg[0], leg[1]);
+    let cost: f32 = corners.windows(2).map(leg_cost).sum();
     let is_better = march.lanes.as_ref().is_none_or(|lanes| {
         let along = lanes.locate(start, followers[lead].lane.here.x).x;
-        cost < SWITCH_SHARE * lanes.cost(congestion, along) - SWITCH_METRES
+        cost < SWITCH_SHARE * lanes.cost(map.nav, congestion, along) - SWITCH_METRES
     });
     (is_better && length > least_march(march)).then_some(corners)
 }
@@ -86,7 +87,7 @@ fn corners_from(map: MapView, march: &mut March, start: Vec2) -> Option<Vec<Vec2
     let hub = map.footprint().centre(march.search.hub());
     let end = if grid.is_clear(hub, march.centre, map.radius) { march.centre } else { hub };
     let is_uncrowded = || march.search.congestion().along(start, end) < NEGLIGIBLE_CONGESTION;
-    if grid.is_clear(start, end, map.radius + WALL_GAP) && is_uncrowded() {
+    if grid.is_clear(start, end, map.radius + WALL_GAP) && map.is_quick(start, end) && is_uncrowded() {
         return Some(vec![start, end]);
     }
     let node = map.node_of(start).filter(|&node| map.regions().connects(node, march.search.hub()))?;
@@ -117,7 +118,7 @@ fn take_road(seen: &Seen, id: MarchId, march: &mut March, corners: &[Vec2]) {
     march.first_leg = winds.then(|| direction(0));
     let places = seen.roster.rows(seen.members(id)).map(|row| &seen.assignments[row].place);
     let half_width = places.map(|place| march.station(place).y.abs()).fold(0.0, f32::max);
-    let lanes = Lanes::new(map.nav.grid(), corners, half_width, map.radius);
+    let lanes = Lanes::new(map.nav, corners, half_width, map.radius);
     march.in_step = !has_quicker_ways(map, seen.members(id).len(), &lanes, half_width);
     march.lanes = march.in_step.then(|| Arc::new(lanes));
     // Road 0 is that of a unit that is on none.
@@ -146,6 +147,8 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
         let Some(lanes) = &march.lanes else { continue };
         let mut sum = 0.0;
         let mut count = 0;
+        let mut shares = 0.0;
+        let map = seen.map.view(march.traveller);
         let mut least = f32::MAX;
         let mut head = 0.0f32;
         let mut tail = lanes.length();
@@ -156,6 +159,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
                 let progress = along - march.station(&seen.assignments[row].place).x;
                 sum += progress;
                 count += 1;
+                shares += map.nav.share_at(seen.bodies[row].position);
                 least = least.min(progress);
                 head = head.max(along);
                 tail = tail.min(along);
@@ -166,6 +170,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
             // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
             let mean = sum / count as f32;
             march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
+            march.ground_share = shares / count as f32;
             march.head = head;
             march.tail = tail;
         } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {

@@ -102,7 +102,8 @@ fn plan(stage: &PathsStage, (row, from, goal): Wanted) -> (Option<Route>, usize)
     let map = stage.seen.map.view(&stage.seen.settings[row]);
     let id = stage.seen.assignments[row].march();
     let mates = if stage.traffic.marches.contains_key(&id) { stage.seen.members(id).len() } else { 0 };
-    let costs = RouteCosts { congestion: &stage.traffic.congestion, heads: mates / MATES_PER_WAY };
+    let congestion = if map.flies { &Arc::default() } else { &stage.traffic.congestion };
+    let costs = RouteCosts { congestion, heads: mates / MATES_PER_WAY };
     let mut work = 0;
     let extended =
         stage.routes[row].as_ref().and_then(|route| route.extended(map.nav, costs, map.radius, from, &mut work));

@@ -24,11 +24,12 @@ const MAX_TURN_TICKS: u32 = 20 * TICKS_PER_SECOND;
 
 /// A unit at one chokepoint.
 struct Applicant {
-    chokepoint: usize,
+    /// The name of the chokepoint.
+    chokepoint: [i32; 2],
     id: UnitId,
     order: OrderId,
     team: u8,
-    mouth: Option<u32>,
+    mouth: Option<[i32; 2]>,
     /// The square of the metres to the entry.
     distance: f32,
     ticket: Ticket,
@@ -107,23 +108,26 @@ fn apply(
 ) -> Option<Applicant> {
     let seen = &stage.seen;
     let walls = seen.map.view(&seen.settings[row]).walls;
-    let chokepoint = chokepoints.index(walls, entry)?;
+    let class = seen.settings[row].class;
     let id = seen.roster.id(row);
-    let held = stage.traffic.ticket_of(id).filter(|held| chokepoints.index(walls, held.entry) == Some(chokepoint));
-    let mouth_number = |cell: Option<IVec2>| chokepoints.get(chokepoint).mouth(cell?);
+    let held = stage.traffic.ticket_of(id);
+    let held_for = held.and_then(|held| Some(chokepoints.at(class, walls, held.entry)?.name));
+    let chokepoint = chokepoints.at(class, walls, entry)?;
+    let held = held.filter(|_| held_for == Some(chokepoint.name));
+    let mouth_of = |cell: Option<IVec2>| chokepoint.mouth(cell?);
     let ticket = match held {
-        Some(held) if mouth_number(mouth).is_none() => Ticket { entry, ..held },
-        Some(held) if mouth_number(mouth) == mouth_number(held.mouth) => Ticket { entry, mouth, ..held },
+        Some(held) if mouth_of(mouth).is_none() => Ticket { entry, ..held },
+        Some(held) if mouth_of(mouth) == mouth_of(held.mouth) => Ticket { entry, mouth, ..held },
         // One that sets out from inside cannot wait clear.
         _ => Ticket { entry, mouth, admitted: mouth.is_none(), since_tick: seen.tick },
     };
     let distance = seen.bodies[row].position.distance_squared(entry.as_vec2() + 0.5);
     Some(Applicant {
-        chokepoint,
+        chokepoint: chokepoint.name,
         id,
         order: seen.assignments[row].order,
         team: seen.settings[row].team,
-        mouth: mouth_number(ticket.mouth),
+        mouth: mouth_of(ticket.mouth),
         distance,
         ticket,
     })
@@ -139,7 +143,7 @@ fn admit(queue: &mut [Applicant], tick: u32) {
     }
     let admitted = || queue.iter().filter(|applicant| applicant.ticket.admitted);
     let began = admitted().map(|applicant| applicant.ticket.since_tick).min().unwrap_or(tick);
-    let mut mouths: Vec<u32> = admitted().filter_map(|applicant| applicant.mouth).collect();
+    let mut mouths: Vec<[i32; 2]> = admitted().filter_map(|applicant| applicant.mouth).collect();
     mouths.dedup();
     let mut orders: Vec<OrderId> = admitted().map(|applicant| applicant.order).collect();
     orders.dedup();

@@ -27,6 +27,7 @@ pub(crate) enum Event {
     /// The command is the one that gave the unit its order.
     Unit(UnitId, CommandId, News),
     WallsChanged(CellRect),
+    TerrainChanged(CellRect),
     /// These units were put or sent to points off the map, of which this is the first.
     OffMap(Vec<UnitId>, Vec2),
 }

@@ -15,11 +15,18 @@ pub(crate) enum Model {
     Soldier,
     Townsperson,
     Cart,
+    Boat,
+    Flyer,
 }
 
 impl Model {
-    pub const ALL: [(Self, &str); 3] =
-        [(Self::Soldier, "soldier"), (Self::Townsperson, "townsperson"), (Self::Cart, "cart")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Soldier, "soldier"),
+        (Self::Townsperson, "townsperson"),
+        (Self::Cart, "cart"),
+        (Self::Boat, "boat"),
+        (Self::Flyer, "flyer"),
+    ];
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]

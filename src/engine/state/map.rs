@@ -7,11 +7,14 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::layer::Layer;
-use super::{Blocker, Traveller, UnitId, Walls};
-use crate::map::{CellRect, Footprint, Grid, MapView};
+use super::{Blocker, LayerKey, Traveller, Unit, UnitId, Walls};
+use crate::crowd::are_enemies;
+use crate::map::{CellRect, Footprint, Grid, MapView, Terrain};
 
 /// Points on the map keep this many metres from its east and south edges, which belong to no cell.
 const EDGE_GAP: f32 = 1e-3;
+/// No road takes a unit faster than this many metres a second, at which it could jump a wall.
+const MAX_SPEED: f32 = 24.0;
 
 /// A change to where units can go.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -19,13 +22,14 @@ pub(crate) struct Edit {
     pub rect: CellRect,
     /// It may have opened a way, and not only closed one.
     pub opens: bool,
-    /// Walls changed, and not only the units that paths go round.
+    /// Walls or ground changed, and not only the units that paths go round.
     pub of_walls: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct WorldMap {
     pub walls: Walls,
+    pub terrain: Arc<Terrain>,
     /// One for each key that a unit has had.
     layers: Vec<Layer>,
     blockers: BTreeMap<UnitId, Blocker>,
@@ -37,9 +41,10 @@ pub(crate) struct WorldMap {
 }
 
 impl WorldMap {
-    pub fn new(grid: Arc<Grid>) -> Self {
+    pub fn new(grid: Arc<Grid>, terrain: Arc<Terrain>) -> Self {
         Self {
             walls: Walls::new(grid),
+            terrain,
             layers: Vec::new(),
             blockers: BTreeMap::new(),
             pending: Vec::new(),
@@ -56,11 +61,11 @@ impl WorldMap {
     pub fn prepare(&mut self, traveller: impl Into<Traveller>) {
         let Traveller { layer: key, radius } = traveller.into();
         let index = self.layers.iter().position(|layer| layer.key == key).unwrap_or_else(|| {
-            let mut layer = Layer::new(key, &self.walls.grid);
+            let mut layer = Layer::new(key, &self.walls.grid, &self.terrain);
             for blocker in self.blockers.values() {
-                layer.count_blocker(blocker, 1);
+                layer.count_blocker(blocker, &self.terrain, 1);
             }
-            layer.refresh(&self.walls.grid);
+            layer.refresh(&self.walls.grid, &self.terrain);
             self.layers.push(layer);
             self.layers.len() - 1
         });
@@ -75,7 +80,38 @@ impl WorldMap {
     pub fn view(&self, traveller: impl Into<Traveller>) -> MapView<'_> {
         let Traveller { layer: key, radius } = traveller.into();
         let layer = self.layers.iter().find(|layer| layer.key == key).expect("the map is prepared for every unit");
-        MapView { walls: &self.walls.grid, nav: &layer.nav, radius }
+        MapView {
+            walls: layer.closed.as_ref().unwrap_or(&self.walls.grid),
+            nav: &layer.nav,
+            radius,
+            flies: layer.flies,
+        }
+    }
+
+    #[inline]
+    pub fn flies(&self, class: u8) -> bool {
+        self.terrain.class(class).flies
+    }
+
+    /// Whether units on two layers take turns and sides with each other.
+    pub fn share_the_way(&self, a: LayerKey, b: LayerKey) -> bool {
+        self.flies(a.class) == self.flies(b.class) && !are_enemies(a.team, b.team)
+    }
+
+    /// The metres a second that a unit can make at a point.
+    #[inline]
+    pub fn top_speed(&self, unit: &Unit, point: Vec2) -> f32 {
+        if unit.class == 0 { unit.speed } else { (unit.speed * self.view(unit).nav.share_at(point)).min(MAX_SPEED) }
+    }
+
+    /// What each class collides with, by its number. If there is only one grid, it is for them all.
+    pub fn walls_by_class(&self, flying: bool) -> Vec<&Grid> {
+        let layers = || self.layers.iter().filter(|layer| layer.flies == flying);
+        let walls_of = |class: u8| layers().find(|layer| layer.key.class == class)?.closed.as_deref();
+        let last = layers().map(|layer| layer.key.class).max().unwrap_or(0);
+        let is_alike =
+            layers().all(|layer| layer.key.class == last || layer.closed.is_none() && walls_of(last).is_none());
+        (if is_alike { last } else { 0 }..=last).map(|class| walls_of(class).unwrap_or(&self.walls.grid)).collect()
     }
 
     /// The nearest point on the map.
@@ -83,7 +119,7 @@ impl WorldMap {
         point.max(Vec2::ZERO).min(self.grid().size().as_vec2() - EDGE_GAP)
     }
 
-    /// Notes that the walls in a rectangle have been changed.
+    /// Notes that the walls or ground in a rectangle have been changed.
     pub fn note_wall_edit(&mut self, rect: CellRect, opens: bool) {
         self.layers.iter_mut().for_each(|layer| layer.mark_stale(rect));
         self.pending.push(Edit { rect, opens, of_walls: true });
@@ -104,7 +140,7 @@ impl WorldMap {
     fn count_blocker(&mut self, blocker: &Blocker, change: i16) {
         let mut blocks_any = false;
         for layer in &mut self.layers {
-            blocks_any |= layer.count_blocker(blocker, change);
+            blocks_any |= layer.count_blocker(blocker, &self.terrain, change);
         }
         if blocks_any {
             self.pending.push(Edit { rect: blocker.area(), opens: change < 0, of_walls: false });
@@ -117,7 +153,7 @@ impl WorldMap {
             return;
         }
         for layer in &mut self.layers {
-            self.rejoined |= layer.refresh(&self.walls.grid);
+            self.rejoined |= layer.refresh(&self.walls.grid, &self.terrain);
         }
         self.pending.sort_by_key(|edit| (edit.opens, edit.of_walls));
         for alike in self.pending.chunk_by(|a, b| (a.opens, a.of_walls) == (b.opens, b.of_walls)) {

@@ -42,6 +42,8 @@ pub(crate) struct March {
     pub along: f32,
     pub head: f32,
     pub tail: f32,
+    /// The mean share of their speed that the ground lets its members make.
+    pub ground_share: f32,
     pub crossing: Crossing,
     /// The patches of streets in which older columns will cross its road. They cost it extra.
     pub contested: Vec<IVec2>,

@@ -41,6 +41,8 @@ pub struct Unit {
     pub turn_rate: f32,
     /// The radius of the tightest circle that its centre can drive, or 0 if it turns on the spot.
     pub turning_radius: f32,
+    /// How it gets on over the ground: a number from [`Terrain::add_class`](crate::map::Terrain::add_class), or 0.
+    pub class: u8,
 }
 
 impl Default for Unit {
@@ -75,6 +77,7 @@ impl Unit {
         rank: 0,
         turn_rate: 0.0,
         turning_radius: 0.0,
+        class: 0,
     };
 
     builders! {
@@ -88,6 +91,7 @@ impl Unit {
         with_priority: priority: u8;
         with_interval: interval: u8;
         with_team: team: u8;
+        with_class: class: u8;
         with_rank: rank: u8;
         with_turn_rate: turn_rate: f32;
         with_turning_radius: turning_radius: f32;
@@ -138,6 +142,7 @@ impl Unit {
             Setting::Rank => self.rank = value as u8,
             Setting::TurnRate => self.turn_rate = value,
             Setting::TurningRadius => self.turning_radius = value,
+            Setting::Class => self.class = value as u8,
         }
     }
 
@@ -157,6 +162,7 @@ impl Unit {
             Setting::Rank => self.rank.into(),
             Setting::TurnRate => self.turn_rate,
             Setting::TurningRadius => self.turning_radius,
+            Setting::Class => self.class.into(),
         }
     }
 
@@ -204,10 +210,12 @@ pub enum Setting {
     TurnRate,
     /// [`Unit::turning_radius`].
     TurningRadius,
+    /// [`Unit::class`].
+    Class,
 }
 
 impl Setting {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Radius,
         Self::Speed,
         Self::Yields,
@@ -221,6 +229,7 @@ impl Setting {
         Self::Rank,
         Self::TurnRate,
         Self::TurningRadius,
+        Self::Class,
     ];
 
     /// The values that it can take.
@@ -233,7 +242,10 @@ impl Setting {
     }
 
     pub(crate) fn is_whole(self) -> bool {
-        matches!(self, Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval | Self::Team | Self::Rank)
+        matches!(
+            self,
+            Self::Yields | Self::MaxNeighbors | Self::Priority | Self::Interval | Self::Team | Self::Rank | Self::Class
+        )
     }
 
     /// Whether it is a length or a speed.
@@ -263,6 +275,7 @@ impl Setting {
             Self::Rank => ("rank", 0.0..=255.0),
             Self::TurnRate => ("turn_rate", 0.0..=720.0),
             Self::TurningRadius => ("turning_radius", 0.0..=50.0),
+            Self::Class => ("class", 0.0..=63.0),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Groups, Orders, Seed, Traffic, UnitId, UnitStore, WorldMap};
-use crate::map::Grid;
+use crate::map::{Grid, Terrain};
 
 /// Two equal states go on to the same bits, and are written as the same bytes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,12 +25,12 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub fn new(walls: Arc<Grid>) -> Self {
+    pub fn new(walls: Arc<Grid>, terrain: Arc<Terrain>) -> Self {
         Self {
             tick: 0,
             seed: Seed::default(),
             groups: Groups::default(),
-            map: WorldMap::new(walls),
+            map: WorldMap::new(walls, terrain),
             units: UnitStore::default(),
             orders: Orders::default(),
             traffic: Traffic::default(),

@@ -20,6 +20,7 @@ pub(super) fn run(state: &mut State) {
     let units = &mut state.units;
     let inputs = Inputs {
         tick: state.tick,
+        map: &state.map,
         orders: &state.orders,
         settings: &units.settings,
         assignments: &units.assignments,

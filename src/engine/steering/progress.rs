@@ -45,7 +45,7 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
     steering.impatience =
         (steering.impatience + if held_up && left > REACHED { change } else { -change }).clamp(0.0, 1.0);
 
-    let speed = situation.settings.speed;
+    let speed = situation.top_speed;
     let is_excused =
         situation.follower.waiting || steering.settled && !situation.surroundings.sidestep.is_over(situation.tick);
     let stride = STRIDE_SECONDS * speed;
@@ -58,7 +58,7 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
         steering.stuck_ticks = steering.stuck_ticks.saturating_add(1);
     }
     // An idle unit measures its way back from wherever it was pushed to.
-    if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * speed } {
+    if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed } {
         steering.least_left = left;
     }
 }

@@ -15,14 +15,16 @@ const MAX_BEARING: f32 = 1.0;
 #[inline]
 pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
     let Situation { order, follower, .. } = *situation;
-    let own = situation.settings.speed;
+    let own = situation.top_speed;
     let cruise = match (follower.leg, order.policy.drive) {
         (Leg::Escape, _) => own,
         _ if follower.waiting => 0.0,
         (Leg::Lanes, _) => follower.lane.speed.min(own),
         (_, Some(direction)) => own * direction.length(),
         _ if steering.settled => own * STROLL,
-        _ if order.policy.keeps_pace && order.progress == Progress::UnderWay => order.pace.min(own),
+        _ if order.policy.keeps_pace && order.progress == Progress::UnderWay => {
+            (order.pace * (own / situation.settings.speed)).min(own)
+        }
         _ => own,
     };
     if !matches!(follower.leg, Leg::Direct | Leg::Escape) {

@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 
-use crate::engine::state::{Assignment, Body, Leg, Order, Orders, PathFollower, Surroundings, Unit};
+use crate::engine::state::{Assignment, Body, Leg, Order, Orders, PathFollower, Surroundings, Unit, WorldMap};
 
 /// Within this many metres of its place, a unit heads straight for it.
 const FINAL_APPROACH: f32 = 1.5;
 
 pub(super) struct Inputs<'a> {
     pub tick: u32,
+    pub map: &'a WorldMap,
     pub orders: &'a Orders,
     pub settings: &'a [Unit],
     pub assignments: &'a [Assignment],
@@ -26,6 +27,8 @@ pub(super) struct Situation<'a> {
     pub follower: &'a PathFollower,
     pub body: &'a Body,
     pub surroundings: &'a Surroundings,
+    /// The metres a second that it can make on the ground where it is.
+    pub top_speed: f32,
     /// Towards the waypoint.
     pub direction: Vec2,
     /// The metres that it has yet to walk. It has none if it may stand anywhere.
@@ -49,6 +52,7 @@ impl Inputs<'_> {
             follower,
             body,
             surroundings: &self.surroundings[row],
+            top_speed: self.map.top_speed(&self.settings[row], body.position),
             direction: (target - body.position) * (1.0 / distance.max(1e-6)),
             distance_left: distance + beyond,
         }

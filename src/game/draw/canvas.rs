@@ -1,14 +1,19 @@
 //! The list of what to draw in this frame.
 
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 
-use super::Shape;
+use super::{Relief, Shape};
 
 /// The colour that distance fades to.
 pub(crate) const HAZE: Color = Color::srgb(0.72, 0.80, 0.84);
+
+/// On hills, marks are cut into pieces of this many metres, up to so many.
+const PIECE_METRES: f32 = 3.0;
+const MAX_PIECES: u32 = 128;
 
 /// One copy of a [`Shape`].
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -22,11 +27,20 @@ pub(crate) struct Instance {
     pub blend: f32,
     /// The sRGB team colour. Its alpha is how much of it the rest of the shape takes too.
     pub color: [u8; 4],
+    /// How an animated one leans: the rise of the ground eastwards and southwards, in 127ths.
+    pub lean: [i8; 4],
 }
 
 impl Instance {
     pub fn rigid(position: Vec3, rotation: Quat, scale: f32) -> Self {
-        Self { position: position.into(), scale, pose: rotation.into(), blend: 0.0, color: [255, 255, 255, 0] }
+        Self {
+            position: position.into(),
+            scale,
+            pose: rotation.into(),
+            blend: 0.0,
+            color: [255, 255, 255, 0],
+            lean: [0; 4],
+        }
     }
 }
 
@@ -68,6 +82,29 @@ impl Mark {
         }
     }
 
+    /// A long line or a large ring as short lines, which follow a hill.
+    pub(super) fn in_pieces(&self) -> impl Iterator<Item = Self> {
+        let [centre, axis] = [self.centre, self.axis].map(Vec2::from);
+        let is_ring = self.hole > 0.0 && axis.x > PIECE_METRES;
+        let length = if is_ring {
+            TAU * axis.x
+        } else if self.hole < 0.0 {
+            2.0 * axis.length()
+        } else {
+            0.0
+        };
+        let longest = if is_ring { PIECE_METRES / 2.0 } else { PIECE_METRES.max(2.0 * self.half_width) };
+        let count = ((length / longest).ceil() as u32).clamp(1, MAX_PIECES);
+        let point = move |index: u32| {
+            let share = index as f32 / count as f32;
+            let on_ring = || Vec2::from_angle(TAU * share) * axis.x * (1.0 + self.hole) / 2.0;
+            centre + if is_ring { on_ring() } else { axis * (2.0 * share - 1.0) }
+        };
+        let width = if is_ring { axis.x * (1.0 - self.hole) } else { 2.0 * self.half_width };
+        let piece = move |index| Self::line(point(index), point(index + 1), width, self.color).raised(self.height);
+        (0..count).map(move |index| if count == 1 { *self } else { piece(index) })
+    }
+
     pub fn raised(self, height: f32) -> Self {
         Self { height, ..self }
     }
@@ -88,11 +125,15 @@ pub(crate) struct Canvas {
     pub ground: Option<Vec2>,
     /// All else here is in the map's space.
     pub(super) world_from_map: Mat4,
+    /// The ground, unless it is all level grass, and its height in the middle of the picture.
+    pub(super) relief: Option<Arc<Relief>>,
+    pub(super) height_in_view: f32,
     pub marks: Vec<Mark>,
     pub screen_marks: Vec<Mark>,
     pub(super) instances: Vec<Instance>,
     pub(super) solids: Vec<Batch>,
     pub(super) shadows: Vec<Batch>,
+    pub(super) land: Vec<Batch>,
 }
 
 impl Canvas {
@@ -112,6 +153,13 @@ impl Canvas {
         }
     }
 
+    /// Draws a piece of the ground, in place of the endless meadow.
+    pub fn draw_land(&mut self, shape: &Arc<Shape>) {
+        let first = self.instances.len() as u32;
+        self.instances.push(Instance::rigid(Vec3::ZERO, Quat::IDENTITY, 1.0));
+        self.land.push(Batch { shape: shape.clone(), instances: first..first + 1 });
+    }
+
     pub(super) fn clear(&mut self) {
         self.ground = None;
         self.marks.clear();
@@ -119,5 +167,6 @@ impl Canvas {
         self.instances.clear();
         self.solids.clear();
         self.shadows.clear();
+        self.land.clear();
     }
 }

@@ -1,20 +1,25 @@
 //! A small instanced renderer. Each frame, plugins list what they want drawn on the [`Canvas`].
 //!
-//! It is one render pass with lean shaders, because `StandardMaterial` is too slow without a GPU. The ground is
-//! flat, so a shadow is just its caster squashed along the sunlight and painted in darker ground.
+//! It is one render pass with lean shaders, because `StandardMaterial` is too slow without a GPU. A shadow is
+//! just its caster squashed onto the ground along the sunlight, and painted in darker ground.
 
 mod canvas;
+mod palette;
 mod pass;
 mod pipelines;
+mod relief;
 mod shape;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use canvas::{Canvas, HAZE, Instance, Mark};
+pub(crate) use palette::is_bridge;
+pub(crate) use relief::{CurrentRelief, Relief};
 pub(crate) use shape::{Shape, Vertex};
 
-use super::view::CommandCamera;
+use super::GameSystems;
+use super::view::{CommandCamera, Sight};
 use crate::sim::Battlefield;
 
 pub(crate) struct DrawPlugin;
@@ -24,13 +29,21 @@ impl Plugin for DrawPlugin {
         app.init_resource::<Canvas>()
             .init_resource::<Quality>()
             .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear())
-            .add_systems(Last, |mut canvas: ResMut<Canvas>, battlefield: Res<Battlefield>| {
-                canvas.world_from_map = battlefield.frame().world_from_map().into();
-            });
+            .init_resource::<CurrentRelief>()
+            .add_systems(Update, relief::keep_relief.before(GameSystems::Draw))
+            .add_systems(Last, finish_canvas);
     }
 
     fn finish(&self, app: &mut App) {
         pass::install(app);
+    }
+}
+
+fn finish_canvas(sight: Sight, battlefield: Res<Battlefield>, mut canvas: ResMut<Canvas>) {
+    canvas.world_from_map = battlefield.frame().world_from_map().into();
+    canvas.height_in_view = sight.view().map_or(0.0, |view| view.lift(view.ground(view.viewport.center())).y);
+    if battlefield.terrain().heights().is_some() {
+        canvas.marks = canvas.marks.iter().flat_map(Mark::in_pieces).collect();
     }
 }
 

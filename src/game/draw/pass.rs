@@ -14,8 +14,9 @@ use rustc_hash::FxHashMap;
 use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
 
+use super::canvas::Batch;
 use super::pipelines::{Kind, Pipelines};
-use super::{Canvas, HAZE, Shape};
+use super::{Canvas, HAZE, Relief, Shape};
 use crate::game::view::{CommandCamera, eye_of};
 
 /// Does nothing in an app that does not render.
@@ -48,6 +49,7 @@ struct Uploaded {
 struct Gpu {
     pipelines: Option<Pipelines>,
     shapes: FxHashMap<usize, Uploaded>,
+    relief: Option<(Option<Arc<Relief>>, Buffer)>,
 }
 
 fn buffer<T: bytemuck::Pod>(device: &Device, items: &[T], usage: BufferUsages) -> Buffer {
@@ -114,8 +116,15 @@ fn scene_uniform(view: &ExtractedView, canvas: &Canvas) -> Vec<f32> {
         view.viewport.w as f32 * if is_parallel { 1.0 } else { view.clip_from_view.y_axis.y / 2.0 };
     let haze = HAZE.to_linear().to_vec3();
     let map = canvas.ground.unwrap_or_default();
-    let rest =
-        [eye.extend(pixels_per_metre_at_one), haze.extend(1.0 / (6.0 * eye.y + 90.0)), map.extend(0.0).extend(0.0)];
+    let inverse_haze_distance = 1.0 / (6.0 * (eye.y - canvas.height_in_view).max(0.0) + 90.0);
+    let relief =
+        canvas.relief.as_ref().map_or(Vec3::ZERO, |relief| relief.size.as_vec2().extend(1.0 / relief.step as f32));
+    let rest = [
+        eye.extend(pixels_per_metre_at_one),
+        haze.extend(inverse_haze_distance),
+        Vec4::new(map.x, map.y, relief.x, relief.y),
+        Vec4::X * relief.z,
+    ];
     clip_from_map.to_cols_array().into_iter().chain(rest.into_iter().flat_map(|vector| vector.to_array())).collect()
 }
 
@@ -126,16 +135,21 @@ fn draw(
     mut context: RenderContext,
 ) {
     let ((view, target, depth, msaa), device) = (view.into_inner(), device.wgpu_device());
-    let Gpu { pipelines, shapes } = &mut *gpu;
+    let Gpu { pipelines, shapes, relief } = &mut *gpu;
     let pipelines = pipelines.get_or_insert_with(|| Pipelines::new(device));
     shapes.retain(|_, uploaded| uploaded.shape.strong_count() > 0);
-    for batch in canvas.solids.iter().chain(&canvas.shadows) {
+    for batch in canvas.solids.iter().chain(&canvas.shadows).chain(&canvas.land) {
         shapes
             .entry(Arc::as_ptr(&batch.shape).addr())
             .or_insert_with(|| upload(device, &queue, pipelines, &batch.shape));
     }
+    relief.take_if(|(known, _)| known.as_ref().map(Arc::as_ptr) != canvas.relief.as_ref().map(Arc::as_ptr));
+    let (_, samples) = relief.get_or_insert_with(|| {
+        let samples = canvas.relief.as_ref().map_or(&[][..], |relief| &relief.samples);
+        (canvas.relief.clone(), buffer(device, samples, BufferUsages::STORAGE))
+    });
     let uniform = buffer(device, &scene_uniform(view, &canvas), BufferUsages::UNIFORM);
-    let scene = bind(device, &pipelines.scene_layout, vec![uniform.as_entire_binding()]);
+    let scene = bind(device, &pipelines.scene_layout, vec![uniform.as_entire_binding(), samples.as_entire_binding()]);
     let instances = buffer(device, &canvas.instances, BufferUsages::VERTEX);
 
     let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -148,27 +162,31 @@ fn draw(
     pass.set_viewport(x, y, width, height, 0.0, 1.0);
     pass.set_bind_group(0, &scene, &[]);
     let mut pipeline = |kind| pipelines.get(device, kind, view.target_format, msaa.samples()).clone();
-    // Solids go first, so the ground is not shaded where they hide it.
-    for (batches, are_shadows) in [(&canvas.solids, false), (&canvas.shadows, true)] {
-        if are_shadows {
-            let Some(_) = canvas.ground else { break };
-            pass.set_pipeline(&pipeline(Kind::Ground));
-            pass.draw(0..4, 0..1);
-        }
+    let on_relief = canvas.relief.is_some();
+    let meadow = (canvas.ground.is_some() && !on_relief).then(|| pipeline(Kind::Ground));
+    let is_animated = |batch: &Batch| !batch.shape.frames.is_empty();
+    let solid = |batch: &Batch| Kind::Solid { animated: is_animated(batch), textured: batch.shape.texture.is_some() };
+    let shadow = |batch: &Batch| Kind::Shadow { animated: is_animated(batch), on_relief };
+    let mut draw_all = |pass: &mut wgpu::RenderPass, batches: &[Batch], kind_of: &dyn Fn(&Batch) -> Kind| {
         for batch in batches {
             let uploaded = &shapes[&Arc::as_ptr(&batch.shape).addr()];
-            let animated = !batch.shape.frames.is_empty();
-            pass.set_pipeline(&pipeline(if are_shadows {
-                Kind::Shadow { animated }
-            } else {
-                Kind::Solid { animated, textured: batch.shape.texture.is_some() }
-            }));
+            pass.set_pipeline(&pipeline(kind_of(batch)));
             pass.set_bind_group(1, &uploaded.bindings, &[]);
             pass.set_vertex_buffer(0, uploaded.vertices.slice(..));
             pass.set_vertex_buffer(1, instances.slice(..));
             pass.set_index_buffer(uploaded.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(0..batch.shape.indices.len() as u32, 0, batch.instances.clone());
         }
+    };
+    // Solids go first, so the ground is not shaded where they hide it.
+    draw_all(&mut pass, &canvas.solids, &solid);
+    draw_all(&mut pass, &canvas.land, &|_| Kind::Land);
+    if let Some(meadow) = meadow {
+        pass.set_pipeline(&meadow);
+        pass.draw(0..4, 0..1);
+    }
+    if canvas.ground.is_some() {
+        draw_all(&mut pass, &canvas.shadows, &shadow);
     }
     for (marks, kind) in [(&canvas.marks, Kind::GroundMark), (&canvas.screen_marks, Kind::ScreenMark)] {
         if !marks.is_empty() {

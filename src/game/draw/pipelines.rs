@@ -9,8 +9,9 @@ use super::{Instance, Mark, Vertex};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Solid { animated: bool, textured: bool },
-    Shadow { animated: bool },
+    Shadow { animated: bool, on_relief: bool },
     Ground,
+    Land,
     GroundMark,
     ScreenMark,
 }
@@ -24,7 +25,7 @@ const MESH: &[VertexBufferLayout] = &[
     VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32, 6 => Unorm8x4],
+        attributes: &vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32, 6 => Unorm8x4, 7 => Snorm8x4],
     },
 ];
 const MARK: &[VertexBufferLayout] = &[VertexBufferLayout {
@@ -52,7 +53,10 @@ impl Pipelines {
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let sample_type = TextureSampleType::Float { filterable: true };
         Self {
-            scene_layout: layout(&[(ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform))]),
+            scene_layout: layout(&[
+                (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform)),
+                (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Storage { read_only: true })),
+            ]),
             shape_layout: layout(&[
                 (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true })),
                 (
@@ -72,7 +76,11 @@ impl Pipelines {
                 Kind::Solid { animated, textured } => {
                     (if animated { "animated" } else { "rigid" }, if textured { "lit_texture" } else { "lit" }, MESH)
                 }
-                Kind::Shadow { animated } => {
+                Kind::Shadow { animated, on_relief: true } => {
+                    (if animated { "animated_land_shadow" } else { "rigid_land_shadow" }, "shaded_land", MESH)
+                }
+                Kind::Land => ("land", "sunny_land", MESH),
+                Kind::Shadow { animated, .. } => {
                     (if animated { "animated_shadow" } else { "rigid_shadow" }, "shaded_ground", MESH)
                 }
                 Kind::Ground => ("plain", "sunny_ground", &[][..]),
@@ -111,10 +119,10 @@ impl Pipelines {
                     cull_mode: is_mesh.then_some(Face::Back),
                     ..Default::default()
                 },
-                // Only solids write depth. All that lies on the ground is painted over in order, so nothing flickers.
+                // All that lies on the ground writes no depth and is painted over in order, so nothing flickers.
                 depth_stencil: Some(DepthStencilState {
                     format: CORE_3D_DEPTH_FORMAT,
-                    depth_write_enabled: Some(matches!(kind, Kind::Solid { .. })),
+                    depth_write_enabled: Some(matches!(kind, Kind::Solid { .. } | Kind::Land)),
                     depth_compare: Some(CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),

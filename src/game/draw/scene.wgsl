@@ -6,9 +6,14 @@ struct Scene {
     haze: vec3f,
     inverse_haze_distance: f32,
     map_size: vec2f,
+    // Zero while the ground is all level grass.
+    relief_size: vec2f,
+    samples_per_metre: f32,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
+// The bits of a height, and a colour.
+@group(0) @binding(1) var<storage, read> relief: array<vec2u>;
 @group(1) @binding(0) var<storage, read> frames: array<vec2u>;
 @group(1) @binding(1) var skin: texture_2d<f32>;
 @group(1) @binding(2) var skin_sampler: sampler;
@@ -40,6 +45,7 @@ struct MeshIn {
     @location(4) pose: vec4f,
     @location(5) blend: f32,
     @location(6) team: vec4f,
+    @location(7) lean: vec4f,
 }
 
 struct MeshOut {
@@ -63,7 +69,8 @@ fn animated_position(in: MeshIn) -> vec3f {
     let local = mix(between_frames(in.index, in.pose.z), between_frames(in.index, in.pose.w), in.blend);
     let heading = in.pose.xy;
     let turned = vec3f(local.z * heading.x + local.x * heading.y, local.y, local.z * heading.y - local.x * heading.x);
-    return in.position_and_scale.xyz + turned * in.position_and_scale.w;
+    let leaning = turned + vec3f(-in.lean.x * turned.y, dot(in.lean.xy, turned.xz), -in.lean.y * turned.y);
+    return in.position_and_scale.xyz + leaning * in.position_and_scale.w;
 }
 
 fn rigid_position(in: MeshIn) -> vec3f {
@@ -75,7 +82,7 @@ fn solid(in: MeshIn, world: vec3f) -> MeshOut {
     let team = linear(in.team.rgb);
     let painted = linear(in.color.rgb) * mix(vec3f(1.0), team, in.color.a);
     // Darker towards the ground, which stands in for ambient occlusion.
-    let color = mix(painted, team, in.team.a) * min(0.7 + 0.3 * world.y, 1.0);
+    let color = mix(painted, team, in.team.a) * min(0.7 + 0.3 * abs(world.y - in.position_and_scale.y), 1.0);
     return MeshOut(scene.clip_from_map * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv);
 }
 
@@ -150,6 +157,90 @@ fn ground(at: vec2f, light: vec3f) -> vec4f {
 @fragment fn sunny_ground(in: GroundOut) -> @location(0) vec4f { return ground(in.at, SKYLIGHT + SUNLIGHT * TO_SUN.y); }
 @fragment fn shaded_ground(in: GroundOut) -> @location(0) vec4f { return ground(in.at, SKYLIGHT * 1.15); }
 
+// Land: ground with a relief
+
+// The land's depth is this share of the true one, and less is further. So a coarse mesh of it hides nothing that lies on
+// the true ground.
+const LAND_DEPTH = 0.985;
+
+struct Around {
+    samples: array<vec2u, 4>,
+    weights: vec4f,
+}
+
+fn relief_around(at: vec2f) -> Around {
+    let inside = clamp(at * scene.samples_per_metre, vec2f(0.0), scene.relief_size - 1.001);
+    let width = u32(scene.relief_size.x);
+    let first = u32(inside.y) * width + u32(inside.x);
+    let share = fract(inside);
+    let across = vec2f(1.0 - share.x, share.x);
+    let samples = array(relief[first], relief[first + 1u], relief[first + width], relief[first + width + 1u]);
+    return Around(samples, vec4f(across * (1.0 - share.y), across * share.y));
+}
+
+fn height_of(around: Around) -> f32 {
+    let bits = vec4u(around.samples[0].x, around.samples[1].x, around.samples[2].x, around.samples[3].x);
+    return dot(bitcast<vec4f>(bits), around.weights);
+}
+
+fn ground_height(at: vec2f) -> f32 {
+    if scene.relief_size.x == 0.0 { return 0.0; }
+    return height_of(relief_around(at));
+}
+
+struct LandOut {
+    @builtin(position) clip: vec4f,
+    @location(0) from_eye: vec3f,
+    @location(1) color: vec4f,
+}
+
+@vertex fn land(in: MeshIn) -> LandOut {
+    let clip = scene.clip_from_map * vec4f(in.position, 1.0) * vec4f(1.0, 1.0, LAND_DEPTH, 1.0);
+    return LandOut(clip, in.position - scene.eye, vec4f(linear(in.color.rgb), in.color.a));
+}
+
+// Faint facets from close by, or square slabs with joints.
+fn land_color(in: LandOut) -> vec3f {
+    let at = in.from_eye.xz + scene.eye.xz;
+    let is_paved = in.color.a > 0.6;
+    let laid = select(vec2f(at.x * 0.9 + at.y * 0.4, at.y - at.x * 0.3), at * 0.8, is_paved);
+    let scrambled = fract(floor(laid) * vec2f(0.3183, 0.7071)) * 17.0;
+    let inside = fract(laid);
+    let joint = select(0.0, 0.16, is_paved && min(inside.x, inside.y) < 0.07);
+    let grain = (fract(scrambled.x * scrambled.y) - 0.5) * (0.05 + 0.12 * in.color.a);
+    let nearness = saturate(scene.focal_pixels * in.clip.w * 0.12 - 0.5);
+    let on_map = all(abs(at * 2.0 - scene.map_size) < scene.map_size);
+    return in.color.rgb * (select(0.62, 1.0, on_map) + (grain - joint) * nearness);
+}
+
+@fragment fn sunny_land(in: LandOut) -> @location(0) vec4f { return light(land_color(in), in.from_eye); }
+
+fn cast_land_shadow(point: vec2f, height: f32) -> LandOut {
+    let at = point - TO_SUN.xz * (height / TO_SUN.y);
+    let around = relief_around(at);
+    let world = vec3f(at.x, height_of(around), at.y);
+    let colors = mat4x4f(
+        unpack4x8unorm(around.samples[0].y), unpack4x8unorm(around.samples[1].y),
+        unpack4x8unorm(around.samples[2].y), unpack4x8unorm(around.samples[3].y),
+    );
+    let color = colors * around.weights;
+    return LandOut(scene.clip_from_map * vec4f(world, 1.0), world - scene.eye, vec4f(linear(color.rgb), color.a));
+}
+
+@vertex fn animated_land_shadow(in: MeshIn) -> LandOut {
+    let world = animated_position(in);
+    return cast_land_shadow(world.xz, world.y - in.position_and_scale.y);
+}
+
+@vertex fn rigid_land_shadow(in: MeshIn) -> LandOut {
+    let world = rigid_position(in);
+    return cast_land_shadow(world.xz, world.y - ground_height(world.xz));
+}
+
+@fragment fn shaded_land(in: LandOut) -> @location(0) vec4f {
+    return hazed(land_color(in) * SKYLIGHT * 1.15, length(in.from_eye));
+}
+
 // Marks
 
 struct MarkIn {
@@ -179,7 +270,7 @@ fn mark_out(in: MarkIn, clip: vec4f) -> MarkOut {
 // A little above the ground, so that marks show on a game's own ground mesh too.
 @vertex fn ground_mark(in: MarkIn) -> MarkOut {
     let at = mark_position(in);
-    return mark_out(in, scene.clip_from_map * vec4f(at.x, in.half_width_hole_and_height.z + 0.03, at.y, 1.0));
+    return mark_out(in, scene.clip_from_map * vec4f(at.x, ground_height(at) + in.half_width_hole_and_height.z + 0.03, at.y, 1.0));
 }
 
 @vertex fn screen_mark(in: MarkIn) -> MarkOut {

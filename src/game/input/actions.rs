@@ -94,6 +94,14 @@ pub enum Tool {
     Recruit,
     /// Lifts a unit and drops it elsewhere.
     Lift,
+    /// Paints a kind of ground.
+    Paint,
+    /// Raises the ground.
+    Raise,
+    /// Lowers the ground.
+    Lower,
+    /// Evens the ground out.
+    Smooth,
 }
 
 /// A key or a mouse button.
@@ -146,13 +154,19 @@ impl Binding {
         for rival in rivals.collect::<Vec<_>>() {
             Self::set(rival, &given_up, table);
         }
+        Self::claim(action, &[self], table);
+    }
+
+    /// Gives an action some bindings, and takes them from any other action that has them.
+    pub fn claim(action: Action, bindings: &[Self], table: &mut InputMap<Action>) {
         for other in Action::all() {
-            let kept: Vec<Self> = Self::all_of(other, table).into_iter().filter(|&binding| binding != self).collect();
-            Self::set(other, if other == action { std::slice::from_ref(&self) } else { &kept }, table);
+            let kept: Vec<Self> =
+                Self::all_of(other, table).into_iter().filter(|own| !bindings.contains(own)).collect();
+            Self::set(other, if other == action { bindings } else { &kept }, table);
         }
     }
 
-    pub fn set(action: Action, bindings: &[Self], table: &mut InputMap<Action>) {
+    fn set(action: Action, bindings: &[Self], table: &mut InputMap<Action>) {
         table.clear_action(&action);
         table.insert_one_to_many_boxed(action, bindings.iter().map(|binding| binding.to_input()));
     }
@@ -204,6 +218,10 @@ pub(crate) const DEFAULTS: &[(Action, &str, &[Binding])] = {
         (Action::Use(Tool::Obstacle), "Obstacle", &[key(K::KeyO)]),
         (Action::Use(Tool::Recruit), "Add units", &[key(K::KeyU)]),
         (Action::Use(Tool::Lift), "Lift a unit", &[key(K::KeyG)]),
+        (Action::Use(Tool::Paint), "Paint the ground", &[key(K::KeyT)]),
+        (Action::Use(Tool::Raise), "Raise the ground", &[key(K::KeyR)]),
+        (Action::Use(Tool::Lower), "Lower the ground", &[key(K::KeyF)]),
+        (Action::Use(Tool::Smooth), "Smooth the ground", &[key(K::KeyV)]),
         (Action::Remove, "Remove units", &[key(K::Delete)]),
         (Action::Hero(Way::Up), "Hero up", &[key(K::KeyI)]),
         (Action::Hero(Way::Left), "Hero left", &[key(K::KeyJ)]),

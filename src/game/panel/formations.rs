@@ -4,6 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Slider};
 
+use super::offer::Offer;
 use super::style::{WARNING, WIDTH};
 use super::thumbnail::{Subject, Thumbnail};
 use super::widgets::{optional_slider, submit_field, typed_path};
@@ -13,6 +14,7 @@ use crate::game::formations::{Entry, Formations};
 use crate::game::reform::Reform;
 use crate::game::selection::Selection;
 use crate::game::session::Request;
+use crate::scenario::Reading;
 use crate::sim::{Battlefield, Unit};
 
 /// While a slider moves, the units get a new order this often.
@@ -53,6 +55,7 @@ impl Section<'_, '_> {
             match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
                 Some("ttf" | "otf" | "ttc") => self.state.font = path.display().to_string(),
                 Some("toml" | "map") => self.commands.trigger(Request::Open(path)),
+                _ if Reading::suiting(&path) == Reading::Landscape => self.commands.insert_resource(Offer(path, None)),
                 _ => self.add(Entry::from_file(&path)),
             }
         }

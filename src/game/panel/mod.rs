@@ -4,6 +4,7 @@ mod files;
 mod formations;
 mod help;
 mod minimap;
+mod offer;
 mod sections;
 mod style;
 mod thumbnail;
@@ -19,6 +20,7 @@ use super::input::{Tool, UiCover};
 use super::selection::Selection;
 use super::{Notices, add_once};
 use crate::sim::{Clock, Core, seconds_of};
+pub(crate) use offer::Offer;
 use style::{ACCENT, MARGIN, WIDTH, card};
 
 /// The panel with formations, tuning, tools, overlays and timings; the minimap; and the list of controls.
@@ -50,6 +52,7 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
     let rects = [
         world.run_system_cached_with(side_panel, context),
         world.run_system_cached_with(minimap::show, context),
+        world.run_system_cached_with(offer::show, context),
         world.run_system_cached_with(help::show, context),
         world.run_system_cached_with(velocity_space::show, context),
     ];

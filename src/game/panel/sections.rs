@@ -25,14 +25,20 @@ const SLIDERS: [(Setting, &str, f32); 7] = [
     (Setting::Priority, "Priority", 5.0),
 ];
 
-const TOOLS: [(Tool, &str, &str); 6] = [
+const TOOLS: [(Tool, &str, &str); 10] = [
     (Tool::Patrol, "Patrol", "Click the far end of the patrol."),
     (Tool::Wall, "Wall", "Drag to build a wall."),
     (Tool::Demolish, "Demolish", "Click or drag over a wall."),
     (Tool::Obstacle, "Obstacle", "Click to drop crates that clear themselves."),
     (Tool::Recruit, "Add units", "Click to add units."),
     (Tool::Lift, "Lift", "Drag a unit and drop it elsewhere."),
+    (Tool::Paint, "Paint", "Drag to paint the ground. Its kind is under Orders and tools."),
+    (Tool::Raise, "Raise", "Click or drag to raise the ground."),
+    (Tool::Lower, "Lower", "Click or drag to lower the ground."),
+    (Tool::Smooth, "Smooth", "Click or drag to even the ground out."),
 ];
+
+const GROUND_KINDS: [&str; 6] = ["road", "paving", "mud", "ford", "water", "grass"];
 
 pub(super) fn tool_hint(tool: Tool) -> String {
     TOOLS
@@ -120,6 +126,12 @@ impl Tools<'_, '_> {
             ui.add(Slider::new(&mut settings.brush_cells, 1..=8).text("Brush, m"));
             ui.add(Slider::new(&mut settings.obstacle_seconds, 1.0..=60.0).integer().text("Obstacle, s"));
             ui.add(Slider::new(&mut settings.recruits, 1..=10_000).logarithmic(true).text("Units to add"));
+            ui.add(Slider::new(&mut settings.ground_radius, 2.0..=40.0).integer().text("Ground brush, m"));
+            ui.horizontal_wrapped(|ui| {
+                for kind in GROUND_KINDS {
+                    ui.selectable_value(&mut settings.ground, kind.into(), kind);
+                }
+            });
         }
     }
 }
@@ -138,6 +150,8 @@ impl View<'_> {
             ui.checkbox(&mut overlays.search, "D* Lite search")
                 .on_hover_text("Cost in blues, the open list in white, the last repair in magenta");
             ui.checkbox(&mut overlays.clearance, "Clearance");
+            ui.checkbox(&mut overlays.ground, "Ground for the selected class")
+                .on_hover_text("Closed in red, slow in orange, quick in green");
             ui.checkbox(&mut overlays.velocities, "Velocities").on_hover_text("Actual in white, preferred in orange");
             ui.checkbox(&mut overlays.neighbors, "Neighbour links");
             ui.checkbox(&mut overlays.neighbor_grid, "Neighbour grid");

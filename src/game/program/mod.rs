@@ -13,11 +13,12 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{ExitCondition, WindowResolution};
 use bevy_rapier3d::prelude::{Collider, PhysicsSet, RigidBody};
 
+use super::panel::Offer;
 use super::session::Session;
 use super::settings::{self, Folders};
 use super::{Adapter, GamePlugins, Quality, UnitModel, UnitsPlugin};
 use crate::files::{Context, Result};
-use crate::scenario::{Scenario, ScriptPlugin};
+use crate::scenario::{Reading, Scenario, ScriptPlugin};
 use crate::sim::{Clock, TercioPlugins, Workers};
 use ending::Report;
 
@@ -41,6 +42,9 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     settings::install(&mut app, Folders::usual(), options.quality);
     app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
     Session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
+    if Reading::suiting(source) == Reading::Landscape {
+        app.insert_resource(Offer(source.into(), Some(Reading::Landscape)));
+    }
 
     let outcome = ending::install(&mut app, options.screenshot, adapter.name)?;
     app.add_plugins(frames::FramesPlugin).add_systems(PostUpdate, super::draw::apply_quality);

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::engine::Walls;
-use crate::game::draw::Shape;
-use crate::map::{CellRect, Grid};
+use crate::game::draw::{Shape, is_bridge};
+use crate::map::{CellRect, Grid, SIDES, Terrain};
 use crate::math::chance;
 
 const HOUSE_SIDES: std::ops::RangeInclusive<i32> = 3..=16;
@@ -19,7 +19,9 @@ const PAVING: [u8; 3] = [150, 143, 134];
 const TIMBER: [u8; 3] = [92, 64, 44];
 const PLASTERS: [[u8; 3]; 3] = [[238, 226, 200], [228, 204, 168], [222, 218, 208]];
 const ROOFS: [[u8; 3]; 3] = [[182, 84, 58], [160, 74, 56], [98, 106, 126]];
-const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+/// On hills, walls are built in pieces of this many cells, so that they follow the ground.
+const PIECE_CELLS: i32 = 2;
+const RAILING_HEIGHT: f32 = 0.9;
 
 #[derive(Default)]
 pub(super) struct Masonry {
@@ -41,69 +43,122 @@ fn weathered(color: [u8; 3], draw: f32) -> [u8; 3] {
     color.map(|channel| (f32::from(channel) * (0.86 + 0.2 * draw)) as u8)
 }
 
-pub(super) fn build(walls: &Walls, area: CellRect) -> Masonry {
+fn is_built(walls: &Walls, cell: IVec2) -> bool {
+    walls.grid.bounds().contains(cell) && walls.is_wall(cell) && !walls.is_temporary(cell)
+}
+
+pub(super) fn build(walls: &Walls, terrain: &Terrain, area: CellRect) -> Masonry {
     let grid = &*walls.grid;
     let mut masonry = Masonry::default();
     let area = area.intersection(grid.bounds());
+    let on_ground = |point: Vec3| terrain.surface_at(point.xz());
+    masonry.raised(on_ground, |masonry| masonry.railings(terrain, area));
     if area.cells().all(|cell| !grid.is_solid(cell)) {
         return masonry;
     }
-    let built = |cell| grid.bounds().contains(cell) && walls.is_wall(cell) && !walls.is_temporary(cell);
     let mut houses = grid.wall_rects(area.grown(CONTEXT));
     houses.retain(|rect| {
-        let stands_alone = || rect.grown(1).cells().all(|cell| built(cell) == rect.contains(cell));
+        let stands_alone = || rect.grown(1).cells().all(|cell| is_built(walls, cell) == rect.contains(cell));
         rect.overlaps(area.grown(1))
             && rect.size().to_array().iter().all(|side| HOUSE_SIDES.contains(side))
             && stands_alone()
     });
-    houses.iter().filter(|house| area.contains(house.min)).for_each(|&house| masonry.house(house));
-
-    let walled = |cell| built(cell) && !houses.iter().any(|house| house.contains(cell));
-    let thick = |cell: IVec2| {
-        let squares = CellRect { min: cell - (BASTION_CELLS - 1), max: cell + 1 }.cells();
-        squares.into_iter().any(|corner| CellRect { min: corner, max: corner + BASTION_CELLS }.cells().all(built))
-    };
-    let around = area.grown(1);
-    let heights: Vec<f32> = around
-        .cells()
-        .map(|cell| {
-            if !walled(cell) {
-                0.0
-            } else if thick(cell) {
-                BASTION_HEIGHT
-            } else {
-                WALL_HEIGHT
-            }
-        })
-        .collect();
-    let height = |cell: IVec2| heights[((cell.y - around.min.y) * around.size().x + cell.x - around.min.x) as usize];
-    for level in [WALL_HEIGHT, BASTION_HEIGHT] {
-        let Ok(plan) =
-            Grid::from_fn(area.size().x as u32, area.size().y as u32, |cell| height(area.min + cell) == level)
-        else {
-            continue;
-        };
-        for rect in plan.wall_rects(plan.bounds()) {
-            let (min, max) = corners(CellRect { min: rect.min + area.min, max: rect.max + area.min }, 0.0, level);
-            masonry.bulk.block(min, max, Vec2::ZERO, STONE, PAVING);
-            masonry.boxes.push((min, max));
-        }
+    for &house in houses.iter().filter(|house| area.contains(house.min)) {
+        // A house stays level, on walls that reach down to the ground.
+        let floor = house.cells().map(|cell| terrain.surface_at(cell.as_vec2() + 0.5)).fold(f32::MIN, f32::max);
+        masonry.raised(|point| if point.y == 0.0 { on_ground(point) } else { floor }, |masonry| masonry.house(house));
     }
-    for cell in area.cells().filter(|&cell| walls.is_wall(cell)) {
-        if walls.is_temporary(cell) {
-            let (min, max) = corners(CellRect::of_cell(cell), 0.0, CRATE_HEIGHT * (0.8 + draw(cell, 0)));
-            masonry.bulk.cuboid(min + Vec3::new(0.04, 0.0, 0.04), max - 0.04, weathered([190, 140, 80], draw(cell, 1)));
-            masonry.boxes.push((min, max));
-        }
-        SIDES
-            .into_iter()
-            .filter(|&side| height(cell + side) < height(cell))
-            .for_each(|side| masonry.dress_face(cell, side, height(cell)));
-    }
+    masonry.raised(on_ground, |masonry| masonry.walls(walls, &houses, area, !terrain.is_plain()));
     masonry
 }
 
 impl Masonry {
+    /// Builds something at height 0, and then raises each of its points.
+    fn raised(&mut self, height: impl Fn(Vec3) -> f32, build: impl FnOnce(&mut Self)) {
+        let before = [self.bulk.vertices.len(), self.trim.vertices.len(), self.boxes.len()];
+        build(self);
+        for vertex in self.bulk.vertices[before[0]..].iter_mut().chain(&mut self.trim.vertices[before[1]..]) {
+            vertex.position[1] += height(vertex.position.into());
+        }
+        for corner in self.boxes[before[2]..].iter_mut().flat_map(|(min, max)| [min, max]) {
+            corner.y += height(*corner);
+        }
+    }
+
+    /// A post and a rail wherever a bridge has water beside it.
+    fn railings(&mut self, terrain: &Terrain, area: CellRect) {
+        for cell in area.cells().filter(|&cell| is_bridge(terrain, cell)) {
+            for side in SIDES.into_iter().filter(|&side| terrain.kind_at(cell + side) == "water") {
+                let edge = cell.as_vec2() + 0.5 + side.as_vec2() * 0.5;
+                let rail = side.as_vec2().perp().abs() * 0.5 + 0.07;
+                for (half, bottom, top) in [
+                    (rail, 0.0, 0.25),
+                    (rail, 0.75 * RAILING_HEIGHT, RAILING_HEIGHT),
+                    (Vec2::splat(0.1), 0.0, 1.15 * RAILING_HEIGHT),
+                ] {
+                    self.bulk.cuboid((edge - half).extend(bottom).xzy(), (edge + half).extend(top).xzy(), TIMBER);
+                }
+            }
+        }
+    }
+
+    fn walls(&mut self, walls: &Walls, houses: &[CellRect], area: CellRect, in_pieces: bool) {
+        let built = |cell| is_built(walls, cell);
+        let walled = |cell| built(cell) && !houses.iter().any(|house| house.contains(cell));
+        let thick = |cell: IVec2| {
+            let squares = CellRect { min: cell - (BASTION_CELLS - 1), max: cell + 1 }.cells();
+            squares.into_iter().any(|corner| CellRect { min: corner, max: corner + BASTION_CELLS }.cells().all(built))
+        };
+        let around = area.grown(1);
+        let heights: Vec<f32> = around
+            .cells()
+            .map(|cell| {
+                if !walled(cell) {
+                    0.0
+                } else if thick(cell) {
+                    BASTION_HEIGHT
+                } else {
+                    WALL_HEIGHT
+                }
+            })
+            .collect();
+        let height =
+            |cell: IVec2| heights[((cell.y - around.min.y) * around.size().x + cell.x - around.min.x) as usize];
+        for level in [WALL_HEIGHT, BASTION_HEIGHT] {
+            let Ok(plan) =
+                Grid::from_fn(area.size().x as u32, area.size().y as u32, |cell| height(area.min + cell) == level)
+            else {
+                continue;
+            };
+            let side = if in_pieces { PIECE_CELLS } else { area.size().max_element() };
+            let pieces = |rect: CellRect| {
+                rect.blocks(side)
+                    .cells()
+                    .map(move |at| rect.intersection(CellRect { min: at * side, max: (at + 1) * side }))
+            };
+            for rect in plan.wall_rects(plan.bounds()).into_iter().flat_map(pieces) {
+                let (min, max) = corners(CellRect { min: rect.min + area.min, max: rect.max + area.min }, 0.0, level);
+                self.bulk.block(min, max, Vec2::ZERO, STONE, PAVING);
+                self.boxes.push((min, max));
+            }
+        }
+        for cell in area.cells().filter(|&cell| walls.is_wall(cell)) {
+            if walls.is_temporary(cell) {
+                let (min, max) = corners(CellRect::of_cell(cell), 0.0, CRATE_HEIGHT * (0.8 + draw(cell, 0)));
+                self.bulk.cuboid(
+                    min + Vec3::new(0.04, 0.0, 0.04),
+                    max - 0.04,
+                    weathered([190, 140, 80], draw(cell, 1)),
+                );
+                self.boxes.push((min, max));
+            }
+            SIDES
+                .into_iter()
+                .filter(|&side| height(cell + side) < height(cell))
+                .for_each(|side| self.dress_face(cell, side, height(cell)));
+        }
+    }
+
     /// Adds a rectangle that faces `outwards`, given its bottom middle.
     fn patch(&mut self, foot: Vec3, outwards: Vec2, size: Vec2, color: [u8; 3]) {
         let right = Vec3::new(outwards.y, 0.0, -outwards.x) * size.x / 2.0;

@@ -1,5 +1,6 @@
-//! The ground, the walls and the scenery. Walls are meshed in chunks as they come into view.
+//! The ground, the walls and the scenery. Land and walls are meshed in chunks as they come into view.
 
+mod land;
 mod masonry;
 mod rubble;
 mod scenery;
@@ -11,10 +12,10 @@ use bevy_rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::draw::{Canvas, Instance, Quality, Shape};
-use super::view::{Sight, lift};
+use super::view::{Sight, level};
 use super::{GameSystems, add_once};
 use crate::map::CellRect;
-use crate::sim::{Battlefield, Core, Frame, WallsChanged};
+use crate::sim::{Battlefield, Core, TerrainChanged, WallsChanged};
 
 const CHUNK: i32 = 64;
 const MAX_NEW_CHUNKS_PER_FRAME: usize = 96;
@@ -30,36 +31,56 @@ impl Plugin for TerrainPlugin {
         add_once(app, super::draw::DrawPlugin);
         add_once(app, RapierPhysicsPlugin::<NoUserData>::default());
         app.init_resource::<Chunks>().add_plugins((rubble::RubblePlugin, scenery::SceneryPlugin));
-        app.add_systems(Update, (lay_ground, drop_edited_chunks, draw_chunks).chain().in_set(GameSystems::Draw));
+        app.add_systems(
+            Update,
+            (lay_ground, drop_edited_chunks, draw_chunks, land::draw_land).chain().in_set(GameSystems::Draw),
+        );
     }
 }
 
 struct Chunk {
     /// The bulk of the walls, which casts the shadows, and then their trim.
     shapes: [Arc<Shape>; 2],
-    collider: Option<Entity>,
+    colliders: Vec<Entity>,
 }
 
 #[derive(Resource, Default)]
 struct Chunks(FxHashMap<IVec2, Chunk>);
 
-/// Keeps a collider in the map's plane.
-fn lay_ground(battlefield: Res<Battlefield>, mut laid: Local<Option<(Entity, Frame)>>, mut commands: Commands) {
-    let frame = battlefield.frame();
-    if laid.is_none_or(|(_, known)| known != frame) {
-        let plane = Transform::from_matrix(frame.world_from_map().into()).with_scale(Vec3::ONE);
+/// The transform of something at a point of the map's space.
+fn placed(battlefield: &Battlefield, point: Vec3) -> Transform {
+    Transform::from_matrix(battlefield.frame().world_from_map().into()) * Transform::from_translation(point)
+}
+
+/// The surface of an area as a height field, if the map has hills.
+fn hills(battlefield: &Battlefield, area: CellRect) -> Option<(Transform, Collider)> {
+    let terrain = battlefield.terrain();
+    let samples = (area.size() + 1).as_usizevec2();
+    let column = |x| (area.min.y..=area.max.y).map(move |y| terrain.surface_at(IVec2::new(x, y).as_vec2()));
+    let heights = terrain.heights().map(|_| (area.min.x..=area.max.x).flat_map(column).collect())?;
+    let field = Collider::heightfield(heights, samples.y, samples.x, level(area.size().as_vec2()).with_y(1.0));
+    Some((placed(battlefield, level((area.min + area.max).as_vec2() / 2.0)), field))
+}
+
+/// Keeps a level collider under all the ground.
+fn lay_ground(battlefield: Res<Battlefield>, mut laid: Local<Option<(Entity, Transform)>>, mut commands: Commands) {
+    let plane = placed(&battlefield, Vec3::Y * battlefield.terrain().floor()).with_scale(Vec3::ONE);
+    if laid.is_none_or(|(_, known)| known != plane) {
         let ground = commands.spawn((plane, Collider::halfspace(Vec3::Y).unwrap_or_default())).id();
-        if let Some((earlier, _)) = laid.replace((ground, frame)) {
+        if let Some((earlier, _)) = laid.replace((ground, plane)) {
             commands.entity(earlier).try_despawn();
         }
     }
 }
 
-fn drop_edited_chunks(mut changes: MessageReader<WallsChanged>, mut chunks: ResMut<Chunks>, mut commands: Commands) {
-    for change in changes.read() {
-        let stale =
-            change.rect.grown(masonry::CONTEXT).blocks(CHUNK).cells().filter_map(|at| chunks.0.remove(&at)?.collider);
-        stale.for_each(|collider| commands.entity(collider).despawn());
+fn drop_edited_chunks(
+    (mut walls, mut ground): (MessageReader<WallsChanged>, MessageReader<TerrainChanged>),
+    mut chunks: ResMut<Chunks>,
+    mut commands: Commands,
+) {
+    for rect in walls.read().map(|change| change.rect).chain(ground.read().map(|change| change.rect)) {
+        let stale = rect.grown(masonry::CONTEXT).blocks(CHUNK).cells().filter_map(|at| chunks.0.remove(&at));
+        stale.flat_map(|chunk| chunk.colliders).for_each(|collider| commands.entity(collider).despawn());
     }
 }
 
@@ -73,30 +94,28 @@ fn draw_chunks(
 ) {
     let Some(view) = sight.view() else { return };
     canvas.ground = Some(core.state().map.grid().size().as_vec2());
-    let in_view = CellRect::covering(crate::math::bounds(view.footprint()))
-        .grown(masonry::CONTEXT)
-        .intersection(core.state().map.grid().bounds());
+    let in_view = view.cells().grown(masonry::CONTEXT).intersection(core.state().map.grid().bounds());
     let mut built = 0;
     for at in in_view.blocks(CHUNK).cells() {
         let area = CellRect { min: at * CHUNK, max: (at + 1) * CHUNK };
         if !chunks.0.contains_key(&at) && built < MAX_NEW_CHUNKS_PER_FRAME {
             built += 1;
-            let masonry::Masonry { bulk, trim, boxes } = masonry::build(&core.state().map.walls, area);
+            let masonry::Masonry { bulk, trim, boxes } =
+                masonry::build(&core.state().map.walls, battlefield.terrain(), area);
             let solid = |&(min, max): &(Vec3, Vec3)| {
                 (
                     min.midpoint(max),
                     Quat::IDENTITY,
-                    Collider::cuboid((max - min).x / 2.0, (max - min).y / 2.0, (max - min).z / 2.0),
+                    Collider::cuboid((max - min).x / 2.0, (max - min).y.abs() / 2.0, (max - min).z / 2.0),
                 )
             };
-            let collider = (!boxes.is_empty()).then(|| {
-                let place = Transform::from_matrix(battlefield.frame().world_from_map().into());
-                commands.spawn((place, Collider::compound(boxes.iter().map(solid).collect()))).id()
-            });
-            chunks.0.insert(at, Chunk { shapes: [bulk.into(), trim.into()], collider });
+            let walls = (!boxes.is_empty())
+                .then(|| (placed(&battlefield, Vec3::ZERO), Collider::compound(boxes.iter().map(solid).collect())));
+            let colliders = walls.into_iter().chain(hills(&battlefield, area)).map(|parts| commands.spawn(parts).id());
+            chunks.0.insert(at, Chunk { shapes: [bulk.into(), trim.into()], colliders: colliders.collect() });
         }
         let nearest = view.eye().xz().clamp(area.min.as_vec2(), area.max.as_vec2());
-        let near = view.project(lift(nearest)).is_none_or(|(_, scale)| scale * quality.detail() > TRIM_SCALE);
+        let near = view.project(view.lift(nearest)).is_none_or(|(_, scale)| scale * quality.detail() > TRIM_SCALE);
         if let Some(Chunk { shapes, .. }) = chunks.0.get(&at) {
             let casters = 1 + usize::from(near && *quality != Quality::Low);
             canvas.draw(

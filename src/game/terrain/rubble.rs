@@ -8,7 +8,7 @@ use bevy_rapier3d::prelude::*;
 use super::masonry::{STONE, WALL_HEIGHT};
 use crate::game::GameSystems;
 use crate::game::draw::{Canvas, Instance, Shape};
-use crate::game::view::lift;
+use crate::game::view::level;
 use crate::map::Grid;
 use crate::math::chance;
 use crate::sim::{Battlefield, Core, WallsChanged};
@@ -64,10 +64,11 @@ fn crumble(
         let draw = |purpose| chance(&[cell.x as u64, cell.y as u64, layer, purpose]) - 0.5;
         let kick = Vec3::new(draw(0), 0.3 + draw(1), draw(2));
         let height = (layer as f32 + 0.5) / STONES_PER_CELL as f32 * WALL_HEIGHT;
+        let middle = cell.as_vec2() + 0.5;
         commands.spawn((
             Stone { seconds_left: LIFE_SECONDS + draw(3) },
             Transform::from_matrix(to_world.into())
-                * Transform::from_translation(lift(cell.as_vec2() + 0.5).with_y(height)),
+                * Transform::from_translation(level(middle).with_y(battlefield.terrain().surface_at(middle) + height)),
             RigidBody::Dynamic,
             Collider::cuboid(HALF_SIZE.x, HALF_SIZE.y, HALF_SIZE.z),
             Velocity { linear: to_world.transform_vector3(kick * (2.0 + 2.5 * height)), angular: kick.zyx() * 8.0 },

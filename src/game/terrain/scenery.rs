@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::game::GameSystems;
 use crate::game::draw::{Canvas, Instance, Quality, Shape};
-use crate::game::view::{Sight, View, lift};
+use crate::game::view::{Sight, View};
 use crate::map::CellRect;
 use crate::math::chance;
 use crate::sim::Battlefield;
@@ -17,6 +17,8 @@ const TUFT_PLOT: i32 = 2;
 /// Pixels a metre below which each is left out. For tufts it is before [`Quality::detail`].
 const TREE_SCALE: f32 = 1.5;
 const TUFT_SCALE: f32 = 22.0;
+/// Nothing grows on ground that is steeper than this.
+const MAX_RISE: f32 = 0.6;
 const MAX_PLOTS: i32 = 40_000;
 
 pub(super) struct SceneryPlugin;
@@ -83,7 +85,7 @@ fn scatter(
     let plots = Some(area.blocks(plot)).filter(|plots| !area.is_empty() && plots.size().element_product() < MAX_PLOTS);
     plots.into_iter().flat_map(CellRect::cells).filter(move |&at| !hole.contains(at * plot)).filter_map(move |at| {
         let draw = |purpose| chance(&[at.x as u64, at.y as u64, purpose]);
-        let position = lift((at.as_vec2() + Vec2::new(draw(0), draw(1))) * plot as f32);
+        let position = view.lift((at.as_vec2() + Vec2::new(draw(0), draw(1))) * plot as f32);
         view.sees(position, 1.5 * plot as f32).filter(|&scale| scale > least_scale)?;
         Some((draw(2), Instance::rigid(position, Quat::from_rotation_y(6.3 * draw(3)), 0.7 + 0.6 * draw(4))))
     })
@@ -98,18 +100,25 @@ fn draw_scenery(
 ) {
     let Some(view) = sight.view() else { return };
     let map = battlefield.grid().bounds();
-    let seen = CellRect::covering(crate::math::bounds(view.footprint())).grown(8);
+    let seen = view.cells().grown(8);
     let cell = |instance: &Instance| Vec3::from(instance.position).xz().floor().as_ivec2();
     let trees = scatter(&view, seen.intersection(map.grown(WOOD_DEPTH)), map.grown(-TREE_PLOT), TREE_PLOT, TREE_SCALE);
     let trees = trees.filter(|(draw, tree)| {
         !map.grown(2).contains(cell(tree)) && map.grown((1.5 * draw * WOOD_DEPTH as f32) as i32).contains(cell(tree))
     });
+    let terrain = battlefield.terrain();
+    let is_meadow = |prop: &Instance| {
+        let cell = cell(prop).clamp(IVec2::ZERO, map.max - 1);
+        terrain.is_plain() || terrain.kind_at(cell) == "grass" && terrain.gradient(cell.as_vec2()).length() < MAX_RISE
+    };
+    let trees = trees.filter(|(_, tree)| is_meadow(tree));
     canvas.draw(&props.tree, &props.tree, trees.map(|(_, tree)| tree));
 
-    let reach = ((50.0 * quality.detail()).powi(2) - view.eye().y.powi(2)).max(0.0).sqrt();
+    let height = view.eye().y - view.lift(view.eye().xz()).y;
+    let reach = ((50.0 * quality.detail()).powi(2) - height.powi(2)).max(0.0).sqrt();
     let near = CellRect::of_cell(view.eye().xz().as_ivec2()).grown(reach as i32);
     let tufts: Vec<_> = scatter(&view, seen.intersection(near), default(), TUFT_PLOT, TUFT_SCALE / quality.detail())
-        .filter(|(_, tuft)| !battlefield.grid().is_solid(cell(tuft)))
+        .filter(|(_, tuft)| !battlefield.grid().is_solid(cell(tuft)) && is_meadow(tuft))
         .collect();
     for (shape, shares) in props.tufts.iter().zip([0.0..0.3, 0.3..0.5, 0.5..0.56, 0.56..0.61, 0.61..0.65]) {
         canvas.draw(shape, &[], tufts.iter().filter(|(draw, _)| shares.contains(draw)).map(|(_, tuft)| *tuft));

@@ -10,9 +10,10 @@ use rayon::prelude::*;
 pub use bake::UnitModel;
 
 use super::draw::{Canvas, Instance, Quality};
-use super::view::{Sight, View, lift};
+use super::view::{Sight, View, level};
 use super::{GameSystems, add_once};
 use crate::engine::{UnitStore, UnitView};
+use crate::map::{Class, Terrain};
 use crate::sim::{Clock, Core, Groups, Model, UnitId, Workers};
 use bake::{Cycle, LEVELS, STEPS};
 
@@ -27,10 +28,12 @@ const CART_RADIUS: f32 = 0.9;
 const PICTURE_TINT: u8 = 200;
 const JOB_UNITS: usize = 2048;
 /// Each built-in model with the radius that it was made for, in the order of [`Model`].
-const BUILT_IN: [(&[u8], f32); 3] = [
+const BUILT_IN: [(&[u8], f32); 5] = [
     (include_bytes!("../../../assets/models/soldier.glb"), 0.4),
     (include_bytes!("../../../assets/models/townsperson.glb"), 0.31),
     (include_bytes!("../../../assets/models/cart.glb"), 1.1),
+    (include_bytes!("../../../assets/models/boat.glb"), 1.2),
+    (include_bytes!("../../../assets/models/hawk.glb"), 0.9),
 ];
 
 /// Draws every [`Unit`](crate::sim::Unit) as an animated figure. Leave it out to give units your own meshes.
@@ -61,7 +64,7 @@ impl Plugin for UnitsPlugin {
 }
 
 #[derive(Resource)]
-struct Models([UnitModel; 3]);
+struct Models([UnitModel; BUILT_IN.len()]);
 
 /// Where a unit is in its clips.
 #[derive(Debug, Clone, Copy)]
@@ -118,12 +121,15 @@ impl Gaits {
 }
 
 /// Instances by model and level of detail.
-type Bins = [[Vec<Instance>; LEVELS]; 3];
+type Bins = [[Vec<Instance>; LEVELS]; BUILT_IN.len()];
 
 struct Frame<'a> {
     view: View,
     models: &'a Models,
     groups: &'a Groups,
+    terrain: &'a Terrain,
+    /// By class, the model that it calls for.
+    model_of_class: Vec<Option<Model>>,
     detail: f32,
     overstep: f32,
     seconds: f32,
@@ -134,25 +140,37 @@ impl Frame<'_> {
     fn add(&self, bins: &mut Bins, UnitView { body, settings, assignment, group, .. }: UnitView, gait: &mut Gait) {
         let (position, heading) = body.interpolated(self.overstep);
         let radius = settings.radius;
-        let Some(scale) = self.view.sees(lift(position) + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
-        let kind =
-            self.groups.at(group).model.unwrap_or(if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier })
-                as usize;
+        let feet = level(position).with_y(self.terrain.height_for(settings.class, position));
+        let Some(scale) = self.view.sees(feet + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
+        let by_class = self.model_of_class.get(usize::from(settings.class)).copied().flatten();
+        let by_size = if radius >= CART_RADIUS { Model::Cart } else { Model::Soldier };
+        let kind = self.groups.at(group).model.or(by_class).unwrap_or(by_size);
+        let slope = if kind == Model::Cart { self.terrain.gradient(position) } else { Vec2::ZERO };
+        // Wings and oars have no stride on the ground to keep pace with.
+        let speed =
+            body.velocity.length() / if matches!(kind, Model::Boat | Model::Flyer) { settings.speed } else { radius };
+        let kind = kind as usize;
         let model = &self.models.0[kind];
-        let ([first, second], blend) = gait.advance(body.velocity.length() / radius, self.seconds, &model.cycles);
+        let ([first, second], blend) = gait.advance(speed, self.seconds, &model.cycles);
         let ([red, green, blue], flood) =
             assignment.place.tint.map_or((self.groups.color(group, settings.team), 0), |tint| (tint, PICTURE_TINT));
         let level = LEVEL_PIXELS.iter().take_while(|&&pixels| radius * scale * self.detail < pixels).count();
         // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
         let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
         bins[kind][level].push(Instance {
-            position: lift(position).into(),
+            position: feet.into(),
             scale,
             pose: [heading.x, heading.y, first, second],
             blend,
             color: [red, green, blue, flood],
+            lean: (slope * f32::from(i8::MAX)).extend(0.0).extend(0.0).to_array().map(|rise| rise as i8),
         });
     }
+}
+
+fn model_for(class: &Class) -> Option<Model> {
+    let only_floats = class.share_on("grass") == 0.0 && class.share_on("water") > 0.0;
+    class.flies.then_some(Model::Flyer).or(only_floats.then_some(Model::Boat))
 }
 
 fn draw_units(
@@ -170,6 +188,8 @@ fn draw_units(
         view,
         models: &models,
         groups: &core.state().groups,
+        terrain: &core.state().map.terrain,
+        model_of_class: core.state().map.terrain.classes().iter().map(model_for).collect(),
         detail: quality.detail(),
         overstep: clock.overstep(),
         seconds,

@@ -1,0 +1,90 @@
+//! The height and colour of the ground as a table, which meshes are made from and shadows and marks are laid on.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::Canvas;
+use super::palette::color_of;
+use crate::map::{CellRect, Terrain};
+use crate::sim::{Battlefield, TerrainChanged};
+
+/// A larger map has a sample for only every second corner, so that the table fits in one buffer of any adapter.
+const MAX_SIDE: i32 = 2048;
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Sample {
+    pub height: f32,
+    /// sRGB. Its alpha is how much the ground is laid in slabs.
+    pub color: [u8; 4],
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Relief {
+    /// The cells from one sample to the next.
+    pub step: i32,
+    pub size: IVec2,
+    pub(super) samples: Vec<Sample>,
+}
+
+impl Relief {
+    fn new(terrain: &Terrain) -> Self {
+        let step = 1 + i32::from(terrain.size().max_element() > MAX_SIDE);
+        let size = (terrain.size() + step - 1) / step + 1;
+        let mut relief = Self { step, size, samples: vec![Sample::zeroed(); size.element_product() as usize] };
+        relief.update(terrain, terrain.bounds());
+        relief
+    }
+
+    fn update(&mut self, terrain: &Terrain, cells: CellRect) {
+        let area = cells.grown(2).blocks(self.step).intersection(CellRect { min: IVec2::ZERO, max: self.size });
+        let row_of_cells = |y: i32| -> Vec<Vec4> {
+            let cells = (area.min.x - 1..area.max.x).map(|x| IVec2::new(x, y) * self.step);
+            cells.map(|cell| color_of(terrain, cell.clamp(IVec2::ZERO, terrain.size() - 1))).collect()
+        };
+        let colors: Vec<Vec<Vec4>> = (area.min.y - 1..area.max.y).into_par_iter().map(row_of_cells).collect();
+        for at in area.cells() {
+            let UVec2 { x, y } = (at - area.min).as_uvec2();
+            let around: Vec4 = colors[y as usize..][..2].iter().flat_map(|row| &row[x as usize..][..2]).sum();
+            let color = (around / 4.0).to_array().map(|channel| channel as u8);
+            let height = terrain.surface_at((at * self.step).as_vec2());
+            self.samples[(at.y * self.size.x + at.x) as usize] = Sample { height, color };
+        }
+    }
+
+    /// The sample at a corner of the map's cells, or the nearest one.
+    pub fn at(&self, corner: IVec2) -> Sample {
+        let at = (corner / self.step).clamp(IVec2::ZERO, self.size - 1);
+        self.samples[(at.y * self.size.x + at.x) as usize]
+    }
+}
+
+/// `None` while the map is all level grass.
+#[derive(Resource, Default)]
+pub(crate) struct CurrentRelief(pub Option<Arc<Relief>>);
+
+pub(super) fn keep_relief(
+    mut changes: MessageReader<TerrainChanged>,
+    battlefield: Res<Battlefield>,
+    mut current: ResMut<CurrentRelief>,
+    mut canvas: ResMut<Canvas>,
+) {
+    let terrain = battlefield.terrain();
+    let changed = changes.read().map(|change| change.rect).reduce(CellRect::union);
+    let is_new_map = changed.is_some_and(|rect| rect.intersection(terrain.bounds()) == terrain.bounds());
+    match (&current.0, changed) {
+        _ if terrain.is_plain() => current.0 = None,
+        (Some(known), Some(rect)) if !is_new_map => {
+            // A new table, since the renderer tells tables apart by their addresses.
+            let mut relief = Relief::clone(known);
+            relief.update(terrain, rect);
+            current.0 = Some(relief.into());
+        }
+        (Some(_), None) => {}
+        _ => current.0 = Some(Relief::new(terrain).into()),
+    }
+    canvas.relief.clone_from(&current.0);
+}

@@ -1,0 +1,50 @@
+//! Asks what a picture that looks like heights is for.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+
+use super::style::card;
+use crate::game::Notices;
+use crate::game::formations::{Entry, Formations};
+use crate::game::reform::Reform;
+use crate::game::session::Request;
+use crate::scenario::Reading;
+
+/// The picture that is on offer, and how it is open already, if it is.
+#[derive(Resource)]
+pub(crate) struct Offer(pub PathBuf, pub Option<Reading>);
+
+pub(super) fn show(
+    InRef(context): InRef<egui::Context>,
+    offer: Option<Res<Offer>>,
+    (mut formations, mut notices): (ResMut<Formations>, ResMut<Notices>),
+    mut commands: Commands,
+) -> Option<egui::Rect> {
+    let Offer(path, open_as) = &*offer?;
+    Some(card(context, "offer", egui::Align2::CENTER_BOTTOM, |ui| {
+        ui.label(format!("{} looks like a map of heights.", path.file_name().unwrap_or_default().display()));
+        ui.horizontal(|ui| {
+            let mut is_answered = false;
+            for (reading, label) in [(Reading::Landscape, "Play it as a landscape"), (Reading::Walls, "As walls")] {
+                if ui.button(label).clicked() {
+                    is_answered = true;
+                    if *open_as != Some(reading) {
+                        commands.trigger(Request::OpenPicture(path.clone(), reading));
+                    }
+                }
+            }
+            if ui.button("As a formation").clicked() {
+                is_answered = true;
+                match Entry::from_file(path).map(|entry| formations.add(entry)) {
+                    Ok(()) => commands.queue(Reform::WhereTheyGo),
+                    Err(error) => notices.warn(error),
+                }
+            }
+            if ui.button("Close").clicked() || is_answered {
+                commands.remove_resource::<Offer>();
+            }
+        });
+    }))
+}

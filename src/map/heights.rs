@@ -1,0 +1,106 @@
+//! The height of the ground, as samples that span a map.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use glam::{IVec2, UVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::CellRect;
+use crate::files::{Context, Result, decode_any_picture, ensure, read_bytes};
+
+/// No height is further than this many cells from 0.
+pub(crate) const MAX_HEIGHT: f32 = 10_000.0;
+/// More samples than this along a side would be finer than two to a cell on the largest map.
+const MAX_SAMPLES: u32 = 2 * super::MAX_SIDE + 1;
+
+/// Heights in rows from north to south. The corner samples lie on a map's corners, and heights between are bilinear.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Heights {
+    size: IVec2,
+    samples: Vec<f32>,
+    /// No sample is lower.
+    lowest: f32,
+}
+
+impl Heights {
+    /// From a game's own array. Fails unless it holds `columns` × `rows` finite heights.
+    pub fn new(columns: u32, rows: u32, samples: Vec<f32>) -> Result<Self> {
+        Self::check_size(columns, rows)?;
+        let count = samples.len();
+        ensure!(count == columns as usize * rows as usize, "{count} heights are not {columns} × {rows}");
+        let stray = samples.iter().find(|height| !(-MAX_HEIGHT..=MAX_HEIGHT).contains(height));
+        ensure!(stray.is_none(), "a height must be from -{MAX_HEIGHT} to {MAX_HEIGHT}, not {}", stray.unwrap_or(&0.0));
+        let lowest = samples.iter().copied().fold(MAX_HEIGHT, f32::min);
+        Ok(Self { size: UVec2::new(columns, rows).as_ivec2(), samples, lowest })
+    }
+
+    /// From a game's own function, which is asked for each corner of the cells of a map with a size.
+    pub fn from_fn(map_size: IVec2, height: impl FnMut(Vec2) -> f32) -> Result<Self> {
+        let corners = CellRect { min: IVec2::ZERO, max: map_size.max(IVec2::ZERO).saturating_add(IVec2::ONE) };
+        let UVec2 { x: columns, y: rows } = corners.max.as_uvec2();
+        Self::check_size(columns, rows)?;
+        Self::new(columns, rows, corners.cells().map(|corner| corner.as_vec2()).map(height).collect())
+    }
+
+    /// From a grey picture of 8 or 16 bits, with the heights at black and at white.
+    pub fn load(path: impl AsRef<Path>, range: RangeInclusive<f32>) -> Result<Self> {
+        Self::from_bytes(&read_bytes(path.as_ref(), 1024)?, range).in_file(path.as_ref())
+    }
+
+    /// Like [`Heights::load`], from a file's content. Colours count by their mean, and alpha does not count.
+    pub fn from_bytes(bytes: &[u8], range: RangeInclusive<f32>) -> Result<Self> {
+        Self::check_range(&range)?;
+        let (low, high) = range.into_inner();
+        let picture = decode_any_picture(bytes, Self::check_size)?.into_rgb16();
+        let height = |pixel: &image::Rgb<u16>| {
+            let grey = pixel.0.map(f64::from).iter().sum::<f64>() / (3.0 * f64::from(u16::MAX));
+            (f64::from(low) + grey * f64::from(high - low)) as f32
+        };
+        Self::new(picture.width(), picture.height(), picture.pixels().map(height).collect())
+    }
+
+    pub(crate) fn check_range(range: &RangeInclusive<f32>) -> Result<()> {
+        let (low, high) = (*range.start(), *range.end());
+        ensure!(low <= high, "`height_range` is upside down: {low} is over {high}");
+        ensure!(-MAX_HEIGHT <= low && high <= MAX_HEIGHT, "`height_range` must be from -{MAX_HEIGHT} to {MAX_HEIGHT}");
+        Ok(())
+    }
+
+    fn check_size(columns: u32, rows: u32) -> Result<()> {
+        ensure!(columns.min(rows) > 0, "there are no heights");
+        ensure!(columns.max(rows) <= MAX_SAMPLES, "{columns} × {rows} heights are over the limit of 8,193 a side");
+        Ok(())
+    }
+
+    pub(crate) fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    pub(crate) fn samples(&self) -> &[f32] {
+        &self.samples
+    }
+
+    pub(super) fn set(&mut self, sample: IVec2, height: f32) {
+        self.samples[(sample.y * self.size.x + sample.x) as usize] = height.clamp(-MAX_HEIGHT, MAX_HEIGHT);
+        self.lowest = self.lowest.min(height);
+    }
+
+    /// A height that nothing is below.
+    pub fn lowest(&self) -> f32 {
+        self.lowest
+    }
+
+    /// The height at a point of a map with a size. Off the map it is that of the nearest edge.
+    #[inline]
+    pub(super) fn at(&self, point: Vec2, map_size: IVec2) -> f32 {
+        let last = self.size - 1;
+        let at = (point * (last.as_vec2() / map_size.as_vec2())).max(Vec2::ZERO).min(last.as_vec2());
+        let first = at.as_ivec2();
+        let next = (first + 1).min(last);
+        let share = at - first.as_vec2();
+        let sample = |x: i32, y: i32| self.samples[(y * self.size.x + x) as usize];
+        let along_row = |y: i32| sample(first.x, y) + (sample(next.x, y) - sample(first.x, y)) * share.x;
+        along_row(first.y) + (along_row(next.y) - along_row(first.y)) * share.y
+    }
+}

@@ -1,0 +1,265 @@
+//! The lie of the land: heights, water and kinds of ground, and the classes that move over them.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::class::{GRASS, WATER};
+use super::heights::MAX_HEIGHT;
+use super::{CellRect, Class, Grid, Heights};
+use crate::files::{Result, ensure};
+
+/// With the default, the crowd has six bits for them.
+const MAX_CLASSES: usize = 63;
+/// A cell's kind is one byte, and 0 is for one that was never painted.
+const MAX_KINDS: usize = 255;
+/// Units that fly keep this many cells above the ground.
+const FLYING_HEIGHT: f32 = 6.0;
+/// Smoothing takes the mean of heights this share of its radius apart.
+const SMOOTHING_SHARE: f32 = 0.3;
+
+/// Heights, water and kinds of ground for a map, all in cells, and the classes of unit that move over it.
+///
+/// ```
+/// use tercio::map::{CellRect, Class, Grid, Heights, Terrain};
+///
+/// let walls = Grid::new(64, 64)?;
+/// let slope = Heights::from_fn(walls.size(), |point| 0.1 * point.x)?;
+/// let mut terrain = Terrain::flat(&walls).with_heights(slope).with_water_level(1.0)?;
+/// terrain.paint(CellRect::new(0, 30, 64, 4), "road")?;
+/// let wheels = terrain.add_class(Class::new("wheels").with_speed("road", 2.0))?;
+/// assert_eq!(terrain.share(wheels, [3, 31].into()), 2.0);
+/// assert_eq!(terrain.share(wheels, [3, 10].into()), 0.0);
+/// # Ok::<(), tercio::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Terrain {
+    size: IVec2,
+    heights: Option<Arc<Heights>>,
+    water_level: Option<f32>,
+    /// For each cell, its place in `kinds` plus one, or 0. It is empty until something is painted.
+    painted: Arc<Vec<u8>>,
+    kinds: Vec<String>,
+    /// The first is that of units with none.
+    classes: Vec<Class>,
+}
+
+impl Terrain {
+    /// Level grass the size of a map.
+    pub fn flat(map: &Grid) -> Self {
+        let classes = vec![Class::new("")];
+        Self { size: map.size(), heights: None, water_level: None, painted: Arc::default(), kinds: Vec::new(), classes }
+    }
+
+    /// Stretches heights over the map.
+    #[must_use]
+    pub fn with_heights(self, heights: Heights) -> Self {
+        Self { heights: Some(Arc::new(heights)), ..self }
+    }
+
+    /// Makes the cells that are lower than a level `water`. Fails if it is not a height.
+    pub fn with_water_level(self, level: f32) -> Result<Self> {
+        ensure!(level.abs() <= MAX_HEIGHT, "`water_level` must be from -{MAX_HEIGHT} to {MAX_HEIGHT}, not {level}");
+        Ok(Self { water_level: Some(level), ..self })
+    }
+
+    /// Adds a class, and returns the number for a unit's `class`. Fails if its name is taken or a value is out of range.
+    pub fn add_class(&mut self, class: Class) -> Result<u8> {
+        class.check()?;
+        ensure!(!class.name.is_empty(), "a class needs a name");
+        ensure!(self.class_named(&class.name).is_none(), "two classes are named `{}`", class.name);
+        ensure!(self.classes.len() <= MAX_CLASSES, "there are over {MAX_CLASSES} classes");
+        self.classes.push(class);
+        Ok(self.classes.len() as u8 - 1)
+    }
+
+    /// The number of the class with a name. That of units with no class is 0, and its name is empty.
+    pub fn class_named(&self, name: &str) -> Option<u8> {
+        self.classes.iter().position(|class| class.name == name).map(|index| index as u8)
+    }
+
+    pub(crate) fn check_fit(&self, map: &Grid) -> Result<()> {
+        let [own, other] = [self.size, map.size()];
+        ensure!(own == other, "the terrain has {} × {} cells, and the map {} × {}", own.x, own.y, other.x, other.y);
+        Ok(())
+    }
+
+    pub(crate) fn check_class(&self, number: u8) -> Result<()> {
+        let count = self.classes.len() - 1;
+        ensure!(usize::from(number) <= count, "there is no class {number}: the terrain has {count}, numbered from 1");
+        Ok(())
+    }
+
+    /// The class with a number, or the default if there is none.
+    #[inline]
+    pub fn class(&self, number: u8) -> &Class {
+        self.classes.get(usize::from(number)).unwrap_or(&self.classes[0])
+    }
+
+    /// Width and height in cells.
+    pub fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    /// Gives cells a kind of ground, which is any name. A `road` over water is a bridge. Fails at over 255 kinds.
+    pub fn paint(&mut self, rect: CellRect, kind: &str) -> Result<()> {
+        ensure!(!kind.trim().is_empty(), "`kind` must be a name");
+        let index = self.kinds.iter().position(|known| known == kind).unwrap_or(self.kinds.len());
+        ensure!(index < MAX_KINDS, "`{kind}` is over the limit of {MAX_KINDS} kinds of ground");
+        if index == self.kinds.len() {
+            self.kinds.push(kind.into());
+        }
+        let CellRect { min, max } = rect.intersection(self.bounds());
+        let painted = Arc::make_mut(&mut self.painted);
+        painted.resize(self.size.element_product() as usize, 0);
+        for y in (min.y..max.y).filter(|_| min.x < max.x) {
+            painted[(y * self.size.x + min.x) as usize..(y * self.size.x + max.x) as usize].fill(index as u8 + 1);
+        }
+        Ok(())
+    }
+
+    /// The height of the ground at a point, under any water.
+    #[inline]
+    pub fn height_at(&self, point: Vec2) -> f32 {
+        self.heights.as_ref().map_or(0.0, |heights| heights.at(point, self.size))
+    }
+
+    /// The height of the ground at a point, or of the water if that is higher.
+    #[inline]
+    pub fn surface_at(&self, point: Vec2) -> f32 {
+        self.height_at(point).max(self.water_level.unwrap_or(f32::MIN))
+    }
+
+    /// The height of a unit of a class at a point: on the surface, or above it if it flies.
+    #[inline]
+    pub fn height_for(&self, class: u8, point: Vec2) -> f32 {
+        self.surface_at(point) + if self.class(class).flies { FLYING_HEIGHT } else { 0.0 }
+    }
+
+    /// The kind of a cell's ground.
+    pub fn kind_at(&self, cell: IVec2) -> &str {
+        self.painted_kind(cell).unwrap_or_else(|| if self.lie_of(cell).is_flooded { WATER } else { GRASS })
+    }
+
+    /// The share of its speed that a class makes on a cell, walls aside. It is 0 where the ground is closed to it.
+    pub fn share(&self, class: u8, cell: IVec2) -> f32 {
+        self.shares(class)(cell)
+    }
+
+    /// [`Terrain::share`] for many cells.
+    pub(crate) fn shares(&self, class: u8) -> impl Fn(IVec2) -> f32 + Sync {
+        let class = self.class(class);
+        let by_kind: Vec<f32> = self.kinds.iter().map(|kind| class.share_on(kind)).collect();
+        let [on_water, on_grass] = [WATER, GRASS].map(|kind| class.share_on(kind));
+        let max_rise = libm::tan(f64::from(class.max_slope).to_radians()) as f32;
+        move |cell| {
+            let Lie { rise, is_flooded } = self.lie_of(cell);
+            let natural = if is_flooded { on_water } else { on_grass };
+            match self.painted_index(cell).map_or(natural, |index| by_kind[index]) {
+                _ if class.flies => 1.0,
+                _ if rise > max_rise => 0.0,
+                share => share / (1.0 + class.slope_drag * rise),
+            }
+        }
+    }
+
+    /// Whether it is all level grass.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.heights.is_none() && self.water_level.is_none() && self.painted.is_empty()
+    }
+
+    pub(crate) fn bounds(&self) -> CellRect {
+        CellRect { min: IVec2::ZERO, max: self.size }
+    }
+
+    pub(crate) fn heights(&self) -> Option<&Heights> {
+        self.heights.as_deref()
+    }
+
+    pub(crate) fn water_level(&self) -> Option<f32> {
+        self.water_level
+    }
+
+    /// A height that the surface is nowhere below.
+    #[cfg(feature = "game")]
+    pub(crate) fn floor(&self) -> f32 {
+        self.heights().map_or(0.0, Heights::lowest).max(self.water_level.unwrap_or(f32::MIN))
+    }
+
+    /// How much the surface rises in a cell eastwards and southwards from a point.
+    pub(crate) fn gradient(&self, point: Vec2) -> Vec2 {
+        Vec2::AXES.map(|axis| self.surface_at(point + axis / 2.0) - self.surface_at(point - axis / 2.0)).into()
+    }
+
+    /// Every class, by number.
+    pub(crate) fn classes(&self) -> &[Class] {
+        &self.classes
+    }
+
+    /// The kinds that have been painted, in the order in which they first were.
+    pub(crate) fn kinds(&self) -> &[String] {
+        &self.kinds
+    }
+
+    pub(crate) fn painted_kind(&self, cell: IVec2) -> Option<&str> {
+        self.painted_index(cell).map(|index| self.kinds[index].as_str())
+    }
+
+    /// Raises the ground round a point, most in the middle. Returns the cells that may have changed.
+    pub(crate) fn raise(&mut self, centre: Vec2, radius: f32, by: f32) -> CellRect {
+        self.reshape(centre, radius, |terrain, corner| terrain.height_at(corner) + by)
+    }
+
+    /// Evens the ground out round a point. Returns the cells that may have changed.
+    pub(crate) fn smooth(&mut self, centre: Vec2, radius: f32) -> CellRect {
+        let step = (SMOOTHING_SHARE * radius).max(1.0);
+        self.reshape(centre, radius, |terrain, corner| {
+            let around = CellRect::of_cell(IVec2::ZERO).grown(1).cells();
+            around.map(|offset| terrain.height_at(corner + offset.as_vec2() * step)).sum::<f32>() / 9.0
+        })
+    }
+
+    /// Moves each corner in a circle towards a height: all the way in the middle, and not at all at the rim.
+    fn reshape(&mut self, centre: Vec2, radius: f32, wanted: impl Fn(&Self, Vec2) -> f32) -> CellRect {
+        let changed = CellRect::covering((centre - radius, centre + radius));
+        let corners = changed.intersection(CellRect { min: IVec2::ZERO, max: self.size + 1 });
+        let moved = |corner: IVec2| {
+            let nearness = (1.0 - corner.as_vec2().distance_squared(centre) / (radius * radius)).max(0.0);
+            let height = self.height_at(corner.as_vec2());
+            (corner, height + (wanted(self, corner.as_vec2()) - height) * nearness * nearness)
+        };
+        let moved: Vec<(IVec2, f32)> = corners.cells().map(moved).collect();
+        if self.heights().is_none_or(|heights| heights.size() != self.size + 1) {
+            // Only the corners of cells can be moved. Slopes come from those alone, so no other cell changes.
+            self.heights = Heights::from_fn(self.size, |corner| self.height_at(corner)).ok().map(Arc::new);
+        }
+        if let Some(heights) = self.heights.as_mut().map(Arc::make_mut) {
+            moved.into_iter().for_each(|(corner, height)| heights.set(corner, height));
+        }
+        CellRect { min: changed.min - 1, ..changed }.intersection(self.bounds())
+    }
+
+    fn painted_index(&self, cell: IVec2) -> Option<usize> {
+        let index = self.bounds().contains(cell).then(|| (cell.y * self.size.x + cell.x) as usize)?;
+        usize::from(*self.painted.get(index)?).checked_sub(1)
+    }
+
+    fn lie_of(&self, cell: IVec2) -> Lie {
+        let corner = |x: f32, y: f32| self.height_at(cell.as_vec2() + Vec2::new(x, y));
+        let [north_west, north_east] = [0.0, 1.0].map(|x| corner(x, 0.0));
+        let [south_west, south_east] = [0.0, 1.0].map(|x| corner(x, 1.0));
+        let height = (north_west + north_east + south_west + south_east) / 4.0;
+        let eastwards = (north_east - north_west) + (south_east - south_west);
+        let southwards = (south_west - north_west) + (south_east - north_east);
+        let is_flooded = self.water_level.is_some_and(|level| height < level);
+        Lie { rise: if is_flooded { 0.0 } else { Vec2::new(eastwards, southwards).length() / 2.0 }, is_flooded }
+    }
+}
+
+/// What a cell's heights say of it.
+struct Lie {
+    /// The tangent of its slope.
+    rise: f32,
+    is_flooded: bool,
+}

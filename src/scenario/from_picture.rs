@@ -1,0 +1,113 @@
+//! A scenario to play on, made from a bare map or a picture.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use super::{Scenario, Start, validate};
+use crate::files::{Context, Result, decode_any_picture, read_bytes};
+use crate::map::{Class, Grid, Heights, MAX_SIDE, Terrain};
+use crate::sim::{Group, Unit};
+
+/// A picture of heights is grey, and a pixel differs from the next by at most this share of its range, nearly always.
+const SMOOTH_STEP: f32 = 0.2;
+const ROUGH_SHARE: f32 = 0.002;
+/// It has at least this many tones, and this share of its pixels lie well between the darkest and the lightest.
+const LEAST_TONES: usize = 16;
+const LEAST_MIDDLE_SHARE: f32 = 0.1;
+/// A small landscape is stretched to about this many cells a side, with up to so many to a pixel.
+const LANDSCAPE_CELLS: u32 = 1300;
+const MAX_CELLS_PER_PIXEL: u32 = 4;
+/// Its heights are scaled until this share of the ground is gentler than a rise.
+const GENTLE_SHARE: f32 = 0.85;
+const GENTLE_RISE: f32 = 0.6;
+const MAX_RELIEF_SIDES: f32 = 0.2;
+/// This share of it lies under water.
+const WET_SHARE: f32 = 0.08;
+/// There is a unit for so many open cells, up to a limit.
+const CELLS_PER_UNIT: u32 = 20;
+const MAX_UNITS: u32 = 1000;
+
+/// What a picture stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reading {
+    /// Dark pixels are walls.
+    Walls,
+    /// Light pixels are high ground.
+    Landscape,
+}
+
+impl Reading {
+    /// A smooth grey picture is a landscape. Anything else is walls.
+    pub fn suiting(path: &Path) -> Self {
+        let picture = read_bytes(path, 128).and_then(|bytes| decode_any_picture(&bytes, Grid::check_size));
+        let Ok(picture) = picture.map(|picture| picture.into_rgba16()) else { return Self::Walls };
+        let is_grey =
+            picture.pixels().all(|&image::Rgba([red, green, blue, alpha])| red == green && red == blue && alpha > 0);
+        let tones: Vec<u16> = picture.pixels().map(|pixel| pixel[0]).collect();
+        let mut known = tones.clone();
+        known.sort_unstable();
+        known.dedup();
+        let range = f32::from(known[known.len() - 1] - known[0]);
+        let share = |count: usize| count as f32 / tones.len() as f32;
+        let steps = tones.chunks(picture.width() as usize).flat_map(|row| row.windows(2));
+        let rough = steps.filter(|pair| f32::from(pair[0].abs_diff(pair[1])) > SMOOTH_STEP * range).count();
+        let middle = tones.iter().filter(|&&tone| (0.1..0.9).contains(&(f32::from(tone - known[0]) / range))).count();
+        let is_smooth = known.len() >= LEAST_TONES && share(rough) < ROUGH_SHARE && share(middle) > LEAST_MIDDLE_SHARE;
+        if is_grey && is_smooth { Self::Landscape } else { Self::Walls }
+    }
+}
+
+/// The value that a share of some others are below.
+fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
+    let index = (share * values.len() as f32) as usize;
+    if index < values.len() { *values.select_nth_unstable_by(index, f32::total_cmp).1 } else { 0.0 }
+}
+
+/// A picture says neither how wide nor how high it is, so both are chosen to suit an army on foot.
+fn landscape(path: &Path) -> Result<(Grid, Terrain)> {
+    let tones = Heights::load(path, 0.0..=1.0)?;
+    let pixels = tones.size().as_uvec2();
+    let cells_per_pixel = (LANDSCAPE_CELLS / pixels.max_element()).clamp(1, MAX_CELLS_PER_PIXEL);
+    let size = ((pixels - 1) * cells_per_pixel).clamp(UVec2::ONE, UVec2::splat(MAX_SIDE));
+    let steps = tones.samples().windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
+    let range = quantile(tones.samples().to_vec(), 0.999) - tones.lowest();
+    let scale = GENTLE_RISE * cells_per_pixel as f32 / quantile(steps, GENTLE_SHARE);
+    let scale = scale.min(MAX_RELIEF_SIDES * size.max_element() as f32 / range.max(1e-3));
+    let samples: Vec<f32> =
+        tones.samples().iter().map(|tone| ((tone - tones.lowest()) * scale).min(MAX_SIDE as f32)).collect();
+    let level = quantile(samples.clone(), WET_SHARE);
+    let grid = Grid::new(size.x, size.y)?;
+    let terrain = Terrain::flat(&grid).with_heights(Heights::new(pixels.x, pixels.y, samples)?);
+    Ok((grid, terrain.with_water_level(level)?))
+}
+
+impl Scenario {
+    /// One army on the roomiest ground of a Moving AI map or a picture.
+    pub(crate) fn on_picture(path: &Path, reading: Reading, units: Option<u32>) -> Result<Self> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut unit = Unit::default();
+        let mut scenario = match reading {
+            Reading::Walls => Self::on(Grid::load(path)?, &name),
+            Reading::Landscape => {
+                let (grid, mut terrain) = landscape(path)?;
+                let foot = Class::new("foot").with_max_slope(35.0).with_slope_drag(1.0);
+                unit.class =
+                    terrain.add_class(foot.with_speed("road", 1.5).with_speed("mud", 0.3).with_speed("ford", 0.6))?;
+                Self { terrain, ..Self::on(grid, &name) }
+            }
+        };
+        let mut closed = scenario.grid.clone();
+        let share = scenario.terrain.shares(unit.class);
+        closed.paint(closed.bounds(), |cell| scenario.grid.is_solid(cell) || share(cell) == 0.0);
+        drop(share);
+        let open_cells = closed.bounds().cells().filter(|&cell| !closed.is_solid(cell)).count() as u32;
+        let middle = closed.size() / 2;
+        let roomiest =
+            closed.bounds().cells().max_by_key(|&cell| (closed.margin(cell), -cell.distance_squared(middle)));
+        let count = units.unwrap_or((open_cells / CELLS_PER_UNIT).clamp(1, MAX_UNITS));
+        let army = Start::Square { count, at: roomiest.unwrap_or(middle).as_vec2() + 0.5 };
+        scenario.groups.push((Group { name: "army".into(), unit, ..Group::default() }, army));
+        validate::groups(&scenario).in_file(path).map(|()| scenario)
+    }
+}

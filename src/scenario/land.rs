@@ -1,0 +1,122 @@
+//! Reads a scenario's terrain and classes, and packs heights into text.
+
+use base64::prelude::*;
+use bevy::prelude::*;
+
+use super::fields::{Table, Value};
+use super::pictures::landscape_bytes;
+use super::reader::Reader;
+use crate::files::{Error, Result};
+use crate::map::{CellRect, Class, Grid, Heights, Terrain};
+
+pub(super) const MAP_KEYS: &[&str] = &["heights", "height_range", "height_data", "water_level", "ground"];
+const COMPRESSION_LEVEL: u8 = 6;
+/// The most heights that there can be take this many bytes.
+const MAX_HEIGHT_BYTES: usize = 4 * 8193 * 8193 + 8;
+const MAX_LINE_WIDTH: f32 = 1000.0;
+
+/// Exact heights in Base64: the numbers of columns and rows, and then the bits of each, deflated. Each is written as
+/// its difference from the last, which packs far smaller.
+pub(super) fn pack_heights(heights: &Heights) -> String {
+    let mut last = 0u32;
+    let steps = heights
+        .samples()
+        .iter()
+        .map(|height| height.to_bits().wrapping_sub(std::mem::replace(&mut last, height.to_bits())));
+    let bytes: Vec<u8> =
+        heights.size().as_uvec2().to_array().into_iter().chain(steps).flat_map(u32::to_le_bytes).collect();
+    BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec(&bytes, COMPRESSION_LEVEL))
+}
+
+fn unpack_heights(text: &str) -> Result<Heights> {
+    let damaged = || Error::new("`height_data` is damaged");
+    let packed = BASE64_STANDARD.decode(text.trim()).map_err(|_| damaged())?;
+    let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_HEIGHT_BYTES).map_err(|_| damaged())?;
+    let mut words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+    let (columns, rows) = words.next().zip(words.next()).ok_or_else(damaged)?;
+    let samples = words.scan(0u32, |bits, step| {
+        *bits = bits.wrapping_add(step);
+        Some(f32::from_bits(*bits))
+    });
+    Heights::new(columns, rows, samples.collect())
+}
+
+impl Reader<'_> {
+    pub(super) fn terrain(&mut self, root: Table, walls: &Grid) -> Result<Terrain> {
+        let map = root.need("map")?.table()?;
+        let mut terrain = Terrain::flat(walls);
+        for table in root.tables("class")? {
+            terrain.add_class(class(table)?).map_err(|error| table.error(error))?;
+        }
+        self.class_names = terrain.classes().iter().map(|class| class.name.clone()).collect();
+        if let Some(heights) = self.heights(map)? {
+            terrain = terrain.with_heights(heights);
+        }
+        if let Some(level) = map.get("water_level") {
+            terrain = terrain.with_water_level(level.number()? * self.stretch).map_err(|error| level.locate(error))?;
+        }
+        for patch in map.tables("ground")? {
+            let kind = patch.only(&[&["kind", "rect", "line", "width"]])?.need("kind")?;
+            for rect in self.patch(patch)? {
+                terrain.paint(rect, kind.string()?).map_err(|error| kind.locate(error))?;
+            }
+        }
+        Ok(terrain)
+    }
+
+    fn heights(&self, map: Table) -> Result<Option<Heights>> {
+        map.either("heights", "height_data")?;
+        let Some(file) = map.get("heights") else {
+            if let Some(range) = map.get("height_range") {
+                return Err(range.error("needs `heights`"));
+            }
+            return map
+                .optional("height_data", |data| unpack_heights(data.string()?).map_err(|error| data.locate(error)));
+        };
+        let given = map.need("height_range")?;
+        let [low, high] = given.tuple("[at black, at white]")?.map(Value::number);
+        let range = low? * self.stretch..=high? * self.stretch;
+        Heights::check_range(&range).map_err(|error| given.locate(error))?;
+        let path = self.path(file)?;
+        let heights = match landscape_bytes(file.string()?).filter(|_| !path.is_file()) {
+            Some(bytes) => Heights::from_bytes(bytes, range),
+            None => Heights::load(path, range),
+        };
+        heights.map(Some).map_err(|error| file.locate(error))
+    }
+
+    /// The cells of a rectangle, or those whose middles lie on a line with a width.
+    fn patch(&self, patch: Table) -> Result<Vec<CellRect>> {
+        patch.either("rect", "line").and(patch.either("rect", "width"))?;
+        let Some(line) = patch.get("line") else { return Ok(vec![self.rect(patch.need("rect")?)?]) };
+        let width = patch.need("width")?;
+        if !(0.0..=MAX_LINE_WIDTH).contains(&width.number()?) {
+            return Err(width.error(format!("must be from 0 to {MAX_LINE_WIDTH}")));
+        }
+        let reach = width.number()? * self.stretch / 2.0;
+        let points = self.points(line)?;
+        let legs = points.iter().zip(points.iter().skip(1).chain(points.last())).flat_map(|(&from, &to)| {
+            let (way, length) = (to - from).normalize_and_length();
+            let area = CellRect::covering((from.min(to) - reach, from.max(to) + reach)).intersection(self.bounds);
+            area.rects_where(|cell| {
+                let offset = cell.as_vec2() + 0.5 - from;
+                offset.distance(way * offset.dot(way).max(0.0).min(length)) <= reach
+            })
+        });
+        Ok(legs.collect())
+    }
+}
+
+fn class(table: Table) -> Result<Class> {
+    table.only(&[&["name", "max_slope", "slope_drag", "speeds", "flies"]])?;
+    let mut class = Class::new(table.need("name")?.string()?);
+    class.max_slope = table.optional("max_slope", Value::number)?.unwrap_or(class.max_slope);
+    class.slope_drag = table.optional("slope_drag", Value::number)?.unwrap_or(class.slope_drag);
+    class.flies = table.flag("flies")?;
+    if let Some(speeds) = table.optional("speeds", Value::table)? {
+        for kind in speeds.entries.keys().map(|key| key.get_ref().as_ref()) {
+            class = class.with_speed(kind, speeds.need(kind)?.number()?);
+        }
+    }
+    Ok(class)
+}
