@@ -65,7 +65,8 @@ fn moved_if_enemies(layout: &Layout, slots: [usize; 2]) -> Option<[bool; 2]> {
 #[derive(Debug, Default)]
 struct Band {
     /// Pairs and fences index the band's own discs.
-    pairs: Vec<Pair>,
+    pairs: Vec<[u32; 2]>,
+    enemies: Vec<Pair>,
     fences: Vec<Fence>,
     /// These are slots of the whole crowd.
     straddling: Vec<Pair>,
@@ -166,6 +167,7 @@ impl Band {
 
     fn find_pairs(&mut self, first: usize, discs: &[Disc], layout: &Layout, nearest: &[Nearest], solved: &[Solved]) {
         self.pairs.clear();
+        self.enemies.clear();
         self.straddling.clear();
         self.bumped.clear();
         for block in blocks_of_band(first, solved) {
@@ -189,14 +191,15 @@ impl Band {
                         self.bumped.push(other as u32);
                     }
                     if other / BAND_SLOTS == first / BAND_SLOTS {
-                        self.pairs.push(Pair { discs: [slot - first, other - first].map(|index| index as u32), moved });
+                        let discs = [slot - first, other - first].map(|index| index as u32);
+                        if moved.is_some() { self.enemies.push(Pair { discs, moved }) } else { self.pairs.push(discs) }
                     } else {
                         self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
                     }
                 }
             }
         }
-        self.unsettled = !self.pairs.is_empty();
+        self.unsettled = !(self.pairs.is_empty() && self.enemies.is_empty());
     }
 
     fn relax(&mut self, discs: &mut [Disc]) {
@@ -205,8 +208,11 @@ impl Band {
         }
         let mut deepest = 0.0;
         for &pair in &self.pairs {
-            let depth = separate(discs, pair);
+            let depth = separate(discs, Pair { discs: pair, moved: None });
             deepest = if depth > deepest { depth } else { deepest };
+        }
+        for &pair in &self.enemies {
+            deepest = separate(discs, pair).max(deepest);
         }
         for fence in &self.fences {
             let disc = &mut discs[fence.disc as usize];
@@ -219,7 +225,7 @@ impl Band {
 }
 
 /// Pushes two discs apart by their mobilities, and returns how deep they overlapped.
-#[inline]
+#[inline(always)]
 fn separate(discs: &mut [Disc], Pair { discs: [first, second], moved }: Pair) -> f32 {
     let a @ [.., radius, mobility] = discs[first as usize];
     let b @ [.., other_radius, other_mobility] = discs[second as usize];

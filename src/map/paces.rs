@@ -61,10 +61,17 @@ impl Paces {
     /// The metres of plain ground that take as long as a straight line.
     pub fn along(&self, from: Vec2, to: Vec2) -> f32 {
         let length = from.distance(to);
-        let steps = (length / SAMPLE_STEP).ceil().max(1.0);
-        let stride = (to - from) / steps;
-        let sample = |step: u32| u32::from(self.weight((from + stride * (step as f32 + 0.5)).as_ivec2()));
-        (0..steps as u32).map(sample).sum::<u32>() as f32 * length / steps / f32::from(PLAIN)
+        let steps = (length / SAMPLE_STEP) as i32 + 1;
+        // Whole 65,536ths of a cell, which are quicker to step in than floats and never leave the map.
+        let fixed = |point: Vec2| (point * 65_536.0).as_ivec2().clamp(IVec2::ZERO, (self.size << 16) - 1);
+        let stride = (fixed(to) - fixed(from)) / steps;
+        let mut at = fixed(from) + stride / 2;
+        let mut sum = 0;
+        for _ in 0..steps {
+            sum += u32::from(self.weights[((at.y >> 16) * self.size.x + (at.x >> 16)) as usize]);
+            at += stride;
+        }
+        sum as f32 * length / (steps as f32 * f32::from(PLAIN))
     }
 
     fn sector_index(&self, sector: IVec2) -> usize {

@@ -17,6 +17,8 @@ const LARGE_MAP_CELLS: i32 = 400 * 400;
 const LOOK_AHEAD: [usize; 6] = [40, 20, 10, 5, 3, 2];
 /// The room that a line to a waypoint leaves beside a unit, where it can.
 const WALL_CLEARANCE: f32 = 0.3;
+/// A shortcut may cross this many metres' worth of crowd more than the way that it replaces.
+const CROWD_TOLERANCE: f32 = 2.0;
 
 /// What decides each cell's weight, besides the map.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -152,8 +154,12 @@ impl FlowField {
         let roomy = map.grid().wall_distance(from, radius + WALL_CLEARANCE) - 0.01;
         let in_sight = |&end: &usize| {
             let paid = || way[..=end].windows(2).map(|step| self.congestion().along(step[0], step[1])).sum::<f32>();
+            let meets_no_more_crowd = || {
+                let on_line = self.congestion().along(from, way[end]);
+                on_line <= CROWD_TOLERANCE || on_line <= paid() + CROWD_TOLERANCE
+            };
             map.grid().is_clear(from, way[end], if end > 3 { roomy } else { 0.0 }.max(Footprint::sight_radius(radius)))
-                && (end <= 3 || self.congestion().along(from, way[end]) <= paid() + 2.0)
+                && (end <= 3 || meets_no_more_crowd())
                 && smooth::is_no_slower(map, from, &way[1.min(end)..=end])
         };
         Some(way[LOOK_AHEAD.map(|cells| cells.min(last)).into_iter().find(in_sight).unwrap_or(last.min(1))])

@@ -90,11 +90,11 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies
     if moved.iter().map(|rows| rows.len()).sum::<usize>() * FEW_TO_ONE > units.roster.len()
         && let Ok(tables) = bodies.contiguous_iter_mut()
     {
+        let is_plain = *frame == Frame::default();
+        let shown = |row: usize| if is_plain { units.bodies[row] } else { frame.body_to_world(&units.bodies[row]) };
         for (ids, mut bodies) in tables {
             let pairs = ids.par_iter().zip(bodies.bypass_change_detection()).with_min_len(JOB_BODIES);
-            pairs.for_each(|(&id, body)| {
-                *body = units.roster.row(id).map_or(*body, |row| frame.body_to_world(&units.bodies[row]))
-            });
+            pairs.for_each(|(&id, body)| *body = units.roster.row(id).map_or(*body, shown));
         }
         return;
     }

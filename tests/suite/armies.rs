@@ -65,6 +65,25 @@ fn a_line_is_not_moved_by_any_weight_of_enemies_but_parts_for_friends() {
 }
 
 #[test]
+fn enemies_that_a_line_shuts_out_come_to_rest_and_go_on_when_it_leaves() {
+    let line: String = (0..11).map(|file| format!("[30, {}],", 10.5 + 0.9 * file as f32)).collect();
+    for count in [20, 53, 90] {
+        let groups = format!(
+            r#"{{ name = "line", positions = [{line}], team = 2 }},
+            {{ name = "host", count = {count}, at = [10, 15], team = 1 }}"#
+        );
+        let events = r#"{ time = 0, action = "move", group = "host", to = [55, 15] },
+            { time = 40, action = "move", group = "line", to = [55, 42] }"#;
+        let mut simulation = start([70, 50], "[20, 0, 24, 10], [20, 20, 24, 30]", &groups, events);
+        simulation.run(30 * 30).unwrap();
+        assert_at_rest(&mut simulation);
+        assert!(positions(&simulation)[11..].iter().all(|position| position.x < 30.0), "{count}");
+        simulation.run(30 * 45).unwrap();
+        assert!(centre(&positions(&simulation)[11..]).distance(vec2(55.0, 15.0)) < 0.1, "{count}");
+    }
+}
+
+#[test]
 fn a_kept_array_turns_with_its_facing_and_keeps_its_shape_when_ordered_again_in_a_gate() {
     let groups = r#"{ name = "left", count = 16, at = [15, 20] }, { name = "right", count = 16, at = [35, 20] }"#;
     let order = |time, to| {

@@ -25,7 +25,7 @@ pub(super) fn may_yield(state: &State, row: usize) -> bool {
     state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
     let unit = state.units.view(row);
     let order = &state.orders[unit.assignment.order];

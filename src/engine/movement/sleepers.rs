@@ -46,7 +46,7 @@ fn take_news(state: &mut State, steps: &mut Steps) {
 /// Wakes the sleepers that a wall has landed on.
 fn wake_buried(state: &mut State, step: &Step) {
     let units = &mut state.units;
-    for edit in state.map.edits.iter().filter(|edit| edit.of_walls && !edit.opens) {
+    for edit in state.map.edits.iter().filter(|edit| edit.is_of_walls() && !edit.opens) {
         let half_size = edit.rect.size().as_vec2() / 2.0;
         step.crowd.each_sleeper_near(edit.rect.min.as_vec2() + half_size, half_size.max_element(), |id| {
             let Some(row) = units.roster.row(UnitId(id)) else { return };

@@ -1,7 +1,7 @@
 //! Notices what has put an order's places out of date: members who left, and changes to the ground.
 
 use super::OrdersStage;
-use crate::engine::state::{Blocker, Edit, Event, Progress, Rework};
+use crate::engine::state::{Access, Blocker, Edit, Event, Order, Place, Progress, Rework};
 use crate::map::CellRect;
 
 /// An edit this many cells from the edge of a unit may change its spot.
@@ -62,12 +62,26 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
     if stage.map.edits.is_empty() {
         return;
     }
-    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.policy.claims_places) {
-        let reach = order.area.grown(EDIT_REACH_CELLS + order.greatest_radius as i32);
-        let moving = order.progress < Progress::AtRest && !order.policy.stands;
-        let matters = |edit: &Edit| (edit.of_walls || moving) && edit.rect.overlaps(reach);
-        if order.cut_off && stage.map.rejoined || stage.map.edits.iter().any(matters) {
-            order.request(Rework::Spots);
-        }
+    for id in stage.orders.ids_where(|order| order.policy.claims_places && is_out_of_date(stage, order)) {
+        stage.orders[id].request(Rework::Spots);
     }
+}
+
+fn is_out_of_date(stage: &OrdersStage, order: &Order) -> bool {
+    let edits = || stage.map.edits.iter();
+    let rows = || stage.roster.rows(&order.members);
+    let reach = order.area.grown(EDIT_REACH_CELLS + order.greatest_radius as i32);
+    let is_moving = order.progress < Progress::AtRest && !order.policy.stands;
+    let is_in_the_way = |edit: &Edit| is_moving && rows().any(|row| edit.concerns(stage.settings[row].team));
+    if edits().any(|edit| edit.rect.overlaps(reach) && (edit.is_of_walls() || is_in_the_way(edit))) {
+        return true;
+    }
+    // Units that stir are a reason only if they open the whole way, or two that wait would keep each other awake.
+    let can_get_there = |row: usize| {
+        let Place { ideal, access, .. } = stage.assignments[row].place;
+        let goal = stage.map.clamp(order.task.plan().map_or(ideal, |plan| plan.to));
+        let map = stage.map.view(&stage.settings[row]);
+        access == Access::CutOff && map.region_at(stage.bodies[row].position) == map.region_at(goal)
+    };
+    order.cut_off && stage.map.rejoined && (edits().any(Edit::is_of_walls) || rows().any(can_get_there))
 }

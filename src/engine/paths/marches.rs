@@ -104,14 +104,14 @@ pub(super) fn take_edits(stage: &mut PathsStage) {
     if seen.map.edits.is_empty() {
         return;
     }
-    let any_opening = seen.map.edits.iter().any(|edit| edit.opens);
     stage.traffic.marches.par_iter_mut().for_each(|(_, march)| {
+        let edits = || seen.map.edits.iter().filter(|edit| edit.concerns(march.traveller.layer.team));
+        if edits().next().is_none() {
+            return;
+        }
         let map = seen.map.view(march.traveller);
-        Arc::make_mut(&mut march.search).take_edits(
-            map.nav,
-            seen.map.edits.iter().map(|edit| edit.rect),
-            seen.map.rejoined,
-        );
+        let any_opening = edits().any(|edit| edit.opens);
+        Arc::make_mut(&mut march.search).take_edits(map.nav, edits().map(|edit| edit.rect), seen.map.rejoined);
         if march.lanes.take_if(|lanes| !lanes.is_open(map.nav.grid(), march.tail)).is_some() {
             march.times_cut = march.times_cut.saturating_add(1);
         }

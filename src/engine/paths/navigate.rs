@@ -174,7 +174,9 @@ impl<'a> Navigator<'a> {
             None => follower.leg == Leg::Direct && !self.map.sees(self.position, self.place.spot),
         };
         follower.times_cut = follower.times_cut.saturating_add(is_cut.into());
-        if is_cut || route.is_some() && follower.times_cut < MAX_CUTS && near.any(|edit| edit.opens && edit.of_walls) {
+        if is_cut
+            || route.is_some() && follower.times_cut < MAX_CUTS && near.any(|edit| edit.opens && edit.is_of_walls())
+        {
             *route = None;
             follower.due_tick = follower.due_tick.min(self.seen.tick + self.turn() % MAX_SPREAD_TICKS);
         }

@@ -36,7 +36,7 @@ struct Applicant {
 }
 
 pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) {
-    if stage.seen.map.edits.iter().any(|edit| edit.of_walls) {
+    if stage.seen.map.edits.iter().any(|edit| edit.is_of_walls()) {
         *chokepoints = Chokepoints::default();
     }
     if !is_due(stage.seen.tick, 1, TURN_TICKS) {

@@ -16,14 +16,36 @@ const EDGE_GAP: f32 = 1e-3;
 /// No road takes a unit faster than this many metres a second, at which it could jump a wall.
 const MAX_SPEED: f32 = 24.0;
 
+/// What has changed in an [`Edit`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Cause {
+    /// Walls or ground.
+    Walls,
+    /// Units that everyone goes round.
+    Immovables,
+    /// Units of one team, which only its enemies go round.
+    Team(u8),
+}
+
 /// A change to where units can go.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub rect: CellRect,
     /// It may have opened a way, and not only closed one.
     pub opens: bool,
-    /// Walls or ground changed, and not only the units that paths go round.
-    pub of_walls: bool,
+    cause: Cause,
+}
+
+impl Edit {
+    /// Whether walls or ground changed, and not only the units that paths go round.
+    pub fn is_of_walls(&self) -> bool {
+        self.cause == Cause::Walls
+    }
+
+    /// Whether it changes the map that a team plans on.
+    pub fn concerns(&self, team: u8) -> bool {
+        !matches!(self.cause, Cause::Team(own) if !are_enemies(own, team))
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -101,7 +123,13 @@ impl WorldMap {
     /// The metres a second that a unit can make at a point.
     #[inline]
     pub fn top_speed(&self, unit: &Unit, point: Vec2) -> f32 {
-        if unit.class == 0 { unit.speed } else { (unit.speed * self.view(unit).nav.share_at(point)).min(MAX_SPEED) }
+        if unit.class == 0 { unit.speed } else { self.speed_of_class(unit, point) }
+    }
+
+    /// Out of line, so that the loops over all units stay small on a map with no classes.
+    #[inline(never)]
+    fn speed_of_class(&self, unit: &Unit, point: Vec2) -> f32 {
+        (unit.speed * self.view(unit).nav.share_at(point)).min(MAX_SPEED)
     }
 
     /// What each class collides with, by its number. If there is only one grid, it is for them all.
@@ -122,7 +150,7 @@ impl WorldMap {
     /// Notes that the walls or ground in a rectangle have been changed.
     pub fn note_wall_edit(&mut self, rect: CellRect, opens: bool) {
         self.layers.iter_mut().for_each(|layer| layer.mark_stale(rect));
-        self.pending.push(Edit { rect, opens, of_walls: true });
+        self.pending.push(Edit { rect, opens, cause: Cause::Walls });
     }
 
     /// Makes paths go round a unit, or no longer.
@@ -143,7 +171,8 @@ impl WorldMap {
             blocks_any |= layer.count_blocker(blocker, &self.terrain, change);
         }
         if blocks_any {
-            self.pending.push(Edit { rect: blocker.area(), opens: change < 0, of_walls: false });
+            let cause = if blocker.is_immovable { Cause::Immovables } else { Cause::Team(blocker.unit.layer.team) };
+            self.pending.push(Edit { rect: blocker.area(), opens: change < 0, cause });
         }
     }
 
@@ -155,8 +184,8 @@ impl WorldMap {
         for layer in &mut self.layers {
             self.rejoined |= layer.refresh(&self.walls.grid, &self.terrain);
         }
-        self.pending.sort_by_key(|edit| (edit.opens, edit.of_walls));
-        for alike in self.pending.chunk_by(|a, b| (a.opens, a.of_walls) == (b.opens, b.of_walls)) {
+        self.pending.sort_by_key(|edit| (edit.opens, edit.cause));
+        for alike in self.pending.chunk_by(|a, b| (a.opens, a.cause) == (b.opens, b.cause)) {
             let rects = CellRect::merge_neighbors(alike.iter().map(|edit| edit.rect));
             self.edits.extend(rects.into_iter().map(|rect| Edit { rect, ..alike[0] }));
         }

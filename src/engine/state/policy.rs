@@ -21,6 +21,8 @@ pub(crate) struct Policy {
     pub delays_queue: bool,
     /// The game is told when they arrive, or cannot.
     pub announces: bool,
+    /// It goes on until another replaces it.
+    pub is_endless: bool,
     /// They walk this way, at this share of their speed, and have no place at all.
     pub drive: Option<Vec2>,
     /// Their places are round a target. They claim them only while it stands still.
@@ -34,13 +36,13 @@ impl Policy {
         let stands = Self { claims_places: true, stands: true, ..none };
         match task {
             Task::Move(_) => Self { mates: true, keeps_pace: true, announces: true, ..travels },
-            Task::Patrol(..) => Self { mates: true, keeps_pace: true, ..travels },
+            Task::Patrol(..) => Self { mates: true, keeps_pace: true, is_endless: true, ..travels },
             Task::Targets(_) => Self { announces: true, ..travels },
             Task::Stop => Self { mates: true, ..stands },
             Task::Hold => Self { holds: true, ..stands },
             Task::Approach(approach) => Self { approach: Some(*approach), mates: true, delays_queue: true, ..none },
-            Task::Wander { .. } => none,
-            Task::Drive(direction) => Self { drive: Some(direction.clamp_length_max(1.0)), ..none },
+            Task::Wander { .. } => Self { is_endless: true, ..none },
+            Task::Drive(direction) => Self { drive: Some(direction.clamp_length_max(1.0)), is_endless: true, ..none },
         }
     }
 }

@@ -90,7 +90,7 @@ impl UnitStore {
         self.roster.row(id).map(of_row).or_else(|| self.suspended.get(&id).copied())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view(&self, row: usize) -> UnitView<'_> {
         UnitView {
             id: self.roster.id(row),

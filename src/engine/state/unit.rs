@@ -12,6 +12,7 @@ use crate::files::{Result, ensure};
 /// settings. Values out of [`Setting::range`], which is in cells, are clamped. While its entity is disabled
 /// the unit is out of the game, and a clone of its entity is a new unit.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Unit {
     /// Metres.
