@@ -30,7 +30,7 @@ def height(x: float, y: float) -> float:
     crag = math.sin(x / 3.1 + 2 * math.sin(y / 4.3)) * math.cos(y / 3.7 + math.sin(x / 2.9))
     # The fort's hill is a cliff all round, but for a ramp on the side of the river.
     ramp = ease((20 - abs(x - FORT[0])) / 9) * (y > FORT[1])
-    fort = mound(x, y, FORT, 27, 36 + 2 * crag * (1 - ramp) + 27 * ramp)
+    fort = mound(x, y, FORT, 27, 36 + 2 * crag * (1 - ramp) + 16 * ramp)
     hills = 19 * mound(x, y, (14, 34), 3, 33 + 2 * crag) + 24 * mound(x, y, (208, 24), 5, 38 + 2.5 * crag)
     hills += 7 * mound(x, y, (186, 160), 4, 36) + 5 * mound(x, y, (26, 172), 2, 30)
     land = WATER_LEVEL + 1.3 + 0.7 * ripple * (1 - fort) + 7 * fort + hills

@@ -43,16 +43,13 @@ def shoot(name: str) -> None:
 
 def march() -> None:
     """The animation at the top of the README."""
-    filters = "setpts=PTS/2,fps=8,scale=720:-1,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none"
-    command = [*GRAB, "-framerate", "5", "-t", "22", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
-    with playing("--units", "700"), subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
-        hands("mousemove 300 220 mousedown 1")
+    filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none"
+    command = [*GRAB, "-framerate", "3", "-t", "24", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
+    with playing(), subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
+        hands("mousemove 60 50 click 1 mousemove 320 230 mousedown 1")
         for step in range(1, 6):
-            hands(f"mousemove {300 + 170 * step} {220 + 60 * step}", wait=0.2)
-        hands("mouseup 1 mousemove 36 92 click 1")
-        hands("mousemove 690 330 mousedown 3", wait=1)
-        hands("mouseup 3", wait=8)
-        hands("key space mousemove 1000 600")
+            hands(f"mousemove {320 + 142 * step} {230 + 56 * step}", wait=0.2)
+        hands("mouseup 1 mousemove 1000 600")
 
 
 def close_up() -> None:
@@ -79,7 +76,7 @@ def overlays() -> None:
     with playing("siege", "--quality", "medium"):
         hands("mousemove 60 57 click 1")
         hands("mousemove 60 120 click 1")
-        for row in 0, 1, 3:
+        for row in 0, 1, 4:
             hands(f"mousemove 24 {141 + 21 * row} click 1")
         hands("mousemove 700 420 click 4", wait=9)
         shoot("overlays")

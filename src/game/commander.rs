@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::formations::shortened_to_fit;
+use super::formations::{shortened_to_fit, typical_radius};
 use super::selection::Selection;
 use super::{GameSystems, MapUnits, Notices};
 use crate::formation::Formation;
@@ -78,8 +78,7 @@ impl Commander<'_, '_> {
     }
 
     pub fn send_selection(&mut self, plan: Move, queue: bool, patrols: bool) {
-        let Some(radius) = self.units.each(self.selection.units()).map(|unit| unit.settings.radius).reduce(f32::max)
-        else {
+        let Some(radius) = typical_radius(self.units.each(self.selection.units())) else {
             return;
         };
         if let Formation::Blocks { step, scale, .. } = plan.formation

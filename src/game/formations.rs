@@ -8,6 +8,7 @@ use image::{DynamicImage, RgbaImage};
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::MAX_AGENTS;
+use crate::engine::UnitView;
 use crate::files::{Context, Result, decode_picture, encode_png, ensure, read_bytes, read_picture};
 use crate::formation::{Formation, Ink, Picture, Places, Shape};
 use crate::scenario::pictures::PICTURES;
@@ -144,12 +145,13 @@ impl Entry {
     /// `screen_up` is the direction on the map in which a picture reads upright.
     pub fn plan(&self, to: Vec2, screen_up: Vec2) -> Move {
         let upright = self.artwork.as_ref().map(|_| crate::math::direction_to_bearing(screen_up));
+        let formation = self.formation();
         Move {
-            to,
-            formation: self.formation(),
             facing: self.facing.or(upright),
             spacing: self.spacing,
             tint: self.tint && self.artwork.is_some(),
+            pack: !matches!(formation, Formation::Blocks { .. }),
+            formation,
             ..Move::to(to)
         }
     }
@@ -239,4 +241,11 @@ impl Formations {
         self.chosen = self.entries.len();
         self.entries.push(entry);
     }
+}
+
+/// The radius at which as many like units would take as much room as these do when they are packed.
+pub(crate) fn typical_radius<'a>(units: impl Iterator<Item = UnitView<'a>>) -> Option<f32> {
+    let squares = units.map(|unit| f64::from(unit.settings.radius).powi(2));
+    let (sum, count) = squares.fold((0.0, 0u32), |(sum, count), square| (sum + square, count + 1));
+    (count > 0).then(|| (sum / f64::from(count)).sqrt() as f32)
 }

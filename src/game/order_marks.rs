@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::commander::Ordered;
 use super::draw::{Canvas, Mark};
-use super::formations::{Formations, shortened_to_fit};
+use super::formations::{Formations, shortened_to_fit, typical_radius};
 use super::input::{Action, InputState, Tool};
 use super::order_gesture::plan_of_gesture;
 use super::selection::Selection;
@@ -70,7 +70,7 @@ fn draw_ghosts(
     };
     let selected = || units.each(selection.units());
     let count = selection.units().len();
-    let radius = selected().map(|unit| unit.settings.radius).fold(0.0, f32::max);
+    let Some(radius) = typical_radius(selected()) else { return };
     let plan = shortened_to_fit(plan, count, radius, battlefield.grid().size());
     let travel = (plan.to - math::centroid(selected().map(|unit| unit.body.position))).normalize_or(Vec2::NEG_Y);
     let facing = plan.facing.map_or(travel, math::bearing_to_direction);

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::commander::Commander;
-use super::formations::{Formations, shortened_to_fit};
+use super::formations::{Formations, shortened_to_fit, typical_radius};
 use super::view::{Sight, View};
 use crate::engine::{Order, Progress, State, UnitView};
 use crate::math;
@@ -59,7 +59,6 @@ fn reform(In(how): In<Reform>, sight: Sight, formations: Res<Formations>, mut co
 struct Stance {
     centre: Vec2,
     facing: Vec2,
-    /// The largest unit's.
     radius: f32,
     /// The group that recruits join.
     group: GroupIndex,
@@ -84,7 +83,7 @@ impl Stance {
         Some(Self {
             centre: kept_centre.unwrap_or((min + max) / 2.0),
             facing: order.and_then(|order| order.facing).unwrap_or_else(heading),
-            radius: units.iter().map(|unit| unit.settings.radius).fold(0.0, f32::max),
+            radius: typical_radius(units.iter().copied())?,
             group: first.group,
         })
     }

@@ -337,3 +337,16 @@ fn the_list_of_controls_shows_both_its_columns() {
     let corner = Vec2::new(last.max.x, last.max.y);
     assert!(desk.app.world().resource::<UiCover>().rects.iter().any(|card| card.contains(corner)));
 }
+
+#[test]
+fn a_dropped_picture_of_heights_is_offered_as_a_landscape() {
+    let (mut desk, _home) = desk();
+    let dropped =
+        FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf: "assets/pictures/valley.png".into() };
+    desk.app.world_mut().write_message(bevy::window::WindowEvent::from(dropped));
+    desk.wait(0.3).click("Play it as a landscape").wait(0.3);
+    let terrain = desk.app.world().resource::<crate::sim::Battlefield>().terrain();
+    assert_eq!(terrain.size(), IVec2::new(880, 800));
+    assert!(terrain.height_at(Vec2::new(440.0, 168.0)) > terrain.surface_at(Vec2::new(440.0, 600.0)) + 10.0);
+    assert!(!desk.texts.iter().any(|(text, _)| text.contains("looks like")));
+}

@@ -22,6 +22,8 @@ pub struct Summary {
     pub ticks: u32,
     /// How many units stand in their places.
     pub arrived: usize,
+    /// How many others are under an order with no end: a patrol, a wander or a drive.
+    pub roaming: usize,
     /// Sixteen hex digits that cover the exact bits of every unit's number, position, velocity and heading.
     pub hash: String,
     /// The `mean`, `p99` and `max` time of a tick.
@@ -37,6 +39,7 @@ impl Summary {
         // FNV-1a.
         let mut hash = 0xCBF2_9CE4_8422_2325_u64;
         let mut arrived = 0;
+        let mut roaming = 0;
         for UnitView { id, body, assignment, steering, .. } in units.roster.ids().filter_map(|id| units.get(id)) {
             let state = [body.position, body.velocity, body.heading]
                 .into_iter()
@@ -45,7 +48,9 @@ impl Summary {
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
             let place = &assignment.place;
             let is_there = place.is_loose() || body.position.distance(place.spot) <= ARRIVED;
-            arrived += usize::from(steering.has_settled(assignment) && is_there && !place.is_given_up());
+            let has_arrived = steering.has_settled(assignment) && is_there && !place.is_given_up();
+            arrived += usize::from(has_arrived);
+            roaming += usize::from(!has_arrived && Core::state_of(world).orders[assignment.order].policy.is_endless);
         }
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));
@@ -61,6 +66,7 @@ impl Summary {
             units: units.roster.len(),
             ticks: world.resource::<Clock>().tick(),
             arrived,
+            roaming,
             hash: format!("{hash:016x}"),
             tick_ms: [("mean", means.iter().sum()), ("p99", slowest_but(timed / 100)), ("max", slowest_but(0))].into(),
             stage_ms: Stage::ALL.iter().map(|(_, name)| *name).zip(means).collect(),
@@ -77,14 +83,14 @@ impl fmt::Display for Summary {
                 .collect::<Vec<_>>()
                 .join(", ")
         };
-        writeln!(
-            out,
-            "{} of {} units in place after {:.1} s ({} ticks)",
-            self.arrived,
-            self.units,
-            seconds_of(self.ticks),
-            self.ticks
-        )?;
+        match (self.units - self.roaming, self.roaming) {
+            (0, roaming @ 1..) => write!(out, "{roaming} units on patrol or roaming")?,
+            (others, 0) => write!(out, "{} of {others} units in place", self.arrived)?,
+            (others, roaming) => {
+                write!(out, "{} of {others} units in place, and {roaming} on patrol or roaming,", self.arrived)?
+            }
+        }
+        writeln!(out, " after {:.1} s ({} ticks)", seconds_of(self.ticks), self.ticks)?;
         writeln!(out, "tick, ms:   {}", figures(&self.tick_ms, &["mean", "p99", "max"]))?;
         writeln!(out, "stages, ms: {}", figures(&self.stage_ms, &Stage::ALL.map(|(_, name)| name)))?;
         write!(out, "hash:       {}", self.hash)

@@ -78,5 +78,5 @@ fn a_full_disk_is_a_message() {
 #[cfg(target_os = "linux")]
 #[test]
 fn without_a_display_the_default_demo_runs_and_reports() {
-    assert!(succeed(&std::env::temp_dir(), "").starts_with("1000 of 1000 units in place"));
+    assert!(succeed(&std::env::temp_dir(), "").starts_with("988 of 988 units in place, and 12 on patrol"));
 }

@@ -353,3 +353,51 @@ fn the_player_selects_and_orders_on_a_map_that_is_centred_and_scaled() {
     assert_eq!(player.wait(0.5).drag(MouseButton::Left, &[[-4.5, -3.0], [-1.5, 4.0]]).selected(), [0, 1, 2, 3]);
     player.click(MouseButton::Right, 5.0, -2.0).wait(10.0).assert_first_group_at(5.0, -2.0);
 }
+
+/// The ground rises by 0.5 for each metre eastwards from x = 36.
+fn on_a_hillside() -> Player {
+    let mut player = Player::new();
+    let grid = Grid::new(64, 64).unwrap();
+    let heights = Heights::from_fn(grid.size(), |at| 20.0 + 0.5 * (at.x - 36.0).max(0.0)).unwrap();
+    let terrain = Terrain::flat(&grid).with_heights(heights);
+    player.app.insert_resource(Battlefield::new(grid).with_terrain(terrain).unwrap());
+    player.wait(3.0);
+    player
+}
+
+#[test]
+fn a_box_takes_units_on_high_ground_and_a_right_click_hits_the_hillside() {
+    let mut player = on_a_hillside();
+    assert_eq!(player.select_first_group().selected(), [0, 1, 2, 3]);
+    player.click(MouseButton::Right, 52.0, 26.0).wait(12.0).assert_first_group_at(52.0, 26.0);
+    let mut colliders = player.app.world_mut().query::<&bevy_rapier3d::prelude::Collider>();
+    assert!(colliders.iter(player.app.world()).any(|collider| collider.as_heightfield().is_some()));
+}
+
+#[test]
+fn tools_paint_raise_lower_and_smooth_the_ground_under_the_pointer() {
+    let mut player = on_a_hillside();
+    let terrain = |player: &mut Player| player.wait(0.3).app.world().resource::<Battlefield>().terrain().clone();
+    player.tap(KeyCode::KeyT).drag(MouseButton::Left, &[[40.0, 30.0], [54.0, 30.0]]);
+    assert_eq!([30, 40].map(|y| terrain(&mut player).kind_at(IVec2::new(50, y)).to_owned()), ["road", "grass"]);
+    let height = |player: &mut Player| terrain(player).height_at(vec2(16.0, 30.0)) - 20.0;
+    let raised = height(player.tap(KeyCode::KeyR).click(MouseButton::Left, 16.0, 30.0));
+    let smoothed = height(player.tap(KeyCode::KeyV).click(MouseButton::Left, 16.0, 30.0));
+    let lowered = height(player.tap(KeyCode::KeyF).click(MouseButton::Left, 16.0, 30.0));
+    assert!(
+        raised > 0.8 && (0.3..raised - 0.1).contains(&smoothed) && lowered < 0.0,
+        "{raised}, {smoothed}, {lowered}"
+    );
+}
+
+#[test]
+fn the_camera_stays_above_a_hill_behind_it() {
+    let mut player = on_a_hillside();
+    player.app.world_mut().resource_mut::<CommandQueue>().send(UnitCommand::Raise {
+        at: vec2(32.0, 64.0),
+        radius: 25.0,
+        by: 90.0,
+    });
+    let eye = player.wait(1.0).camera().translation;
+    assert!(eye.y >= player.app.world().resource::<Battlefield>().surface_at(eye.xz()).y + 1.9, "{eye}");
+}

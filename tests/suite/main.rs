@@ -19,6 +19,7 @@ mod rollback;
 mod run;
 mod soak;
 mod steering;
+mod terrain;
 mod ticking;
 mod traffic;
 mod vehicles;

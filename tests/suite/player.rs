@@ -69,7 +69,7 @@ impl Player {
     }
 
     pub fn point(&mut self, x: f32, y: f32) -> &mut Self {
-        let pixel = self.pixel_of(Vec3::new(x, 0.0, y));
+        let pixel = self.pixel_of(self.app.world().resource::<Battlefield>().surface_at(vec2(x, y)));
         self.point_at_pixel(pixel)
     }
 

@@ -10,7 +10,8 @@ use super::thumbnail::{Subject, Thumbnail};
 use super::widgets::{optional_slider, submit_field, typed_path};
 use crate::files::Result;
 use crate::formation::Ink;
-use crate::game::formations::{Entry, Formations};
+use crate::game::MapUnits;
+use crate::game::formations::{Entry, Formations, typical_radius};
 use crate::game::reform::Reform;
 use crate::game::selection::Selection;
 use crate::game::session::Request;
@@ -36,7 +37,7 @@ pub(super) struct Section<'w, 's> {
     formations: ResMut<'w, Formations>,
     selection: Res<'w, Selection>,
     battlefield: Res<'w, Battlefield>,
-    units: Query<'w, 's, &'static Unit>,
+    units: MapUnits<'w, 's>,
     events: MessageReader<'w, 's, bevy::window::WindowEvent>,
     commands: Commands<'w, 's>,
     state: Local<'s, State>,
@@ -80,11 +81,12 @@ impl Section<'_, '_> {
                 }
             }
         });
-        let tally = |(count, most): (usize, f32), unit: &Unit| (count + 1, unit.radius.max(most));
+        let store = &self.units.state().units;
         let (count, radius) = match self.selection.units() {
-            [] => self.units.iter().fold((0, 0.1), tally),
-            selected => self.units.iter_many(selected).fold((0, 0.1), tally),
+            [] => (store.roster.len(), typical_radius((0..store.roster.len()).map(|row| store.view(row)))),
+            selected => (selected.len(), typical_radius(self.units.each(selected))),
         };
+        let radius = radius.unwrap_or(Unit::DEFAULT.radius);
         let mut entry = self.formations.current().clone();
         self.state
             .thumbnail

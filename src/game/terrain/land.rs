@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::game::draw::{Canvas, CurrentRelief, Quality, Relief, Shape, Vertex};
 use crate::game::view::{Sight, View, level};
-use crate::map::CellRect;
+use crate::map::{CellRect, Terrain};
 use crate::sim::{Battlefield, TerrainChanged};
 
 /// The quads along each side of a chunk.
@@ -20,6 +20,9 @@ const QUAD_PIXELS: f32 = 17.0;
 /// The land goes on for this many cells beyond the map, and so many times the map's size.
 const BEYOND_CELLS: i32 = 400;
 const BEYOND_SIZES: i32 = 2;
+/// Within so many metres beyond the map, its colour fades to this.
+const FADE_METRES: f32 = 30.0;
+const MEADOW: Vec4 = Vec4::new(115.0, 145.0, 76.0, 0.0);
 /// A skirt hangs this many quads' widths from a chunk's edge, and hides the cracks to coarser ones.
 const SKIRT_QUADS: f32 = 1.5;
 /// With more chunks than this, all are meshed afresh as they come into view.
@@ -41,12 +44,16 @@ fn area_of((step, corner): Key) -> CellRect {
     CellRect { min: corner, max: corner + step * QUADS }
 }
 
-fn mesh(relief: &Relief, (step, corner): Key) -> Chunk {
+fn mesh(relief: &Relief, terrain: &Terrain, (step, corner): Key) -> Chunk {
     let vertex = |at: IVec2| {
         let cell = corner + at * step;
         // The mean of four points, so that a road narrower than a quad fades instead of breaking up.
         let around = CellRect::new(0, 0, 2, 2).cells().map(|offset| relief.at(cell + (offset * 2 - 1) * (step / 4)));
         let color: Vec4 = around.map(|sample| Vec4::from(sample.color.map(f32::from)) / 4.0).sum();
+        // The map's edge runs on, and would streak the distance with its colours. Only water does.
+        let is_wet = terrain.water_level() == Some(relief.at(cell).height);
+        let beyond = terrain.bounds().nearest_point(cell.as_vec2()).distance(cell.as_vec2());
+        let color = color.lerp(MEADOW, if is_wet { 0.0 } else { (beyond / FADE_METRES).min(1.0) });
         let position = level(cell.as_vec2()).with_y(relief.at(cell).height);
         Vertex { position: position.into(), uv: [0.0; 2], color: color.to_array().map(|channel| channel as u8) }
     };
@@ -94,7 +101,7 @@ pub(super) fn draw_land(
     let side = COARSEST_STEP * QUADS;
     let mut open: Vec<Key> = area.blocks(side).cells().map(|at| (COARSEST_STEP, at * side)).collect();
     while let Some(key @ (step, corner)) = open.pop() {
-        let chunk = chunks.0.entry(key).or_insert_with(|| mesh(relief, key));
+        let chunk = chunks.0.entry(key).or_insert_with(|| mesh(relief, battlefield.terrain(), key));
         if !area_of(key).overlaps(area)
             || !view.sees_box(chunk.min - Vec3::Y * step as f32, chunk.max + Vec3::Y * step as f32)
         {
