@@ -10,6 +10,7 @@ use crate::sim::ticks_in;
 
 const EXAMPLES: &str = "Examples:
   tercio play parade
+  tercio play parade --seconds 16 --film tercio.gif
   tercio play --units 10000 --record game.toml
   tercio play --model fox.glb --idle-clip Survey";
 
@@ -43,6 +44,9 @@ pub(super) struct Args {
     /// Save the last frame
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
+    /// Write an animation of the scenario, or of its first --seconds, and quit
+    #[arg(long, value_name = "GIF")]
+    film: Option<PathBuf>,
     /// How much detail to draw [default: low on a software adapter, otherwise high]
     #[arg(long, ignore_case = true)]
     quality: Option<Quality>,
@@ -71,6 +75,7 @@ pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
         model,
         record: args.record,
         screenshot: args.screenshot,
+        film: args.film,
         ticks: args.seconds.map(ticks_in),
         threads: args.threads,
         quality: args.quality,

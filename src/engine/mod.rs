@@ -14,6 +14,8 @@ mod index;
 mod movement;
 mod orders;
 mod paths;
+#[cfg(feature = "game")]
+mod preview;
 mod runner;
 mod spawning;
 mod state;
@@ -23,10 +25,14 @@ mod time;
 #[cfg(feature = "game")]
 pub(crate) use movement::agent_of;
 pub(crate) use paths::route_ahead;
+#[cfg(feature = "game")]
+pub(crate) use preview::preview;
 pub(crate) use runner::Engine;
-pub use state::{Approach, Body, CommandId, EntityKey, Move, ObstacleId, Setting, Target, Task, Unit, UnitId};
+pub use state::{
+    Approach, Body, CommandId, EntityKey, Group, Model, Move, ObstacleId, Setting, Target, Task, Unit, UnitId,
+};
 pub(crate) use state::{
-    Event, Group, GroupIndex, Groups, Model, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
+    Event, GroupIndex, Groups, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
 };
 #[cfg(feature = "game")]
 pub(crate) use state::{Progress, UnitStore, Walls};

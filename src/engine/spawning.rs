@@ -6,7 +6,9 @@ use glam::Vec2;
 
 use super::Engine;
 use super::orders::{self, OrdersStage};
-use super::state::{Body, GroupIndex, Move, OrderId, Progress, Rework, State, Task, Told, Unit, UnitId, UnitRecord};
+use super::state::{
+    Body, Group, GroupIndex, Move, OrderId, Progress, Rework, State, Task, Told, Unit, UnitId, UnitRecord,
+};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Result, ensure};
 use crate::formation::{Claims, Formation, FreeGround, Vicinity};
@@ -14,6 +16,13 @@ use crate::map::CellRect;
 use crate::math;
 
 impl Engine {
+    pub fn add_group(&mut self, group: Group) -> Result<()> {
+        ensure!(self.state.groups.find(&group.name).is_none(), "two groups are named `{}`", group.name);
+        self.state.map.terrain.check_class(group.unit.class)?;
+        self.state.groups.0.push(group);
+        Ok(())
+    }
+
     /// Adds units that stand exactly where they are put, each with a heading.
     pub fn spawn_exactly(&mut self, group: &str, poses: &[(Vec2, Vec2)]) -> Result<Vec<UnitId>> {
         self.check_count(poses.len())?;

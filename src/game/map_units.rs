@@ -45,6 +45,18 @@ impl MapUnits<'_, '_> {
         self.all().filter(|&(entity, _)| self.is_selectable(entity))
     }
 
+    /// The entities of those of some units that the player may command.
+    pub fn commanded(&self, units: impl Iterator<Item = UnitId>) -> impl Iterator<Item = Entity> {
+        units.filter_map(|id| self.entities.get(id)).filter(|&entity| self.is_selectable(entity))
+    }
+
+    /// The numbers of some entities, in order.
+    pub fn numbers(&self, entities: &[Entity]) -> Vec<UnitId> {
+        let mut ids: Vec<UnitId> = self.each(entities).map(|unit| unit.id).collect();
+        ids.sort_unstable();
+        ids
+    }
+
     /// Where a unit is drawn in this frame.
     #[inline]
     pub fn drawn(&self, unit: UnitView) -> Vec2 {

@@ -1,55 +1,75 @@
 //! The window's half: input, camera, selection, orders, drawing, panel and overlays. Needs the `game` feature.
 //!
 //! ```text
-//! window events -> presses and gestures -> selection, orders, tools -> Command
+//! window events -> presses and gestures -> selection, tools, aim -> parties -> array, fitting -> Command
 //! Body, Battlefield -> units, terrain, marks -> one render pass
 //! ```
 //!
 //! [`GamePlugins`] adds all of it on top of [`TercioPlugins`](crate::sim::TercioPlugins). Each plugin can also be
 //! added alone. To keep your own camera, leave out [`CameraPlugin`] and mark yours with [`CommandCamera`].
 
+mod aim;
+mod array;
+mod artwork;
+mod banners;
+mod brush;
 mod camera;
+mod chart;
+mod command_camera;
 mod commander;
 mod draw;
+mod finder;
+mod fitting;
+mod folders;
 mod formations;
+mod frontage;
 mod input;
+mod interface;
 mod map_units;
 mod notices;
-mod order_gesture;
 mod order_marks;
 mod orders;
+mod organise;
 mod overlays;
 mod panel;
+mod party;
 mod plugins;
 mod probe;
 pub(crate) mod program;
+mod recruits;
 mod reform;
+mod regiments;
 mod selectable;
+mod selected;
 mod selection;
 mod session;
 mod settings;
+mod show;
 mod terrain;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod undo;
 mod units;
 mod view;
 mod wiring;
 
 pub use camera::CameraPlugin;
+pub use command_camera::CommandCamera;
 pub use draw::Quality;
 pub use input::{Action, Tool, UiCover, Way};
 use map_units::MapUnits;
 use notices::Notices;
 pub use orders::OrdersPlugin;
+pub use organise::RegimentsPlugin;
 pub use overlays::{Overlays, OverlaysPlugin};
 pub use panel::PanelPlugin;
 pub use plugins::GamePlugins;
 pub(crate) use probe::{Adapter, probe};
 pub use selectable::Selectable;
-pub use selection::{Selection, SelectionChanged, SelectionPlugin};
+pub use selected::Selection;
+pub use selection::{SelectionChanged, SelectionPlugin};
 pub use terrain::TerrainPlugin;
 pub use tools::ToolsPlugin;
 pub use units::{UnitModel, UnitsPlugin};
-pub use view::CommandCamera;
 use wiring::{GameSystems, add_once};

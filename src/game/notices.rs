@@ -2,19 +2,32 @@
 
 use bevy::prelude::*;
 
-/// Short messages for the player, each with the seconds that it has left on screen.
+/// Short messages for the player.
 #[derive(Resource, Debug, Default)]
-pub(super) struct Notices(Vec<(String, f32)>);
+pub(super) struct Notices {
+    /// Each with the seconds that it has left on screen.
+    passing: Vec<(String, f32)>,
+    /// What to try first. It stays until the player has.
+    pub hint: Option<String>,
+}
 
 impl Notices {
-    const SECONDS: f32 = 9.0;
+    const SECONDS: f32 = 7.0;
+    const BRIEF_SECONDS: f32 = 2.0;
     const MOST: usize = 4;
 
     pub fn post(&mut self, text: impl ToString) {
-        let text = text.to_string();
-        self.0.retain(|(shown, _)| *shown != text);
-        self.0.insert(0, (text, Self::SECONDS));
-        self.0.truncate(Self::MOST);
+        self.post_for(text.to_string(), Self::SECONDS);
+    }
+
+    pub fn post_briefly(&mut self, text: impl ToString) {
+        self.post_for(text.to_string(), Self::BRIEF_SECONDS);
+    }
+
+    fn post_for(&mut self, text: String, seconds: f32) {
+        self.passing.retain(|(shown, _)| *shown != text);
+        self.passing.insert(0, (text, seconds));
+        self.passing.truncate(Self::MOST);
     }
 
     /// Also says it on standard error, where it outlasts the window.
@@ -25,18 +38,18 @@ impl Notices {
         self.post(text);
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    pub fn clear_passing(&mut self) {
+        self.passing.clear();
     }
 
     pub fn age(&mut self, seconds: f32) {
-        self.0.retain_mut(|(_, left)| {
+        self.passing.retain_mut(|(_, left)| {
             *left -= seconds.min(0.25);
             *left > 0.0
         });
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(text, _)| text.as_str())
+        self.passing.iter().map(|(text, _)| text.as_str())
     }
 }

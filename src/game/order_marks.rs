@@ -2,17 +2,16 @@
 
 use bevy::prelude::*;
 
-use super::commander::Ordered;
+use super::aim::Aim;
 use super::draw::{Canvas, Mark};
-use super::formations::{Formations, shortened_to_fit, typical_radius};
-use super::input::{Action, InputState, Tool};
-use super::order_gesture::plan_of_gesture;
-use super::selection::Selection;
+use super::finder::Finder;
+use super::input::{Action, InputState};
+use super::regiments::Regiments;
+use super::selected::Selection;
 use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
-use crate::engine::Progress;
-use crate::math;
-use crate::sim::{Battlefield, Move, Task};
+use crate::engine::{Progress, State, preview};
+use crate::sim::{Task, UnitId};
 
 const GHOST: [u8; 4] = [255, 255, 255, 150];
 const MARKER: [u8; 4] = [255, 232, 110, 255];
@@ -20,6 +19,8 @@ const ROUTE: [u8; 4] = [255, 232, 110, 150];
 const MARKER_SECONDS: f32 = 1.2;
 const MAX_GHOSTS: usize = 20_000;
 const MAX_ROUTES: usize = 32;
+/// While the pointer moves, the ghosts of this many units are worked out again each second.
+const GHOSTS_PER_SECOND: f32 = 100_000.0;
 
 pub(super) struct OrderMarksPlugin;
 
@@ -27,12 +28,17 @@ impl Plugin for OrderMarksPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::draw::DrawPlugin);
         app.init_resource::<Marker>()
+            .init_resource::<Ghosts>()
             .add_systems(Update, (draw_ghosts, draw_marker, draw_queues).in_set(GameSystems::Draw));
         app.add_observer(|ordered: On<Ordered>, mut marker: ResMut<Marker>| {
             *marker = Marker { at: ordered.0, seconds_left: MARKER_SECONDS }
         });
     }
 }
+
+/// The player has sent units to a point.
+#[derive(Event, Debug, Clone, Copy)]
+pub(crate) struct Ordered(pub Vec2);
 
 #[derive(Resource, Default)]
 struct Marker {
@@ -53,45 +59,77 @@ fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, 
     marker.seconds_left -= time.delta_secs().min(0.2);
 }
 
+/// Where the selection would stand if the gesture ended now.
+#[derive(Resource, Default)]
+pub(super) struct Ghosts {
+    aim: Option<Aim>,
+    seconds_since: f32,
+    /// Each spot, with its unit's radius and the colour that a picture gives it.
+    pub places: Vec<(Vec2, f32, Option<[u8; 3]>)>,
+    /// The middle of each party's front, and its facing.
+    fronts: Vec<(Vec2, Vec2)>,
+}
+
+impl Ghosts {
+    /// The simulation itself chooses the places, on a copy of its state, so walls and other units count as they will.
+    fn of(aim: Aim, state: &State, regiments: &Regiments, units: &[UnitId], queued: bool, up: Vec2) -> Self {
+        let mut postings = aim.postings(state, regiments, units, queued, up);
+        for posting in postings.iter_mut().filter(|_| queued) {
+            posting.plan.facing = Some(crate::math::direction_to_bearing(posting.facing));
+        }
+        let orders = postings.iter().map(|posting| (posting.party.units.clone(), posting.plan.clone().into()));
+        let after = preview(state, orders);
+        let shown = postings.iter().flat_map(|posting| &posting.party.units).step_by((units.len() / MAX_GHOSTS) | 1);
+        let places = shown.filter_map(|&id| after.units.get(id));
+        let fronts = postings.iter().filter_map(|posting| {
+            let order = &after.orders[after.units.get(posting.party.units[0])?.assignment.order];
+            let facing = order.facing?;
+            Some((posting.plan.to + order.shift + facing * posting.size.y / 2.0, facing))
+        });
+        Self {
+            seconds_since: 0.0,
+            places: places
+                .map(|unit| (unit.assignment.place.spot, unit.settings.radius, unit.assignment.place.tint))
+                .collect(),
+            fronts: fronts.collect(),
+            aim: Some(aim),
+        }
+    }
+}
+
 fn draw_ghosts(
-    (sight, input, battlefield): (Sight, Res<InputState>, Res<Battlefield>),
-    (selection, formations): (Res<Selection>, Res<Formations>),
-    units: MapUnits,
+    (sight, finder, input, time): (Sight, Finder, Res<InputState>, Res<Time<Real>>),
+    (selection, regiments): (Res<Selection>, Res<Regiments>),
+    mut ghosts: ResMut<Ghosts>,
     mut canvas: ResMut<Canvas>,
-    mut cached: Local<Option<(Move, usize, Vec<Vec2>)>>,
 ) {
-    let gesture = input.gesture.as_ref().filter(|gesture| {
-        gesture.action == Action::Order && gesture.tool == Tool::Select || gesture.uses(Tool::Patrol)
-    });
-    let plan = gesture.and_then(|gesture| plan_of_gesture(gesture, &sight, formations.current(), &battlefield));
-    let Some((plan, view)) = plan.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
-        *cached = None;
+    let aim = input.gesture.as_ref().and_then(|gesture| Aim::of(gesture, &sight, &finder, &selection));
+    let Some((aim, view)) = aim.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
+        *ghosts = default();
         return;
     };
-    let selected = || units.each(selection.units());
-    let count = selection.units().len();
-    let Some(radius) = typical_radius(selected()) else { return };
-    let plan = shortened_to_fit(plan, count, radius, battlefield.grid().size());
-    let travel = (plan.to - math::centroid(selected().map(|unit| unit.body.position))).normalize_or(Vec2::NEG_Y);
-    let facing = plan.facing.map_or(travel, math::bearing_to_direction);
-    // Sampling a picture is slow, so the places are kept upright at the origin and only moved each frame.
-    let shape = Move { to: Vec2::ZERO, facing: None, ..plan.clone() };
-    cached.take_if(|(known, known_count, _)| (&*known, *known_count) != (&shape, count));
-    let (.., places) =
-        cached.get_or_insert_with(|| (shape.clone(), count, shape.places(Vec2::NEG_Y, count, radius).points));
-    let turn = math::rotation_between(Vec2::NEG_Y, facing);
-    let size = radius.max(pixels_at(&view, plan.to, 1.5));
-    let ghosts = places
-        .iter()
-        .step_by(count / MAX_GHOSTS + 1)
-        .map(|&place| Mark::ring(plan.to + turn.rotate(place), size, size, GHOST));
-    canvas.marks.extend(ghosts);
-    let front = places.iter().map(|place| -place.y).fold(0.0, f32::max);
-    let arm = pixels_at(&view, plan.to, 22.0);
-    let tip = plan.to + facing * (front + 1.6 * arm);
-    canvas.marks.extend(
-        [-1.0, 1.0].map(|side| Mark::line(tip, tip + (facing.perp() * side - facing) * arm * 0.7, arm * 0.16, MARKER)),
-    );
+    let state = finder.units.state();
+    if let Aim::Follow(friend) = aim {
+        let ring = |at: Vec2| Mark::ring(at, pixels_at(&view, at, 14.0), pixels_at(&view, at, 3.0), MARKER);
+        return canvas.marks.extend(state.units.get(friend).map(|friend| ring(finder.units.drawn(friend))));
+    }
+    ghosts.seconds_since += time.delta_secs();
+    let is_due = ghosts.seconds_since * GHOSTS_PER_SECOND >= state.units.roster.len() as f32;
+    if ghosts.aim.as_ref().is_none_or(|known| *known != aim && is_due) {
+        let units = finder.units.numbers(selection.units());
+        *ghosts = Ghosts::of(aim, state, &regiments, &units, input.holds(Action::Add), view.up());
+    }
+    let pixel = pixels_at(&view, ghosts.fronts.first().map_or(Vec2::ZERO, |&(front, _)| front), 1.0);
+    canvas.marks.extend(ghosts.places.iter().map(|&(spot, radius, tint)| {
+        let size = radius.max(1.5 * pixel);
+        Mark::ring(spot, size, size, tint.map_or(GHOST, |[red, green, blue]| [red, green, blue, 220]))
+    }));
+    for &(front, facing) in &ghosts.fronts {
+        let tip = front + facing * 26.0 * pixel;
+        let arm =
+            |side: f32| Mark::line(tip, tip + (facing.perp() * side - facing) * 15.0 * pixel, 3.5 * pixel, MARKER);
+        canvas.marks.extend([-1.0, 1.0].map(arm));
+    }
 }
 
 /// The points that a task leads through.

@@ -2,17 +2,21 @@
 
 use bevy::prelude::*;
 
+use super::add_once;
+use super::aim::Aim;
 use super::commander::Commander;
-use super::formations::Formations;
+use super::finder::Finder;
 use super::input::{Action, Gesture, Press, Tool};
-use super::order_gesture::plan_of_gesture;
+use super::order_marks::Ordered;
 use super::reform::Reform;
-use super::selection::Selection;
 use super::view::{Sight, View};
-use super::{Notices, add_once};
-use crate::sim::Task;
+use crate::sim::{Approach, Move, Task};
 
-/// Sends the [`Selection`] where the player points, and shows its places and queued orders on the ground.
+/// Followers keep within this many metres of a friend, and so many more for the root of their number.
+const FOLLOW_METRES: f32 = 2.0;
+const FOLLOW_METRES_PER_ROOT: f32 = 1.2;
+
+/// Sends the [`Selection`](super::Selection) where the player points, and shows its places and queued orders on the ground.
 #[derive(Debug, Default)]
 pub struct OrdersPlugin;
 
@@ -20,7 +24,6 @@ impl Plugin for OrdersPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
-        app.init_resource::<Selection>().init_resource::<Formations>().init_resource::<Notices>();
         app.add_plugins(super::order_marks::OrderMarksPlugin);
         app.add_observer(order_by_gesture).add_observer(order_by_key).add_observer(order_at);
     }
@@ -36,43 +39,57 @@ pub(crate) struct OrderAt {
 fn order_by_gesture(
     gesture: On<Gesture>,
     sight: Sight,
-    formations: Res<Formations>,
+    finder: Finder,
     mut tool: ResMut<Tool>,
     mut commander: Commander,
 ) {
-    let patrols = gesture.uses(Tool::Patrol);
-    if gesture.action != Action::Order && !patrols {
+    // As in most games, the order button first puts down a tool.
+    if gesture.action == Action::Order || gesture.tool.gives_an_order() {
+        *tool = Tool::Select;
+    }
+    if let Some(aim) = Aim::of(&gesture, &sight, &finder, &commander.selection) {
+        send(&mut commander, &sight, &aim, gesture.modifiers.add, gesture.uses(Tool::Patrol));
+    }
+}
+
+fn order_at(order: On<OrderAt>, sight: Sight, mut commander: Commander) {
+    let aim = Aim::Point { to: commander.battlefield.clamp(order.to), facing: None };
+    send(&mut commander, &sight, &aim, order.queue, false);
+}
+
+fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, patrols: bool) {
+    let units = commander.selected();
+    if units.is_empty() {
         return;
     }
-    // As in most games, the order button first puts down a tool.
-    if (std::mem::take(&mut *tool) == Tool::Select || patrols)
-        && let Some(plan) = plan_of_gesture(&gesture, &sight, formations.current(), &commander.battlefield)
-    {
-        commander.send_selection(plan, gesture.modifiers.add, patrols);
-    }
-}
-
-fn order_at(order: On<OrderAt>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
-    let plan = formations
-        .current()
-        .plan(commander.battlefield.clamp(order.to), sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
-    commander.send_selection(plan, order.queue, false);
-}
-
-fn order_by_key(
-    press: On<Press>,
-    mut formations: ResMut<Formations>,
-    mut tool: ResMut<Tool>,
-    mut commander: Commander,
-) {
-    match press.action {
-        Action::Stop => commander.order_selection(Task::Stop, press.modifiers.add),
-        Action::Hold => commander.order_selection(Task::Hold, press.modifiers.add),
-        Action::Use(Tool::Patrol) => *tool = Tool::Patrol,
-        Action::NextFormation => {
-            formations.chosen = (formations.chosen + 1) % formations.entries.len();
-            commander.commands.queue(Reform::WhereTheyStand);
+    let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
+    let postings = aim.postings(commander.units.state(), &commander.regiments, &units, queue, up);
+    let marked = match *aim {
+        Aim::Point { to, .. } => to,
+        Aim::Line(ref line) => line[line.len() / 2],
+        Aim::Follow(friend) => {
+            let within = FOLLOW_METRES + FOLLOW_METRES_PER_ROOT * ((units.len() - 1) as f32).sqrt();
+            commander.order(units, Approach::to(friend).within(within).into(), queue);
+            commander.units.state().units.get(friend).map_or(Vec2::ZERO, |friend| friend.body.position)
         }
+    };
+    commander.commands.trigger(Ordered(marked));
+    commander.post_as(postings, queue, |posting| match posting.plan.clone() {
+        // A patrol faces the way that it goes, on each of its legs.
+        plan if patrols && posting.party.entry.artwork.is_none() => {
+            Task::Patrol(Move { facing: None, ..plan }, vec![posting.party.centre])
+        }
+        plan if patrols => Task::Patrol(plan, vec![posting.party.centre]),
+        plan => plan.into(),
+    });
+}
+
+fn order_by_key(press: On<Press>, mut tool: ResMut<Tool>, mut commander: Commander) {
+    match press.action {
+        Action::Stop => commander.order(commander.selected(), Task::Stop, press.modifiers.add),
+        Action::Hold => commander.order(commander.selected(), Task::Hold, press.modifiers.add),
+        Action::Use(picked) if picked.gives_an_order() => *tool = picked,
+        Action::NextFormation => commander.commands.queue(Reform::Next),
         _ => {}
     }
 }

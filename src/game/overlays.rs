@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::draw::{Canvas, Mark};
 use super::order_marks::pixels_at;
-use super::selection::Selection;
+use super::selected::Selection;
 use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
 use crate::engine::{UnitView, route_ahead};

@@ -4,7 +4,8 @@ use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
 use super::{
-    CameraPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, SelectionPlugin, TerrainPlugin, ToolsPlugin, UnitsPlugin,
+    CameraPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, RegimentsPlugin, SelectionPlugin, TerrainPlugin,
+    ToolsPlugin, UnitsPlugin,
 };
 
 /// Every plugin of this module.
@@ -17,6 +18,7 @@ impl PluginGroup for GamePlugins {
             .add(CameraPlugin)
             .add(SelectionPlugin)
             .add(OrdersPlugin)
+            .add(RegimentsPlugin)
             .add(ToolsPlugin)
             .add(TerrainPlugin)
             .add(UnitsPlugin::default())

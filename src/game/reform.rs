@@ -1,90 +1,145 @@
-//! Putting units into the formation that the player has just picked or changed.
+//! Putting units into the formation that the player has just picked or adjusted.
 
+use bevy::ecs::system::Command as _;
 use bevy::prelude::*;
 
 use super::commander::Commander;
-use super::formations::{Formations, shortened_to_fit, typical_radius};
+use super::formations::{Entry, Formations};
+use super::party::{self, Party};
+use super::regiments::Regiments;
+use super::selected::Selection;
+use super::undo::Change;
 use super::view::{Sight, View};
-use crate::engine::{Order, Progress, State, UnitView};
-use crate::math;
-use crate::sim::{Command, GroupIndex};
+use super::{MapUnits, array};
+use crate::crowd::MAX_AGENTS;
+use crate::sim::{Core, UnitId};
 
-/// Puts the selection, or everyone if there is none, into the current formation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Re-forms the selection, or everyone if there is none. Queue it as one of Bevy's commands.
+#[derive(Debug, Clone)]
 pub(crate) enum Reform {
-    WhereTheyStand,
-    /// A march that is under way goes on.
-    WhereTheyGo,
+    /// Each regiment takes a shape, or all together make a picture. A march that is under way goes on.
+    Pick(Entry),
+    /// The next in the list, where they stand.
+    Next,
+    /// Each party takes on the settings in which the second differs from the first.
+    Adjust(Box<[Entry; 2]>),
+    Reset,
+}
+
+/// The selection, or else everyone.
+pub(crate) fn subjects(units: &MapUnits, selection: &Selection) -> Vec<UnitId> {
+    match selection.units() {
+        [] => units.selectable().map(|(_, unit)| unit.id).collect(),
+        selected => units.numbers(selected),
+    }
+}
+
+/// The one party that would make a picture.
+pub(crate) fn cast(units: &MapUnits, selection: &Selection, regiments: &Regiments, entry: Entry) -> Option<Party> {
+    let all = subjects(units, selection);
+    let cast = if selection.units().is_empty() { party::main_body(units.state(), all) } else { all };
+    Party::new(units.state(), regiments, cast, entry)
 }
 
 impl bevy::ecs::system::Command for Reform {
     type Out = ();
 
     fn apply(self, world: &mut World) {
-        _ = world.run_system_cached_with(reform, self);
+        let centre =
+            if matches!(self, Self::Next) { |party: &Party| party.centre } else { |party: &Party| party.destination };
+        let Ok(mut parties) = world.run_system_cached_with(choose, self) else { return };
+        parties.iter_mut().for_each(|party| fit_army(world, party));
+        _ = world.run_system_cached_with(send, (parties, centre));
     }
 }
 
-fn reform(In(how): In<Reform>, sight: Sight, formations: Res<Formations>, mut commander: Commander) {
-    let mut chosen: Vec<(Entity, UnitView)> = match commander.selection.units() {
-        [] => commander.units.selectable().collect(),
-        selected => selected.iter().filter_map(|&entity| Some((entity, commander.units.get(entity)?))).collect(),
+/// The parties, each with its new formation.
+fn choose(
+    In(reform): In<Reform>,
+    (units, selection, regiments): (MapUnits, Res<Selection>, Res<Regiments>),
+    mut formations: ResMut<Formations>,
+) -> Vec<Party> {
+    let subjects = subjects(&units, &selection);
+    let mut parties = party::keeping_pictures(units.state(), &regiments, &subjects);
+    let Some(largest) = parties.first() else { return parties };
+    let picked = match reform {
+        Reform::Pick(entry) => entry,
+        Reform::Next => formations.after(&largest.entry).clone(),
+        Reform::Adjust(change) => {
+            parties.retain_mut(|party| adjust(&mut party.entry, &change));
+            keep_sampling(&mut formations, &change[1]);
+            return parties;
+        }
+        Reform::Reset => {
+            parties.retain(|party| party.entry != party.entry.reset());
+            parties.iter_mut().for_each(|party| party.entry = party.entry.reset());
+            parties.iter().for_each(|party| keep_sampling(&mut formations, &party.entry));
+            return parties;
+        }
     };
-    chosen.sort_unstable_by_key(|(_, unit)| unit.id);
-    let (mut units, views): (Vec<Entity>, Vec<UnitView>) = chosen.into_iter().unzip();
-    let Some(stance) = Stance::of(commander.units.state(), &views, how) else { return };
-    let map_size = commander.units.state().map.grid().size();
-    let count = match formations.current().places(units.len(), stance.radius, map_size) {
-        Ok(places) => places.points.len(),
-        Err(error) => return commander.notices.post(error),
-    };
-    let plan = formations.current().plan(stance.centre, sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
-    let plan = shortened_to_fit(plan, count, stance.radius, map_size);
-    let facing = plan.facing.unwrap_or(math::direction_to_bearing(stance.facing));
-    let plan = plan.facing(facing);
-    if count != units.len() {
-        commander.notices.post("Units were added or removed, because this picture has Fit the army on.");
+    if picked.artwork.is_some() {
+        return cast(&units, &selection, &regiments, picked).into_iter().collect();
     }
-    if count > units.len() {
-        let group = commander.units.state().groups.at(stance.group).name.clone();
-        return commander.recruit(group, (count - units.len()) as u32, stance.centre, Some((units, plan)));
+    let mut parties = party::by_regiment(units.state(), &regiments, &subjects);
+    for Party { entry, .. } in &mut parties {
+        *entry = Entry { spacing: picked.spacing.or(entry.spacing), ..picked.clone() };
     }
-    if count < units.len() {
-        commander.send(Command::Remove(units.split_off(count).into()));
-    }
-    commander.order(units, plan.into(), false);
+    parties
 }
 
-/// What some units keep when they change formation.
-struct Stance {
-    centre: Vec2,
-    facing: Vec2,
-    radius: f32,
-    /// The group that recruits join.
-    group: GroupIndex,
+/// Tells whether the change concerns the entry.
+fn adjust(entry: &mut Entry, [before, after]: &[Entry; 2]) -> bool {
+    if entry.artwork != before.artwork {
+        return false;
+    }
+    if entry.artwork.is_some() {
+        entry.clone_from(after);
+        return true;
+    }
+    entry.spacing = if after.spacing == before.spacing { entry.spacing } else { after.spacing };
+    entry.width = if after.width == before.width { entry.width } else { after.width };
+    entry.facing = if after.facing == before.facing { entry.facing } else { after.facing };
+    true
 }
 
-impl Stance {
-    fn of(state: &State, units: &[UnitView], how: Reform) -> Option<Self> {
-        let first = units.first()?;
-        let (min, max) = math::bounds(units.iter().map(|unit| unit.body.position));
-        let is_whole = |order: &&Order| {
-            order.members.len() == units.len()
-                && units.iter().all(|unit| unit.assignment.order == first.assignment.order)
-        };
-        let order = Some(&state.orders[first.assignment.order]).filter(is_whole);
-        // Keeping the centre of their last order, when it is as good, stops a formation creeping with each change.
-        let kept_centre = order.and_then(|order| {
-            let centre = order.task.plan()?.to;
-            let is_there = order.progress > Progress::UnderWay || Rect { min, max }.inflate(1.0).contains(centre);
-            (is_there || how == Reform::WhereTheyGo).then_some(centre)
-        });
-        let heading = || math::centroid(units.iter().map(|unit| unit.body.heading)).normalize_or(Vec2::NEG_Y);
-        Some(Self {
-            centre: kept_centre.unwrap_or((min + max) / 2.0),
-            facing: order.and_then(|order| order.facing).unwrap_or_else(heading),
-            radius: typical_radius(units.iter().copied())?,
-            group: first.group,
-        })
+/// How a picture is sampled belongs to the picture, and so stays in the list. Its size and facing do not.
+fn keep_sampling(formations: &mut Formations, entry: &Entry) {
+    if let Some(index) = formations.position(entry).filter(|_| entry.artwork.is_some()) {
+        let listed = &mut formations.0[index];
+        let [spacing, facing] =
+            [(listed.spacing, entry.spacing), (listed.facing, entry.facing)].map(|(old, new)| new.and(old));
+        *listed = Entry { spacing, facing, ..entry.clone() };
     }
+}
+
+/// Adds or removes units until there is one for each block of the party's picture, if the player has asked for that.
+fn fit_army(world: &mut World, party: &mut Party) {
+    let is_possible = |&blocks: &usize| party.entry.fit_army && (1..=MAX_AGENTS).contains(&blocks);
+    let Some(wanted) = party.entry.block_count().filter(is_possible) else { return };
+    let state = Core::state_of(world);
+    let first_new = state.units.roster.next_id();
+    if wanted < party.units.len() {
+        Change::Remove(party.units.split_off(wanted)).apply(world);
+    } else if let Some(first) = state.units.get(party.units[0]).filter(|_| wanted > party.units.len()) {
+        let group = state.groups.at(first.group).clone();
+        Change::Recruit { group, count: (wanted - party.units.len()) as u32, at: party.centre }.apply(world);
+        let new: Vec<UnitId> = (first_new.0..Core::state_of(world).units.roster.next_id().0).map(UnitId).collect();
+        for (&unit, &regiment) in new.iter().zip(party.regiments.iter().take(1).cycle()) {
+            world.resource_mut::<Regiments>().transfer(unit, regiment);
+        }
+        party.units.extend(new);
+        _ = world.run_system_cached_with(select_too, party.units.clone());
+    }
+    party.army.count = party.units.len();
+}
+
+fn select_too(In(party): In<Vec<UnitId>>, units: MapUnits, mut selection: ResMut<Selection>) {
+    if !selection.units().is_empty() {
+        let both: Vec<Entity> = selection.units().iter().copied().chain(units.commanded(party.into_iter())).collect();
+        selection.set(both);
+    }
+}
+
+fn send(In((parties, centre)): In<(Vec<Party>, fn(&Party) -> Vec2)>, sight: Sight, mut commander: Commander) {
+    commander.post(array::reform(parties, centre, sight.view().as_ref().map_or(Vec2::NEG_Y, View::up)), false);
 }

@@ -2,21 +2,27 @@
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::banners::Banners;
 use super::camera::Rig;
 use super::draw::{Canvas, Mark};
+use super::finder::Finder;
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
+use super::regiments::Regiments;
 use super::selectable::Selectable;
-use super::view::{Sight, View, body_height, level};
+use super::selected::{ControlGroups, Selection};
+use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
-use crate::engine::UnitView;
-use crate::sim::{Battlefield, Unit};
+use crate::sim::Unit;
 
-const SELECTED: [u8; 4] = [150, 255, 130, 235];
+/// A pale ring with a dark edge shows on grass, road and water alike.
+const SELECTED: [u8; 4] = [255, 250, 190, 255];
+const RING_EDGE: [u8; 4] = [16, 28, 12, 170];
 const HOVERED: [u8; 4] = [255, 255, 255, 170];
-const BOX_FILL: [u8; 4] = [150, 255, 130, 40];
+const BOX_FILL: [u8; 4] = [255, 250, 190, 36];
+/// A ring has an edge from this many pixels of radius on.
+const EDGED_RING_PIXELS: f32 = 6.0;
 /// A ring smaller than this many pixels a metre would be lost under its unit, and is not worth drawing by the thousand.
 const LEAST_RING_SCALE: f32 = 4.0;
 
@@ -28,33 +34,12 @@ impl Plugin for SelectionPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
+        add_once(app, super::regiments::RegimentListPlugin);
+        app.init_resource::<Banners>();
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
         app.register_type::<SelectionChanged>().register_type::<super::CommandCamera>().register_type::<Selectable>();
         app.add_observer(select_by_gesture).add_observer(select_by_key);
         app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
-    }
-}
-
-/// The units that the player's orders go to.
-#[derive(Resource, Debug, Default, Clone, PartialEq)]
-pub struct Selection(Vec<Entity>);
-
-impl Selection {
-    /// The selected units. Despawned and disabled ones drop out within a frame.
-    pub fn units(&self) -> &[Entity] {
-        &self.0
-    }
-
-    /// Selects exactly these units.
-    pub fn set(&mut self, units: impl IntoIterator<Item = Entity>) {
-        self.0 = units.into_iter().collect();
-        self.0.sort_unstable();
-        self.0.dedup();
-    }
-
-    /// Whether a unit is selected.
-    pub fn contains(&self, unit: Entity) -> bool {
-        self.0.binary_search(&unit).is_ok()
     }
 }
 
@@ -63,71 +48,28 @@ impl Selection {
 #[non_exhaustive]
 pub struct SelectionChanged;
 
-#[derive(Resource, Default)]
-struct ControlGroups([Vec<Entity>; 10]);
-
-/// Finds units by where they are on screen.
-#[derive(SystemParam)]
-pub(crate) struct Finder<'w, 's> {
-    units: MapUnits<'w, 's>,
-    battlefield: Res<'w, Battlefield>,
-    transforms: Query<'w, 's, &'static GlobalTransform, With<Unit>>,
-}
-
-impl Finder<'_, '_> {
-    /// Where each unit stands in the map's space. A game's own entity is at the height that the game gives it.
-    fn feet(&self) -> impl Fn(Entity, UnitView) -> Vec3 {
-        let frame = self.battlefield.frame();
-        let to_map = frame.world_from_map().inverse();
-        // In 2D, z is only the order of drawing.
-        let has_height = to_map.transform_vector3(Vec3::Y).y > 0.0;
-        move |entity, unit| {
-            let own = self.transforms.get(entity).ok().filter(|_| has_height);
-            let position = self.units.drawn(unit);
-            let standing = self.battlefield.terrain().height_for(unit.settings.class, position);
-            // A transform that is left at 0, or is at the middle of a standing body, says nothing new.
-            let is_own = |height: &f32| {
-                *height != 0.0 && !(0.0..body_height(unit.settings.radius)).contains(&(height - standing))
-            };
-            level(position)
-                .with_y(own.map(|at| to_map.transform_point3(at.translation()).y).filter(is_own).unwrap_or(standing))
-        }
+fn taken_by(gesture: &Gesture, view: &View, finder: &Finder, regiments: &Regiments, banners: &Banners) -> Vec<Entity> {
+    if !gesture.is_click() {
+        return finder.within(view, Rect::from_corners(gesture.from(), gesture.to())).collect();
     }
-
-    fn within(&self, view: &View, rect: Rect) -> impl Iterator<Item = (Entity, Vec3)> {
-        let feet = self.feet();
-        self.units.selectable().filter_map(move |(entity, unit)| {
-            let feet = feet(entity, unit);
-            view.touches(rect, feet, unit.settings.radius).then_some((entity, feet))
-        })
-    }
-
-    /// The unit nearest to the camera of those under a pixel.
-    pub fn under(&self, view: &View, pixel: Vec2) -> Option<Entity> {
-        let depth = |feet: Vec3| feet.distance_squared(view.eye());
-        self.within(view, Rect::from_corners(pixel, pixel))
-            .min_by(|a, b| depth(a.1).total_cmp(&depth(b.1)))
-            .map(|(entity, _)| entity)
-    }
-
-    fn taken_by(&self, view: &View, gesture: &Gesture) -> Vec<Entity> {
-        let inside = |rect| self.within(view, rect).map(|(entity, _)| entity);
-        if !gesture.is_click() {
-            return inside(Rect::from_corners(gesture.from(), gesture.to())).collect();
-        }
-        let kind = |entity| self.units.get(entity).map(|unit| unit.group);
-        match self.under(view, gesture.from()) {
-            Some(unit) if gesture.double => inside(view.viewport).filter(|&other| kind(other) == kind(unit)).collect(),
-            unit => unit.into_iter().collect(),
-        }
+    let unit = finder.under(view, gesture.from());
+    let of_unit = || regiments.of(finder.units.get(unit.filter(|_| gesture.double)?)?.id);
+    match banners.at(gesture.from()).or_else(of_unit) {
+        Some(regiment) => finder.units.commanded(regiments.members(regiment, finder.units.state())).collect(),
+        None => unit.into_iter().collect(),
     }
 }
 
-fn select_by_gesture(gesture: On<Gesture>, sight: Sight, finder: Finder, mut selection: ResMut<Selection>) {
+fn select_by_gesture(
+    gesture: On<Gesture>,
+    (sight, finder): (Sight, Finder),
+    (regiments, banners): (Res<Regiments>, Res<Banners>),
+    mut selection: ResMut<Selection>,
+) {
     let Some(view) = sight.view().filter(|_| gesture.uses(Tool::Select)) else { return };
     let before = selection.clone();
     let mut taken = Selection::default();
-    taken.set(finder.taken_by(&view, &gesture));
+    taken.set(taken_by(&gesture, &view, &finder, &regiments, &banners));
     let both = before.0.iter().chain(&taken.0).copied();
     match gesture.modifiers {
         modifiers if modifiers.toggle => {
@@ -154,10 +96,10 @@ fn select_by_key(
         Action::Cancel if *tool != Tool::Select => *tool = Tool::Select,
         Action::Cancel => selection.set([]),
         Action::Group(digit) => match groups.0.get_mut(usize::from(digit)) {
-            Some(group) if press.modifiers.toggle => group.clone_from(&selection.0),
-            Some(group) if group.iter().any(is_at_hand) => {
+            Some(group) if press.modifiers.toggle => group.clone_from(&selection),
+            Some(group) if group.0.iter().any(is_at_hand) => {
                 let kept = if press.modifiers.add { selection.0.clone() } else { Vec::new() };
-                selection.set(group.iter().copied().filter(is_at_hand).chain(kept));
+                selection.set(group.0.iter().copied().filter(is_at_hand).chain(kept));
             }
             _ => return,
         },
@@ -202,7 +144,7 @@ fn draw_selection(
     let Some(view) = sight.view() else { return };
     let dragged = input.gesture.as_ref().filter(|gesture| gesture.uses(Tool::Select) && !gesture.is_click());
     let hovered = match dragged {
-        Some(gesture) => finder.taken_by(&view, gesture),
+        Some(gesture) => finder.within(&view, Rect::from_corners(gesture.from(), gesture.to())).collect(),
         None => input.over_world(&cover).and_then(|pixel| finder.under(&view, pixel)).into_iter().collect(),
     };
     for (units, color) in [(&selection.0, SELECTED), (&hovered, HOVERED)] {
@@ -216,11 +158,18 @@ fn draw_selection(
                 .sees(feet, 2.0 * unit.settings.radius)
                 .filter(|&scale| scale > LEAST_RING_SCALE || index % stride == 0)
             {
-                let radius = (1.35 * unit.settings.radius).max(1.5 / scale);
-                canvas.marks.push(
-                    Mark::ring(feet.xz(), radius, (0.22 * radius).max(1.2 / scale), color)
-                        .raised(feet.y - view.lift(feet.xz()).y),
-                );
+                let radius = (1.25 * unit.settings.radius).max(1.5 / scale);
+                let thickness = (0.2 * radius).max(1.0 / scale);
+                let height = feet.y - view.lift(feet.xz()).y;
+                // Under a picture the rings take its colours, and so fill it in.
+                let tint = unit.assignment.place.tint.filter(|_| color == SELECTED);
+                if tint.is_none() && radius * scale > EDGED_RING_PIXELS {
+                    canvas.marks.push(
+                        Mark::ring(feet.xz(), radius + 0.6 * thickness, 2.2 * thickness, RING_EDGE).raised(height),
+                    );
+                }
+                let color = tint.map_or(color, |[red, green, blue]| [red, green, blue, 255]);
+                canvas.marks.push(Mark::ring(feet.xz(), radius, thickness, color).raised(height));
             }
         }
     }

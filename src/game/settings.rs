@@ -1,6 +1,6 @@
-//! What is kept between runs, in the platform's usual folders: bindings, formations and saved games.
+//! What is kept between runs: bindings, the list of formations, and how things look.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bevy::prelude::*;
 use leafwing_input_manager::prelude::InputMap;
@@ -9,51 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::Notices;
 use super::camera::Rig;
 use super::draw::Quality;
+use super::folders::{Folders, unused};
 use super::formations::{Entry, Formations};
 use super::input::{Action, Binding};
+use super::interface::Interface;
 use crate::files::{Context, Result, ensure, read_text, write_whole};
 
 const VERSION: u32 = 1;
 const SAVE_EVERY_SECONDS: f32 = 1.0;
-
-#[derive(Resource, Debug, Clone)]
-pub(crate) struct Folders {
-    pub settings_file: PathBuf,
-    pub saves: PathBuf,
-}
-
-/// `path`, or the first of `name-2`, `name-3` and so on that does not exist.
-pub(super) fn unused(path: &Path) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
-    std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
-}
-
-impl Folders {
-    pub fn usual() -> Self {
-        let folders = directories::ProjectDirs::from("", "", "tercio");
-        let (config, data) = folders
-            .as_ref()
-            .map_or((Path::new("."), Path::new(".")), |folders| (folders.config_dir(), folders.data_dir()));
-        Self { settings_file: config.join("settings.toml"), saves: data.join("saves") }
-    }
-
-    /// A path for a new save. It never replaces an older one.
-    pub fn unused_save(&self, name: &str) -> PathBuf {
-        let name = name.trim().replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), "_");
-        unused(&self.saves.join(format!("{name}.toml")))
-    }
-
-    /// The newest first.
-    pub fn saves(&self) -> Vec<PathBuf> {
-        let files = self.saves.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        let mut saves: Vec<PathBuf> =
-            files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
-        saves.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
-        saves
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -69,6 +32,7 @@ struct Settings {
     /// Unset, it goes by the graphics adapter.
     quality: Option<Quality>,
     edge_scrolling: Option<bool>,
+    interface_scale: Option<f32>,
     /// Only those that differ from the defaults.
     binding: Vec<Rebound>,
     formation: Vec<Entry>,
@@ -119,16 +83,18 @@ pub(super) fn install(app: &mut App, folders: Folders, forced_quality: Option<Qu
         world.resource_mut::<Notices>().warn(format!("{error}. {outcome}"));
         moved.then(default)
     });
-    let Settings { quality, edge_scrolling, binding, formation, .. } = loaded.clone().unwrap_or_default();
+    let Settings { quality, edge_scrolling, interface_scale, binding, formation, .. } =
+        loaded.clone().unwrap_or_default();
     if let Some(quality) = forced_quality.or(quality) {
         world.insert_resource(quality);
     }
     world.resource_mut::<Rig>().edge_scrolling = edge_scrolling.unwrap_or(true);
+    world.resource_mut::<Interface>().set_scale(interface_scale.unwrap_or(1.0));
     for mut table in world.query::<&mut InputMap<Action>>().iter_mut(world) {
         binding.iter().for_each(|rebound| Binding::claim(rebound.action, &rebound.to, &mut table));
     }
     if !formation.is_empty() {
-        world.insert_resource(Formations { entries: formation, chosen: 0 });
+        world.insert_resource(Formations::from_saved(formation));
     }
     let settings = loaded.map(|_| current(world, quality));
     let quality = *world.resource::<Quality>();
@@ -145,8 +111,9 @@ fn current(world: &mut World, quality: Option<Quality>) -> Settings {
         version: VERSION,
         quality,
         edge_scrolling: Some(world.resource::<Rig>().edge_scrolling),
+        interface_scale: Some(world.resource::<Interface>().scale).filter(|&scale| scale != 1.0),
         binding: changed.map(|action| Rebound { action, to: Binding::all_of(action, &table) }).collect(),
-        formation: world.resource::<Formations>().entries.clone(),
+        formation: world.resource::<Formations>().0.clone(),
     }
 }
 

@@ -2,21 +2,23 @@
 
 use bevy::prelude::*;
 
+use super::brush::{ToolSettings, dabs, painted};
 use super::camera::Rig;
 use super::commander::Commander;
 use super::draw::{Canvas, Mark};
+use super::finder::Finder;
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
-use super::selection::{Finder, Selection};
-use super::view::{Sight, View};
-use super::{GameSystems, Notices, add_once};
-use crate::map::CellRect;
-use crate::sim::{Clock, Command, CommandQueue, Task};
+use super::recruits::new_group;
+use super::selected::Selection;
+use super::undo::Change;
+use super::view::Sight;
+use super::{GameSystems, add_once};
+use crate::sim::{Clock, Command, Task, UnitId};
 
 pub(crate) const SPEEDS: (f32, f32) = (0.125, 8.0);
 /// The group that the hero keys steer, unless one unit is selected.
 const HERO_GROUP: &str = "hero";
-/// A stroke raises the ground at points this many radii apart, each by so many radii.
-const DAB_SPACING: f32 = 0.5;
+/// Each dab raises the ground by this many radii.
 const RISE_PER_DAB: f32 = 0.15;
 const BUILD: [u8; 4] = [255, 255, 255, 130];
 const DESTROY: [u8; 4] = [255, 90, 60, 150];
@@ -30,28 +32,9 @@ impl Plugin for ToolsPlugin {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
         add_once(app, super::draw::DrawPlugin);
-        app.init_resource::<ToolSettings>()
-            .init_resource::<Lifted>()
-            .init_resource::<Selection>()
-            .init_resource::<Notices>();
+        app.init_resource::<ToolSettings>().init_resource::<Lifted>();
         app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool);
         app.add_systems(Update, (steer_hero.in_set(GameSystems::Respond), draw_tool.in_set(GameSystems::Draw)));
-    }
-}
-
-#[derive(Resource, Debug)]
-pub(crate) struct ToolSettings {
-    pub brush_cells: i32,
-    pub obstacle_seconds: f32,
-    pub recruits: u32,
-    /// What the paint tool lays, and the radius of all the tools for the ground.
-    pub ground: String,
-    pub ground_radius: f32,
-}
-
-impl Default for ToolSettings {
-    fn default() -> Self {
-        Self { brush_cells: 2, obstacle_seconds: 10.0, recruits: 25, ground: "road".into(), ground_radius: 6.0 }
     }
 }
 
@@ -61,15 +44,17 @@ struct Lifted(Option<Entity>);
 
 fn use_keys(
     press: On<Press>,
-    selection: Res<Selection>,
+    (selection, ids): (Res<Selection>, Query<&UnitId>),
     mut tool: ResMut<Tool>,
     mut clock: ResMut<Clock>,
-    mut queue: ResMut<CommandQueue>,
+    mut commands: Commands,
 ) {
     match press.action {
-        Action::Use(picked) if picked != Tool::Patrol => *tool = if *tool == picked { Tool::Select } else { picked },
+        Action::Use(picked) if !picked.gives_an_order() => *tool = if *tool == picked { Tool::Select } else { picked },
         Action::Remove if !selection.units().is_empty() => {
-            queue.send(Command::Remove(selection.units().to_vec().into()))
+            let mut units: Vec<UnitId> = ids.iter_many(selection.units()).copied().collect();
+            units.sort_unstable();
+            commands.queue(Change::Remove(units));
         }
         Action::Pause => clock.paused = !clock.paused,
         Action::Step => {
@@ -95,47 +80,6 @@ fn pick_up(
     }
 }
 
-/// The cells that a tool covers along some pixels, as few rectangles as is easy.
-fn painted(tool: Tool, trail: &[Vec2], settings: &ToolSettings, sight: &Sight) -> Vec<CellRect> {
-    let Some(view) = sight.view() else { return Vec::new() };
-    let (trail, side) = match tool {
-        Tool::Wall => (trail, settings.brush_cells),
-        Tool::Demolish => (trail, settings.brush_cells + 2),
-        Tool::Paint => (trail, settings.ground_radius as i32),
-        Tool::Obstacle => (&trail[trail.len() - 1..], settings.brush_cells + 2),
-        _ => return Vec::new(),
-    };
-    let locate =
-        |&pixel: &Vec2| if tool == Tool::Demolish { sight.pick(pixel).unwrap_or_default() } else { view.ground(pixel) };
-    let points: Vec<Vec2> = trail.iter().take(1).chain(trail).map(locate).collect();
-    let mut rects: Vec<CellRect> = Vec::new();
-    for leg in points.windows(2) {
-        let steps = (2.0 * leg[0].distance(leg[1])).ceil().max(1.0);
-        for step in 0..=steps as u32 {
-            let corner = (leg[0].lerp(leg[1], step as f32 / steps) - side as f32 / 2.0).round().as_ivec2();
-            let dab = CellRect::new(corner.x, corner.y, side, side);
-            match rects.last_mut() {
-                Some(last) if last.union(dab).size().min_element() == side => *last = last.union(dab),
-                _ => rects.push(dab),
-            }
-        }
-    }
-    rects
-}
-
-/// The middles of the circles that a tool for heights works on along some pixels.
-fn dabs(tool: Tool, trail: &[Vec2], radius: f32, view: &View) -> Vec<Vec2> {
-    let mut dabs: Vec<Vec2> = Vec::new();
-    for &pixel in trail.iter().filter(|_| matches!(tool, Tool::Raise | Tool::Lower | Tool::Smooth)) {
-        let point = view.ground(pixel);
-        dabs.extend(dabs.is_empty().then_some(point));
-        while let Some(&last) = dabs.last().filter(|last| last.distance(point) >= DAB_SPACING * radius) {
-            dabs.push(last.move_towards(point, DAB_SPACING * radius));
-        }
-    }
-    dabs
-}
-
 fn use_tool(
     gesture: On<Gesture>,
     sight: Sight,
@@ -145,28 +89,29 @@ fn use_tool(
 ) {
     let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
     let at = commander.battlefield.clamp(view.ground(gesture.to()));
-    for rect in painted(gesture.tool, &gesture.trail, &settings, &sight) {
-        let lasts = (gesture.tool == Tool::Obstacle).then_some(settings.obstacle_seconds);
-        commander.send(match gesture.tool {
-            Tool::Demolish => Command::Clear(rect),
-            Tool::Paint => Command::Paint { rect, kind: settings.ground.clone() },
-            _ => Command::Block { rect, lasts },
-        });
-    }
     let radius = settings.ground_radius;
-    for at in dabs(gesture.tool, &gesture.trail, radius, &view) {
-        commander.send(match gesture.tool {
-            Tool::Raise => Command::Raise { at, radius, by: RISE_PER_DAB * radius },
-            Tool::Lower => Command::Raise { at, radius, by: -RISE_PER_DAB * radius },
-            _ => Command::Smooth { at, radius },
-        });
-    }
-    if gesture.tool == Tool::Recruit {
-        let groups = &commander.units.state().groups;
-        let selected = commander.units.each(commander.selection.units()).next();
-        let group = selected.map(|unit| groups.at(unit.group)).or(groups.0.first());
-        let group = group.map_or("units".into(), |group| group.name.clone());
-        commander.recruit(group, settings.recruits, at, None);
+    let rects = painted(gesture.tool, &gesture.trail, gesture.modifiers.freehand, &settings, &sight);
+    let on_cells = rects.into_iter().map(|rect| match gesture.tool {
+        Tool::Demolish => Command::Clear(rect),
+        Tool::Paint => Command::Paint { rect, kind: settings.ground.clone() },
+        tool => Command::Block { rect, lasts: (tool == Tool::Obstacle).then_some(settings.obstacle_seconds) },
+    });
+    let on_heights = dabs(gesture.tool, &gesture.trail, radius, &view).into_iter().map(|at| match gesture.tool {
+        Tool::Raise => Command::Raise { at, radius, by: RISE_PER_DAB * radius },
+        Tool::Lower => Command::Raise { at, radius, by: -RISE_PER_DAB * radius },
+        _ => Command::Smooth { at, radius },
+    });
+    let commands: Vec<Command> = on_cells.chain(on_heights).collect();
+    match gesture.tool {
+        // An obstacle undoes itself.
+        Tool::Obstacle => commands.into_iter().for_each(|command| commander.send(command)),
+        Tool::Recruit => {
+            let team = commander.units.selectable().next().map_or(0, |(_, unit)| unit.settings.team);
+            let group = new_group(commander.units.state(), settings.recruit_kind, settings.recruit_color, team);
+            commander.commands.queue(Change::Recruit { group, count: settings.recruits, at });
+        }
+        _ if !commands.is_empty() => commander.commands.queue(Change::Map(commands)),
+        _ => {}
     }
     if let Some(unit) = lifted.0.take().filter(|_| gesture.tool == Tool::Lift && !gesture.is_click()) {
         commander.send(Command::Place { unit: unit.into(), to: at });
@@ -190,7 +135,7 @@ fn draw_tool(
     let Some(view) = sight.view().filter(|_| *tool != Tool::Select) else { return };
     let color = if *tool == Tool::Demolish { DESTROY } else { BUILD };
     canvas.marks.extend(
-        painted(*tool, &trail, &settings, &sight)
+        painted(*tool, &trail, gesture.is_some_and(|gesture| gesture.modifiers.freehand), &settings, &sight)
             .iter()
             .map(|rect| Mark::rect(rect.min.as_vec2(), rect.max.as_vec2(), color)),
     );
@@ -202,7 +147,7 @@ fn draw_tool(
         Tool::Lift if lifted.0.is_some() && gesture.is_some() => {
             canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)])
         }
-        Tool::Lift | Tool::Patrol => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
+        Tool::Lift | Tool::Patrol | Tool::Line => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
         _ => {}
     }
 }
@@ -218,7 +163,7 @@ fn steer_hero(
         sight.view().map_or(Vec2::ZERO, |view| view.along_ground(input.direction(Action::Hero)).normalize_or_zero());
     if direction == Vec2::ZERO {
         if let Some((hero, _)) = steered.take() {
-            commander.order(vec![hero], Task::Stop, false);
+            commander.order(commander.units.numbers(&[hero]), Task::Stop, false);
         }
         return;
     }
@@ -229,7 +174,7 @@ fn steer_hero(
         steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);
     let Some(hero) = hero.or(selected.first().copied()) else { return };
     if steered.is_none_or(|(_, last)| last.distance(direction) > 0.05) {
-        commander.order(vec![hero], Task::Drive(direction), false);
+        commander.order(commander.units.numbers(&[hero]), Task::Drive(direction), false);
         *steered = Some((hero, direction));
     }
     // The camera follows once the hero nears the edge of the view.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::window::PrimaryWindow;
 use bevy_rapier3d::prelude::{QueryFilter, ReadRapierContext};
 
+use super::command_camera::Cameras;
 use crate::map::{CellRect, Terrain};
 use crate::sim::Battlefield;
 
@@ -16,11 +16,6 @@ const MAX_REACH: f32 = 5000.0;
 const RAY_STEP_SHARE: f32 = 0.4;
 const LEAST_RAY_STEP: f32 = 0.1;
 const MAX_RAY_STEPS: usize = 500;
-
-/// Marks the camera that the player selects and orders through, and that Tercio draws on.
-#[derive(Component, Reflect, Debug, Clone, Copy, Default, bevy::render::extract_component::ExtractComponent)]
-#[reflect(Component, Default)]
-pub struct CommandCamera;
 
 /// A position of the map at height 0.
 pub(crate) fn level(position: Vec2) -> Vec3 {
@@ -179,25 +174,25 @@ impl View {
 
 #[derive(SystemParam)]
 pub(crate) struct Sight<'w, 's> {
-    cameras: Query<
+    cameras: Cameras<'w, 's>,
+    lenses: Query<
         'w,
         's,
         (&'static Camera, &'static Projection, &'static Transform, &'static GlobalTransform, Has<ChildOf>),
-        With<CommandCamera>,
     >,
-    windows: Query<'w, 's, &'static Window, With<PrimaryWindow>>,
     physics: ReadRapierContext<'w, 's>,
     battlefield: Res<'w, Battlefield>,
 }
 
 impl Sight<'_, '_> {
+    /// `None` with no active camera, or while its window is minimised.
     pub fn view(&self) -> Option<View> {
-        let ((camera, projection, local, global, has_parent), window) =
-            (self.cameras.iter().next()?, self.windows.iter().next()?);
+        let (camera, projection, local, global, has_parent) = self.lenses.get(self.cameras.active()?).ok()?;
+        let size = self.cameras.window_size()?;
         let viewport = camera.logical_viewport_rect().filter(|_| camera.viewport.is_some());
         let transform = if has_parent { *global } else { (*local).into() };
         let transform = (self.battlefield.frame().world_from_map().inverse() * transform.affine()).into();
-        let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, window.size())));
+        let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, size)));
         let is_level = self.battlefield.terrain().heights().is_none() && self.battlefield.terrain().floor() == 0.0;
         Some(View { terrain: (!is_level).then(|| self.battlefield.terrain.clone()), ..view })
     }

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+/// The side of a sector in cells.
+pub(crate) const SECTOR: i32 = 16;
+
 /// The steps to the four cells beside one, clockwise from east.
 pub(crate) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
@@ -54,6 +57,11 @@ impl CellRect {
     /// The point of the rectangle that is nearest to `point`.
     pub(crate) fn nearest_point(self, point: Vec2) -> Vec2 {
         point.max(self.min.as_vec2()).min(self.max.as_vec2())
+    }
+
+    /// The corners of its cells, row by row.
+    pub(crate) fn corners(self) -> impl Iterator<Item = IVec2> {
+        Self { max: self.max + 1, ..self }.cells()
     }
 
     pub(crate) fn is_empty(self) -> bool {

@@ -7,10 +7,8 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::{CellRect, Footprint, Grid, Paces, SIDES};
+use super::{CellRect, Footprint, Grid, Paces, SECTOR, SIDES};
 
-/// The side of a sector in cells.
-pub(crate) const SECTOR: i32 = 16;
 const SOLID: u8 = u8::MAX;
 
 /// The middle of an open stretch of a sector's edge that is about equally quick all along, such as a road.

@@ -110,13 +110,23 @@ impl Terrain {
         if index == self.kinds.len() {
             self.kinds.push(kind.into());
         }
+        self.fill(rect, index as u8 + 1);
+        Ok(())
+    }
+
+    /// Takes the paint off some cells, and returns them.
+    pub(crate) fn unpaint(&mut self, rect: CellRect) -> CellRect {
+        self.fill(rect, 0);
+        rect
+    }
+
+    fn fill(&mut self, rect: CellRect, paint: u8) {
         let CellRect { min, max } = rect.intersection(self.bounds());
         let painted = Arc::make_mut(&mut self.painted);
         painted.resize(self.size.element_product() as usize, 0);
         for y in (min.y..max.y).filter(|_| min.x < max.x) {
-            painted[(y * self.size.x + min.x) as usize..(y * self.size.x + max.x) as usize].fill(index as u8 + 1);
+            painted[(y * self.size.x + min.x) as usize..(y * self.size.x + max.x) as usize].fill(paint);
         }
-        Ok(())
     }
 
     /// The height of the ground at a point, under any water.
@@ -229,7 +239,18 @@ impl Terrain {
             let height = self.height_at(corner.as_vec2());
             (corner, height + (wanted(self, corner.as_vec2()) - height) * nearness * nearness)
         };
-        let moved: Vec<(IVec2, f32)> = corners.cells().map(moved).collect();
+        self.move_corners(corners.cells().map(moved).collect());
+        CellRect { min: changed.min - 1, ..changed }.intersection(self.bounds())
+    }
+
+    /// Sets the heights of the corners of some cells. Returns the cells that may have changed.
+    pub(crate) fn set_heights(&mut self, rect: CellRect, heights: &[f32]) -> Result<CellRect> {
+        ensure!(rect.intersection(self.bounds()) == rect, "`rect` is not all on the map");
+        self.move_corners(rect.corners().zip(heights.iter().copied()).collect());
+        Ok(rect.grown(1).intersection(self.bounds()))
+    }
+
+    fn move_corners(&mut self, moved: Vec<(IVec2, f32)>) {
         if self.heights().is_none_or(|heights| heights.size() != self.size + 1) {
             // Only the corners of cells can be moved. Slopes come from those alone, so no other cell changes.
             self.heights = Heights::from_fn(self.size, |corner| self.height_at(corner)).ok().map(Arc::new);
@@ -237,7 +258,6 @@ impl Terrain {
         if let Some(heights) = self.heights.as_mut().map(Arc::make_mut) {
             moved.into_iter().for_each(|(corner, height)| heights.set(corner, height));
         }
-        CellRect { min: changed.min - 1, ..changed }.intersection(self.bounds())
     }
 
     fn painted_index(&self, cell: IVec2) -> Option<usize> {

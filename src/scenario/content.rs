@@ -1,6 +1,6 @@
 //! What a scenario holds.
 
-use bevy::prelude::*;
+use glam::Vec2;
 
 use crate::map::{Grid, Terrain};
 use crate::sim::{Checkpoint, Command, Group};
@@ -36,10 +36,18 @@ pub struct Scenario {
     pub(crate) terrain: Terrain,
     pub(super) groups: Vec<(Group, Start)>,
     /// By tick.
-    pub(super) events: Vec<(u32, Command)>,
+    pub(crate) events: Vec<(u32, Command)>,
     pub(super) exact: Option<ExactState>,
     /// Why a saved game could not be opened exactly.
     pub(super) warning: Option<String>,
+    /// Its events start again once its length is up.
+    pub(crate) loops: bool,
+    /// In a window, its events after the first tick wait until the player asks for them.
+    pub(crate) waits: bool,
+    /// Its events are a game that was played.
+    pub(crate) is_replay: bool,
+    /// What the window keeps with a saved game, such as its camera.
+    pub(crate) window: toml::Table,
 }
 
 /// The state of a saved game. It stands in for the map, the groups and its own `setup`.
@@ -90,22 +98,17 @@ impl Scenario {
             events: Vec::new(),
             exact: None,
             warning: None,
+            loops: false,
+            waits: false,
+            is_replay: false,
+            window: toml::Table::new(),
         }
     }
 
-    /// Gives a scenario without groups an empty one, so that the units a player adds can be recorded.
-    #[cfg(feature = "game")]
-    pub(crate) fn with_a_group(mut self) -> Self {
-        if self.groups.is_empty() && self.exact.is_none() {
-            self.groups.push((Group { name: "units".into(), ..default() }, Start::Exactly(Vec::new())));
-        }
-        self
-    }
-
-    /// The same start with other events.
+    /// A replay of some events from the same start.
     #[cfg(feature = "game")]
     pub(crate) fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {
-        Self { events, ticks, ..self.clone() }
+        Self { events, ticks, is_replay: true, loops: false, waits: false, ..self.clone() }
     }
 
     pub(super) fn unit_count(&self) -> usize {

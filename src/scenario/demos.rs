@@ -18,7 +18,8 @@ macro_rules! demos {
 }
 
 /// The first is the default.
-pub(crate) const DEMOS: [Demo; 7] = demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde"];
+pub(crate) const DEMOS: [Demo; 8] =
+    demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde", "blank"];
 
 pub(crate) fn named(name: &Path) -> Option<&'static Demo> {
     DEMOS.iter().find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
@@ -29,11 +30,17 @@ pub(super) fn names() -> String {
 }
 
 impl Demo {
+    /// Read without loading the rest.
+    #[cfg(feature = "game")]
+    pub fn description(&self) -> &'static str {
+        self.text.lines().find_map(|line| line.strip_prefix("description = ")).unwrap_or_default().trim_matches('"')
+    }
+
     pub fn load(&self, units: Option<u32>) -> Result<Scenario> {
         let as_written = Scenario::parse(self.text, "")?;
         let Some(units) = units else { return Ok(as_written) };
         let widest = (MAX_SIDE - 1) as f32 / as_written.grid.size().max_element() as f32;
-        let stretch = (units as f32 / as_written.unit_count() as f32).sqrt().clamp(1.0, widest);
+        let stretch = (units as f32 / as_written.unit_count().max(1) as f32).sqrt().clamp(1.0, widest);
         read::scenario(self.text, Path::new(""), Some(units), stretch)
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
-use super::reader::{Reader, time};
+use super::reader::{GROUP_KEYS, Reader, time};
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
@@ -16,9 +16,9 @@ const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
-const ACTIONS: [&str; 18] = [
+const ACTIONS: [&str; 21] = [
     "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "paint", "raise", "smooth", "obstacle",
-    "block", "clear", "spawn", "remove", "place", "tune",
+    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group",
 ];
 
 impl Reader<'_> {
@@ -72,6 +72,16 @@ impl Reader<'_> {
             "smooth" => {
                 let at = self.point(only(&[&["at", "radius"]])?.need("at")?)?;
                 Ok(Command::Smooth { at, radius: table.need("radius")?.number()? })
+            }
+            "unpaint" => Ok(Command::Unpaint(self.rect(only(&[&["rect"]])?.need("rect")?)?)),
+            "heights" => {
+                let rect = self.rect(only(&[&["rect", "heights"]])?.need("rect")?)?;
+                let heights = table.need("heights")?.list()?.map(Value::number).collect::<Result<_>>()?;
+                Ok(Command::SetHeights { rect, heights })
+            }
+            "group" => {
+                only(&[GROUP_KEYS, &Setting::ALL.map(Setting::key)])?;
+                self.kind_of_unit(table, default()).map(Command::AddGroup)
             }
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
             "hold" => only(&[ORDER]).and_then(|_| order(Task::Hold)),

@@ -93,6 +93,12 @@ impl<'a> Value<'a> {
         Ok(Table { text: self.text, offset: self.value.span().start, entries })
     }
 
+    /// A table that is kept as it is, whatever its keys.
+    pub fn plain_table(self) -> Result<toml::Table> {
+        let deserializer = toml::de::ValueDeserializer::from(self.value.clone());
+        serde::Deserialize::deserialize(deserializer).map_err(|_| self.wrong("a table"))
+    }
+
     pub fn string(self) -> Result<&'a str> {
         self.value.get_ref().as_str().ok_or_else(|| self.wrong("text in quotes"))
     }

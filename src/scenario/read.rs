@@ -8,14 +8,13 @@ use toml::de::DeTable;
 
 use super::content::ExactState;
 use super::fields::{Table, Value, line_of};
-use super::reader::{Reader, time};
+use super::reader::{GROUP_KEYS, Reader, time};
 use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate, write};
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Checkpoint, Command, Group, Model, Setting, Unit, ticks_in};
+use crate::sim::{Checkpoint, Command, Group, Setting, Unit, ticks_in};
 
-const MAX_VARIATION: f32 = 0.9;
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
 
 pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f32) -> Result<Scenario> {
@@ -50,6 +49,10 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         "event",
         "setup",
         "state",
+        "loop",
+        "waits",
+        "replay",
+        "window",
     ]])?;
     root.need("version")?.whole(1, VERSION.into())?;
     let mut reader = Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new() };
@@ -68,6 +71,10 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         events: Vec::new(),
         exact: None,
         warning: None,
+        loops: root.flag("loop")?,
+        waits: root.flag("waits")?,
+        is_replay: root.flag("replay")?,
+        window: root.optional("window", Value::plain_table)?.unwrap_or_default(),
     };
     for table in root.tables("group")? {
         let (group, start) = reader.group(table, Unit::default().with_all(&avoidance))?;
@@ -95,6 +102,9 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
     let mut census = validate::Census::of(&scenario);
     for ((_, command), table, _) in &events {
         census.take(command).map_err(|error| table.error(error))?;
+    }
+    if scenario.loops {
+        ensure!(scenario.ticks > 0, "a scenario that has `loop` needs `seconds` over 0");
     }
     if let Some(state) = root.optional("state", Value::table)? {
         let setup = events.iter().filter(|(.., is_setup)| *is_setup).map(|(event, ..)| event.clone()).collect();
@@ -172,32 +182,9 @@ impl Reader<'_> {
     }
 
     fn group(&self, table: Table, base: Unit) -> Result<(Group, Start)> {
-        table.only(&[
-            &["name", "count", "at", "positions", "variation", "model", "color"],
-            &Setting::ALL.map(Setting::key),
-        ])?;
+        table.only(&[GROUP_KEYS, &["count", "at", "positions"], &Setting::ALL.map(Setting::key)])?;
         table.either("positions", "count").and(table.either("positions", "at"))?;
-        let variation = |value: Value| {
-            let share = value.number()?;
-            (0.0..=MAX_VARIATION)
-                .contains(&share)
-                .then_some(share)
-                .ok_or_else(|| value.error(format!("must be from 0 to {MAX_VARIATION}")))
-        };
-        let color = |value: Value| {
-            let digits = value.string()?.trim().trim_start_matches('#');
-            let bytes = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6).map(u32::to_be_bytes);
-            bytes
-                .map(|[_, red, green, blue]| [red, green, blue])
-                .ok_or_else(|| value.error("must look like \"#3366cc\""))
-        };
-        let group = Group {
-            name: table.need("name")?.string()?.into(),
-            unit: base.with_all(&self.settings(table)?),
-            variation: table.optional("variation", variation)?.unwrap_or(0.0),
-            model: table.optional("model", |model| model.choice(Model::ALL))?,
-            color: table.optional("color", color)?,
-        };
+        let group = self.kind_of_unit(table, base)?;
         let Some(list) = table.get("positions") else {
             return Ok((
                 group,

@@ -9,7 +9,7 @@ use super::fields::{Table, Value};
 use crate::files::{Error, Result};
 use crate::formation::Picture;
 use crate::map::CellRect;
-use crate::sim::{Setting, ticks_in};
+use crate::sim::{Group, Model, Setting, Unit, ticks_in};
 
 /// A year.
 const MAX_SECONDS: f64 = 31_536_000.0;
@@ -41,7 +41,32 @@ pub(crate) fn class_number(names: &[String], name: &str) -> Result<u8> {
     number.map(|number| number as u8).ok_or_else(|| Error::new(format!("unknown class `{name}`; {known}")))
 }
 
+/// The keys that say what the units of a group are like, besides their settings.
+pub(super) const GROUP_KEYS: &[&str] = &["name", "variation", "model", "color"];
+
 impl Reader<'_> {
+    /// Reads the [`GROUP_KEYS`], and settings on top of some others.
+    pub fn kind_of_unit(&self, table: Table, base: Unit) -> Result<Group> {
+        let variation = |value: Value| {
+            let share = value.number()?;
+            Group::check_variation(share).map(|()| share).map_err(|error| value.locate(error))
+        };
+        let color = |value: Value| {
+            let digits = value.string()?.trim().trim_start_matches('#');
+            let bytes = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6).map(u32::to_be_bytes);
+            bytes
+                .map(|[_, red, green, blue]| [red, green, blue])
+                .ok_or_else(|| value.error("must look like \"#3366cc\""))
+        };
+        Ok(Group {
+            name: table.need("name")?.string()?.into(),
+            unit: base.with_all(&self.settings(table)?),
+            variation: table.optional("variation", variation)?.unwrap_or(0.0),
+            model: table.optional("model", |model| model.choice(Model::ALL))?,
+            color: table.optional("color", color)?,
+        })
+    }
+
     pub fn settings(&self, table: Table) -> Result<Vec<(Setting, f32)>> {
         let given = Setting::ALL.into_iter().filter_map(|setting| Some((setting, table.get(setting.key())?)));
         let read = |(setting, value): (Setting, Value)| {

@@ -20,11 +20,15 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn create(path: &Path, scenario: &Scenario) -> Result<Self> {
-        let mut writer = Writer::new(scenario, 0);
+        let mut writer = Writer::new(&scenario.replayed(Vec::new(), 0), 0);
         let start = std::mem::take(&mut writer.text);
         write_whole(path, |out| out.write_all(start.as_bytes()))?;
         let file = File::options().write(true).open(path).in_file(path)?;
         Ok(Self { path: path.into(), file, length: start.len() as u64, writer })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Appends commands and sets the length to `ticks`. After a failure the next update writes them too.

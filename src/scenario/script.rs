@@ -23,8 +23,11 @@ impl Plugin for ScriptPlugin {
 pub(crate) struct Script {
     /// By tick.
     events: Vec<(u32, Command)>,
+    first_tick: u32,
     /// The tick at which the scenario asks to end.
     pub last_tick: u32,
+    /// It starts again at its last tick.
+    pub loops: bool,
     /// Units that a player has taken over. The script gives them no more orders.
     pub released: FxHashSet<UnitId>,
 }
@@ -33,23 +36,47 @@ impl Script {
     /// `events` and `ticks` count from `first_tick`.
     pub fn new(events: &[(u32, Command)], ticks: u32, first_tick: u32) -> Self {
         let events = events.iter().map(|(tick, command)| (first_tick.saturating_add(*tick), command.clone())).collect();
-        Self { events, last_tick: first_tick.saturating_add(ticks), released: default() }
+        Self { events, first_tick, last_tick: first_tick.saturating_add(ticks), loops: false, released: default() }
+    }
+
+    #[must_use]
+    pub fn looping(self, loops: bool) -> Self {
+        Self { loops, ..self }
+    }
+
+    /// The ticks after which it starts again, if it does.
+    pub(crate) fn period(&self) -> Option<u32> {
+        Some(self.last_tick - self.first_tick).filter(|&ticks| self.loops && ticks > 0)
+    }
+
+    /// The tick of its first round that is like a tick of the game.
+    fn place_of(&self, tick: u32) -> u32 {
+        self.period().map_or(tick, |period| self.first_tick + tick.saturating_sub(self.first_tick) % period)
     }
 
     fn events_from(&self, tick: u32) -> &[(u32, Command)] {
         &self.events[self.events.partition_point(|(own, _)| *own < tick)..]
     }
 
-    /// The events to come, without the released units.
-    pub(super) fn remaining(&self, world: &World) -> Vec<(u32, Command)> {
+    /// The events to come, without the released units. Of a loop they are one round.
+    pub(crate) fn remaining(&self, world: &World) -> Vec<(u32, Command)> {
         let mut unborn = Vec::new();
-        let events = self.events_from(Core::state_of(world).tick).iter().filter_map(|(tick, command)| {
+        let now = Core::state_of(world).tick;
+        let place = self.place_of(now);
+        let ticks_until = |tick: u32| match self.period() {
+            Some(period) => (tick < self.last_tick).then(|| (tick + period - place) % period),
+            None => tick.checked_sub(place),
+        };
+        let mut coming: Vec<(u32, &Command)> =
+            self.events.iter().filter_map(|(tick, command)| Some((now + ticks_until(*tick)?, command))).collect();
+        coming.sort_by_key(|&(tick, _)| tick);
+        let events = coming.into_iter().filter_map(|(tick, command)| {
             match command {
                 Command::Spawn { group, count, .. } => unborn.extend(std::iter::repeat_n(group, *count as usize)),
                 Command::SpawnAt { group, positions } => unborn.extend(std::iter::repeat_n(group, positions.len())),
                 _ => {}
             }
-            Some((*tick, self.without_released(command.clone(), world, &unborn)?))
+            Some((tick, self.without_released(command.clone(), world, &unborn)?))
         });
         events.collect()
     }
@@ -82,7 +109,7 @@ impl Script {
 }
 
 fn play_events(world: &mut World) {
-    let now = Core::state_of(world).tick;
+    let now = world.resource::<Script>().place_of(Core::state_of(world).tick);
     let due = world.resource::<Script>().events_from(now).iter().take_while(|(tick, _)| *tick == now);
     for command in due.map(|(_, command)| command.clone()).collect::<Vec<_>>() {
         if let Some(command) = world.resource::<Script>().without_released(command, world, &[])

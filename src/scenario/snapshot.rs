@@ -43,7 +43,7 @@ impl Scenario {
         });
         let (mut save, setup) = describe(world, name, &Numbering::kept(state), stamped.collect());
         let ticks_left = world.get_resource::<Script>().map_or(0, |script| script.last_tick.saturating_sub(state.tick));
-        if ticks_left > 0 {
+        if ticks_left > 0 && !save.loops {
             save.ticks = ticks_left;
         }
         save.exact = Some(ExactState { checkpoint, setup });
@@ -80,6 +80,10 @@ fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -
     let mut census = Census::of(&scenario);
     all.retain(|(_, (_, command))| command.check().is_ok() && census.take(command).is_ok());
     scenario.ticks = all.last().map_or(0, |(_, (tick, _))| *tick).saturating_add(sim::ticks_in(DEFAULT_SECONDS));
+    if let Some(period) = world.get_resource::<Script>().and_then(Script::period) {
+        scenario.loops = true;
+        scenario.ticks = period;
+    }
     let (setup, script): (Vec<_>, Vec<_>) = all.into_iter().partition(|(is_setup, _)| *is_setup);
     scenario.events = script.into_iter().map(|(_, event)| event).collect();
     (scenario, setup.into_iter().map(|(_, event)| event).collect())

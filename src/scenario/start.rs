@@ -28,7 +28,7 @@ impl Scenario {
         let exact =
             self.exact.as_ref().ok_or_else(|| Error::new(self.warning().unwrap_or("this is not an exact save")))?;
         exact.checkpoint.restore(world);
-        world.insert_resource(Script::new(&self.events, self.ticks, self.first_tick()));
+        world.insert_resource(Script::new(&self.events, self.ticks, self.first_tick()).looping(self.loops));
         Ok(())
     }
 
@@ -40,7 +40,7 @@ impl Scenario {
             };
             sim::apply_command(world, spawn)?;
         }
-        world.insert_resource(Script::new(&self.events, self.ticks, 0));
+        world.insert_resource(Script::new(&self.events, self.ticks, 0).looping(self.loops));
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use super::Scenario;
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Error, Result, ensure};
-use crate::sim::{Approach, Command, Target, Task, Units};
+use crate::sim::{Approach, Command, Group, Target, Task, Units};
 
 /// Refuses, before any place is looked for, groups that cannot possibly fit.
 pub(super) fn groups(scenario: &Scenario) -> Result<()> {
@@ -16,21 +16,22 @@ pub(super) fn groups(scenario: &Scenario) -> Result<()> {
 }
 
 /// Follows who exists as the events go by.
-pub(super) struct Census<'a> {
-    scenario: &'a Scenario,
+pub(super) struct Census {
+    groups: Vec<Group>,
     /// Each unit's group, until it is removed.
     units: Vec<Option<usize>>,
     heads: Vec<usize>,
     open_area: f32,
 }
 
-impl<'a> Census<'a> {
-    fn of_map(scenario: &'a Scenario) -> Self {
+impl Census {
+    fn of_map(scenario: &Scenario) -> Self {
         let open_area = scenario.grid.bounds().cells().filter(|&cell| !scenario.grid.is_solid(cell)).count() as f32;
-        Self { scenario, units: Vec::new(), heads: vec![0; scenario.groups.len()], open_area }
+        let groups = scenario.groups.iter().map(|(group, _)| group.clone()).collect();
+        Self { groups, units: Vec::new(), heads: vec![0; scenario.groups.len()], open_area }
     }
 
-    pub fn of(scenario: &'a Scenario) -> Self {
+    pub fn of(scenario: &Scenario) -> Self {
         let heads: Vec<usize> = scenario.groups.iter().map(|(_, start)| start.count()).collect();
         let units =
             heads.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(Some(group), count)).collect();
@@ -72,7 +73,14 @@ impl<'a> Census<'a> {
                 gone.into_iter().filter_map(|id| self.units[id].take()).for_each(|group| self.heads[group] -= 1);
             }
             Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
+            Command::AddGroup(group) => {
+                ensure!(self.group(&group.name).is_err(), "two groups are named `{}`", group.name);
+                self.groups.push(group.clone());
+                self.heads.push(0);
+            }
             Command::Block { .. }
+            | Command::Unpaint(_)
+            | Command::SetHeights { .. }
             | Command::Obstacle { .. }
             | Command::Paint { .. }
             | Command::Raise { .. }
@@ -82,7 +90,7 @@ impl<'a> Census<'a> {
     }
 
     fn group(&self, name: &str) -> Result<usize> {
-        let names = || self.scenario.groups.iter().map(|(group, _)| group.name.as_str());
+        let names = || self.groups.iter().map(|group| group.name.as_str());
         let unknown = || {
             Error::new(format!(
                 "unknown group `{name}`; the groups are {}",
@@ -115,7 +123,7 @@ impl<'a> Census<'a> {
     fn add(&mut self, group: usize, count: usize, needs_room: bool) -> Result<()> {
         self.heads[group] += count;
         let total = self.heads.iter().sum::<usize>();
-        let template = &self.scenario.groups[group].0;
+        let template = &self.groups[group];
         ensure!(total <= MAX_AGENTS, "{total} units are over the limit of 1,000,000");
         let area = count as f32 * std::f32::consts::PI * template.unit.radius.powi(2);
         ensure!(

@@ -10,7 +10,7 @@ use super::{Scenario, Start, VERSION};
 use crate::files::encode_png;
 use crate::formation::{Formation, Picture};
 use crate::map::{CellRect, Terrain};
-use crate::sim::{Command, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
+use crate::sim::{Command, Group, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
 
 /// A map with more walls than this is smaller as a picture.
 const MAX_LISTED_WALLS: usize = 500;
@@ -109,6 +109,15 @@ impl Writer {
         if !scenario.description.is_empty() {
             writer.key("description", quoted(&scenario.description));
         }
+        writer.flag("loop", scenario.loops);
+        writer.flag("waits", scenario.waits);
+        writer.flag("replay", scenario.is_replay);
+        // The picture comes first, so that a list of saves finds it without reading far.
+        let (picture, rest): (Vec<_>, Vec<_>) = scenario.window.iter().partition(|(key, _)| *key == "picture");
+        for (key, value) in picture.into_iter().chain(rest) {
+            let is_bare = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_');
+            writer.key(&format!("window.{}", if is_bare { key.clone() } else { quoted(key) }), value);
+        }
         let first = writer.text.len();
         writer.start(scenario, scenario.exact.as_ref().map_or(&[], |exact| &exact.setup));
         if let Some(exact) = &scenario.exact {
@@ -133,15 +142,7 @@ impl Writer {
         self.terrain(&scenario.terrain);
         for (group, start) in &scenario.groups {
             self.text += "\n[[group]]\n";
-            self.key("name", quoted(&group.name));
-            self.settings(&group.unit.changes_from(&Unit::default()));
-            self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
-            if let Some((_, name)) = Model::ALL.iter().find(|(model, _)| Some(*model) == group.model) {
-                self.key("model", quoted(name));
-            }
-            if let Some([red, green, blue]) = group.color {
-                self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
-            }
+            self.group(group);
             match start {
                 Start::Square { count, at } => {
                     self.key("count", count);
@@ -151,6 +152,18 @@ impl Writer {
             }
         }
         setup.iter().for_each(|(tick, command)| self.command("setup", *tick, command));
+    }
+
+    fn group(&mut self, group: &Group) {
+        self.key("name", quoted(&group.name));
+        self.settings(&group.unit.changes_from(&Unit::default()));
+        self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
+        if let Some((_, name)) = Model::ALL.iter().find(|(model, _)| Some(*model) == group.model) {
+            self.key("model", quoted(name));
+        }
+        if let Some([red, green, blue]) = group.color {
+            self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+        }
     }
 
     /// The rest of the map's keys, and the classes.
@@ -184,7 +197,10 @@ impl Writer {
 
     fn command(&mut self, table: &str, tick: u32, command: &Command) {
         let (action, units) = match command {
-            Command::Block { rect, .. } | Command::Clear(rect) | Command::Paint { rect, .. }
+            Command::Block { rect, .. }
+            | Command::Clear(rect)
+            | Command::Paint { rect, .. }
+            | Command::Unpaint(rect)
                 if !rect.overlaps(self.bounds) =>
             {
                 return;
@@ -207,6 +223,9 @@ impl Writer {
             Command::Paint { .. } => ("paint", None),
             Command::Raise { .. } => ("raise", None),
             Command::Smooth { .. } => ("smooth", None),
+            Command::Unpaint(_) => ("unpaint", None),
+            Command::SetHeights { .. } => ("heights", None),
+            Command::AddGroup(_) => ("group", None),
             Command::Clear(_) => ("clear", None),
             Command::Spawn { .. } | Command::SpawnAt { .. } => ("spawn", None),
             Command::Remove(units) => ("remove", Some(units)),
@@ -233,7 +252,12 @@ impl Writer {
                 self.key("rect", rect(&cells.intersection(self.bounds)));
                 self.number("lasts", *lasts);
             }
-            Command::Clear(cells) => self.key("rect", rect(&cells.intersection(self.bounds))),
+            Command::SetHeights { rect: cells, heights } => {
+                self.key("rect", rect(cells));
+                self.key("heights", list(heights.iter().map(|height| format!("{height:?}"))));
+            }
+            Command::AddGroup(group) => self.group(group),
+            Command::Clear(cells) | Command::Unpaint(cells) => self.key("rect", rect(&cells.intersection(self.bounds))),
             Command::Spawn { group, count, at } => {
                 self.key("group", quoted(group));
                 self.key("count", count);

@@ -116,6 +116,9 @@ fn apply(world: &mut World, id: CommandId, mut command: Command) -> Result<()> {
         Command::Paint { rect, kind } => edit_terrain(world, |terrain| terrain.paint(*rect, kind).map(|()| *rect))?,
         &Command::Raise { at, radius, by } => edit_terrain(world, |terrain| Ok(terrain.raise(at, radius, by)))?,
         &Command::Smooth { at, radius } => edit_terrain(world, |terrain| Ok(terrain.smooth(at, radius)))?,
+        Command::Unpaint(rect) => edit_terrain(world, |terrain| Ok(terrain.unpaint(*rect)))?,
+        Command::SetHeights { rect, heights } => edit_terrain(world, |terrain| terrain.set_heights(*rect, heights))?,
+        Command::AddGroup(group) => Core::change(world, |engine| engine.add_group(group.clone()))?,
         Command::Tune { settings, .. } => {
             check_classes(world, settings)?;
             tune(world, &units, settings);

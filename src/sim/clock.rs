@@ -66,6 +66,14 @@ impl Clock {
         }
     }
 
+    /// Passes some seconds, and counts the ticks that fall in them as paid.
+    #[cfg(feature = "game")]
+    pub(super) fn take_ticks_in(&mut self, seconds: f32) -> u32 {
+        let owed = self.owed_ticks + seconds * super::TICKS_PER_SECOND as f32;
+        self.owed_ticks = owed.fract();
+        owed as u32
+    }
+
     /// Tells whether a tick is due, and counts it as paid.
     pub(super) fn take_tick(&mut self) -> bool {
         match () {

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Approach, ObstacleId, Setting, Target, Task, UnitId, check_points, check_target};
+use crate::engine::{Approach, Group, ObstacleId, Setting, Target, Task, UnitId, check_points, check_target};
 use crate::files::{Result, ensure};
-use crate::map::CellRect;
+use crate::map::{CellRect, Heights};
 
 /// The most cells that a change to the ground reaches from its middle, or raises it by.
 const MAX_BRUSH: f32 = 500.0;
@@ -110,6 +110,17 @@ pub enum Command {
         /// The circle's radius.
         radius: f32,
     },
+    /// Takes the paint off cells, which are grass or water again as their height decides.
+    Unpaint(CellRect),
+    /// Sets the height of the ground at the corners of some cells.
+    SetHeights {
+        /// The cells.
+        rect: CellRect,
+        /// In rows from north to south. There is one more row and one more column than there are of cells.
+        heights: Vec<f32>,
+    },
+    /// Adds a kind of unit for [`Command::Spawn`] to make. It is refused if its name is taken.
+    AddGroup(Group),
 }
 
 /// Which units a command is for. Those that are disabled or no longer exist are passed over.
@@ -178,7 +189,10 @@ impl Command {
             | Self::Obstacle { .. }
             | Self::Paint { .. }
             | Self::Raise { .. }
-            | Self::Smooth { .. } => None,
+            | Self::Smooth { .. }
+            | Self::Unpaint(_)
+            | Self::SetHeights { .. }
+            | Self::AddGroup(_) => None,
         }
     }
 
@@ -220,7 +234,16 @@ impl Command {
                 ensure!((1.0..=MAX_BRUSH).contains(radius), "`radius` must be from 1 to {MAX_BRUSH} cells");
                 check_points("at", &[*at])
             }
-            Self::Clear(_) | Self::Remove(_) => Ok(()),
+            Self::SetHeights { rect, heights } => {
+                check_target(Target::Rect(*rect))?;
+                let corners = rect.size().as_uvec2() + 1;
+                Heights::new(corners.x, corners.y, heights.clone()).map(drop)
+            }
+            Self::AddGroup(group) => {
+                Group::check_variation(group.variation)?;
+                Setting::ALL.into_iter().try_for_each(|setting| setting.check(group.unit.get(setting)))
+            }
+            Self::Clear(_) | Self::Remove(_) | Self::Unpaint(_) => Ok(()),
         }
     }
 }

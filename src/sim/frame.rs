@@ -180,7 +180,10 @@ impl Frame {
             Command::Tune { settings, .. } => {
                 settings.iter_mut().for_each(|(setting, value)| *value = self.setting_to_map(*setting, *value));
             }
+            Command::SetHeights { heights, .. } => heights.iter_mut().for_each(|height| *height /= self.cell_size),
+            Command::AddGroup(group) => group.unit = self.unit_to_map(&group.unit),
             Command::Block { .. }
+            | Command::Unpaint(_)
             | Command::Clear(_)
             | Command::Remove(_)
             | Command::Face { .. }

@@ -57,12 +57,15 @@ pub use reports::{CutOff, InRange, OutOfRange, TargetLost, UnitArrived};
 pub(crate) use resolve::list_units;
 pub(crate) use schedule::ScriptedCommands;
 pub use schedule::{Stage, TercioSystems, Tick};
+#[cfg(feature = "game")]
+pub(crate) use ticking::run_for;
 pub use ticking::run_tick;
 pub(crate) use timing::StageTimes;
 pub use transforms::{OnGround, TransformSyncPlugin};
 pub(crate) use workers::Workers;
 
 pub use crate::engine::{
-    Approach, Body, CommandId, EntityKey, Move, ObstacleId, Setting, TICKS_PER_SECOND, Target, Task, Unit, UnitId,
+    Approach, Body, CommandId, EntityKey, Group, Model, Move, ObstacleId, Setting, TICKS_PER_SECOND, Target, Task,
+    Unit, UnitId,
 };
-pub(crate) use crate::engine::{Group, GroupIndex, Groups, Model, Seed, seconds_of, ticks_in};
+pub(crate) use crate::engine::{GroupIndex, Groups, Seed, seconds_of, ticks_in};

@@ -36,6 +36,14 @@ fn keep_time(world: &mut World) {
     world.resource_mut::<Clock>().drop_arrears();
 }
 
+/// Lets some simulated seconds pass, even in a pause and however long their ticks take.
+#[cfg(feature = "game")]
+pub(crate) fn run_for(world: &mut World, seconds: f32) {
+    for _ in 0..world.resource_mut::<Clock>().take_ticks_in(seconds) {
+        run_tick(world);
+    }
+}
+
 /// Runs exactly one [`Tick`] now, whatever the [`Clock`] says. Pause the clock to have no others.
 pub fn run_tick(world: &mut World) {
     let began = Instant::now();

@@ -164,13 +164,12 @@ fn a_patrol_goes_there_and_back() {
 }
 
 #[test]
-fn space_reforms_everyone_where_they_stand() {
+fn space_reforms_every_regiment_where_it_stands() {
     let mut player = Player::new();
     let positions = player.tap(KeyCode::Space).wait(6.0).positions();
-    assert!(
-        span(&positions).distance(Vec2::new(6.0, 0.0)) < 0.05
-            && centre(&positions).distance(Vec2::new(30.0, 33.5)) < 0.05
-    );
+    assert!(span(&positions[..4]).distance(Vec2::new(3.6, 0.0)) < 0.05);
+    assert!(centre(&positions[4..]).distance(Vec2::new(34.0, 34.0)) < 0.05);
+    player.assert_first_group_at(26.0, 33.5);
 }
 
 #[test]
@@ -284,9 +283,10 @@ fn the_table_decides_what_a_key_does() {
 #[test]
 fn each_plugin_runs_alone() {
     use tercio::game::*;
-    let plugins: [fn(&mut App) -> &mut App; 7] = [
+    let plugins: [fn(&mut App) -> &mut App; 8] = [
         |app| app.add_plugins(SelectionPlugin),
         |app| app.add_plugins(OrdersPlugin),
+        |app| app.add_plugins(RegimentsPlugin),
         |app| app.add_plugins(ToolsPlugin),
         |app| app.add_plugins(OverlaysPlugin),
         |app| app.add_plugins(CameraPlugin),

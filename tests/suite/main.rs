@@ -5,6 +5,8 @@ mod cli;
 #[cfg(feature = "game")]
 mod controls;
 mod crowd;
+#[cfg(feature = "game")]
+mod embedding;
 mod files;
 mod formations;
 mod host;

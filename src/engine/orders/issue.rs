@@ -41,8 +41,10 @@ pub(super) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, com
             Task::Stop => body.position + body.velocity * BRAKING_SECONDS,
             _ => body.position,
         };
+        // A picture that is told to stand is still a picture.
+        let tint = stage.assignments[row].place.tint.filter(|_| stage.orders[order].policy.stands);
         transfer(stage, row, order);
-        stage.send(row, Place::at(goal));
+        stage.send(row, Place { tint, ..Place::at(goal) });
     }
 }
 

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Setting, Unit, UnitId};
+use crate::files::{Result, ensure};
 use crate::math::chance;
+
+const MAX_VARIATION: f32 = 0.9;
 
 /// The key of every seeded choice.
 #[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
@@ -11,16 +14,22 @@ pub(crate) struct Seed(pub u64);
 
 /// Which built-in model draws a group. The simulation only carries it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Model {
+#[non_exhaustive]
+pub enum Model {
+    /// A soldier on foot.
     Soldier,
+    /// Someone with no weapon.
     Townsperson,
+    /// A cart, which leans with the ground.
     Cart,
+    /// A boat.
     Boat,
+    /// A hawk.
     Flyer,
 }
 
 impl Model {
-    pub const ALL: [(Self, &str); 5] = [
+    pub(crate) const ALL: [(Self, &str); 5] = [
         (Self::Soldier, "soldier"),
         (Self::Townsperson, "townsperson"),
         (Self::Cart, "cart"),
@@ -29,18 +38,34 @@ impl Model {
     ];
 }
 
+/// A kind of unit that commands can spawn by name.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-pub(crate) struct Group {
+#[non_exhaustive]
+pub struct Group {
+    /// What commands call it.
     pub name: String,
+    /// The settings of its units.
     pub unit: Unit,
-    /// Each unit's radius, speed and horizon differ from `unit`'s by up to this share.
+    /// Each unit's radius, speed and horizon differ from `unit`'s by up to this share, which is at most 0.9.
     pub variation: f32,
+    /// Unset, it goes by the units' class and size.
     pub model: Option<Model>,
+    /// In sRGB. Unset, it goes by team.
     pub color: Option<[u8; 3]>,
 }
 
 impl Group {
-    pub fn unit_numbered(&self, id: UnitId, seed: Seed) -> Unit {
+    /// A group of units that are all alike.
+    pub fn new(name: impl Into<String>, unit: Unit) -> Self {
+        Self { name: name.into(), unit, ..Self::default() }
+    }
+
+    pub(crate) fn check_variation(share: f32) -> Result<()> {
+        ensure!((0.0..=MAX_VARIATION).contains(&share), "`variation` must be from 0 to {MAX_VARIATION}");
+        Ok(())
+    }
+
+    pub(crate) fn unit_numbered(&self, id: UnitId, seed: Seed) -> Unit {
         let varied = [Setting::Radius, Setting::Speed, Setting::TimeHorizon].map(|setting| {
             let draw = 2.0 * chance(&[seed.0, id.0.into(), setting as u64]) - 1.0;
             (setting, self.unit.get(setting) * (1.0 + self.variation * draw))
@@ -48,7 +73,7 @@ impl Group {
         self.unit.with_all(&varied)
     }
 
-    pub fn largest_unit(&self) -> Unit {
+    pub(crate) fn largest_unit(&self) -> Unit {
         self.unit.with(Setting::Radius, self.unit.radius * (1.0 + self.variation))
     }
 }

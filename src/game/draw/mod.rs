@@ -19,7 +19,9 @@ pub(crate) use relief::{CurrentRelief, Relief};
 pub(crate) use shape::{Shape, Vertex};
 
 use super::GameSystems;
-use super::view::{CommandCamera, Sight};
+use super::command_camera::CommandCamera;
+use super::interface::Interface;
+use super::view::Sight;
 use crate::sim::Battlefield;
 
 pub(crate) struct DrawPlugin;
@@ -28,6 +30,7 @@ impl Plugin for DrawPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Canvas>()
             .init_resource::<Quality>()
+            .init_resource::<Interface>()
             .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear())
             .init_resource::<CurrentRelief>()
             .add_systems(Update, relief::keep_relief.before(GameSystems::Draw))
@@ -39,7 +42,16 @@ impl Plugin for DrawPlugin {
     }
 }
 
-fn finish_canvas(sight: Sight, battlefield: Res<Battlefield>, mut canvas: ResMut<Canvas>) {
+fn finish_canvas(
+    sight: Sight,
+    battlefield: Res<Battlefield>,
+    (interface, relief): (Res<Interface>, Res<CurrentRelief>),
+    mut canvas: ResMut<Canvas>,
+) {
+    if interface.is_hidden {
+        canvas.marks.clear();
+    }
+    canvas.relief.clone_from(&relief.0);
     canvas.world_from_map = battlefield.frame().world_from_map().into();
     canvas.height_in_view = sight.view().map_or(0.0, |view| view.lift(view.ground(view.viewport.center())).y);
     if battlefield.terrain().heights().is_some() {

@@ -6,8 +6,9 @@ use bevy::core_pipeline::core_2d::main_transparent_pass_2d;
 use bevy::core_pipeline::core_3d::{main_opaque_pass_3d, main_transparent_pass_3d};
 use bevy::core_pipeline::{Core2d, Core2dSystems, Core3d, Core3dSystems};
 use bevy::prelude::*;
-use bevy::render::extract_component::ExtractComponentPlugin;
+use bevy::render::Extract;
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue, ViewQuery};
+use bevy::render::sync_world::RenderEntity;
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewTarget};
 use bevy::render::{ExtractSchedule, MainWorld, RenderApp};
 use rustc_hash::FxHashMap;
@@ -17,19 +18,30 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
 use super::canvas::Batch;
 use super::pipelines::{Kind, Pipelines};
 use super::{Canvas, HAZE, Relief, Shape};
-use crate::game::view::{CommandCamera, eye_of};
+use crate::game::command_camera::CommandCamera;
+use crate::game::view::eye_of;
 
 /// Does nothing in an app that does not render.
+/// Bevy's `ExtractComponentPlugin` would panic here if the game had spawned its camera already.
+fn mark_cameras(cameras: Extract<Query<(RenderEntity, Has<CommandCamera>), With<Camera>>>, mut commands: Commands) {
+    for (camera, is_marked) in &cameras {
+        if is_marked {
+            commands.entity(camera).try_insert(CommandCamera);
+        } else {
+            commands.entity(camera).try_remove::<CommandCamera>();
+        }
+    }
+}
+
 pub(super) fn install(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
-    render_app.init_resource::<Canvas>().add_systems(ExtractSchedule, take_canvas);
+    render_app.init_resource::<Canvas>().add_systems(ExtractSchedule, (take_canvas, mark_cameras));
     render_app.add_systems(
         Core3d,
         draw.after(main_opaque_pass_3d).before(main_transparent_pass_3d).in_set(Core3dSystems::MainPass),
     );
     // Sprites write no depth, so in 2D all this lies on top of them.
     render_app.add_systems(Core2d, draw.after(main_transparent_pass_2d).in_set(Core2dSystems::MainPass));
-    ExtractComponentPlugin::<CommandCamera>::default().build(app);
 }
 
 /// Swapping copies nothing, and gives the main world buffers to fill again.

@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::Canvas;
 use super::palette::color_of;
 use crate::map::{CellRect, Terrain};
 use crate::sim::{Battlefield, TerrainChanged};
@@ -70,7 +69,6 @@ pub(super) fn keep_relief(
     mut changes: MessageReader<TerrainChanged>,
     battlefield: Res<Battlefield>,
     mut current: ResMut<CurrentRelief>,
-    mut canvas: ResMut<Canvas>,
 ) {
     let terrain = battlefield.terrain();
     let changed = changes.read().map(|change| change.rect).reduce(CellRect::union);
@@ -86,5 +84,4 @@ pub(super) fn keep_relief(
         (Some(_), None) => {}
         _ => current.0 = Some(Relief::new(terrain).into()),
     }
-    canvas.relief.clone_from(&current.0);
 }

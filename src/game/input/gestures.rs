@@ -8,13 +8,21 @@ use super::{Action, Tool};
 pub(crate) const CLICK_PIXELS: f32 = 5.0;
 
 /// What a user interface takes for itself. A gesture that begins on it never reaches the world.
-#[derive(Resource, Debug, Default)]
+///
+/// Set it for your own interface. The panel adds its own rectangles to the list, and leaves yours alone.
+#[derive(Resource, Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct UiCover {
     /// Where it is on the window, in logical pixels.
     pub rects: Vec<Rect>,
     /// Whether keys go to a text field.
     pub typing: bool,
+}
+
+impl UiCover {
+    pub(super) fn covers(&self, pixel: Vec2) -> bool {
+        self.rects.iter().any(|rect| rect.contains(pixel))
+    }
 }
 
 /// An action's button went down.

@@ -4,7 +4,9 @@
 //! lost, and each gesture sees the modifiers and the selection as they were at that moment.
 
 mod actions;
+mod bindings;
 mod gestures;
+mod keyboard;
 mod state;
 
 use std::time::Duration;
@@ -15,14 +17,17 @@ use bevy::window::WindowEvent;
 use leafwing_input_manager::prelude::InputMap;
 
 pub use actions::{Action, Tool, Way};
-pub(crate) use actions::{Binding, Button, DEFAULTS};
+pub(crate) use bindings::{Binding, Button, DEFAULTS};
 pub use gestures::UiCover;
 pub(crate) use gestures::{CLICK_PIXELS, Gesture, Grabbed, Modifiers, Press, Scroll};
 pub(crate) use state::InputState;
 
 use super::GameSystems;
+use super::command_camera::Cameras;
 
 const PIXELS_PER_WHEEL_LINE: f32 = 50.0;
+/// A pointer this near to the window's edge scrolls the view.
+pub(crate) const EDGE_PIXELS: f32 = 4.0;
 
 /// Reads the pointer and the keyboard. The plugins that need it add it themselves.
 #[derive(Debug, Default)]
@@ -43,18 +48,24 @@ impl Plugin for InputPlugin {
 fn read_events(world: &mut World, mut cursor: Local<bevy::ecs::message::MessageCursor<WindowEvent>>) {
     let events: Vec<WindowEvent> = cursor.read(world.resource::<Messages<WindowEvent>>()).cloned().collect();
     world.resource_mut::<InputState>().begin_frame();
-    for event in events {
+    let Ok(Some((window, size))) = world.run_system_cached(our_window) else { return };
+    for event in events.into_iter().filter(|event| window_of(event) == Some(window)) {
         let mut input = world.resource_mut::<InputState>();
-        let (button, state) = match event {
-            WindowEvent::KeyboardInput(key) if !key.repeat => (Button::Key(key.key_code), key.state),
-            WindowEvent::MouseButtonInput(mouse) => (Button::Mouse(mouse.button), mouse.state),
+        let (buttons @ [_, button], state) = match event {
+            WindowEvent::KeyboardInput(key) if !key.repeat => {
+                if key.state.is_pressed() && !input.is_any_modifier_held() {
+                    input.key_names.learn(&key);
+                }
+                ([keyboard::by_label(&key), key.key_code].map(Button::Key), key.state)
+            }
+            WindowEvent::MouseButtonInput(mouse) => ([Button::Mouse(mouse.button); 2], mouse.state),
             other => {
-                follow_pointer(world, other);
+                follow_pointer(world, other, size);
                 continue;
             }
         };
         if state.is_pressed() {
-            on_button_down(world, button);
+            on_button_down(world, buttons);
         } else if let Some(gesture) = input.release(button) {
             world.trigger(gesture);
         }
@@ -62,11 +73,31 @@ fn read_events(world: &mut World, mut cursor: Local<bevy::ecs::message::MessageC
     }
 }
 
-fn follow_pointer(world: &mut World, event: WindowEvent) {
+fn our_window(cameras: Cameras) -> Option<(Entity, Vec2)> {
+    cameras.window().map(|(entity, window)| (entity, window.size()))
+}
+
+/// `None` for the events that are not input.
+fn window_of(event: &WindowEvent) -> Option<Entity> {
+    Some(match event {
+        WindowEvent::KeyboardInput(event) => event.window,
+        WindowEvent::MouseButtonInput(event) => event.window,
+        WindowEvent::MouseWheel(event) => event.window,
+        WindowEvent::CursorMoved(event) => event.window,
+        WindowEvent::CursorEntered(event) => event.window,
+        WindowEvent::CursorLeft(event) => event.window,
+        WindowEvent::WindowFocused(event) => event.window,
+        _ => return None,
+    })
+}
+
+fn follow_pointer(world: &mut World, event: WindowEvent, window_size: Vec2) {
     let over_world = world.resource::<InputState>().over_world(world.resource::<UiCover>());
     let mut input = world.resource_mut::<InputState>();
     match event {
         WindowEvent::CursorMoved(moved) => {
+            input.has_left &=
+                !Rect::from_corners(Vec2::ZERO, window_size).inflate(-EDGE_PIXELS).contains(moved.position);
             if let Some(gesture) = &mut input.gesture {
                 gesture.trail.push(moved.position);
             }
@@ -74,7 +105,11 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
                 world.trigger(Grabbed(from, moved.position));
             }
         }
-        WindowEvent::CursorLeft(_) => input.pointer = None,
+        WindowEvent::CursorEntered(_) => input.has_left = false,
+        WindowEvent::CursorLeft(_) => {
+            input.pointer = None;
+            input.has_left = true;
+        }
         WindowEvent::MouseWheel(wheel) => {
             let lines = if wheel.unit == MouseScrollUnit::Line { wheel.y } else { wheel.y / PIXELS_PER_WHEEL_LINE };
             if let Some(at) = over_world {
@@ -87,24 +122,27 @@ fn follow_pointer(world: &mut World, event: WindowEvent) {
     }
 }
 
-fn on_button_down(world: &mut World, button: Button) {
+fn on_button_down(world: &mut World, [labelled, button]: [Button; 2]) {
     let now = world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed);
     let tool = *world.resource::<Tool>();
     let press = world.resource_scope(|world, mut input: Mut<InputState>| {
         let on_panel = input.pointer.is_some() && input.over_world(world.resource::<UiCover>()).is_none();
-        let mut cover = world.resource_mut::<UiCover>();
-        if matches!(button, Button::Mouse(_)) {
-            // The click may have landed in a text field. The panel says next frame whether it did.
-            cover.typing = on_panel;
-        }
-        let taken = cover.typing;
+        let taken = if matches!(button, Button::Mouse(_)) {
+            input.may_be_typing = on_panel;
+            on_panel
+        } else {
+            input.may_be_typing || input.panel.typing || world.resource::<UiCover>().typing
+        };
         let mut table = world.query::<&mut InputMap<Action>>().iter_mut(world).next()?;
         if let Some(action) = input.rebinding.filter(|_| !(on_panel && button == Button::Mouse(MouseButton::Left))) {
-            input.rebind(action, button, &mut table);
+            input.rebind(action, labelled, &mut table);
             return None;
         }
-        let press = if taken { None } else { input.press(button, &table, now) }?;
+        let press = if taken { None } else { input.press([labelled, button], &table, now) }?;
         let Press { action, modifiers, double } = press;
+        if input.in_dialog && !matches!(action, Action::Cancel | Action::Help | Action::Games | Action::Screenshot) {
+            return None;
+        }
         match action {
             // A second button calls off the gesture, as a right click does during a drag.
             Action::Select | Action::Order | Action::Cancel if input.gesture.take().is_some() => return None,

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use leafwing_input_manager::prelude::InputMap;
+use leafwing_input_manager::prelude::{InputMap, ModifierKey};
 
-use super::actions::MODIFIERS;
+use super::bindings::MODIFIERS;
+use super::keyboard::KeyNames;
 use super::{Action, Binding, Button, CLICK_PIXELS, Gesture, Modifiers, Press, UiCover, Way};
 
 const DOUBLE_PRESS: Duration = Duration::from_millis(400);
@@ -17,9 +18,17 @@ pub(crate) struct InputState {
     pub gesture: Option<Gesture>,
     /// The next button pressed becomes this action's binding.
     pub rebinding: Option<Action>,
-    /// A dialog is open, and [`Action::Cancel`] only closes it.
+    /// A dialog is open. It keeps most keys from the game, and [`Action::Cancel`] only closes it.
     pub in_dialog: bool,
     pub unfocused: bool,
+    /// The pointer has left the window, whatever it has reported since.
+    pub has_left: bool,
+    /// The panel's own copy of what it takes, since a game may overwrite the [`UiCover`].
+    pub panel: UiCover,
+    pub key_names: KeyNames,
+    /// A click in this frame may have landed in a text field, and no interface has had time to say so.
+    pub(super) may_be_typing: bool,
+    /// Each button by its position.
     down: Vec<(Button, Option<Action>)>,
     /// Actions pressed in this frame, which count as held for it even if they were let go.
     tapped: Vec<Action>,
@@ -29,11 +38,16 @@ pub(crate) struct InputState {
 impl InputState {
     pub(super) fn begin_frame(&mut self) {
         self.tapped.clear();
+        self.may_be_typing = false;
     }
 
     /// The releases will go to another window, so everything ends now.
     pub(super) fn lose_focus(&mut self) {
-        *self = Self { pointer: self.pointer, unfocused: true, ..default() };
+        self.unfocused = true;
+        self.gesture = None;
+        self.rebinding = None;
+        self.down.clear();
+        self.tapped.clear();
     }
 
     pub fn holds(&self, action: Action) -> bool {
@@ -48,7 +62,7 @@ impl InputState {
 
     /// Where the pointer is, unless it is over the panel.
     pub fn over_world(&self, cover: &UiCover) -> Option<Vec2> {
-        self.pointer.filter(|&at| !cover.rects.iter().any(|rect| rect.contains(at)))
+        self.pointer.filter(|&at| !cover.covers(at) && !self.panel.covers(at))
     }
 
     pub(super) fn is_down(&self, action: Action) -> bool {
@@ -63,19 +77,42 @@ impl InputState {
         }
     }
 
-    /// The chord that a button would make with a held modifier key, if any, then the button alone.
+    fn is_held(&self, modifier: ModifierKey) -> bool {
+        self.down.iter().any(|(down, _)| modifier.keycodes().map(Button::Key).contains(down))
+    }
+
+    /// Whether Ctrl is held, or Cmd, which stands in for it.
+    fn is_control_held(&self) -> bool {
+        self.is_held(ModifierKey::Control) || self.is_held(ModifierKey::Super)
+    }
+
+    pub(super) fn is_any_modifier_held(&self) -> bool {
+        MODIFIERS.into_iter().any(|modifier| self.is_held(modifier))
+    }
+
+    /// The chords that a button would make with the held modifier keys, then the button alone.
     fn bindings(&self, button: Button) -> impl Iterator<Item = Binding> {
-        let held = |key| self.down.iter().any(|(down, _)| *down == Button::Key(key));
-        let modifiers = MODIFIERS.into_iter().filter(move |modifier| modifier.keycodes().into_iter().any(held));
+        let held = MODIFIERS.into_iter().filter(|&modifier| self.is_held(modifier));
+        let modifiers = held.chain(self.is_control_held().then_some(ModifierKey::Control));
         modifiers.map(Some).chain([None]).map(move |modifier| Binding { modifier, button })
     }
 
-    pub(super) fn press(&mut self, button: Button, table: &InputMap<Action>, now: Duration) -> Option<Press> {
+    /// `labelled` is the button by what is printed on it. If that has no binding, its position counts.
+    pub(super) fn press(
+        &mut self,
+        [labelled, button]: [Button; 2],
+        table: &InputMap<Action>,
+        now: Duration,
+    ) -> Option<Press> {
         let bound = |binding: Binding| {
-            Action::all()
-                .find(|action| table.get_buttonlike(action).is_some_and(|inputs| inputs.contains(&binding.to_input())))
+            let has_it = |action: &Action| {
+                table.get_buttonlike(action).is_some_and(|inputs| inputs.contains(&binding.to_input()))
+            };
+            let is_shortcut = self.is_control_held() && binding.modifier.is_none();
+            Action::all().find(has_it).filter(|action| !is_shortcut || action.goes_with_control())
         };
-        let action = self.bindings(button).find_map(bound);
+        let by_position = self.bindings(button).filter(|_| !self.is_control_held());
+        let action = self.bindings(labelled).chain(by_position).find_map(bound);
         self.down.push((button, action));
         let action = action?;
         let pointer = self.pointer;

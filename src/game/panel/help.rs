@@ -4,62 +4,55 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use leafwing_input_manager::prelude::InputMap;
 
-use super::style::{ACCENT, card};
-use crate::game::input::{Action, Binding, DEFAULTS, InputState, Press};
+use super::dialog::Dialog;
+use super::style::{dialog, scrolling};
+use crate::game::input::{Action, Binding, DEFAULTS, InputState};
 
-#[derive(Resource, Default)]
-pub(super) struct HelpShown(bool);
-
-pub(super) fn toggle(press: On<Press>, mut shown: ResMut<HelpShown>) {
-    shown.0 = if press.action == Action::Help { !shown.0 } else { shown.0 && press.action != Action::Cancel };
-}
+const COLUMN_WIDTH: f32 = 360.0;
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
-    mut shown: ResMut<HelpShown>,
+    mut open: ResMut<Dialog>,
     mut input: ResMut<InputState>,
     mut table: Single<&mut InputMap<Action>>,
-) -> Option<egui::Rect> {
-    input.in_dialog = shown.0;
-    if !shown.0 {
+) {
+    if *open != Dialog::Controls {
         input.rebinding = None;
-        return None;
+        return;
     }
-    Some(card(context, "controls", egui::Align2::CENTER_CENTER, |ui| {
-        let width = context.content_rect().width() - 40.0;
+    let columns = (((context.content_rect().width() - 40.0) / COLUMN_WIDTH) as usize).clamp(1, 3);
+    let rows = DEFAULTS.len().div_ceil(columns);
+    let is_dismissed = dialog(context, "Controls", columns as f32 * COLUMN_WIDTH, |ui| {
         ui.horizontal(|ui| {
-            ui.label(egui::RichText::new("Controls").heading().color(ACCENT));
-
+            ui.weak("Click a binding, then press its new key.");
             if ui.button("Reset all").clicked() {
                 **table = Action::default_table();
             }
-            shown.0 &= !ui.button("Close").clicked();
         });
-        ui.weak("Click a binding, then press its new key.");
-        let height = context.content_rect().height() - 90.0;
-        let area = egui::ScrollArea::both().max_height(height).min_scrolled_height(height);
-        area.max_width(width).min_scrolled_width(width).show(ui, |ui| {
+        scrolling(ui, 100.0, |ui| {
             egui::Grid::new("bindings").striped(true).show(ui, |ui| {
-                let rows = DEFAULTS.len().div_ceil(2);
                 for row in 0..rows {
                     for &(action, description, _) in DEFAULTS.iter().skip(row).step_by(rows) {
-                        let keys: Vec<String> =
-                            Binding::all_of(action, &table).iter().map(ToString::to_string).collect();
-                        let waiting = input.rebinding == Some(action);
                         ui.label(description);
-                        if ui
-                            .add(
-                                egui::Button::new(if waiting { "press a key".into() } else { keys.join(", ") })
-                                    .selected(waiting),
-                            )
-                            .clicked()
-                        {
-                            input.rebinding = (!waiting).then_some(action);
-                        }
+                        show_binding(ui, action, &table, &mut input);
                     }
                     ui.end_row();
                 }
             });
         });
-    }))
+    });
+    if is_dismissed {
+        *open = Dialog::None;
+    }
+}
+
+fn show_binding(ui: &mut egui::Ui, action: Action, table: &InputMap<Action>, input: &mut InputState) {
+    let mut keys: Vec<String> =
+        Binding::all_of(action, table).into_iter().map(|key| input.key_names.name(key)).collect();
+    keys.dedup();
+    let is_waiting = input.rebinding == Some(action);
+    let label = if is_waiting { "press a key".into() } else { keys.join(", ") };
+    if ui.add(egui::Button::new(label).selected(is_waiting)).clicked() {
+        input.rebinding = (!is_waiting).then_some(action);
+    }
 }

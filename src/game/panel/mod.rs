@@ -1,29 +1,46 @@
-//! The egui panel, the minimap and the list of controls. They change the simulation only through commands.
+//! The egui interface. It changes the simulation only through commands.
+//!
+//! Each card is a system of its own, so that it asks only for what it needs, and is left out if that is missing.
 
-mod files;
+mod bar;
+mod browser;
+mod build;
+mod buttons;
+mod dialog;
+mod egui_setup;
+mod film_bar;
 mod formations;
+mod games;
 mod help;
+mod looks;
 mod minimap;
 mod offer;
-mod sections;
+mod opening;
+mod show_editor;
+mod side;
 mod style;
 mod thumbnail;
 mod timing;
+mod top;
+mod tuning;
 mod velocity_space;
 mod widgets;
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
-use super::input::{Tool, UiCover};
-use super::selection::Selection;
-use super::{Notices, add_once};
-use crate::sim::{Clock, Core, seconds_of};
+use super::input::{Action, InputState, Press, UiCover};
+use super::interface::Interface;
+use super::session::{Film, Leaving, Session};
+use super::{GameSystems, Notices, add_once};
+use dialog::Dialog;
 pub(crate) use offer::Offer;
-use style::{ACCENT, MARGIN, WIDTH, card};
+#[cfg(test)]
+pub(super) use {egui_setup::Typist, thumbnail::Subject as Thumbnail};
 
-/// The panel with formations, tuning, tools, overlays and timings; the minimap; and the list of controls.
+const SCALE_STEP: f32 = 0.1;
+
+/// The panel with formations, tools, tuning and overlays; the regiments' cards; the minimap; and the list of controls.
 #[derive(Debug, Default)]
 pub struct PanelPlugin;
 
@@ -31,12 +48,40 @@ impl Plugin for PanelPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
-        if app.get_sub_app(bevy::render::RenderApp).is_some() {
-            add_once(app, EguiPlugin::default());
-        }
-        app.init_resource::<Selection>().init_resource::<Notices>().init_resource::<super::formations::Formations>();
-        app.init_resource::<help::HelpShown>().add_observer(help::toggle);
+        egui_setup::build(app);
+        app.init_resource::<Interface>().init_resource::<Dialog>();
+        app.init_resource::<formations::Shown>().init_resource::<opening::WordFont>();
+        app.add_observer(dialog::toggle).add_observer(use_keys).add_observer(opening::open_file);
+        app.add_systems(Update, (opening::take_dropped_files, formations::find_shown).in_set(GameSystems::Respond));
         app.add_systems(EguiPrimaryContextPass, show_panel);
+    }
+
+    fn finish(&self, app: &mut App) {
+        egui_setup::finish(app);
+    }
+}
+
+fn use_keys(
+    press: On<Press>,
+    mut interface: ResMut<Interface>,
+    mut notices: ResMut<Notices>,
+    buttons: buttons::Buttons,
+) {
+    let scaled = |steps: f32| ((interface.scale / SCALE_STEP).round() + steps) * SCALE_STEP;
+    let [smaller, larger] = [-1.0, 1.0].map(scaled);
+    match press.action {
+        Action::HideInterface => {
+            interface.is_hidden = !interface.is_hidden;
+            notices.clear_passing();
+            if interface.is_hidden {
+                notices.post_briefly(format!("{} brings the interface back.", buttons.key_of(Action::HideInterface)));
+            }
+        }
+        Action::Cancel => interface.is_hidden = false,
+        Action::Screenshot => notices.clear_passing(),
+        Action::LargerInterface => interface.set_scale(larger),
+        Action::SmallerInterface => interface.set_scale(smaller),
+        _ => {}
     }
 }
 
@@ -48,123 +93,67 @@ fn show_panel(world: &mut World) {
 
 /// Lays out everything, and tells the input plugin what is covered.
 pub(super) fn show(world: &mut World, context: &egui::Context) {
-    // Each is a system of its own, so that each asks only for what it needs.
-    let rects = [
-        world.run_system_cached_with(side_panel, context),
-        world.run_system_cached_with(minimap::show, context),
-        world.run_system_cached_with(offer::show, context),
-        world.run_system_cached_with(help::show, context),
-        world.run_system_cached_with(velocity_space::show, context),
-    ];
+    _ = world.run_system_cached_with(apply_scale, context);
+    let is_filming = world.contains_resource::<Film>();
+    let mut cards = if world.resource::<Interface>().is_hidden { Vec::new() } else { show_cards(world, context) };
+    if is_filming {
+        _ = world.run_system_cached_with(film_bar::show, context);
+    } else {
+        let top = cards.first().copied().flatten().map_or(0.0, |card| card.bottom());
+        _ = world.run_system_cached_with(top::show_notices, (context, top));
+        show_dialogs(world, context);
+    }
+    let in_dialog = is_filming || world.contains_resource::<Leaving>() || *world.resource::<Dialog>() != Dialog::None;
+    // A menu lies outside its card, and a click anywhere closes it.
+    cards.push((in_dialog || egui::Popup::is_any_open(context)).then(|| context.content_rect()));
     let to_pixels = |rect: egui::Rect| Rect::new(rect.min.x, rect.min.y, rect.max.x, rect.max.y);
-    let mut cover = world.resource_mut::<UiCover>();
-    cover.rects = rects.into_iter().filter_map(|rect| rect.ok().flatten()).map(to_pixels).collect();
-    cover.typing = context.text_edit_focused();
+    let rects = cards.into_iter().flatten().map(|rect| to_pixels(rect * context.zoom_factor())).collect();
+    let typing = context.text_edit_focused();
     // Space and Enter belong to the game, not to whichever button was last tabbed to.
-    if let Some(id) = context.memory(|memory| memory.focused()).filter(|_| !cover.typing) {
+    if let Some(id) = context.memory(|memory| memory.focused()).filter(|_| !typing) {
         context.memory_mut(|memory| memory.surrender_focus(id));
     }
+    _ = world.run_system_cached_with(declare_cover, (UiCover { rects, typing: typing || is_filming }, in_dialog));
 }
 
-#[derive(SystemParam)]
-struct Status<'w> {
-    selection: Res<'w, Selection>,
-    core: Res<'w, Core>,
-    clock: Res<'w, Clock>,
-    tool: Res<'w, Tool>,
-    time: Res<'w, Time<Real>>,
-    notices: ResMut<'w, Notices>,
+/// The first is the one at the top.
+fn show_cards(world: &mut World, context: &egui::Context) -> Vec<Option<egui::Rect>> {
+    let cards = [
+        world.run_system_cached_with(top::show, context),
+        world.run_system_cached_with(side::show, context),
+        world.run_system_cached_with(bar::show, context),
+        world.run_system_cached_with(minimap::show, context),
+        world.run_system_cached_with(offer::show, context),
+        world.run_system_cached_with(velocity_space::show, context),
+    ];
+    cards.into_iter().map(|card| card.ok().flatten()).collect()
 }
 
-impl Status<'_> {
-    fn show(&self, ui: &mut egui::Ui, folded: &mut bool) {
-        let seconds = seconds_of(self.clock.tick()) as u32;
-        let speed = self.clock.speed;
-        let pace = if self.clock.paused {
-            "  paused".into()
-        } else if speed == 1.0 {
-            String::new()
-        } else {
-            format!("  ×{speed}")
-        };
-        ui.horizontal(|ui| {
-            let title = egui::Button::new(egui::RichText::new("Tercio").heading().color(ACCENT)).frame(false);
-            *folded ^= ui.add(title).on_hover_text("Fold or unfold the panel").clicked();
-            ui.label(format!(
-                "{} of {} selected   {}:{:02}{pace}",
-                self.selection.units().len(),
-                self.core.state().units.roster.len(),
-                seconds / 60,
-                seconds % 60
-            ));
-        });
+fn show_dialogs(world: &mut World, context: &egui::Context) {
+    if !world.contains_resource::<Session>() && *world.resource::<Dialog>() == Dialog::Games {
+        world.insert_resource(Dialog::None);
     }
+    _ = world.run_system_cached_with(help::show, context);
+    _ = world.run_system_cached_with(games::show, context);
+    _ = world.run_system_cached_with(browser::show, context);
+    _ = world.run_system_cached_with(games::ask_before_leaving, context);
+}
 
-    /// Messages and the tool's hint float over the world and take no clicks.
-    fn show_notices(&mut self, context: &egui::Context) {
-        self.notices.age(self.time.delta_secs());
-        let area =
-            egui::Area::new("notices".into()).anchor(egui::Align2::CENTER_TOP, [WIDTH / 2.0, 14.0]).interactable(false);
-        area.show(context, |ui| {
-            ui.set_width((context.content_rect().width() - WIDTH - 80.0).clamp(100.0, 620.0));
-            ui.vertical_centered(|ui| {
-                let hint = (*self.tool != Tool::Select).then(|| sections::tool_hint(*self.tool));
-                let notices = self.notices.texts().map(|text| (text, egui::Color32::WHITE));
-                for (text, color) in hint.iter().map(|hint| (hint.as_str(), ACCENT)).chain(notices) {
-                    let text = egui::RichText::new(format!("  {text}  ")).size(15.0).color(color);
-                    ui.label(text.background_color(egui::Color32::from_black_alpha(190)));
-                }
-            });
-        });
+/// egui's own keys for this would change it behind the setting's back.
+fn apply_scale(InRef(context): InRef<egui::Context>, interface: Res<Interface>, mut applied: Local<Option<f32>>) {
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    if applied.replace(interface.scale).unwrap_or(1.0) != interface.scale {
+        context.set_zoom_factor(interface.scale);
     }
 }
 
-type Sections<'w, 's> = ParamSet<
-    'w,
-    's,
-    (
-        Status<'static>,
-        formations::Section<'static, 'static>,
-        sections::Tuning<'static, 'static>,
-        sections::Tools<'static, 'static>,
-        files::Section<'static, 'static>,
-        timing::Timing<'static, 'static>,
-        sections::View<'static>,
-    ),
->;
-
-fn side_panel(
-    InRef(context): InRef<egui::Context>,
-    mut sections: Sections,
-    mut folded: Local<bool>,
-) -> Option<egui::Rect> {
-    sections.p0().show_notices(context);
-    sections.p1().take_dropped_files();
-    sections.p5().sample();
-    let height = context.content_rect().height() - 4.0 * MARGIN - 30.0;
-    Some(card(context, "panel", egui::Align2::LEFT_TOP, |ui| {
-        ui.set_width(WIDTH);
-        ui.spacing_mut().slider_width = 110.0;
-        sections.p0().show(ui, &mut folded);
-        if *folded {
-            return;
-        }
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
-            ui,
-            |ui| {
-                let mut section = |title: &str, open: bool, content: &mut dyn FnMut(&mut egui::Ui)| {
-                    egui::CollapsingHeader::new(egui::RichText::new(title).strong())
-                        .default_open(open)
-                        .show_unindented(ui, content);
-                };
-                section("Formations", true, &mut |ui| sections.p1().show(ui));
-                section("Selected units", false, &mut |ui| sections.p2().show(ui));
-                section("Orders and tools", false, &mut |ui| sections.p3().show(ui));
-                section("Overlays and view", false, &mut |ui| sections.p6().show(ui));
-                section("Timing", false, &mut |ui| sections.p5().show(ui));
-                section("Demos and saves", false, &mut |ui| sections.p4().show(ui));
-                ui.weak(sections.p3().help_hint());
-            },
-        );
-    }))
+/// Replaces the panel's part of the [`UiCover`], and leaves the game's own.
+fn declare_cover(In((own, in_dialog)): In<(UiCover, bool)>, mut input: ResMut<InputState>, mut cover: ResMut<UiCover>) {
+    cover.rects.retain(|rect| !input.panel.rects.contains(rect));
+    cover.rects.extend(&own.rects);
+    if own.typing != input.panel.typing {
+        cover.typing = own.typing;
+    }
+    input.panel = own;
+    input.in_dialog = in_dialog;
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::style::card;
+use super::style::card_at;
 use crate::game::Notices;
 use crate::game::formations::{Entry, Formations};
 use crate::game::reform::Reform;
@@ -23,7 +23,7 @@ pub(super) fn show(
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let Offer(path, open_as) = &*offer?;
-    Some(card(context, "offer", egui::Align2::CENTER_BOTTOM, |ui| {
+    Some(card_at(context, "offer", egui::Align2::CENTER_BOTTOM, egui::vec2(0.0, -110.0), |ui| {
         ui.label(format!("{} looks like a map of heights.", path.file_name().unwrap_or_default().display()));
         ui.horizontal(|ui| {
             let mut is_answered = false;
@@ -38,7 +38,7 @@ pub(super) fn show(
             if ui.button("As a formation").clicked() {
                 is_answered = true;
                 match Entry::from_file(path).map(|entry| formations.add(entry)) {
-                    Ok(()) => commands.queue(Reform::WhereTheyGo),
+                    Ok(entry) => commands.queue(Reform::Pick(entry)),
                     Err(error) => notices.warn(error),
                 }
             }

@@ -1,12 +1,32 @@
-//! The panel's sizes, colours and frame.
+//! The panel's sizes, colours and frames.
 
 use bevy_egui::egui;
 
 /// At 1280 pixels the panel stays clear of the middle half of the window.
 pub(super) const WIDTH: f32 = 268.0;
 pub(super) const MARGIN: f32 = 8.0;
+const PADDING: i8 = 9;
+/// From the window's left edge to a margin beyond the panel.
+pub(super) const BESIDE_PANEL: f32 = WIDTH + 2.0 * (MARGIN + PADDING as f32);
 pub(super) const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 214, 102);
 pub(super) const WARNING: egui::Color32 = egui::Color32::from_rgb(255, 150, 120);
+
+pub(super) fn frame() -> egui::Frame {
+    egui::Frame::new()
+        .fill(egui::Color32::from_rgba_unmultiplied(24, 28, 34, 244))
+        .corner_radius(7)
+        .inner_margin(PADDING)
+}
+
+fn dress(ui: &mut egui::Ui) {
+    *ui.visuals_mut() = egui::Visuals::dark();
+    ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(215);
+    ui.visuals_mut().widgets.inactive.fg_stroke.color = egui::Color32::from_gray(215);
+    ui.visuals_mut().selection.bg_fill = egui::Color32::from_rgb(52, 100, 190);
+    ui.style_mut().animation_time = 0.0;
+    ui.style_mut().interaction.selectable_labels = false;
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
+}
 
 /// A translucent card in a corner of the window.
 pub(super) fn card(
@@ -15,18 +35,48 @@ pub(super) fn card(
     corner: egui::Align2,
     content: impl FnOnce(&mut egui::Ui),
 ) -> egui::Rect {
-    let frame = egui::Frame::new()
-        .fill(egui::Color32::from_rgba_unmultiplied(24, 28, 34, 240))
-        .corner_radius(7)
-        .inner_margin(9);
-    let area = egui::Area::new(egui::Id::new(name)).anchor(corner, -corner.to_sign() * MARGIN).fade_in(false);
+    card_at(context, name, corner, egui::Vec2::ZERO, content)
+}
+
+/// A card that is moved from its corner.
+pub(super) fn card_at(
+    context: &egui::Context,
+    name: &str,
+    corner: egui::Align2,
+    offset: egui::Vec2,
+    content: impl FnOnce(&mut egui::Ui),
+) -> egui::Rect {
+    let area = egui::Area::new(egui::Id::new(name)).anchor(corner, offset - corner.to_sign() * MARGIN).fade_in(false);
     let shown = area.show(context, |ui| {
-        *ui.visuals_mut() = egui::Visuals::dark();
-        ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
-        ui.visuals_mut().selection.bg_fill = egui::Color32::from_rgb(52, 100, 190);
-        ui.style_mut().animation_time = 0.0;
-        ui.style_mut().interaction.selectable_labels = false;
-        frame.show(ui, content);
+        dress(ui);
+        frame().show(ui, content);
     });
     shown.response.rect
+}
+
+/// A card in the middle that takes all input, at most so wide. Tells whether the player has dismissed it.
+pub(super) fn dialog(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut egui::Ui)) -> bool {
+    let id = egui::Id::new(title);
+    let modal = egui::Modal::new(id).area(egui::Modal::default_area(id).fade_in(false)).frame(frame());
+    let shown = modal.show(context, |ui| {
+        dress(ui);
+        ui.set_width(width.min(context.content_rect().width() - 5.0 * MARGIN));
+        let head = ui.horizontal(|ui| {
+            ui.label(egui::RichText::new(title).heading().color(ACCENT));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.button("Close").clicked()).inner
+        });
+        content(ui);
+        head.inner
+    });
+    shown.inner || shown.backdrop_response.clicked()
+}
+
+/// The part of a dialog that scrolls. It leaves so many points of the window's height to the rest.
+pub(super) fn scrolling(ui: &mut egui::Ui, rest: f32, content: impl FnOnce(&mut egui::Ui)) {
+    let height = (ui.ctx().content_rect().height() - rest).max(60.0);
+    egui::ScrollArea::both()
+        .max_height(height)
+        .min_scrolled_height(height)
+        .auto_shrink([false, true])
+        .show(ui, content);
 }

@@ -1,121 +1,116 @@
 //! A small drawing of a formation's places, over its picture, with its count and size.
 
+use bevy::math::Affine2;
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Color32};
+use bevy_egui::egui;
+use image::{Pixel, Rgba, RgbaImage};
 
-use super::style::{WARNING, WIDTH};
-use crate::files::Result;
-use crate::formation::{Picture, Places};
+use super::style::{ACCENT, WIDTH};
+use super::widgets::texture;
+use crate::formation::Formation;
+use crate::game::fitting::{Army, Fitted};
 use crate::game::formations::Entry;
+use crate::math;
 
-const HEIGHT: f32 = 104.0;
-const MAX_DOTS: usize = 3000;
-const BACKDROP_PIXELS: u32 = 256;
+const SIZE: Vec2 = Vec2::new(WIDTH - 12.0, 92.0);
+const GROUND: Rgba<u8> = Rgba([44, 62, 42, 255]);
+const BACKDROP_ALPHA: u8 = 80;
+/// Dots nearer than this many pixels would beat against the pixels, so they are drawn large enough to merge.
+const LEAST_DOT_PITCH: f32 = 5.0;
 
-/// Everything that decides the places.
+/// Everything that decides the drawing.
 #[derive(PartialEq)]
-pub(super) struct Subject {
+pub(in crate::game) struct Subject {
     pub entry: Entry,
-    pub count: usize,
-    /// The largest unit's.
-    pub radius: f32,
-    pub map_size: IVec2,
+    pub army: Army,
+    /// On the screen, in whole degrees clockwise from up.
+    pub facing: i32,
 }
 
-/// Sampling a picture is slow, so the places are kept until the subject changes.
+/// Sampling a picture is slow, so the drawing is kept until the subject changes.
 #[derive(Default)]
-pub(super) struct Thumbnail(Option<Sample>);
-
-struct Sample {
-    subject: Subject,
-    places: Result<Places>,
-    /// The box round the places, in metres.
-    bounds: Rect,
-    /// The picture, and the rectangle in metres that it covers.
-    backdrop: Option<(egui::TextureHandle, Rect)>,
-    /// How many blocks have ink, where that may differ from the number of units.
-    blocks: Option<usize>,
-}
+pub(super) struct Thumbnail(Option<(Subject, Fitted, egui::TextureHandle)>);
 
 impl Thumbnail {
-    pub fn show(&mut self, ui: &mut egui::Ui, subject: Subject) {
-        self.0.take_if(|sample| sample.subject != subject);
-        let sample = self.0.get_or_insert_with(|| Sample::new(ui.ctx(), subject));
-        let (response, painter) = ui.allocate_painter(egui::vec2(WIDTH - 10.0, HEIGHT), egui::Sense::hover());
-        painter.rect_filled(response.rect, 4.0, Color32::from_rgb(44, 62, 42));
-        match &sample.places {
-            Ok(places) => {
-                sample.paint(places, &painter, response.rect);
-                let blocks = sample.blocks.map(|blocks| format!(" for {blocks} blocks")).unwrap_or_default();
-                let size = sample.size();
-                let count = places.points.len();
-                let noun = if places.points.len() == 1 { "unit" } else { "units" };
-                ui.label(format!("{count} {noun}{blocks}, {:.1} × {:.1} m", size.x, size.y))
-            }
-            Err(reason) => {
-                // Inside the frame, so that the slider that caused it does not move from under the pointer.
-                let font = egui::TextStyle::Body.resolve(ui.style());
-                let text = painter.layout(reason.to_string(), font, WARNING, response.rect.width() - 30.0);
-                painter.galley(response.rect.center() - text.size() / 2.0, text, WARNING);
-                ui.label(format!("{} units", sample.subject.count))
-            }
-        };
-    }
-}
-
-impl Sample {
-    fn new(context: &egui::Context, subject: Subject) -> Self {
-        let Subject { entry, count, radius, map_size } = &subject;
-        let places = entry.places(*count, *radius, *map_size);
-        let first_place = places.as_ref().ok().and_then(|places| places.points.first());
-        let backdrop = entry.artwork.as_ref().zip(first_place).map(|(artwork, &first_place)| {
-            (texture(context, &artwork.picture), subject.ground_under(&artwork.picture, first_place))
+    /// Returns the formation as it is fitted to the map.
+    pub fn show(&mut self, ui: &mut egui::Ui, subject: Subject) -> &Fitted {
+        self.0.take_if(|(known, ..)| *known != subject);
+        let (_, fitted, picture) = self.0.get_or_insert_with(|| {
+            let (fitted, picture) = subject.draw();
+            (subject, fitted, texture(ui.ctx(), &picture))
         });
-        let blocks = entry.block_count().filter(|_| !entry.fit_army);
-        let (min, max) = crate::math::bounds(places.iter().flat_map(|places| &places.points).copied());
-        Self { subject, places, bounds: Rect { min, max }, backdrop, blocks }
-    }
-
-    fn size(&self) -> Vec2 {
-        self.bounds.size().max(Vec2::ZERO)
-    }
-
-    fn paint(&self, places: &Places, painter: &egui::Painter, frame: egui::Rect) {
-        let Rect { min, max } = self.bounds;
-        let radius = self.subject.radius;
-        let zoom = (Vec2::new(frame.width(), frame.height()) * 0.9 / (self.size() + 4.0 * radius)).min_element();
-        let to_screen =
-            |point: Vec2| frame.center() + egui::Vec2::from(((point - min.midpoint(max)) * zoom).to_array());
-        if let Some((texture, area)) = &self.backdrop {
-            let whole = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-            let area = egui::Rect::from_min_max(to_screen(area.min), to_screen(area.max));
-            painter.image(texture.id(), area, whole, Color32::from_white_alpha(110));
+        let frame = ui.add(egui::Image::new(&*picture).corner_radius(4)).rect;
+        if let Some(note) = fitted.note {
+            // Inside the frame, so that the slider that caused it does not move from under the pointer.
+            let text = ui.painter().layout(note.into(), egui::FontId::proportional(11.0), ACCENT, frame.width());
+            let place = egui::Align2::CENTER_BOTTOM.anchor_size(frame.center_bottom(), text.size());
+            ui.painter().rect_filled(place.expand(1.0), 2, egui::Color32::from_black_alpha(200));
+            ui.painter().galley(place.min, text, ACCENT);
         }
-        let dot = egui::Vec2::splat((1.6 * radius * zoom).clamp(1.0, 5.0));
-        let mut dots = egui::Mesh::default();
-        for &point in places.points.iter().step_by((places.points.len() / MAX_DOTS) | 1) {
-            dots.add_colored_rect(egui::Rect::from_center_size(to_screen(point), dot), Color32::WHITE);
-        }
-        painter.add(dots);
+        let count = fitted.places.points.len();
+        ui.label(format!(
+            "{count} unit{}, {:.1} × {:.1} m",
+            if count == 1 { "" } else { "s" },
+            fitted.size().x,
+            fitted.size().y
+        ));
+        fitted
     }
 }
 
 impl Subject {
-    /// The rectangle that the picture covers, in the metres of the places.
-    fn ground_under(&self, picture: &Picture, first_place: Vec2) -> Rect {
-        let size = picture.size().as_vec2();
-        if self.entry.by_blocks {
-            return Rect::from_center_size(Vec2::ZERO, size * self.entry.scale);
+    pub fn draw(&self) -> (Fitted, RgbaImage) {
+        let facing = math::bearing_to_direction(self.facing as f32);
+        let army = Army {
+            count: self.entry.block_count().filter(|_| self.entry.fit_army).unwrap_or(self.army.count),
+            ..self.army
+        };
+        let army = if (1..=crate::crowd::MAX_AGENTS).contains(&army.count) { army } else { self.army };
+        let fitted = army.fit(self.entry.plan(Vec2::ZERO, facing), facing);
+        let turn = math::rotation_between(Vec2::NEG_Y, facing);
+        let (min, max) = math::bounds(fitted.places.points.iter().map(|&point| turn.rotate(point)));
+        let zoom = (0.9 * SIZE / (max - min + 4.0 * army.radius)).min_element();
+        let to_pixels = Affine2::from_translation(SIZE / 2.0 - min.midpoint(max) * zoom)
+            * Affine2::from_mat2(Mat2::from_cols(turn, turn.perp()) * zoom);
+        let mut picture = RgbaImage::from_pixel(SIZE.x as u32, SIZE.y as u32, GROUND);
+        draw_backdrop(&mut picture, &fitted, army, to_pixels.inverse());
+        let pitch = zoom
+            * match fitted.plan.formation {
+                Formation::Blocks { step, scale, .. } => step as f32 * scale,
+                _ => fitted.plan.spacing_for(army.radius),
+            };
+        let radius = if pitch < LEAST_DOT_PITCH { 0.75 * pitch + 0.5 } else { (army.radius * zoom).clamp(1.2, 4.0) };
+        for (index, &point) in fitted.places.points.iter().enumerate() {
+            let color = fitted.places.colors.get(index).copied().filter(|_| fitted.plan.tint).unwrap_or([235; 3]);
+            draw_dot(&mut picture, to_pixels.transform_point2(point), radius, color);
         }
-        let (pitch, centres) = picture.spread_in_pixels(self.count);
-        let scale = self.entry.plan(Vec2::ZERO, Vec2::NEG_Y).spacing_for(self.radius) / pitch;
-        let corner = first_place - centres[0] * scale;
-        Rect::from_corners(corner, corner + size * scale)
+        (fitted, picture)
     }
 }
 
-fn texture(context: &egui::Context, picture: &Picture) -> egui::TextureHandle {
-    let small = image::DynamicImage::from(picture.pixels().clone()).thumbnail(BACKDROP_PIXELS, BACKDROP_PIXELS);
-    let size = [small.width() as usize, small.height() as usize];
-    context.load_texture("formation", egui::ColorImage::from_rgba_unmultiplied(size, &small.into_rgba8()), default())
+fn draw_dot(picture: &mut RgbaImage, centre: Vec2, radius: f32, [red, green, blue]: [u8; 3]) {
+    for pixel in crate::map::CellRect::covering((centre - radius - 0.5, centre + radius + 0.5)).cells() {
+        let cover = (radius + 0.5 - centre.distance(pixel.as_vec2() + 0.5)).clamp(0.0, 1.0);
+        if let Some(shown) = picture.get_pixel_mut_checked(pixel.x as u32, pixel.y as u32) {
+            shown.blend(&Rgba([red, green, blue, (255.0 * cover) as u8]));
+        }
+    }
+}
+
+fn draw_backdrop(canvas: &mut RgbaImage, fitted: &Fitted, army: Army, to_metres: Affine2) {
+    let Some(picture) = fitted.plan.formation.picture() else { return };
+    let (corner, scale) = match fitted.plan.formation {
+        Formation::Blocks { scale, .. } => (picture.size().as_vec2() * scale / -2.0, scale),
+        _ => {
+            let (pitch, centres) = picture.spread_in_pixels(army.count);
+            let scale = fitted.plan.spacing_for(army.radius) / pitch;
+            (fitted.places.points[0] - centres[0] * scale, scale)
+        }
+    };
+    for (x, y, shown) in canvas.enumerate_pixels_mut() {
+        let at = ((to_metres.transform_point2(UVec2::new(x, y).as_vec2() + 0.5) - corner) / scale).floor().as_ivec2();
+        if let Some(&Rgba([red, green, blue, alpha])) = picture.pixels().get_pixel_checked(at.x as u32, at.y as u32) {
+            shown.blend(&Rgba([red, green, blue, alpha.min(BACKDROP_ALPHA)]));
+        }
+    }
 }

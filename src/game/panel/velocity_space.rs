@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Stroke};
 
-use super::style::card;
+use super::style::card_at;
 use crate::crowd::Agent;
 use crate::crowd::reference::{self, HalfPlane};
 use crate::engine::agent_of;
 use crate::game::MapUnits;
 use crate::game::overlays::Overlays;
-use crate::game::selection::Selection;
+use crate::game::selected::Selection;
 use crate::game::view::Sight;
 use crate::math;
 
@@ -25,7 +25,7 @@ pub(super) fn show(
 ) -> Option<egui::Rect> {
     overlays.filter(|overlays| overlays.velocity_space)?;
     let chosen = units.each(selection.units()).next().filter(|_| selection.units().len() == 1);
-    Some(card(context, "velocity space", egui::Align2::RIGHT_TOP, |ui| {
+    Some(card_at(context, "velocity space", egui::Align2::RIGHT_CENTER, egui::vec2(0.0, -40.0), |ui| {
         ui.set_width(PLOT_SIDE);
         ui.strong("Velocity space");
         let Some(unit) = chosen else {

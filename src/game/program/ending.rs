@@ -5,13 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
 use bevy::prelude::*;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::WindowCloseRequested;
 use serde::Serialize;
 
 use super::frames::{FrameMillis, Frames};
-use crate::files::{Context, Error, Result, encode_png, write_whole};
-use crate::game::session::Session;
+use crate::files::{Context, Error, Result};
+use crate::game::session::{Film, Quitting, Request, Session, take_screenshot};
 use crate::scenario::Summary;
 use crate::sim::Clock;
 
@@ -61,13 +60,29 @@ pub(super) fn install(app: &mut App, screenshot: Option<PathBuf>, adapter: Strin
     ctrlc::set_handler(interrupt).within("cannot watch for Ctrl-C")?;
     let (outcome, receiver) = mpsc::channel();
     let shot = screenshot.map_or(Shot::Over(Ok(())), Shot::Wanted);
-    app.insert_resource(Ending { shot, adapter, outcome }).add_systems(PostUpdate, end.run_if(is_time_to_end));
+    app.insert_resource(Ending { shot, adapter, outcome })
+        .add_systems(PostUpdate, (heed_closing, end.run_if(is_time_to_end)).chain());
     Ok(Outcome(receiver))
 }
 
-fn is_time_to_end(clock: Res<Clock>, frames: Res<Frames>, closing: Res<Messages<WindowCloseRequested>>) -> bool {
-    INTERRUPTED.fetch_or(!closing.is_empty(), Ordering::Relaxed);
-    (clock.is_at_limit() || INTERRUPTED.load(Ordering::Relaxed)) && frames.is_warm()
+/// A film is finished first, with the frames that it has.
+fn heed_closing(mut closing: MessageReader<WindowCloseRequested>, film: Option<ResMut<Film>>, mut commands: Commands) {
+    let is_closed = closing.read().count() > 0;
+    match film {
+        Some(mut film) if is_closed || INTERRUPTED.load(Ordering::Relaxed) => film.stop(),
+        None if is_closed => commands.trigger(Request::Quit),
+        _ => {}
+    }
+}
+
+fn is_time_to_end(
+    clock: Res<Clock>,
+    frames: Res<Frames>,
+    film: Option<Res<Film>>,
+    quitting: Option<Res<Quitting>>,
+) -> bool {
+    let is_over = clock.is_at_limit() || quitting.is_some() || INTERRUPTED.load(Ordering::Relaxed);
+    is_over && frames.is_warm() && film.is_none()
 }
 
 fn end(world: &mut World) {
@@ -76,7 +91,9 @@ fn end(world: &mut World) {
     clock.set_limit(Some(now));
     let next = match std::mem::replace(&mut world.resource_mut::<Ending>().shot, Shot::Over(Ok(()))) {
         Shot::Wanted(path) => {
-            take_screenshot(world, path);
+            let note = |world: &mut World, saved| world.resource_mut::<Ending>().shot = Shot::Over(saved);
+            take_screenshot(&mut world.commands(), path, note);
+            world.flush();
             Shot::Awaited { frames: 0 }
         }
         Shot::Awaited { frames: MAX_SCREENSHOT_FRAMES } => Shot::Over(Err(Error::new("the window gave no screenshot"))),
@@ -86,16 +103,9 @@ fn end(world: &mut World) {
     world.resource_mut::<Ending>().shot = next;
 }
 
-fn take_screenshot(world: &mut World, path: PathBuf) {
-    let save = move |shot: On<ScreenshotCaptured>, mut ending: ResMut<Ending>| {
-        let png = shot.image.clone().try_into_dynamic().in_file(&path).map(|picture| encode_png(picture.into_rgb8()));
-        ending.shot = Shot::Over(png.and_then(|png| write_whole(&path, |out| out.write_all(&png))));
-    };
-    world.spawn(Screenshot::primary_window()).observe(save);
-}
-
 fn report(world: &mut World, screenshot: Result<()>) {
-    let written = Session::conclude(world).and(screenshot);
+    let filmed = world.remove_resource().map_or(Ok(()), |Quitting(outcome)| outcome);
+    let written = Session::conclude(world).and(screenshot).and(filmed);
     let frames = world.resource::<Frames>();
     let ending = world.resource::<Ending>();
     let summary = Summary::of(world);

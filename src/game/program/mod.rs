@@ -13,13 +13,14 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{ExitCondition, WindowResolution};
 use bevy_rapier3d::prelude::{Collider, PhysicsSet, RigidBody};
 
+use super::folders::Folders;
 use super::panel::Offer;
-use super::session::Session;
-use super::settings::{self, Folders};
+use super::session::{self, Subject};
+use super::settings;
 use super::{Adapter, GamePlugins, Quality, UnitModel, UnitsPlugin};
 use crate::files::{Context, Result};
 use crate::scenario::{Reading, Scenario, ScriptPlugin};
-use crate::sim::{Clock, TercioPlugins, Workers};
+use crate::sim::{Clock, TercioPlugins, Workers, seconds_of};
 use ending::Report;
 
 #[derive(Default)]
@@ -27,6 +28,7 @@ pub(crate) struct Options {
     pub model: Option<UnitModel>,
     pub record: Option<PathBuf>,
     pub screenshot: Option<PathBuf>,
+    pub film: Option<PathBuf>,
     pub ticks: Option<u32>,
     pub threads: Option<usize>,
     pub quality: Option<Quality>,
@@ -41,11 +43,14 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     app.insert_resource(if adapter.is_software { Quality::Low } else { Quality::High });
     settings::install(&mut app, Folders::usual(), options.quality);
     app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
-    Session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
+    session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
     if Reading::suiting(source) == Reading::Landscape {
         app.insert_resource(Offer(source.into(), Some(Reading::Landscape)));
     }
 
+    if let Some(path) = options.film {
+        Subject::WholeGame(path, options.ticks.map(|ticks| seconds_of(ticks) as f32)).apply(app.world_mut());
+    }
     let outcome = ending::install(&mut app, options.screenshot, adapter.name)?;
     app.add_plugins(frames::FramesPlugin).add_systems(PostUpdate, super::draw::apply_quality);
     app.configure_sets(

@@ -2,6 +2,7 @@
 
 mod land;
 mod masonry;
+mod physics;
 mod rubble;
 mod scenery;
 
@@ -29,8 +30,7 @@ pub struct TerrainPlugin;
 impl Plugin for TerrainPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::draw::DrawPlugin);
-        add_once(app, RapierPhysicsPlugin::<NoUserData>::default());
-        app.init_resource::<Chunks>().add_plugins((rubble::RubblePlugin, scenery::SceneryPlugin));
+        app.init_resource::<Chunks>().add_plugins((physics::plugin, rubble::RubblePlugin, scenery::SceneryPlugin));
         app.add_systems(
             Update,
             (lay_ground, drop_edited_chunks, draw_chunks, land::draw_land).chain().in_set(GameSystems::Draw),

@@ -10,10 +10,11 @@ use rayon::prelude::*;
 pub use bake::UnitModel;
 
 use super::draw::{Canvas, Instance, Quality};
+use super::recruits::model_for;
 use super::view::{Sight, View, level};
 use super::{GameSystems, add_once};
 use crate::engine::{UnitStore, UnitView};
-use crate::map::{Class, Terrain};
+use crate::map::Terrain;
 use crate::sim::{Clock, Core, Groups, Model, UnitId, Workers};
 use bake::{Cycle, LEVELS, STEPS};
 
@@ -166,11 +167,6 @@ impl Frame<'_> {
             lean: (slope * f32::from(i8::MAX)).extend(0.0).extend(0.0).to_array().map(|rise| rise as i8),
         });
     }
-}
-
-fn model_for(class: &Class) -> Option<Model> {
-    let only_floats = class.share_on("grass") == 0.0 && class.share_on("water") > 0.0;
-    class.flies.then_some(Model::Flyer).or(only_floats.then_some(Model::Boat))
 }
 
 fn draw_units(

@@ -1,0 +1,53 @@
+//! Where settings, saved games and pictures go: the platform's usual folders.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+
+/// So many letters of any script fit in a file name.
+const MAX_NAME_LETTERS: usize = 60;
+
+#[derive(Resource, Debug, Clone)]
+pub(crate) struct Folders {
+    pub settings_file: PathBuf,
+    pub saves: PathBuf,
+    /// For screenshots and films.
+    pub pictures: PathBuf,
+}
+
+/// `path`, or the first of `name-2`, `name-3` and so on that does not exist.
+pub(super) fn unused(path: &Path) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
+    std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
+}
+
+impl Folders {
+    pub fn usual() -> Self {
+        let folders = directories::ProjectDirs::from("", "", "tercio");
+        let (config, data) = folders
+            .as_ref()
+            .map_or((Path::new("."), Path::new(".")), |folders| (folders.config_dir(), folders.data_dir()));
+        let pictures = directories::UserDirs::new().and_then(|user| Some(user.picture_dir()?.join("Tercio")));
+        let pictures = pictures.unwrap_or(data.join("pictures"));
+        Self { settings_file: config.join("settings.toml"), saves: data.join("saves"), pictures }
+    }
+
+    /// A path for a new save. It never replaces an older one.
+    pub fn unused_save(&self, name: &str) -> PathBuf {
+        unused(&self.saves.join(file_name(name, "toml")))
+    }
+
+    /// A path for a new screenshot or film, in a folder that now exists if it can.
+    pub fn unused_picture(&self, name: &str, extension: &str) -> PathBuf {
+        _ = std::fs::create_dir_all(&self.pictures);
+        unused(&self.pictures.join(file_name(name, extension)))
+    }
+}
+
+fn file_name(name: &str, extension: &str) -> String {
+    let is_barred = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
+    let stem: String = name.trim().chars().take(MAX_NAME_LETTERS).collect();
+    format!("{}.{extension}", stem.replace(is_barred, "_"))
+}

@@ -1,0 +1,123 @@
+//! The bar along the bottom: the common orders, and a card for each regiment.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Color32};
+
+use super::build::TOOLS;
+use super::buttons::Buttons;
+use super::minimap;
+use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
+use crate::engine::{Order, Progress};
+use crate::game::MapUnits;
+use crate::game::input::{Action, Press, Tool};
+use crate::game::regiments::{Regiment, Regiments};
+use crate::game::selected::{ControlGroups, Selection};
+use crate::sim::Task;
+
+const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
+const ORDERS_WIDTH: f32 = 330.0;
+
+pub(super) fn show(
+    InRef(context): InRef<egui::Context>,
+    (units, regiments, groups, tool): (MapUnits, Res<Regiments>, Option<Res<ControlGroups>>, Res<Tool>),
+    mut selection: ResMut<Selection>,
+    mut buttons: Buttons,
+    mut commands: Commands,
+) -> Option<egui::Rect> {
+    let count = Some(regiments.iter().count()).filter(|&count| count > 0)?;
+    let right = minimap::side(context) + 4.0 * MARGIN;
+    let room = (context.content_rect().width() - BESIDE_PANEL - right - 3.0 * MARGIN).max(CARD.x);
+    let offset = egui::vec2((BESIDE_PANEL - right - MARGIN) / 2.0, 0.0);
+    Some(card_at(context, "regiments", egui::Align2::CENTER_BOTTOM, offset, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.set_width((count as f32 * (CARD.x + 4.0)).max(ORDERS_WIDTH).min(room));
+        ui.add_enabled_ui(!selection.units().is_empty(), |ui| {
+            ui.horizontal_wrapped(|ui| show_orders(ui, &mut buttons, *tool))
+        });
+        ui.style_mut().always_scroll_the_only_direction = true;
+        egui::ScrollArea::horizontal().min_scrolled_height(CARD.y).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                for (id, regiment) in regiments.iter() {
+                    let response = show_card(ui, regiment, &units, groups.as_deref());
+                    if response.clicked() {
+                        let adds = buttons.input.holds(Action::Add) || ui.input(|input| input.modifiers.shift);
+                        let kept = if adds { selection.units().to_vec() } else { Vec::new() };
+                        selection.set(units.commanded(regiments.members(id, units.state())).chain(kept));
+                    }
+                    if response.double_clicked() {
+                        commands.trigger(Press::of(Action::Centre));
+                    }
+                }
+            });
+        });
+    }))
+}
+
+fn show_orders(ui: &mut egui::Ui, buttons: &mut Buttons, in_hand: Tool) {
+    buttons.plain(ui, Action::Stop, "Stop", "Stand, but make way for others");
+    buttons.plain(ui, Action::Hold, "Hold", "Stand, and never be pushed");
+    for (tool, label, tooltip) in TOOLS.into_iter().filter(|(tool, ..)| tool.gives_an_order()) {
+        buttons.show(ui, Action::Use(tool), egui::Button::new(label).selected(in_hand == tool), tooltip);
+    }
+    buttons.plain(ui, Action::Merge, "Merge", "Make one regiment of the selection");
+    buttons.plain(ui, Action::Split, "Split", "Cut a regiment in two, or detach the selected part");
+}
+
+fn doing(order: &Order) -> &'static str {
+    match order.task {
+        Task::Hold => "holding",
+        Task::Patrol(..) => "on patrol",
+        Task::Wander { .. } => "strolling",
+        Task::Drive(_) => "steered",
+        Task::Approach(_) => "following",
+        _ if order.cut_off => "no way there",
+        _ if order.progress == Progress::UnderWay && !order.policy.stands => "marching",
+        _ => "standing",
+    }
+}
+
+fn show_card(
+    ui: &mut egui::Ui,
+    regiment: &Regiment,
+    units: &MapUnits,
+    groups: Option<&ControlGroups>,
+) -> egui::Response {
+    let (rect, response) = ui.allocate_exact_size(CARD, egui::Sense::click());
+    let tally = regiment.tally;
+    let Some(ensign) = tally.ensign.and_then(|id| units.state().units.get(id)).filter(|_| ui.is_rect_visible(rect))
+    else {
+        return response;
+    };
+    let painter = ui.painter_at(rect);
+    let [red, green, blue] = units.state().groups.color(ensign.group, ensign.settings.team);
+    painter.rect_filled(
+        rect,
+        3,
+        if tally.selected > 0 { Color32::from_rgb(58, 74, 104) } else { ui.style().interact(&response).weak_bg_fill },
+    );
+    painter.rect_filled(rect.with_max_x(rect.left() + 5.0), 2, Color32::from_rgb(red, green, blue));
+    if tally.selected > 0 {
+        painter.rect_stroke(rect, 3, egui::Stroke::new(1.5, ACCENT), egui::StrokeKind::Inside);
+    }
+    let is_in_part = (1..tally.heads).contains(&tally.selected);
+    let heads = if is_in_part { format!("{} of {}", tally.selected, tally.heads) } else { tally.heads.to_string() };
+    let order = doing(&units.state().orders[ensign.assignment.order]);
+    for (y, text, size, grey) in
+        [(10.0, &*regiment.name, 12.5, 245), (25.0, &heads, 12.5, 245), (40.0, order, 11.0, 185)]
+    {
+        let at = rect.min + egui::vec2(10.0, y);
+        painter.text(at, egui::Align2::LEFT_CENTER, text, egui::FontId::proportional(size), Color32::from_gray(grey));
+    }
+    let entity = units.commanded([ensign.id].into_iter()).next();
+    let has_it = |group: &&Selection| entity.is_some_and(|entity| group.contains(entity));
+    let digits = (0..).zip(groups.iter().flat_map(|groups| &groups.0)).filter(|(_, group)| has_it(group));
+    let digits: String = digits.map(|(digit, _)| format!("[{digit}]")).collect();
+    painter.text(
+        rect.right_center() - egui::vec2(5.0, 0.0),
+        egui::Align2::RIGHT_CENTER,
+        digits,
+        egui::FontId::proportional(12.5),
+        ACCENT,
+    );
+    response.on_hover_text(format!("{}: click to select, Shift to add, double-click to go there", regiment.name))
+}

@@ -1,0 +1,50 @@
+//! The stand-alone game's session: starting scenarios, recording, saving, replays, screenshots and films.
+
+mod film;
+mod game;
+mod gif_writer;
+mod replay;
+mod requests;
+mod saved_window;
+mod saves;
+mod screenshot;
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+pub(crate) use film::{Film, Subject};
+pub(crate) use game::Session;
+pub(crate) use replay::Replay;
+pub(crate) use requests::{Leaving, Quitting, Request};
+pub(crate) use saves::{SavedGame, saved_games};
+pub(crate) use screenshot::take_screenshot;
+
+use super::Notices;
+use super::order_marks::Ordered;
+use super::show::Show;
+use super::undo::PlayerActs;
+use crate::files::Result;
+use crate::scenario::Scenario;
+use crate::sim::{CommandRefused, Journal, Unreachable};
+
+/// Starts the first scenario in an app that has the game's plugins.
+pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    app.init_resource::<Journal>().init_resource::<Show>();
+    app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin));
+    app.add_systems(PostUpdate, (report, game::keep_record).run_if(resource_exists::<Journal>));
+    app.add_observer(|_: On<Ordered>, mut notices: ResMut<Notices>| notices.hint = None);
+    app.add_observer(|_: On<PlayerActs>, session: Res<Session>, mut notices: ResMut<Notices>| {
+        notices.hint.take_if(|_| !session.is_waiting);
+    });
+    requests::begin(app.world_mut(), scenario, record)
+}
+
+fn report(
+    mut refusals: MessageReader<CommandRefused>,
+    mut unreachable: MessageReader<Unreachable>,
+    mut notices: ResMut<Notices>,
+) {
+    refusals.read().for_each(|refusal| notices.post(&refusal.error));
+    unreachable.read().for_each(|_| notices.post("Some units have no way there, and will wait as near as they can."));
+}

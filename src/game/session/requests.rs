@@ -1,0 +1,173 @@
+//! What the player can ask of the session: to start, open, save and leave games.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+
+use super::game::Session;
+use super::replay::Replay;
+use super::saved_window::SavedWindow;
+use crate::files::{Context, Result, ensure};
+use crate::game::camera::{Rig, army_bounds};
+use crate::game::folders::Folders;
+use crate::game::input::{Action, Press, Tool};
+use crate::game::undo::History;
+use crate::game::{Notices, show};
+use crate::scenario::demos::Demo;
+use crate::scenario::{Reading, Scenario, Script, Simulation};
+use crate::sim::{Clock, Core};
+
+#[derive(Event, Clone)]
+pub(crate) enum Request {
+    Restart,
+    Demo(&'static Demo),
+    Open(PathBuf),
+    OpenPicture(PathBuf, Reading),
+    Quit,
+    /// Each of these takes a name, and an empty one stands for the game's.
+    Save(String),
+    SaveReplay(String),
+    SaveShow(String),
+    /// The answer to [`Leaving`].
+    Leave {
+        saves_first: bool,
+    },
+}
+
+/// A request that would lose unsaved work, and waits for the player's answer.
+#[derive(Resource)]
+pub(crate) struct Leaving(pub Request);
+
+/// The program is to end, well or with an error.
+#[derive(Resource)]
+pub(crate) struct Quitting(pub Result<()>);
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_observer(|request: On<Request>, mut commands: Commands| {
+        let request = request.clone();
+        commands.queue(|world: &mut World| {
+            serve(world, request).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error))
+        });
+    });
+    app.add_observer(|press: On<Press>, mut commands: Commands| {
+        if press.action == Action::Save {
+            commands.trigger(Request::Save(String::new()));
+        }
+    });
+}
+
+/// If only the recording fails, the game has still begun.
+pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    let clock = world.resource::<Clock>();
+    let ticks_left = clock.limit().map(|limit| limit.saturating_sub(clock.tick()));
+    scenario.start(world)?;
+    world.flush();
+    let mut clock = world.resource_mut::<Clock>();
+    clock.set_limit(ticks_left.map(|ticks| scenario.first_tick().saturating_add(ticks)));
+    clock.paused = false;
+    clock.speed = 1.0;
+    world.insert_resource(Tool::Select);
+    let state = Core::state_of(world);
+    let army = army_bounds(state).unwrap_or((Vec2::ZERO, state.map.grid().size().as_vec2() / 2.0));
+    let focus = if state.units.roster.len() == 0 { army.1 } else { army.0.midpoint(army.1) };
+    let mut rig = world.resource_mut::<Rig>();
+    rig.frame(army);
+    rig.focus = focus;
+    rig.follow();
+    let trouble = SavedWindow::restore(world, &scenario.window).err().map(|error| error.to_string());
+    let mut notices = world.resource_mut::<Notices>();
+    notices.hint = Some(scenario.description.clone()).filter(|hint| !hint.is_empty() && !scenario.is_replay);
+    for warning in trouble.as_deref().into_iter().chain(scenario.warning()) {
+        notices.warn(format!("{}: {warning}", scenario.name()));
+    }
+    Replay::begin(world, &scenario);
+    Session::open(world, scenario, record)
+}
+
+fn serve(world: &mut World, request: Request) -> Result<()> {
+    match request {
+        Request::Save(name) => save_game(world, &name),
+        Request::SaveReplay(name) => save_replay(world, &name),
+        Request::SaveShow(name) => save_show(world, &name),
+        Request::Leave { saves_first } => {
+            let Some(Leaving(request)) = world.remove_resource() else { return Ok(()) };
+            if saves_first {
+                save_game(world, "")?;
+            }
+            leave(world, request)
+        }
+        // Closing the window a second time is an answer too.
+        Request::Quit if matches!(world.get_resource(), Some(Leaving(Request::Quit))) => leave(world, request),
+        _ if world.resource::<History>().has_unsaved_work => {
+            world.insert_resource(Leaving(request));
+            Ok(())
+        }
+        _ => leave(world, request),
+    }
+}
+
+fn leave(world: &mut World, request: Request) -> Result<()> {
+    let scenario = match request {
+        Request::Restart => world.resource::<Session>().scenario.clone(),
+        Request::Demo(demo) => demo.load(None)?,
+        Request::Open(path) => tried(Scenario::open_any(&path, None)?).in_file(&path)?,
+        Request::OpenPicture(path, reading) => tried(Scenario::on_picture(&path, reading, None)?).in_file(&path)?,
+        _ => {
+            world.insert_resource(Quitting(Ok(())));
+            return Ok(());
+        }
+    };
+    Session::conclude(world)?;
+    world.resource_mut::<Notices>().clear_passing();
+    begin(world, scenario, None)
+}
+
+/// A trial start, so that a scenario that does not fit leaves the present game alone.
+fn tried(scenario: Scenario) -> Result<Scenario> {
+    Simulation::new(&scenario).map(|_| scenario)
+}
+
+fn save_game(world: &mut World, name: &str) -> Result<()> {
+    let path = path_for(world, name, "");
+    let exact = Scenario::exact_save(world, "");
+    let window = SavedWindow::of(world);
+    // The exact state of a great army may be over the limit on files where its snapshot is not.
+    if let Err(error) = save(world, exact, window.clone(), &path) {
+        save(world, Scenario::snapshot(world, ""), window.without_units(), &path)?;
+        world.resource_mut::<Notices>().warn(format!("{error}; a snapshot was saved instead"));
+    }
+    world.resource_mut::<History>().has_unsaved_work = false;
+    Ok(())
+}
+
+fn save_replay(world: &mut World, name: &str) -> Result<()> {
+    Session::conclude(world)?;
+    let session = world.resource::<Session>();
+    let replay = if world.contains_resource::<Replay>() { session.scenario.clone() } else { session.replay() };
+    save(world, replay, SavedWindow::of(world).picture_only(), &path_for(world, name, " replay"))
+}
+
+/// Begins the show, so that the file does too.
+fn save_show(world: &mut World, name: &str) -> Result<()> {
+    ensure!(show::play(world), "A show needs a formation, and units to make it.");
+    let mut scenario = Scenario::snapshot(world, "");
+    scenario.ticks = world.resource::<Script>().last_tick - world.resource::<Clock>().tick();
+    let window = SavedWindow { paused: false, ..SavedWindow::of(world).without_units() };
+    save(world, scenario, window, &path_for(world, name, " show"))?;
+    world.resource_mut::<History>().has_unsaved_work = false;
+    Ok(())
+}
+
+fn path_for(world: &World, name: &str, suffix: &str) -> PathBuf {
+    let name = if name.trim().is_empty() { world.resource::<Session>().scenario.name() } else { name.trim() };
+    world.resource::<Folders>().unused_save(&format!("{}{suffix}", name.trim_end_matches(suffix)))
+}
+
+fn save(world: &mut World, mut scenario: Scenario, window: SavedWindow, path: &Path) -> Result<()> {
+    scenario.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    scenario.window = toml::Table::try_from(window).in_file(path)?;
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
+    scenario.save(path)?;
+    world.resource_mut::<Notices>().post(format!("Saved as {}", path.display()));
+    Ok(())
+}

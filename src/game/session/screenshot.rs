@@ -1,0 +1,43 @@
+//! Pictures of the window.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+
+use super::game::Session;
+use crate::files::{Context, Result, encode_png, write_whole};
+use crate::game::Notices;
+use crate::game::folders::Folders;
+use crate::game::input::{Action, Press};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_observer(|press: On<Press>, folders: Res<Folders>, session: Res<Session>, mut commands: Commands| {
+        if press.action != Action::Screenshot {
+            return;
+        }
+        let path = folders.unused_picture(session.scenario.name(), "png");
+        let saved = format!("Saved as {}", path.display());
+        take_screenshot(&mut commands, path, move |world, outcome| match outcome {
+            Ok(()) => world.resource_mut::<Notices>().post(&saved),
+            Err(error) => world.resource_mut::<Notices>().warn(error),
+        });
+    });
+}
+
+/// Saves the next frame as a PNG, and tells how that went.
+pub(crate) fn take_screenshot(
+    commands: &mut Commands,
+    path: PathBuf,
+    then: impl Fn(&mut World, Result<()>) + Clone + Send + Sync + 'static,
+) {
+    commands.spawn(Screenshot::primary_window()).observe(
+        move |shot: On<ScreenshotCaptured>, mut commands: Commands| {
+            let png =
+                shot.image.clone().try_into_dynamic().in_file(&path).map(|picture| encode_png(picture.into_rgb8()));
+            let outcome = png.and_then(|png| write_whole(&path, |out| out.write_all(&png)));
+            let then = then.clone();
+            commands.queue(move |world: &mut World| then(world, outcome));
+        },
+    );
+}

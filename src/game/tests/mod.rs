@@ -1,0 +1,8 @@
+//! The panel, the session and the settings, in an app with no window.
+
+mod desk;
+mod formations;
+mod interface;
+mod regiments;
+mod saving;
+mod shows;

@@ -1,0 +1,162 @@
+//! Undoing, saving, opening, recording and replays.
+
+use bevy::prelude::MouseButton::{Left, Right};
+use bevy::prelude::*;
+use bevy_egui::egui;
+
+use super::desk::{Desk, desk, desk_with};
+use crate::game::Action;
+use crate::game::camera::Rig;
+use crate::game::formations::Formations;
+use crate::game::input::Button;
+use crate::game::session::{Quitting, Request, saved_games};
+use crate::scenario::Scenario;
+use crate::sim::{self, Clock};
+
+fn wall_cells(desk: &Desk) -> Vec<IVec2> {
+    let grid = desk.state().map.grid();
+    grid.bounds().cells().filter(|&cell| grid.is_solid(cell)).collect()
+}
+
+fn ground(desk: &Desk) -> Vec<(String, f32)> {
+    let terrain = &desk.state().map.terrain;
+    let of_cell = |cell| (terrain.painted_kind(cell).unwrap_or_default().into(), terrain.height_at(cell.as_vec2()));
+    terrain.bounds().cells().map(of_cell).collect()
+}
+
+#[test]
+fn every_change_to_the_map_and_the_army_is_undone_and_redone_in_turn() {
+    let (mut desk, _home) = desk();
+    let look = |desk: &Desk| (wall_cells(desk), ground(desk), desk.state().units.roster.len());
+    let mut looks = vec![look(&desk)];
+    for key in [KeyCode::KeyB, KeyCode::KeyX, KeyCode::KeyT, KeyCode::KeyR, KeyCode::KeyV, KeyCode::KeyF, KeyCode::KeyU]
+    {
+        let x = 66.0 + 2.0 * looks.len() as f32;
+        looks.push(look(desk.tap(key).drag_on_map(Left, [x, 56.0], [x, 66.0])));
+    }
+    looks.push(look(desk.control(KeyCode::KeyA).tap(KeyCode::Backspace)));
+    assert!(looks.windows(2).all(|pair| pair[0] != pair[1]));
+    for _ in 0..2 {
+        assert!(looks.iter().rev().skip(1).all(|earlier| look(desk.control(KeyCode::KeyZ)) == *earlier));
+        assert!(looks.iter().skip(1).all(|later| look(desk.click("Redo")) == *later));
+    }
+    desk.click("Undo").find("soldiers");
+    desk.assert_replays("record.toml");
+}
+
+#[test]
+fn a_wall_snaps_straight_unless_alt_is_held() {
+    for (is_freehand, rows) in [(false, 2), (true, 5)] {
+        let (mut desk, _home) = desk_with(&Scenario::open("blank").unwrap());
+        desk.key(KeyCode::AltLeft, bevy::input::keyboard::Key::Alt, is_freehand);
+        let cells = wall_cells(desk.tap(KeyCode::KeyB).drag_on_map(Left, [60.0, 80.0], [100.0, 83.0]));
+        assert_eq!(cells[cells.len() - 1].y - cells[0].y + 1, rows);
+    }
+}
+
+#[test]
+fn leaving_unsaved_work_asks_first() {
+    let (mut desk, home) = desk();
+    let walls = wall_cells(desk.tap(KeyCode::KeyB).drag_on_map(Left, [70.0, 56.0], [70.0, 66.0]));
+    desk.app.world_mut().trigger(Request::Quit);
+    assert!(!desk.wait(0.3).click("Stay").app.world().contains_resource::<Quitting>());
+    assert_eq!(wall_cells(desk.click("Games").click("blank")), walls);
+    assert_eq!(desk.click("Save and leave").state().units.roster.len(), 0);
+    assert_eq!(wall_cells(desk.click("Games").click("game")), walls);
+    desk.control(KeyCode::KeyA).tap(KeyCode::Delete).click("Games").click("Restart").click("Leave without saving");
+    assert_eq!((desk.state().units.roster.len(), saved_games(&home.path().join("saves")).len()), (100, 1));
+}
+
+#[test]
+fn a_save_keeps_the_camera_clock_groups_and_regiments_and_shows_a_picture_and_a_date() {
+    let (mut desk, home) = desk();
+    desk.control(KeyCode::KeyA)
+        .click("Split")
+        .click("a 2")
+        .click("wedge")
+        .control(KeyCode::Digit4)
+        .tap(KeyCode::Escape);
+    desk.tap(KeyCode::KeyQ).tap(KeyCode::PageDown).tap(KeyCode::Equal).wait(4.0).tap(KeyCode::F2);
+    desk.click("Games").enter("A name for", "mine/1", "Save");
+    let save = saved_games(&home.path().join("saves")).remove(0);
+    assert_eq!(save.picture().unwrap().dimensions(), (128, 128));
+    let mut later = Desk::new(home.path());
+    later.click("Games").click(&save.date()).tap(KeyCode::Digit4).find("a 2");
+    let kept = |desk: &Desk| {
+        format!("{:?} {:?}", desk.get::<Rig>().viewpoint(), (desk.get::<Clock>().speed, desk.get::<Clock>().paused))
+    };
+    assert_eq!((kept(&later), later.selected(), later.state().tick), (kept(&desk), 50, desk.state().tick));
+    assert!(later.tap(KeyCode::Space).tap(KeyCode::F2).state().orders.iter().any(|(_, order)| {
+        order.task.plan().is_some_and(|plan| plan.formation == crate::formation::Shape::Circle.into())
+    }));
+}
+
+#[test]
+fn a_replay_seeks_both_ways_to_the_same_bits_and_taking_command_starts_a_new_game() {
+    let (mut desk, _home) = desk();
+    let square = desk.army();
+    let line = desk.click("line").wait(11.0).army();
+    desk.click("ring").wait(9.0).click("Games").click("Save the replay").wait(0.6).click("game replay").find("Replay");
+    let rail = desk.get::<crate::game::UiCover>().rects[0];
+    let seek = |desk: &mut Desk, share: f32| {
+        let at = egui::pos2((rail.min.x + 12.0).lerp(rail.max.x - 12.0, share), rail.max.y - 18.0);
+        desk.drag(Left, at, at).wait(1.5);
+        (desk.army(), sim::checksum(desk.app.world()))
+    };
+    let middle = seek(desk.click("⏸"), 0.5);
+    assert!(middle.0 == line && seek(&mut desk, 1.0).0 != line && seek(&mut desk, 0.0).0 == square);
+    assert_eq!(seek(&mut desk, 0.5), middle);
+    desk.assert_replays("record-2.toml");
+    desk.control(KeyCode::KeyA).click_on_map(Right, 60.0, 57.0).wait(20.0);
+    assert!(!desk.shows("Replay") && (desk.army().width() - line.width()).abs() > 1.0, "the ring never comes");
+    desk.assert_replays("record-3.toml");
+    assert!(desk.click("Games").click("Restart").state().tick > 300);
+}
+
+#[test]
+fn a_replay_pauses_at_its_end() {
+    let (mut desk, home) = desk();
+    desk.click("ring").wait(3.0);
+    let recording = Scenario::open(home.path().join("record.toml")).unwrap();
+    assert!(recording.ticks() >= 90, "a recording is whole without being closed");
+    assert_eq!(desk_with(&recording).0.wait(9.0).state().tick, recording.ticks());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_game_goes_on_when_its_recording_cannot_be_written() {
+    let (mut desk, home) = desk();
+    desk.click("Games");
+    std::fs::remove_dir_all(home.path()).unwrap();
+    desk.click("corridor").find(&home.path().join("record.toml").display().to_string());
+    assert_eq!(desk.wait(1.0).state().units.roster.len(), 200);
+}
+
+#[test]
+fn settings_of_format_1_open_and_damaged_ones_are_set_aside() {
+    let home = tempfile::tempdir().unwrap();
+    let saved = std::fs::read_to_string("tests/saved/settings-1.toml").unwrap();
+    std::fs::write(
+        home.path().join("settings.toml"),
+        saved.replacen("name = \"square\"", "name = \"square\"\nwidth = 100", 1),
+    )
+    .unwrap();
+    let mut desk = Desk::new(home.path());
+    assert_eq!(desk.click("Hi").bindings(Action::NextFormation)[0].button, Button::Key(KeyCode::KeyZ));
+    let widths: Vec<_> =
+        desk.get::<Formations>().0.iter().filter_map(|entry| Some((&*entry.name, entry.width?))).collect();
+    assert_eq!(widths, [("my square", 100)]);
+    std::fs::write(home.path().join("settings.toml"), &saved[..saved.len() - 9]).unwrap();
+    Desk::new(home.path()).control(KeyCode::Minus).wait(1.5).find(&home.path().display().to_string());
+    assert_eq!(std::fs::read_to_string(home.path().join("settings.damaged.toml")).unwrap(), saved[..saved.len() - 9]);
+}
+
+#[test]
+fn a_saved_window_opens_and_a_damaged_one_costs_only_itself() {
+    let saved = std::fs::read_to_string("tests/saved/window-1.toml").unwrap();
+    let (mut desk, _home) = desk_with(&Scenario::parse(&saved, "").unwrap());
+    assert!(desk.tap(KeyCode::Digit1).selected() == 8 && desk.click("Show").shows("2. ring") && desk.shows("guard 2"));
+    let (desk, _home) =
+        desk_with(&Scenario::parse(&saved.replace("window.speed = 1.0", "window.speed = 'fast'"), "").unwrap());
+    assert!(desk.shows("guard: its `window` was passed over") && desk.state().units.roster.len() == 16);
+}
