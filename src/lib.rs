@@ -28,10 +28,11 @@
 //! | module | what it is | needs an `App` |
 //! |---|---|---|
 //! | [`map`] | the grid of walls, and terrain | no |
-//! | [`path`] | D\* Lite | no |
+//! | [`path`] | D\* Lite and jump point search | no |
 //! | [`formation`] | shapes, pictures, words and assignment | no |
 //! | [`crowd`] | ORCA and contacts | no |
 //! | [`sim`] | units as entities, commands, the stages of a tick, and checkpoints | yes |
+//! | [`battle`] | health, blows, attack-move and an opponent | yes |
 //! | [`scenario`] | scenario files and runs without a window | it brings its own |
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
@@ -50,6 +51,8 @@ pub mod crowd;
 mod engine;
 
 pub mod sim;
+
+pub mod battle;
 
 pub mod scenario;
 
@@ -80,3 +83,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
+
+#[cfg(all(doctest, feature = "game"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;

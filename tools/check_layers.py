@@ -12,7 +12,7 @@ from pathlib import Path
 Module = tuple[str, ...]
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-LAYERS = ["files", "math", "map", "path", "formation", "crowd", "engine", "sim", "scenario", "game", "cli"]
+LAYERS = ["files", "math", "map", "path", "formation", "crowd", "engine", "sim", "battle", "scenario", "game", "cli"]
 FIRST_BEVY_LAYER = "sim"
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 
@@ -21,7 +21,7 @@ def read_modules() -> dict[Module, str]:
     modules = {}
     for file in sorted(SOURCE.rglob("*.rs")):
         parts = file.relative_to(SOURCE).with_suffix("").parts
-        if parts[-1] not in ("lib", "main", "tests"):
+        if parts[-1] not in ("lib", "main") and "tests" not in parts:
             code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
             modules[parts[:-1] if parts[-1] == "mod" else parts] = re.sub(r"//.*", "", code)
     return modules

@@ -1,4 +1,4 @@
-"""Builds the soldier, the townsperson, the cart, the boat and the hawk into assets/models. Needs only Python."""
+"""Builds the soldiers, the townsperson, the cart, the boat and the hawk into assets/models. Needs only Python."""
 
 import math
 from functools import partial
@@ -125,6 +125,118 @@ def soldier() -> Model:
     model.loft(CLOSE + NEAR, WOOD, 3, stack("right", -0.36, 0.16, (0.3, 0.03, 0.03), (2.3, 0.03, 0.03)))
     model.loft(FAR, CLOTH, 3, stack("right", -0.36, 0.16, (0.8, 0.06, 0.06), (2.6, 0, 0)))
     model.loft(CLOSE + NEAR, STEEL, 3, stack("right", -0.36, 0.16, (2.26, 0, 0), (2.36, 0.08, 0.04), (2.64, 0, 0)))
+    model.clips += [("Attack", 1.0, thrust), ("Death", 0.9, fall)]
+    return model
+
+
+def ease(phase: float, start: float, end: float) -> float:
+    """From 0 to 1 between two phases, smoothly."""
+    share = min(max((phase - start) / (end - start), 0), 1)
+    return share * share * (3 - 2 * share)
+
+
+def thrust(phase: float) -> Pose:
+    """The weapon is levelled throughout, so that one blow runs into the next."""
+    lunge = ease(phase, 0, 0.15) - ease(phase, 0.2, 0.7)
+    return {
+        "hips": Move((0, -0.06, 0.14 * lunge)),
+        "chest": Move(pitch=0.1 + 0.2 * lunge, yaw=0.25 * lunge),
+        "head": Move(pitch=-0.1, yaw=-0.25 * lunge),
+        "right": Move((0, 0.05, 0.3 + 0.35 * lunge), pitch=1.4 - 0.2 * lunge, yaw=-0.2 * lunge),
+        "left": Move(yaw=-0.7),
+        "leg left knee": Move((0, -0.03, 0.2)),
+        "leg left foot": Move((0, 0, 0.2)),
+    }
+
+
+def fall(phase: float) -> Pose:
+    down = ease(phase, 0.1, 0.85)
+    return {
+        "root": Move((0, 0.16 * down, 0.5 * down), pitch=-math.pi / 2 * down),
+        "chest": Move(pitch=0.4 * math.sin(math.pi * phase)),
+        "head": Move(yaw=0.6 * down),
+        "left": Move(roll=1.1 * down),
+        "right": Move((0, 0, -0.15 * down), roll=-0.5 * down),
+    }
+
+
+def musketeer() -> Model:
+    """A broad hat with a plume, a bandolier and a matchlock."""
+    model = person("musketeer", LEATHER, arm_swing=0.08)
+    coat = stack("hips", 0, 0, (0.58, 0.48, 0.38)) + stack("chest", 0, 0, (0.95, 0.36, 0.27), (1.32, 0.46, 0.28))
+    model.loft(CLOSE, TEAM, 6, coat)
+    model.loft(NEAR, TEAM, 4, coat[::2])
+    belt = [Ring("chest", (-0.17, 0.92, 0), 0.09, 0.33), Ring("chest", (0.16, 1.33, 0), 0.09, 0.31)]
+    model.loft(CLOSE, CLOTH, 4, belt)
+    model.loft(CLOSE, DARK, 7, stack("head", 0, 0, (1.54, 0.56, 0.56), (1.59, 0.27, 0.27), (1.75, 0.22, 0.22)))
+    model.loft(NEAR + FAR, DARK, 4, stack("head", 0, 0, (1.5, 0.46, 0.46), (1.74, 0, 0)))
+    model.loft(CLOSE, CLOTH, 3, [Ring("head", (0.12, 1.62, 0), 0.07, 0.1), Ring("head", (0.2, 1.92, -0.2), 0.03, 0.16)])
+    model.loft(CLOSE + NEAR, WOOD, 4, stack("right", -0.35, 0.16, (0.7, 0.06, 0.13), (1.3, 0.05, 0.05)))
+    model.loft(CLOSE + NEAR + FAR, DARK, 3, stack("right", -0.35, 0.16, (1.25, 0.045, 0.045), (2.05, 0.04, 0.04)))
+
+    def fire(phase: float) -> Pose:
+        kick, aim = ease(phase, 0, 0.05) - ease(phase, 0.08, 0.4), 1 - ease(phase, 0.6, 1)
+        return {
+            "chest": Move(pitch=-0.2 * kick, yaw=-0.2 * aim),
+            "right": Move((0.18 * aim, 0.25 * aim, (0.45 - 0.15 * kick) * aim), pitch=1.55 * aim, yaw=0.2 * aim),
+            "left": Move(pitch=-1.2 * aim, yaw=-0.6 * aim),
+        }
+
+    model.clips += [("Attack", 1.4, fire), ("Death", 0.9, fall)]
+    return model
+
+
+def rider() -> Model:
+    """A cuirassier with a lance, on a horse with a saddlecloth."""
+    model, every, seen = Model("rider"), range(4), CLOSE + NEAR + FAR
+    model.joints |= {"hips": ("root", (0, HIP, 0)), "neck": ("hips", (0, 1.15, 0.5)), "chest": ("hips", (0, 1.3, 0))}
+    model.joints["right"] = ("chest", (-0.28, 1.75, 0))
+    legs(model, "fore", 0.16, 0.45, (HORSE, DARK), 0.12)
+    legs(model, "hind", 0.16, -0.5, (HORSE, DARK), 0.13)
+    barrel = (-0.75, 0.34), (-0.5, 0.54), (0.62, 0.5)
+    model.loft(every, HORSE, 6, [Ring("hips", (0, 1.02, z), size, size) for z, size in barrel], "z")
+    model.loft(seen, HORSE, 4, [Ring("hips", (0, 1.05, 0.5), 0.26, 0.4), Ring("neck", (0, 1.68, 0.78), 0.18, 0.22)])
+    muzzle = [Ring("neck", (0, 1.6, 0.7), 0.26, 0.2), Ring("neck", (0, 1.4, 1.16), 0.15, 0.14)]
+    model.loft(seen, HORSE, 4, muzzle, "z")
+    model.loft(CLOSE, DARK, 4, [Ring("hips", (0, 1.25, 0.34), 0.06, 0.12), Ring("neck", (0, 1.8, 0.68), 0.06, 0.16)])
+    model.loft(CLOSE + NEAR, DARK, 3, [Ring("hips", (0, 0.6, -0.98), 0.05, 0.05), Ring("hips", (0, 1.15, -0.76), 0.14, 0.14)])
+    model.loft(every, TEAM, 4, stack("hips", 0, -0.1, (0.82, 0.64, 0.8), (1.31, 0.56, 0.74)))
+    model.loft(every, TEAM, 5, stack("chest", 0, 0, (1.3, 0.36, 0.3), (1.8, 0.52, 0.32), (1.87, 0.2, 0.2)))
+    model.loft(CLOSE, STEEL, 4, stack("chest", 0, 0.11, (1.42, 0.24, 0.14), (1.76, 0.34, 0.16)))
+    model.loft(CLOSE + NEAR, SKIN, 5, stack("chest", 0, 0, (1.85, 0.2, 0.2), (2.05, 0.25, 0.25)))
+    model.loft(seen, STEEL, 5, stack("chest", 0, 0, (2.02, 0.32, 0.36), (2.16, 0.24, 0.26), (2.26, 0, 0)))
+    for sign in SIDES.values():
+        model.loft(CLOSE + NEAR, LEATHER, 4, stack("hips", sign * 0.34, 0.1, (0.72, 0.11, 0.2), (1.34, 0.13, 0.18)))
+    model.loft(CLOSE, TEAM, 3, [Ring("right", (-0.36, 1.45, 0.14), 0.11, 0.11), Ring("right", (-0.28, 1.8, 0), 0.16, 0.16)])
+    model.loft(seen, CLOTH, 3, stack("right", -0.38, 0.16, (1.1, 0.05, 0.05), (3.1, 0.02, 0.02)))
+
+    def ride(gait: Gait, offsets: tuple[float, ...], phase: float) -> Pose:
+        rock = math.sin(math.tau * phase) * gait.lift
+        pose = {"hips": Move((0, -gait.crouch, 0), pitch=0.25 * rock), "neck": Move(pitch=0.2 - 0.5 * rock)}
+        for leg, offset in zip(("fore left", "fore right", "hind left", "hind right"), offsets, strict=True):
+            pose[f"{leg} knee"], pose[f"{leg} foot"] = step(gait, phase + offset, -gait.crouch)
+        return pose | {"chest": Move(pitch=gait.lift - 0.3 * rock), "right": Move(pitch=2 * gait.lift)}
+
+    def strike(phase: float) -> Pose:
+        lunge = ease(phase, 0, 0.15) - ease(phase, 0.2, 0.7)
+        return {
+            "neck": Move(pitch=-0.35 * lunge),
+            "chest": Move(pitch=0.15 + 0.3 * lunge),
+            "right": Move((0, 0, 0.3 + 0.3 * lunge), pitch=1.65 - 0.2 * lunge),
+        }
+
+    def keel_over(phase: float) -> Pose:
+        down = ease(phase, 0.15, 0.9)
+        return {"root": Move((0.7 * down, 0.28 * down, 0), roll=math.pi / 2 * down), "neck": Move(pitch=0.7 * down)}
+
+    walk, gallop = Gait(1.0, 1.6, 0.55, 0.12, 0.1), Gait(0.5, 7.0, 0.24, 0.3, 0.12)
+    model.clips = [
+        ("Idle", 4.0, lambda phase: {"neck": Move(pitch=0.15 + 0.2 * math.sin(math.tau * phase))}),
+        ("Walk", walk.seconds, partial(ride, walk, (0, 0.5, 0.75, 0.25))),
+        ("Run", gallop.seconds, partial(ride, gallop, (0, 0.12, 0.5, 0.62))),
+        ("Attack", 1.0, strike),
+        ("Death", 1.1, keel_over),
+    ]
     return model
 
 
@@ -235,5 +347,5 @@ def hawk() -> Model:
 
 
 if __name__ == "__main__":
-    for built in soldier(), townsperson(), cart(), boat(), hawk():
+    for built in soldier(), musketeer(), rider(), townsperson(), cart(), boat(), hawk():
         built.write(Path(__file__).parent.parent / "assets/models" / f"{built.name}.glb")

@@ -1,4 +1,4 @@
-"""A small kit for low-poly rigged models: lofted parts, joints, looping clips, and a GLB writer."""
+"""A small kit for low-poly rigged models: lofted parts, joints, clips, and a GLB writer."""
 
 import json
 import math
@@ -24,11 +24,12 @@ class Ring(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A joint's shift from its rest position, and its turn in radians about x, then about y."""
+    """A joint's shift from its rest position, and its turn in radians about z, then x, then y."""
 
     shift: Vector = (0, 0, 0)
     pitch: float = 0
     yaw: float = 0
+    roll: float = 0
 
 
 Pose = dict[str, Move]
@@ -134,7 +135,9 @@ class Model:
 
 def quaternion(move: Move) -> list[float]:
     sx, cx, sy, cy = (f(angle / 2) for angle in (move.pitch, move.yaw) for f in (math.sin, math.cos))
-    return [cy * sx, sy * cx, -sy * sx, cy * cx]
+    x, y, z, w = cy * sx, sy * cx, -sy * sx, cy * cx
+    sz, cz = math.sin(move.roll / 2), math.cos(move.roll / 2)
+    return [x * cz + y * sz, y * cz - x * sz, z * cz + w * sz, w * cz - z * sz]
 
 
 class Glb:

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::time::Duration;
 
 use glam::Vec2;
 use tercio::crowd::{Agent, Crowd, STEP_SECONDS, reference};
 use tercio::map::{CellRect, Grid};
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{Checkpoint, Command, Task, Units};
+use tercio::sim::{Command, Task, Units};
 
+use crate::bench::{Bench, Run, timed};
 use crate::maps::noise;
-use crate::{Bench, timed};
 
 const WARM_TICKS: u32 = 20;
 const TIMED_TICKS: u32 = 10;
@@ -79,29 +80,7 @@ impl Scene {
     }
 }
 
-/// Saving and restoring moving units in memory, each beside a tick of the same game.
-fn checkpoints(bench: &mut Bench) {
-    const COUNT: usize = 10_000;
-    let scene = Scene::new("open", COUNT);
-    let case = &format!("open {COUNT}, 1 thread");
-    let mut simulation = LazyCell::new(|| scene.under_way(&scene.scenario(), 1));
-    for group in ["save", "restore"] {
-        bench.measure((group, case, "tercio"), COUNT, 1, || {
-            let world = simulation.world_mut();
-            let saved = Checkpoint::capture(world);
-            if group == "save" { timed(|| Checkpoint::capture(world)) } else { timed(|| saved.restore(world)) }
-        });
-        bench.measure((group, case, "a tick"), COUNT, 1, || {
-            let saved = Checkpoint::capture(simulation.world_mut());
-            let time = timed(|| simulation.tick());
-            saved.restore(simulation.world_mut());
-            time
-        });
-    }
-}
-
 pub fn run(bench: &mut Bench) {
-    checkpoints(bench);
     let cores = rayon::current_num_threads();
     let mut cases = vec![("open", 10_000, 1), ("crush", 10_000, 1), ("doorway", 10_000, 1), ("open", 100_000, cores)];
     if bench.full {
@@ -112,83 +91,72 @@ pub fn run(bench: &mut Bench) {
         cases.dedup();
     }
     for (kind, count, threads) in cases {
-        let (case, scene) = (
-            &format!("{kind} {count}, {threads} thread{}", if threads > 1 { "s" } else { "" }),
-            Scene::new(kind, count),
-        );
+        let case = &format!("{kind} {count}, {threads} thread{}", if threads > 1 { "s" } else { "" });
+        let scene = Scene::new(kind, count);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
-        let (moving, mut crowd) = (LazyCell::new(|| scene.agents()), Crowd::default());
-        bench.measure(("neighbour search", case, "tercio"), count, 1, || {
-            let agents = &moving.0;
+        let moving = LazyCell::new(|| scene.agents());
+        let mut crowd = Crowd::default();
+        let search = &mut || {
+            let (agents, _) = &*moving;
             pool.install(|| timed(|| crowd.find_neighbors(agents)))
-        });
-        bench.measure(("ORCA solve", case, "tercio"), count, 1, || {
+        };
+        bench.measure("neighbour search", case, count, search, &mut []);
+
+        let solve = &mut || {
             let (agents, grid) = &*moving;
-            pool.install(|| {
-                crowd.find_neighbors(agents);
-                timed(|| crowd.choose_velocities(grid))
-            })
-        });
-        if threads == 1 {
-            solve_with_peers(bench, case, count, &moving);
-        }
-        bench.measure(("crowd stage", case, "tercio"), count, 1, || {
+            pool.install(|| crowd.find_neighbors(agents));
+            pool.install(|| timed(|| crowd.choose_velocities(grid)))
+        };
+        let lists = LazyCell::new(|| neighbor_lists(&moving.0));
+        let mut peers: [(_, Run); 2] = [
+            ("reference", &mut || solve_by_reference(&moving.0, &lists, &moving.1)),
+            ("dodgy_2d", &mut || solve_by_dodgy(&moving.0, &lists)),
+        ];
+        bench.measure("ORCA solve", case, count, solve, if threads == 1 { &mut peers } else { &mut [] });
+
+        let step = &mut || {
             let (mut agents, grid) = (moving.0.clone(), &moving.1);
             pool.install(|| timed(|| crowd.step(&mut agents, grid)))
-        });
+        };
+        bench.measure("crowd stage", case, count, step, &mut []);
+
         let scenario = LazyCell::new(|| scene.scenario());
-        bench.measure(("whole tick", case, "tercio"), count, TIMED_TICKS, || {
+        let tick = &mut || {
             let mut simulation = scene.under_way(&scenario, threads);
-            timed(|| simulation.run(TIMED_TICKS))
-        });
+            timed(|| simulation.run(TIMED_TICKS)) / TIMED_TICKS
+        };
+        bench.measure("whole tick", case, count, tick, &mut []);
     }
 }
 
-/// Both peers get the neighbours that our search found. `dodgy_2d` is spared the walls.
-fn solve_with_peers(
-    bench: &mut Bench,
-    case: &str,
-    count: usize,
-    moving: &LazyCell<(Vec<Agent>, Grid), impl FnOnce() -> (Vec<Agent>, Grid)>,
-) {
-    let lists = LazyCell::new(|| {
-        let mut crowd = Crowd::default();
-        crowd.find_neighbors(&moving.0);
-        (0..count).map(|index| crowd.neighbor_ids(index).map(|id| id as usize).collect()).collect::<Vec<Vec<usize>>>()
-    });
-    bench.measure(("ORCA solve", case, "reference"), count, 1, || {
-        let ((agents, grid), lists) = (&**moving, &*lists);
-        timed(|| {
-            agents
-                .iter()
-                .zip(lists)
-                .map(|(me, list)| reference::velocity(me, list.iter().map(|&other| &agents[other]), grid))
-                .sum::<Vec2>()
-        })
-    });
-    bench.measure(("ORCA solve", case, "dodgy_2d"), count, 1, || {
-        let convert = |vector: Vec2| dodgy_2d::Vec2::new(vector.x, vector.y);
-        let theirs = |a: &Agent| dodgy_2d::Agent {
-            position: convert(a.position),
-            velocity: convert(a.velocity),
-            radius: a.radius,
-            avoidance_responsibility: 1.0,
-        };
-        let peers: Vec<_> = moving.0.iter().map(theirs).collect();
-        let lists: Vec<Vec<_>> =
-            lists.iter().map(|list| list.iter().map(|&other| Cow::Borrowed(&peers[other])).collect()).collect();
-        let options =
-            dodgy_2d::AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
-        let solve = |(i, me): (usize, &Agent)| {
-            peers[i].compute_avoiding_velocity(
-                &lists[i],
-                &[],
-                convert(me.preferred),
-                me.max_speed,
-                STEP_SECONDS,
-                &options,
-            )
-        };
-        timed(|| moving.0.iter().enumerate().map(solve).sum::<dodgy_2d::Vec2>())
-    });
+/// Both peers get the neighbours that our search found.
+fn neighbor_lists(agents: &[Agent]) -> Vec<Vec<usize>> {
+    let mut crowd = Crowd::default();
+    crowd.find_neighbors(agents);
+    (0..agents.len()).map(|index| crowd.neighbor_ids(index).map(|id| id as usize).collect()).collect()
+}
+
+fn solve_by_reference(agents: &[Agent], lists: &[Vec<usize>], grid: &Grid) -> Duration {
+    let solve =
+        |(me, list): (&Agent, &Vec<usize>)| reference::velocity(me, list.iter().map(|&other| &agents[other]), grid);
+    timed(|| agents.iter().zip(lists).map(solve).sum::<Vec2>())
+}
+
+/// It is spared the walls.
+fn solve_by_dodgy(agents: &[Agent], lists: &[Vec<usize>]) -> Duration {
+    let convert = |vector: Vec2| dodgy_2d::Vec2::new(vector.x, vector.y);
+    let theirs = |agent: &Agent| dodgy_2d::Agent {
+        position: convert(agent.position),
+        velocity: convert(agent.velocity),
+        radius: agent.radius,
+        avoidance_responsibility: 1.0,
+    };
+    let peers: Vec<_> = agents.iter().map(theirs).collect();
+    let lists: Vec<Vec<_>> =
+        lists.iter().map(|list| list.iter().map(|&other| Cow::Borrowed(&peers[other])).collect()).collect();
+    let options = dodgy_2d::AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 2.0, obstacle_time_horizon: 1.0 };
+    let solve = |(i, me): (usize, &Agent)| {
+        peers[i].compute_avoiding_velocity(&lists[i], &[], convert(me.preferred), me.max_speed, STEP_SECONDS, &options)
+    };
+    timed(|| agents.iter().enumerate().map(solve).sum::<dodgy_2d::Vec2>())
 }

@@ -2,16 +2,17 @@
 
 use tercio::formation::{Formation, Ink, Picture, assign};
 
-use crate::{Bench, timed};
+use crate::bench::{Bench, timed};
 
 pub fn run(bench: &mut Bench) {
     let picture = Formation::from(
         Picture::from_bytes(include_bytes!("../../assets/pictures/swords.png"), Ink::Auto).expect("it has ink"),
     );
     for count in [1000, 10_000, 100_000] {
-        let (case, square, places) =
-            (count.to_string(), Formation::default().places(count, 1.2), picture.places(count, 1.2));
-        bench.measure(("sampling", &case, "tercio"), count, 1, || timed(|| picture.places(count, 1.2)));
-        bench.measure(("assignment", &case, "tercio"), count, 1, || timed(|| assign(&square.points, &places.points)));
+        let case = count.to_string();
+        let square = Formation::default().places(count, 1.2);
+        let places = picture.places(count, 1.2);
+        bench.measure("sampling", &case, count, &mut || timed(|| picture.places(count, 1.2)), &mut []);
+        bench.measure("assignment", &case, count, &mut || timed(|| assign(&square.points, &places.points)), &mut []);
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec2;
 use image::{Rgb, RgbImage};
 
 use crate::crowd::MAX_AGENTS;
-use crate::files::{Context, Error, Result, encode_png, ensure, read_bytes, write_whole};
+use crate::files::{Context, Error, Result, encode_png, ensure, load_beside, read_bytes, write_whole};
 use crate::formation::{Formation, Ink, Picture, Places, Shape};
 use crate::map::CellRect;
 use crate::scenario::pictures;
@@ -79,7 +79,7 @@ impl Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     ensure!(args.count <= MAX_AGENTS as u64, "`--count` is over the limit of 1,000,000 units");
-    let formation = args.formation()?;
+    let formation = load_beside(&[("--preview", &args.preview)], || args.formation())?;
     let places = match args.step.zip(args.scale) {
         Some((step, scale)) => {
             let picture =

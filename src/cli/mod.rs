@@ -24,7 +24,8 @@ Examples:
   tercio path city.map --from 3,4 --to 90,70   the exact shortest length
   tercio formation logo.png --count 500        places for 500 units
 
-Demos: battlefield, parade, siege, plaza, corridor, circle, horde";
+Demos: battlefield, parade, siege, plaza, corridor, circle, horde
+Battles: battle, fort, field";
 
 /// RTS unit control: formations, D* Lite paths and ORCA crowds.
 #[derive(Parser)]

@@ -132,9 +132,11 @@ pub(super) fn run(args: Args) -> Result<()> {
             goal: on_map(goal, grid).in_file(&args.map)?,
         });
     }
+    let is_repaired = args.edits.is_some();
     steps.extend(args.edits.map_or(Ok(Vec::new()), |path| read_steps(&path, |words| parse_edit(words, grid)))?);
 
     let mut here = IVec2::ZERO;
+    let mut there = IVec2::ZERO;
     let mut rows = String::from("length,expanded,micros\n");
     for step in super::console::progress(steps.len() as u64, "paths").wrap_iter(steps.into_iter()) {
         let began = Instant::now();
@@ -142,23 +144,20 @@ pub(super) fn run(args: Args) -> Result<()> {
             Step::Search { start, goal } => {
                 finder.set_goal(goal);
                 here = start;
+                there = goal;
             }
             Step::Start(start) => here = start,
             Step::Wall(rect, solid) => finder.set_solid(rect, solid),
             Step::Paint(rect, kind) => finder.paint(rect, &kind).in_file(&args.map)?,
         }
-        let length = finder.length_from(here);
+        let length = if is_repaired { finder.length_from(here) } else { finder.length_between(here, there) };
+        let micros = began.elapsed().as_secs_f64() * 1e6;
         ensure!(
             length.is_some() || !finder.is_reachable(here),
             "{}: a path is over the limit of 1,800,000 cells",
             args.map.display()
         );
-        rows += &format!(
-            "{:.6},{},{:.1}\n",
-            length.unwrap_or(f64::INFINITY),
-            finder.expanded(),
-            began.elapsed().as_secs_f64() * 1e6
-        );
+        rows += &format!("{:.6},{},{:.1}\n", length.unwrap_or(f64::INFINITY), finder.expanded(), micros);
     }
     super::console::print(|out| out.write_all(rows.as_bytes()))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::files::{Context, Result};
+use crate::files::{Context, Result, load_beside, read_text};
 use crate::game::program::{self, Options};
 use crate::game::{Adapter, Quality, UnitModel};
 use crate::scenario::{Scenario, demos};
@@ -58,16 +58,28 @@ pub(super) struct Args {
     json: bool,
 }
 
+impl Args {
+    fn scenario(&self) -> Result<Scenario> {
+        match &self.source {
+            Some(path) => Scenario::open_any(path, self.units),
+            None => demos::DEMOS[0].load(self.units).within("--units"),
+        }
+    }
+
+    fn model(&self) -> Result<Option<UnitModel>> {
+        let [idle, walk, run] = [&self.idle_clip, &self.walk_clip, &self.run_clip].map(Option::as_deref);
+        self.model.as_ref().map(|path| UnitModel::load_with_clips(path, idle, walk, run)).transpose()
+    }
+}
+
 /// `adapter` is what [`crate::game::probe`] found. Bad files are reported before a missing display is.
 pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
-    let scenario = match &args.source {
-        Some(path) => Scenario::open_any(path, args.units)?,
-        None => demos::DEMOS[0].load(args.units).within("--units")?,
-    };
-    let load = |path| {
-        UnitModel::load_with_clips(path, args.idle_clip.as_deref(), args.walk_clip.as_deref(), args.run_clip.as_deref())
-    };
-    let model = args.model.as_ref().map(load).transpose()?;
+    let outputs = [("--record", &args.record), ("--screenshot", &args.screenshot), ("--film", &args.film)];
+    let (scenario, model) = load_beside(&outputs, || {
+        // The window reads its settings later, and reports their faults itself.
+        _ = read_text(&program::settings_file());
+        Ok((args.scenario()?, args.model()?))
+    })?;
     let adapter = adapter
         .map_err(|reason| crate::Error::new(format!("{reason}; `tercio sim` runs a scenario without a window")))?;
     let source = args.source.unwrap_or(scenario.name().into());

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::crowd::SimdLevel;
-use crate::files::{Context, Result, encode_png, write_whole};
+use crate::files::{Context, Result, encode_png, load_beside, write_whole};
 use crate::scenario::trace::{self, Column, Plot};
 use crate::scenario::{Scenario, Simulation, demos};
 use crate::sim::{TICKS_PER_SECOND, ticks_in};
@@ -70,7 +70,8 @@ fn parse_simd(name: &str) -> Result<SimdLevel, String> {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let scenario = Scenario::open_with_units(&args.scenario, args.units)?;
+    let outputs = [("--trace", &args.trace), ("--plot", &args.plot), ("--save", &args.save)];
+    let scenario = load_beside(&outputs, || Scenario::open_with_units(&args.scenario, args.units))?;
     if let Some(warning) = scenario.warning() {
         super::console::tell(format!("{}: {warning}", args.scenario.display()));
     }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
-use super::simd::{Records, SimdLevel, Vec2s, greater, lesser};
+use super::simd::{SimdLevel, Vec2s, gather, greater, lesser};
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
 pub(super) const NOBODY: u32 = u32::MAX;
@@ -88,8 +88,8 @@ fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize,
 fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize) -> [S::u32s; K] {
     let bodies = &layout.bodies[first..][..S::f32s::LEN];
     let intents = &layout.intents[first..][..S::f32s::LEN];
-    let [x, y, _, _, radius, ..] = Records::gather::<S>(|lane| bodies[lane].0).transpose(simd);
-    let [_, _, speed, distance, _, _, _, flags] = Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
+    let [x, y, _, _, radius, ..] = gather(simd, |lane| &bodies[lane].0);
+    let [_, _, speed, distance, _, _, _, flags] = gather(simd, |lane| &intents[lane].0);
     let zero = S::f32s::splat(simd, 0.0);
     let nobody = S::u32s::splat(simd, NOBODY);
     // However short-sighted an agent is, it must find those it may touch.

@@ -103,40 +103,41 @@ pub(super) fn greater<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
     a.simd_gt(b).select(a, b)
 }
 
-/// Eight floats for each lane, ready to be turned into eight vectors.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Records(pub [[f32; 8]; BLOCK]);
-
-impl Records {
-    pub const EMPTY: Self = Self([[0.0; 8]; BLOCK]);
-
-    #[inline(always)]
-    pub fn gather<S: Simd>(mut record: impl FnMut(usize) -> [f32; 8]) -> Self {
-        let mut records = Self::EMPTY;
-        for lane in 0..S::f32s::LEN {
-            records.0[lane] = record(lane);
-        }
-        records
-    }
-
-    /// One vector for each field.
-    #[inline(always)]
-    pub fn transpose<S: Simd>(&self, simd: S) -> [S::f32s; 8] {
-        let flat = self.0.as_flattened();
-        let lanes = S::f32s::LEN;
-        let mut vectors = [S::f32s::splat(simd, 0.0); 8];
-        for (i, vector) in vectors.iter_mut().enumerate() {
-            *vector = S::f32s::from_slice(simd, &flat[i * lanes..(i + 1) * lanes]);
-        }
-        for _ in 0..3 {
-            let before = vectors;
-            for i in 0..4 {
-                (vectors[i], vectors[i + 4]) = before[2 * i].deinterleave(before[2 * i + 1]);
+/// Turns a record of eight floats for each lane into a vector for each field.
+///
+/// Every shuffle here stays within a group of four lanes, which is far cheaper than one across a whole vector. They
+/// are spelled lane by lane, and the compiler finds the instructions.
+#[inline(always)]
+pub(super) fn gather<'a, S: Simd>(simd: S, record: impl Fn(usize) -> &'a [f32; 8]) -> [S::f32s; 8] {
+    let mut fields = [S::f32s::splat(simd, 0.0); 8];
+    for half in [0, 4] {
+        let mut rows = [fields[0]; 4];
+        for (index, row) in rows.iter_mut().enumerate() {
+            let mut floats = [0.0; BLOCK];
+            for first in (0..S::f32s::LEN).step_by(4) {
+                floats[first..first + 4].copy_from_slice(&record(first + index)[half..half + 4]);
             }
+            *row = S::f32s::from_slice(simd, &floats[..S::f32s::LEN]);
         }
-        vectors
+        let [low_even, high_even] = zip_in_fours::<S>(rows[0], rows[2]);
+        let [low_odd, high_odd] = zip_in_fours::<S>(rows[1], rows[3]);
+        [fields[half], fields[half + 1]] = zip_in_fours::<S>(low_even, low_odd);
+        [fields[half + 2], fields[half + 3]] = zip_in_fours::<S>(high_even, high_odd);
     }
+    fields
+}
+
+/// Interleaves the lower two of each four lanes of two vectors, and the upper two.
+#[inline(always)]
+fn zip_in_fours<S: Simd>(a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
+    let mut zipped = [a, b];
+    for lane in 0..S::f32s::LEN {
+        let source = lane / 4 * 4 + lane % 4 / 2;
+        let from = if lane % 2 == 0 { &a } else { &b };
+        zipped[0][lane] = from[source];
+        zipped[1][lane] = from[source + 2];
+    }
+    zipped
 }
 
 /// Writes each lane's values of four vectors together.

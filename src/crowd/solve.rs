@@ -12,7 +12,7 @@ use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
 use super::records::{Disc, NOTABLE, PASSIVE, QUEUEING};
 use super::rows::BLOCK;
 use super::senses::{self, Sensed, Senses};
-use super::simd::{Records, SimdLevel, Vec2s, greater, lesser, set_bits, store_by_lane};
+use super::simd::{SimdLevel, Vec2s, gather, greater, lesser, set_bits, store_by_lane};
 use super::{STEP_SECONDS, reference};
 use crate::map::Grid;
 
@@ -46,7 +46,6 @@ impl Solved {
 }
 
 struct Scratch<S: Simd> {
-    others: [Records; RANKS],
     planes: [Plane<S>; MAX_PLANES],
     program: Workspace<S>,
 }
@@ -90,7 +89,7 @@ impl Step<'_> {
         discs: &mut [[Disc; BLOCK]],
     ) {
         let planes = [Plane::slack(simd); MAX_PLANES];
-        let mut scratch = Scratch { others: [Records::EMPTY; RANKS], planes, program: Workspace::new(simd) };
+        let mut scratch = Scratch { planes, program: Workspace::new(simd) };
         for (block, ((nearest, solved), discs)) in (first_block..).zip(nearest.iter().zip(solved).zip(discs)) {
             solved.touching = [0; RANKS];
             solved.near_wall = 0;
@@ -114,23 +113,17 @@ impl Step<'_> {
         let lanes = first % BLOCK..first % BLOCK + S::f32s::LEN;
         let bodies = &self.layout.bodies[first..][..lanes.len()];
         let intents = &self.layout.intents[first..][..lanes.len()];
-        let me = Bodies::<S>::new(Records::gather::<S>(|lane| bodies[lane].0).transpose(simd));
+        let me = Bodies::<S>::new(gather(simd, |lane| &bodies[lane].0));
         let [x, y, max_speed, range, horizon, personal_space, mut insistence, flags] =
-            Records::gather::<S>(|lane| intents[lane].0).transpose(simd);
+            gather(simd, |lane| &intents[lane].0);
         let active = (flags.to_bits() & PASSIVE).simd_eq(0);
         let zero = S::f32s::splat(simd, 0.0);
         if !active.any_true() {
             return [me.position.x, me.position.y, me.radius, zero];
         }
         let ranks = nearest.ordinary_ranks + nearest.large_ranks;
-        // All the copies come first, so that they have reached the cache when the wide loads need them.
         let everyone = &self.layout.bodies[..];
-        let last = self.layout.bodies.len() - 1;
-        for (records, keys) in scratch.others.iter_mut().zip(&nearest.keys[..ranks]) {
-            for (record, key) in records.0.iter_mut().zip(&keys[lanes.clone()]) {
-                *record = everyone[((key & SLOT_MASK) as usize).min(last)].0;
-            }
-        }
+        let last = everyone.len() - 1;
         let outlook = Outlook { inverse_horizon: S::f32s::splat(simd, 1.0) / horizon, personal_space };
         // Turns go by row, so a background crowd skips whole vectors.
         let turn = self.number.wrapping_add(self.layout.rows.row_of_slot(first) as u32);
@@ -150,12 +143,14 @@ impl Step<'_> {
         let queues = (flags.to_bits() & QUEUEING).simd_ne(0);
         let mut speed_limit = max_speed;
         for rank in 0..ranks {
-            let keys = S::u32s::from_slice(simd, &nearest.keys[rank][lanes.clone()]);
+            let own_keys = &nearest.keys[rank][lanes.clone()];
+            let keys = S::u32s::from_slice(simd, own_keys);
             let present = keys.simd_ne(NOBODY);
             if !present.any_true() {
                 continue;
             }
-            let other = Bodies::new(scratch.others[rank].transpose(simd));
+            let other =
+                Bodies::new(gather(simd, |lane| &everyone[((own_keys[lane] & SLOT_MASK) as usize).min(last)].0));
             let mut touching = present & me.may_touch(&other);
             if rank < nearest.ordinary_ranks {
                 // Waking equals list each other, so one of them leaves the pair to the other.

@@ -135,8 +135,27 @@ impl Engine {
         orders::face(&mut OrdersStage::new(&mut self.state, &mut self.events), ids, target);
     }
 
+    /// Has a unit walk a way at a share of its speed, and face another as it stands. `None` gives it back to its order.
+    pub fn steer(&mut self, id: UnitId, how: Option<[Vec2; 2]>) {
+        let units = &mut self.state.units;
+        let Some(row) = units.roster.row(id) else { return };
+        let assignment = &mut units.assignments[row];
+        let was_steered = assignment.steered.is_some();
+        let packed = |share: Vec2| (share.clamp_length_max(1.0) * f32::from(i8::MAX)).to_array().map(|part| part as i8);
+        assignment.steered = how.map(|[share, _]| packed(share));
+        if was_steered || how.is_some() {
+            assignment.facing = how.and_then(|[_, facing]| facing.try_normalize());
+        }
+        if was_steered != how.is_some() {
+            assignment.send_to(assignment.place);
+            units.sleep.wake(row, id);
+            units.followers[row] = PathFollower::default();
+            units.routes[row] = None;
+        }
+    }
+
     fn drop_at(&mut self, row: usize, to: Vec2) {
-        self.index.take();
+        self.index.forget();
         let units = &mut self.state.units;
         units.sleep.wake(row, units.roster.id(row));
         units.bodies[row] = Body::at(self.state.map.clamp(to), units.bodies[row].heading);

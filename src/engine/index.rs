@@ -1,5 +1,7 @@
 //! Finds units by where they are, for a game's questions. It is built when first asked after they have moved.
 
+use std::sync::OnceLock;
+
 use glam::{IVec2, Vec2};
 
 use super::state::{UnitId, UnitStore};
@@ -8,6 +10,37 @@ use crate::math;
 
 /// Squares are at least this many metres a side, and otherwise about as many as the units.
 const LEAST_SIDE: f32 = 2.0;
+/// Metres that cover the rounding of a coordinate.
+const ROUNDING: f32 = 0.01;
+
+/// An index of all units, and one of each team's.
+#[derive(Debug, Default)]
+pub(crate) struct Indices {
+    all: OnceLock<UnitIndex>,
+    by_team: OnceLock<Vec<(u8, UnitIndex)>>,
+}
+
+impl Indices {
+    pub fn forget(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn all(&self, store: &UnitStore) -> &UnitIndex {
+        let entry = |row: usize| (store.bodies[row].position, store.roster.id(row));
+        self.all.get_or_init(|| UnitIndex::new(&(0..store.roster.len()).map(entry).collect::<Vec<_>>()))
+    }
+
+    pub fn by_team(&self, store: &UnitStore) -> &[(u8, UnitIndex)] {
+        self.by_team.get_or_init(|| {
+            let mut members = vec![Vec::new(); 1 << u8::BITS];
+            for (row, unit) in store.settings.iter().enumerate() {
+                members[usize::from(unit.team)].push((store.bodies[row].position, store.roster.id(row)));
+            }
+            let teams = (0..=u8::MAX).zip(members).filter(|(_, units)| !units.is_empty());
+            teams.map(|(team, units)| (team, UnitIndex::new(&units))).collect()
+        })
+    }
+}
 
 /// The units' centres, sorted into a grid of squares.
 #[derive(Debug)]
@@ -21,10 +54,10 @@ pub(crate) struct UnitIndex {
 }
 
 impl UnitIndex {
-    pub fn new(store: &UnitStore) -> Self {
-        let positions = || store.bodies.iter().map(|body| body.position);
-        let (min, max) = math::bounds(positions().chain(store.bodies.is_empty().then_some(Vec2::ZERO)));
-        let side = ((max - min).element_product() / (store.bodies.len() + 1) as f32).sqrt().max(LEAST_SIDE);
+    pub fn new(units: &[(Vec2, UnitId)]) -> Self {
+        let positions = || units.iter().map(|&(position, _)| position);
+        let (min, max) = math::bounds(positions().chain(units.is_empty().then_some(Vec2::ZERO)));
+        let side = ((max - min).element_product() / (units.len() + 1) as f32).sqrt().max(LEAST_SIDE);
         let squares = CellRect::covering((Vec2::ZERO, (max - min) / side));
         let mut index = Self { corner: min, side, squares, starts: Vec::new(), units: Vec::new() };
         let slots: Vec<usize> = positions().map(|position| index.slot(index.square(position))).collect();
@@ -32,9 +65,9 @@ impl UnitIndex {
         slots.iter().for_each(|&slot| index.starts[slot] += 1);
         (1..index.starts.len()).for_each(|slot| index.starts[slot] += index.starts[slot - 1]);
         index.units = vec![(Vec2::ZERO, UnitId(0)); slots.len()];
-        for (row, &slot) in slots.iter().enumerate() {
+        for (&unit, &slot) in units.iter().zip(&slots) {
             index.starts[slot] -= 1;
-            index.units[index.starts[slot] as usize] = (store.bodies[row].position, store.roster.id(row));
+            index.units[index.starts[slot] as usize] = unit;
         }
         index
     }
@@ -45,22 +78,38 @@ impl UnitIndex {
         self.in_squares(area).filter(move |(position, _)| position.distance(point) <= radius).map(|&(_, id)| id)
     }
 
-    /// The nearest unit within `radius` that is accepted. The lower number wins a tie.
-    pub fn nearest(&self, point: Vec2, radius: f32, mut accept: impl FnMut(UnitId) -> bool) -> Option<UnitId> {
-        let home = CellRect::of_cell(self.square(point));
+    /// The nearest unit within `radius` that is accepted, after its distance. The lower number wins a tie.
+    pub fn nearest(&self, point: Vec2, radius: f32, mut accept: impl FnMut(UnitId) -> bool) -> Option<(f32, UnitId)> {
+        let home = self.square(point);
         let mut best = (radius, UnitId(u32::MAX));
-        for ring in 0..self.squares.max.max_element() {
-            if (ring - 1) as f32 * self.side > best.0 {
+        // Rows of squares are taken outwards from the point's, and each from the point's column outwards both ways.
+        for rows_away in 0..self.squares.max.y {
+            let mut is_any_in_reach = false;
+            for y in [home.y + rows_away, home.y - rows_away].into_iter().take(1 + usize::from(rows_away > 0)) {
+                let north = self.corner.y + y as f32 * self.side;
+                let gap = ((north - point.y).max(point.y - north - self.side) - ROUNDING).max(0.0);
+                if !(0..self.squares.max.y).contains(&y) || gap > best.0 {
+                    continue;
+                }
+                is_any_in_reach = true;
+                let [first, middle, end] =
+                    [0, home.x, self.squares.max.x].map(|x| self.starts[self.slot(IVec2::new(x, y))] as usize);
+                // Within a square, units are in no order.
+                let mut consider = |&(position, id): &(Vec2, UnitId)| {
+                    let offer = (position.distance(point), id);
+                    if offer < best && accept(id) {
+                        best = offer;
+                    }
+                    Vec2::new(((position.x - point.x).abs() - self.side - ROUNDING).max(0.0), gap).length() <= best.0
+                };
+                _ = self.units[middle..end].iter().all(&mut consider);
+                _ = self.units[first..middle].iter().rev().all(&mut consider);
+            }
+            if !is_any_in_reach {
                 break;
             }
-            for &(position, id) in home.grown(ring).edges().into_iter().flat_map(|edge| self.in_squares(edge)) {
-                let offer = (position.distance(point), id);
-                if offer < best && accept(id) {
-                    best = offer;
-                }
-            }
         }
-        Some(best.1).filter(|id| id.0 != u32::MAX)
+        Some(best).filter(|(_, id)| id.0 != u32::MAX)
     }
 
     /// The nearest square to a point.

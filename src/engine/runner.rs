@@ -1,10 +1,10 @@
 //! The state, with the buffers that make running it quick.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::index::UnitIndex;
+use super::index::{Indices, UnitIndex};
 use super::movement::{self, Step, Steps};
 use super::orders::{self, OrdersStage};
 use super::paths::{self, PathsStage};
@@ -26,7 +26,7 @@ pub(crate) struct Engine {
     // Throwing these away changes no bit.
     steps: Steps,
     pub(super) chokepoints: Chokepoints,
-    pub(super) index: OnceLock<UnitIndex>,
+    pub(super) index: Indices,
 }
 
 impl Engine {
@@ -36,7 +36,7 @@ impl Engine {
             events: Vec::new(),
             steps: Step::on_the_ground_and_in_the_air(),
             chokepoints: Chokepoints::default(),
-            index: OnceLock::new(),
+            index: Indices::default(),
         }
     }
 
@@ -45,14 +45,18 @@ impl Engine {
     }
 
     pub fn index(&self) -> &UnitIndex {
-        self.index.get_or_init(|| UnitIndex::new(&self.state.units))
+        self.index.all(&self.state.units)
+    }
+
+    pub fn index_by_team(&self) -> &[(u8, UnitIndex)] {
+        self.index.by_team(&self.state.units)
     }
 
     /// Goes on from another state, which must be one from between two ticks.
     pub fn restore(&mut self, state: State) {
         self.state = state;
         self.events.clear();
-        self.index.take();
+        self.index.forget();
         self.chokepoints = Chokepoints::default();
         movement::rebuild_sleepers(&self.state, &mut self.steps);
     }
@@ -78,7 +82,7 @@ impl Engine {
     /// The last stage, which ends the tick.
     pub fn run_crowd(&mut self) {
         movement::run(&mut self.state, &mut self.steps);
-        self.index.take();
+        self.index.forget();
         self.state.map.forget_edits();
         self.state.tick += 1;
     }
@@ -107,7 +111,7 @@ impl Engine {
         let mut keys: Vec<u64> =
             keyed.map(|(row, body)| u64::from(crowd::sort_key(body.position)) << 32 | row as u64).collect();
         keys.par_sort_unstable();
-        self.index.take();
+        self.index.forget();
         units.reorder(&keys.into_iter().map(|key| key as u32).collect::<Vec<_>>());
     }
 }

@@ -59,7 +59,16 @@ impl Engine {
 
     /// Removes units for good. Their formations close up.
     pub fn remove(&mut self, ids: &[UnitId]) {
-        self.index.take();
+        self.take_out(ids, true);
+    }
+
+    /// Removes units for good. Their places stay empty.
+    pub fn remove_leaving_gaps(&mut self, ids: &[UnitId]) {
+        self.take_out(ids, false);
+    }
+
+    fn take_out(&mut self, ids: &[UnitId], closes_up: bool) {
+        self.index.forget();
         let State { units, orders, .. } = &mut self.state;
         for &id in ids {
             units.suspended.remove(&id);
@@ -67,7 +76,7 @@ impl Engine {
             let order = units.assignments[row].order;
             units.swap_remove(row);
             orders.thinned.push(order);
-            if orders[order].task.plan().is_some_and(Move::closes_up) {
+            if closes_up && orders[order].task.plan().is_some_and(Move::closes_up) {
                 orders[order].request(Rework::Shape);
             }
         }
@@ -85,7 +94,7 @@ impl Engine {
     /// Has a suspended unit stand where it was.
     pub fn resume(&mut self, id: UnitId) {
         if let Some(record) = self.state.units.suspended.remove(&id) {
-            self.index.take();
+            self.index.forget();
             enter(&mut self.state, vec![id], [record].into_iter(), Task::Stop);
         }
     }
@@ -106,7 +115,7 @@ impl Engine {
             settings: template.unit_numbered(UnitId(number), seed),
             body: Body::at(position, heading),
         });
-        self.index.take();
+        self.index.forget();
         enter(&mut self.state, ids.clone(), records, task);
         ids
     }

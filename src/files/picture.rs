@@ -25,6 +25,7 @@ pub(crate) fn decode_any_picture(
 ) -> Result<DynamicImage> {
     let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
     let format = format.ok_or(Error::new("not a PNG, JPEG, BMP, GIF or WebP picture"))?;
+    ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), "damaged picture: the file is cut short");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(MAX_PIXELS * 10);
@@ -39,6 +40,22 @@ pub(crate) fn decode_any_picture(
     let mut picture = DynamicImage::from_decoder(decoder).within("damaged picture")?;
     picture.apply_orientation(orientation);
     Ok(picture)
+}
+
+/// Whether the end marker comes. The decoder would fill in what is missing with grey.
+fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
+    const END: u8 = 0xD9;
+    loop {
+        bytes = match bytes {
+            [0xFF, END, ..] => return true,
+            // A segment is skipped by its length, because a thumbnail in it has an end marker of its own.
+            [0xFF, 0xC0..=0xCF | 0xDA..=0xFE, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
+            }
+            [_, rest @ ..] => rest,
+            [] => return false,
+        };
+    }
 }
 
 pub(crate) fn encode_png(picture: impl Into<DynamicImage>) -> Vec<u8> {

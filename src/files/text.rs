@@ -7,6 +7,7 @@ use super::{Context, Error, Result, ensure};
 
 /// Reads a file, refusing one that is over the limit before allocating for it.
 pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
+    super::outputs::note_read(path);
     let limit = limit_mib << 20;
     let file = std::fs::File::open(path).in_file(path)?;
     let claimed = file.metadata().in_file(path)?.len();
@@ -37,5 +38,6 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Result<String> {
             Error::at_line(line, "not UTF-8 or UTF-16 text; save the file as UTF-8")
         })?,
     };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.trim_start_matches('\u{feff}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })
 }

@@ -12,6 +12,8 @@ const LINE_ASPECT: f32 = 25.0;
 const COLUMN_ASPECT: f32 = 7.0;
 /// A ring's hole as a share of its outer radius.
 const RING_HOLE: f32 = 0.7;
+/// The share of a tercio that stands in its sleeves, unless ranks decide.
+const SLEEVE_SHARE: f32 = 0.4;
 
 /// A built-in formation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,11 +31,14 @@ pub enum Shape {
     Circle,
     /// A hollow disc.
     Ring,
+    /// A block with a sleeve at each corner. In an order, the lowest rank makes the block and the others the sleeves.
+    Tercio,
 }
 
 impl Shape {
     /// Every shape.
-    pub const ALL: &[Self] = &[Self::Square, Self::Line, Self::Column, Self::Wedge, Self::Circle, Self::Ring];
+    pub const ALL: &[Self] =
+        &[Self::Square, Self::Line, Self::Column, Self::Wedge, Self::Circle, Self::Ring, Self::Tercio];
 
     /// Its name in scenarios and on the command line.
     pub fn name(self) -> &'static str {
@@ -44,6 +49,7 @@ impl Shape {
             Self::Wedge => "wedge",
             Self::Circle => "circle",
             Self::Ring => "ring",
+            Self::Tercio => "tercio",
         }
     }
 
@@ -59,7 +65,7 @@ impl Shape {
             Self::Square => Some(count.saturating_sub(1).isqrt() + 1),
             Self::Line => Some(count.div_ceil(short_side(LINE_ASPECT))),
             Self::Column => Some(short_side(COLUMN_ASPECT)),
-            Self::Wedge | Self::Circle | Self::Ring => None,
+            Self::Wedge | Self::Circle | Self::Ring | Self::Tercio => None,
         }
     }
 
@@ -67,6 +73,7 @@ impl Shape {
         match self {
             Self::Square | Self::Line | Self::Column => ranks(count, self.rank_width(count).unwrap_or(1), spacing),
             Self::Wedge => centred_ranks(count, |rank| 2 * rank + 1, spacing),
+            Self::Tercio => tercio(count, count - (SLEEVE_SHARE * count as f32 / 4.0) as usize * 4, spacing),
             Self::Circle => {
                 // The middle can hold one to five. Whichever leaves the fewest places empty looks roundest.
                 let room = |inner: &f32| ring_capacities(count, *inner).iter().sum::<usize>();
@@ -84,6 +91,19 @@ impl Shape {
             }
         }
     }
+}
+
+/// The places of the block, and then those of the sleeves. Each sleeve stands beside a corner, half of it in front.
+pub(crate) fn tercio(count: usize, in_block: usize, spacing: f32) -> Vec<Vec2> {
+    let mut places = Shape::Square.places(in_block, spacing);
+    let corner = math::bounds(places.iter().copied().chain([Vec2::ZERO])).1;
+    for (index, side) in [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(Vec2::from).into_iter().enumerate() {
+        let sleeve = Shape::Square.places((count - in_block + 3 - index) / 4, spacing);
+        let half = math::bounds(sleeve.iter().copied().chain([Vec2::ZERO])).1;
+        let centre = side * Vec2::new(corner.x + half.x + spacing, corner.y.max(half.y + spacing / 2.0));
+        places.extend(sleeve.into_iter().map(|place| centre + place));
+    }
+    places
 }
 
 pub(super) fn ranks(count: usize, width: usize, spacing: f32) -> Vec<Vec2> {

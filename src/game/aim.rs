@@ -26,6 +26,9 @@ pub(crate) enum Aim {
     /// It has at least one point.
     Line(Vec<Vec2>),
     Follow(UnitId),
+    /// An enemy on its own, and the place of one in a regiment.
+    Fight(UnitId),
+    Charge(Vec2),
 }
 
 impl Aim {
@@ -36,8 +39,15 @@ impl Aim {
         let to = finder.battlefield.clamp(sight.pick(gesture.from())?);
         let is_far = |pixel: &Vec2| pixel.distance(gesture.from()) >= WOBBLE_PIXELS;
         if !gesture.trail.iter().any(is_far) {
-            let friend = is_order.then(|| finder.friend_at(&view, gesture.from(), selection)).flatten();
-            return Some(friend.map_or(Self::Point { to, facing: None }, Self::Follow));
+            let is_attack = gesture.tool == Tool::Attack;
+            return Some(match finder.other_at(&view, gesture.from(), selection).filter(|_| is_order || is_attack) {
+                Some((enemy, true)) if finder.units.state().orders[enemy.assignment.order].members.len() == 1 => {
+                    Self::Fight(enemy.id)
+                }
+                Some((enemy, true)) => Self::Charge(enemy.body.position),
+                Some((friend, false)) if !is_attack => Self::Follow(friend.id),
+                _ => Self::Point { to, facing: None },
+            });
         }
         if gesture.modifiers.freehand || gesture.tool == Tool::Line {
             let on_map = |&pixel: &Vec2| finder.battlefield.clamp(view.ground(pixel));
@@ -72,7 +82,8 @@ impl Aim {
                 array::march(parties, origin, to, facing, up)
             }
             Self::Line(ref line) => fill_line(party::by_regiment(state, regiments, units), line),
-            Self::Follow(_) => Vec::new(),
+            Self::Charge(to) => Self::Point { to, facing: None }.postings(state, regiments, units, queued, up),
+            Self::Follow(_) | Self::Fight(_) => Vec::new(),
         }
     }
 }

@@ -240,6 +240,9 @@ fn clear_the_panel(
 fn follow_army(time: Res<Time<Real>>, core: Res<Core>, mut rig: ResMut<Rig>) {
     let is_following = rig.followed_to.take().is_some_and(|focus| focus.distance(rig.focus) <= NUDGE_METRES);
     let Some((min, max)) = is_following.then(|| army_bounds(core.state())).flatten() else { return };
+    if !core.state().orders.iter().any(|(_, order)| order.is_travelling() && !order.policy.is_endless) {
+        return rig.follow();
+    }
     let within_leash = min.midpoint(max).move_towards(rig.focus, LEASH * rig.distance);
     rig.focus = rig.focus.lerp(within_leash, (FOLLOW_PER_SECOND * time.delta_secs()).min(1.0));
     rig.follow();

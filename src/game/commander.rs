@@ -74,8 +74,8 @@ impl Commander<'_, '_> {
             for &id in &posting.party.regiments {
                 let regiment = self.regiments.get_mut(id);
                 regiment.array = array;
-                regiment.picture = entry.artwork.is_some().then(|| entry.clone());
-                if entry.artwork.is_none() {
+                regiment.picture = entry.is_joint().then(|| entry.clone());
+                if !entry.is_joint() {
                     regiment.shape = Some(entry.clone());
                 }
             }

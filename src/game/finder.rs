@@ -7,7 +7,7 @@ use super::MapUnits;
 use super::selected::Selection;
 use super::view::{View, body_height, level};
 use crate::engine::UnitView;
-use crate::sim::{Battlefield, Unit, UnitId};
+use crate::sim::{Battlefield, Unit};
 
 /// A point is inside a block if its units stand all round, within this many of their radii.
 const BLOCK_RADII: f32 = 14.0;
@@ -54,11 +54,11 @@ impl Finder<'_, '_> {
         self.pick(view, pixel, self.units.selectable())
     }
 
-    /// The unit at a pixel, unless it is selected, or an enemy of those who are.
-    pub fn friend_at(&self, view: &View, pixel: Vec2, selection: &Selection) -> Option<UnitId> {
+    /// The unit at a pixel unless it is selected, and whether it is an enemy of those who are.
+    pub fn other_at(&self, view: &View, pixel: Vec2, selection: &Selection) -> Option<(UnitView<'_>, bool)> {
         let own = self.units.each(selection.units()).next()?;
         let other = self.pick(view, pixel, self.units.all()).filter(|&entity| !selection.contains(entity))?;
-        self.units.get(other).filter(|other| !other.settings.is_enemy_of(own.settings)).map(|other| other.id)
+        self.units.get(other).map(|other| (other, other.settings.is_enemy_of(own.settings)))
     }
 
     /// The unit nearest to the camera of those under a pixel. Between the units of a block, the nearest to the pixel.

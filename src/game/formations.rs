@@ -92,6 +92,11 @@ impl Entry {
         self.artwork.is_none() && self.name == self.shape.name()
     }
 
+    /// Whether several regiments make one of it together, and not one each.
+    pub fn is_joint(&self) -> bool {
+        self.artwork.is_some() || self.shape == Shape::Tercio
+    }
+
     pub fn has_ranks(&self) -> bool {
         self.artwork.is_none() && matches!(self.shape, Shape::Square | Shape::Line | Shape::Column)
     }

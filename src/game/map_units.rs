@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::selectable::{OnlyMarkedUnits, Selectable};
+use super::selectable::{OnlyMarkedUnits, PlayerTeam, Selectable};
 use crate::engine::{State, UnitView};
 use crate::sim::{Clock, Core, UnitEntities, UnitId};
 
@@ -14,6 +14,7 @@ pub(crate) struct MapUnits<'w, 's> {
     entities: Res<'w, UnitEntities>,
     ids: Query<'w, 's, &'static UnitId>,
     only_marked: Option<Res<'w, OnlyMarkedUnits>>,
+    team: Option<Res<'w, PlayerTeam>>,
     marked: Query<'w, 's, (), With<Selectable>>,
 }
 
@@ -36,13 +37,18 @@ impl MapUnits<'_, '_> {
         (0..units.roster.len()).filter_map(|row| Some((self.entities.get(units.roster.id(row))?, units.view(row))))
     }
 
-    /// Whether the player may command an entity, if it is a unit.
+    /// Whether an entity is a unit that the player may command.
     pub fn is_selectable(&self, entity: Entity) -> bool {
-        self.only_marked.is_none() || self.marked.contains(entity)
+        self.get(entity).is_some_and(|unit| self.is_players(entity, unit))
+    }
+
+    fn is_players(&self, entity: Entity, unit: UnitView) -> bool {
+        let is_on_the_team = self.team.as_ref().is_none_or(|team| team.0 == unit.settings.team);
+        is_on_the_team && (self.only_marked.is_none() || self.marked.contains(entity))
     }
 
     pub fn selectable(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
-        self.all().filter(|&(entity, _)| self.is_selectable(entity))
+        self.all().filter(|&(entity, unit)| self.is_players(entity, unit))
     }
 
     /// The entities of those of some units that the player may command.

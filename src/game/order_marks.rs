@@ -109,9 +109,9 @@ fn draw_ghosts(
         return;
     };
     let state = finder.units.state();
-    if let Aim::Follow(friend) = aim {
+    if let Aim::Follow(other) | Aim::Fight(other) = aim {
         let ring = |at: Vec2| Mark::ring(at, pixels_at(&view, at, 14.0), pixels_at(&view, at, 3.0), MARKER);
-        return canvas.marks.extend(state.units.get(friend).map(|friend| ring(finder.units.drawn(friend))));
+        return canvas.marks.extend(state.units.get(other).map(|other| ring(finder.units.drawn(other))));
     }
     ghosts.seconds_since += time.delta_secs();
     let is_due = ghosts.seconds_since * GHOSTS_PER_SECOND >= state.units.roster.len() as f32;

@@ -10,6 +10,7 @@ use super::input::{Action, Gesture, Press, Tool};
 use super::order_marks::Ordered;
 use super::reform::Reform;
 use super::view::{Sight, View};
+use crate::battle::ATTACK;
 use crate::sim::{Approach, Move, Task};
 
 /// Followers keep within this many metres of a friend, and so many more for the root of their number.
@@ -48,16 +49,17 @@ fn order_by_gesture(
         *tool = Tool::Select;
     }
     if let Some(aim) = Aim::of(&gesture, &sight, &finder, &commander.selection) {
-        send(&mut commander, &sight, &aim, gesture.modifiers.add, gesture.uses(Tool::Patrol));
+        send(&mut commander, &sight, &aim, gesture.modifiers.add, gesture.tool);
     }
 }
 
 fn order_at(order: On<OrderAt>, sight: Sight, mut commander: Commander) {
     let aim = Aim::Point { to: commander.battlefield.clamp(order.to), facing: None };
-    send(&mut commander, &sight, &aim, order.queue, false);
+    send(&mut commander, &sight, &aim, order.queue, Tool::Select);
 }
 
-fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, patrols: bool) {
+fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, tool: Tool) {
+    let patrols = tool == Tool::Patrol;
     let units = commander.selected();
     if units.is_empty() {
         return;
@@ -65,12 +67,14 @@ fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, patrol
     let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
     let postings = aim.postings(commander.units.state(), &commander.regiments, &units, queue, up);
     let marked = match *aim {
-        Aim::Point { to, .. } => to,
+        Aim::Point { to, .. } | Aim::Charge(to) => to,
         Aim::Line(ref line) => line[line.len() / 2],
-        Aim::Follow(friend) => {
+        Aim::Follow(other) | Aim::Fight(other) => {
             let within = FOLLOW_METRES + FOLLOW_METRES_PER_ROOT * ((units.len() - 1) as f32).sqrt();
-            commander.order(units, Approach::to(friend).within(within).into(), queue);
-            commander.units.state().units.get(friend).map_or(Vec2::ZERO, |friend| friend.body.position)
+            let approach = Approach::to(other);
+            let approach = if matches!(aim, Aim::Fight(_)) { approach.tagged(ATTACK) } else { approach.within(within) };
+            commander.order(units, approach.into(), queue);
+            commander.units.state().units.get(other).map_or(Vec2::ZERO, |other| other.body.position)
         }
     };
     commander.commands.trigger(Ordered(marked));
@@ -80,6 +84,7 @@ fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, patrol
             Task::Patrol(Move { facing: None, ..plan }, vec![posting.party.centre])
         }
         plan if patrols => Task::Patrol(plan, vec![posting.party.centre]),
+        plan if tool == Tool::Attack || matches!(aim, Aim::Charge(_)) => plan.tagged(ATTACK).into(),
         plan => plan.into(),
     });
 }

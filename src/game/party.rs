@@ -104,7 +104,7 @@ fn divide(state: &State, regiments: &Regiments, units: &[UnitId], keeps_pictures
 fn present_shape(state: &State, unit: UnitId) -> Entry {
     let plan = state.units.get(unit).and_then(|unit| state.orders[unit.assignment.order].task.plan());
     match plan.map(|plan| &plan.formation) {
-        Some(&Formation::Shape(shape)) => Entry::of_shape(shape),
+        Some(&Formation::Shape(shape)) if shape != Shape::Tercio => Entry::of_shape(shape),
         _ => Entry::of_shape(Shape::Square),
     }
 }

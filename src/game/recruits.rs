@@ -4,8 +4,10 @@ use crate::engine::State;
 use crate::map::Class;
 use crate::sim::{Group, Model, Unit};
 
-pub(crate) const KINDS: [(Model, &str); 5] = [
+pub(crate) const KINDS: [(Model, &str); 7] = [
     (Model::Soldier, "soldiers"),
+    (Model::Musketeer, "musketeers"),
+    (Model::Rider, "horse"),
     (Model::Townsperson, "townsfolk"),
     (Model::Cart, "carts"),
     (Model::Boat, "boats"),
@@ -29,6 +31,8 @@ pub(crate) fn unit_of_kind(state: &State, kind: Model) -> Option<Unit> {
         Model::Cart => {
             Unit { radius: 0.9, speed: 3.0, turn_rate: 90.0, turning_radius: 2.5, class: named("wheels"), ..unit }
         }
+        Model::Musketeer => Unit { rank: 1, class: named("foot"), ..unit },
+        Model::Rider => Unit { radius: 0.65, speed: 7.0, class: named("foot"), ..unit },
         Model::Boat => Unit { radius: 1.4, speed: 3.0, turn_rate: 50.0, class: special()?, ..unit },
         Model::Flyer => Unit { radius: 0.9, speed: 7.0, class: special()?, ..unit },
         _ => Unit { class: named("foot"), ..unit },

@@ -77,7 +77,7 @@ fn choose(
             return parties;
         }
     };
-    if picked.artwork.is_some() {
+    if picked.is_joint() {
         return cast(&units, &selection, &regiments, picked).into_iter().collect();
     }
     let mut parties = party::by_regiment(units.state(), &regiments, &subjects);

@@ -33,10 +33,12 @@ pub(crate) struct Regiment {
     pub name: String,
     /// Its own shape, width and spacing, once the player has given it any order.
     pub shape: Option<Entry>,
-    /// The picture that it stands in, with all others that have the same `array`.
+    /// The picture or tercio that it stands in, with all others that have the same `array`.
     pub picture: Option<Entry>,
     /// Regiments that were last ordered together have the same number here.
     pub array: u32,
+    /// Those that it lost before the game was saved.
+    pub earlier_losses: usize,
     #[serde(skip)]
     pub tally: Tally,
 }
@@ -46,6 +48,8 @@ pub(crate) struct Regiment {
 pub(crate) struct Tally {
     pub heads: usize,
     pub selected: usize,
+    /// Members that are no longer in the game.
+    pub losses: usize,
     pub centre: Vec2,
     /// The member nearest to the centre, who speaks for them all.
     pub ensign: Option<UnitId>,
@@ -140,6 +144,10 @@ fn count_heads(units: MapUnits, selection: Res<Selection>, mut regiments: ResMut
         tally.centre += (position - tally.centre) / tally.heads as f32;
     }
     tallies.resize(regiments.list.len(), default());
+    let is_gone = |&(unit, _): &(UnitId, _)| units.state().units.roster.row(unit).is_none();
+    let enrolled = (0..units.state().units.roster.next_id().0).map(UnitId).zip(&regiments.of_unit);
+    enrolled.filter(is_gone).filter_map(|(_, id)| *id).for_each(|id| tallies[id.0].losses += 1);
+    tallies.iter_mut().zip(&regiments.list).for_each(|(tally, regiment)| tally.losses += regiment.earlier_losses);
     for id in units.each(selection.units()).filter_map(|unit| regiments.of(unit.id)) {
         tallies[id.0].selected += 1;
     }

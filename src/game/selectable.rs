@@ -15,6 +15,10 @@ pub struct Selectable;
 #[derive(Resource, Default)]
 pub(crate) struct OnlyMarkedUnits;
 
+/// Only units of this team are the player's.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct PlayerTeam(pub u8);
+
 fn note_mark(mut world: DeferredWorld, _: HookContext) {
     world.commands().init_resource::<OnlyMarkedUnits>();
 }

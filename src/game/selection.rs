@@ -89,7 +89,7 @@ fn select_by_key(
     mut groups: ResMut<ControlGroups>,
     rig: Option<ResMut<Rig>>,
 ) {
-    let is_at_hand = |&unit: &Entity| units.get(unit).is_some() && units.is_selectable(unit);
+    let is_at_hand = |&unit: &Entity| units.is_selectable(unit);
     match press.action {
         Action::SelectAll => selection.set(units.selectable().map(|(entity, _)| entity)),
         Action::Cancel if input.in_dialog => {}

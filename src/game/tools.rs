@@ -147,7 +147,7 @@ fn draw_tool(
         Tool::Lift if lifted.0.is_some() && gesture.is_some() => {
             canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)])
         }
-        Tool::Lift | Tool::Patrol | Tool::Line => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
+        Tool::Lift | Tool::Patrol | Tool::Line | Tool::Attack => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
         _ => {}
     }
 }

@@ -16,6 +16,7 @@ mod sight;
 mod sparse;
 mod terrain;
 mod view;
+mod wall_bits;
 
 pub(crate) use chokepoints::Chokepoints;
 pub use class::Class;
@@ -32,3 +33,4 @@ pub(crate) use sight::Wall;
 pub(crate) use sparse::SparseGrid;
 pub use terrain::Terrain;
 pub(crate) use view::MapView;
+pub(crate) use wall_bits::{Lines, WINDOW, WallBits};

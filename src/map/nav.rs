@@ -1,12 +1,13 @@
 //! The map as units of one class and each size see it.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{CellRect, Class, Footprint, Grid, PLAIN, Paces, Regions, Terrain, weight_of};
+use super::{CellRect, Class, Footprint, Grid, PLAIN, Paces, Regions, Terrain, WallBits, weight_of};
 
 /// Rows of cells in one job for the thread pool.
 const JOB_ROWS: usize = 64;
@@ -20,11 +21,13 @@ pub(crate) struct NavGrid {
     /// No ground that the class could meet weighs less.
     least_weight: u16,
     regions: BTreeMap<Footprint, Regions>,
+    /// Each is made when a search first needs it.
+    bits: BTreeMap<Footprint, OnceLock<WallBits>>,
 }
 
 impl NavGrid {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, paces: None, least_weight: PLAIN, regions: BTreeMap::new() }
+        Self { grid, paces: None, least_weight: PLAIN, regions: BTreeMap::new(), bits: BTreeMap::new() }
     }
 
     /// For a class, which has yet to be told of the ground by [`NavGrid::paint_ground`].
@@ -64,6 +67,11 @@ impl NavGrid {
     /// Must come before any question about this size.
     pub fn prepare(&mut self, footprint: Footprint) {
         self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, self.paces.as_ref(), footprint));
+        self.bits.entry(footprint).or_default();
+    }
+
+    pub fn wall_bits(&self, footprint: Footprint) -> &WallBits {
+        self.bits[&footprint].get_or_init(|| WallBits::new(&self.grid, footprint))
     }
 
     pub fn regions(&self, footprint: Footprint) -> &Regions {
@@ -79,6 +87,9 @@ impl NavGrid {
         let rects: Vec<CellRect> = rects.iter().map(|rect| rect.intersection(self.grid.bounds())).collect();
         for &rect in &rects {
             self.grid.paint(rect, &solid);
+        }
+        for bits in self.bits.values_mut().filter_map(OnceLock::get_mut) {
+            rects.iter().for_each(|&rect| bits.update(&self.grid, rect));
         }
         let mut rejoined = false;
         for regions in self.regions.values_mut() {

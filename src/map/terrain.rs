@@ -16,6 +16,9 @@ const MAX_CLASSES: usize = 63;
 const MAX_KINDS: usize = 255;
 /// Units that fly keep this many cells above the ground.
 const FLYING_HEIGHT: f32 = 6.0;
+/// Eyes are this many cells above the ground, which is looked at in steps of so many.
+const EYE_HEIGHT: f32 = 1.6;
+const VIEW_STEP: f32 = 2.0;
 /// Smoothing takes the mean of heights this share of its radius apart.
 const SMOOTHING_SHARE: f32 = 0.3;
 
@@ -172,6 +175,17 @@ impl Terrain {
                 share => share / (1.0 + class.slope_drag * rise),
             }
         }
+    }
+
+    /// Whether no hill stands between the eyes of two people at some points.
+    pub(crate) fn is_in_view(&self, from: Vec2, to: Vec2) -> bool {
+        let steps = (from.distance(to) / VIEW_STEP) as u32;
+        if self.heights.is_none() || steps < 2 {
+            return true;
+        }
+        let [low, high] = [from, to].map(|point| self.surface_at(point) + EYE_HEIGHT);
+        let mut shares = (1..steps).map(|step| step as f32 / steps as f32);
+        shares.all(|share| self.height_at(from + (to - from) * share) <= low + (high - low) * share)
     }
 
     /// Whether it is all level grass.

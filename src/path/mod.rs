@@ -1,14 +1,15 @@
-//! Routes on a changing grid, by D* Lite.
+//! Routes on a changing grid, by D* Lite, and single queries by jump point search.
 //!
 //! [`Pathfinder`] keeps the exact shortest path for one traveller. The simulation uses the same search as a flow
 //! field that all the units of a formation read, then pulls the route taut and lays lanes along it. A unit on its own
-//! takes a coarse route, and uses the search for one stretch at a time.
+//! takes one quick query for its whole way, and plans round crowds one stretch at a time.
 
 mod coarse;
 mod congestion;
 mod corridor;
 mod dstar;
 mod flow_field;
+mod jump;
 mod lanes;
 mod pathfinder;
 mod queue;

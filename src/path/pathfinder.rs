@@ -1,10 +1,11 @@
 //! Exact shortest paths, without the simulation.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use super::dstar::{DStarLite, Ground};
+use super::{Route, jump};
 use crate::files::{Result, ensure};
-use crate::map::{CellRect, Footprint, Grid, NavGrid, PLAIN, Terrain};
+use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, PLAIN, Terrain};
 
 /// Exact shortest paths to one goal, from any start, repaired as walls change.
 ///
@@ -48,6 +49,7 @@ impl Pathfinder {
     pub fn new(grid: Grid) -> Self {
         let mut map = NavGrid::new(grid);
         map.prepare(Footprint::ONE_CELL);
+        map.wall_bits(Footprint::ONE_CELL);
         Self { map, land: None, goal: IVec2::ZERO, search: None, expanded: 0 }
     }
 
@@ -119,6 +121,54 @@ impl Pathfinder {
         let cost =
             |step: &[IVec2]| (step[1] - step[0]).as_dvec2().length() * slowness(step[0]).midpoint(slowness(step[1]));
         Some(path.windows(2).map(cost).sum())
+    }
+
+    /// The length of a shortest path between any two cells. It leaves the goal and its search as they are.
+    ///
+    /// Where all open ground costs the same, this is many times as fast as a first [`Self::length_from`], but keeps
+    /// nothing that an edit could repair.
+    pub fn length_between(&mut self, start: IVec2, goal: IVec2) -> Option<f64> {
+        if self.map.paces().is_some() {
+            return self.aside(goal, |finder| finder.length_from(start));
+        }
+        Some(self.jump(start, goal)?.length())
+    }
+
+    /// The cells of the path that [`Self::length_between`] measures, both ends included.
+    pub fn path_between(&mut self, start: IVec2, goal: IVec2) -> Option<Vec<IVec2>> {
+        if self.map.paces().is_some() {
+            return self.aside(goal, |finder| finder.path_from(start));
+        }
+        Some(self.jump(start, goal)?.nodes())
+    }
+
+    /// The corners of the way that a soldier on its own takes between the centres of two cells, both included, and
+    /// what it costs. Its lines run at any angle. On terrain it is nearly the quickest, and found far sooner.
+    pub fn route_between(&self, start: IVec2, goal: IVec2) -> Option<(Vec<Vec2>, f32)> {
+        const RADIUS: f32 = 0.4;
+        let map = MapView { walls: self.map.grid(), nav: &self.map, radius: RADIUS, flies: false };
+        let mut corners = map.regions().connects(start, goal).then(|| Route::whole(map, start, goal))??;
+        corners.insert(0, Footprint::ONE_CELL.centre(start));
+        let cost = corners.windows(2).map(|leg| self.map.travel(leg[0], leg[1])).sum();
+        Some((corners, cost))
+    }
+
+    fn jump(&mut self, start: IVec2, goal: IVec2) -> Option<jump::Found> {
+        let connects = self.map.regions(Footprint::ONE_CELL).connects(start, goal);
+        let found =
+            connects.then(|| jump::search(self.map.wall_bits(Footprint::ONE_CELL), start, goal, usize::MAX)).flatten();
+        self.expanded = found.as_ref().map_or(0, |found| found.expanded);
+        found
+    }
+
+    /// Asks a question about another goal.
+    fn aside<T>(&mut self, goal: IVec2, question: impl FnOnce(&mut Self) -> T) -> T {
+        let own_goal = std::mem::replace(&mut self.goal, goal);
+        let own_search = self.search.take();
+        let answer = question(self);
+        self.goal = own_goal;
+        self.search = own_search;
+        answer
     }
 
     /// Whether there is a way from `start`. This needs no search.

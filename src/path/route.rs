@@ -1,4 +1,4 @@
-//! One unit's own way to a point: coarse all the way, and fine for the next stretch only.
+//! One unit's own way to a point: nodes far apart all the way, and corners for the next stretch only.
 //!
 //! It keeps no search, so a thousand of them take little time and next to no memory.
 
@@ -8,13 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::coarse::{CoarseSearch, Outcome};
 use super::dstar::DStarLite;
 use super::weights::{CrowdWeights, weight};
-use super::{CongestionCosts, smooth};
+use super::{CongestionCosts, jump, smooth};
 use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, SECTOR};
 
 /// A stretch runs past this many portals.
 const STRETCH_PORTALS: usize = 5;
 /// The next stretch is planned this many metres before the end of one, so that no unit walks up to a portal.
 const STRETCH_OVERLAP: f32 = 12.0;
+
+/// Among so many small obstacles that a jump point search expands more than this, the coarse level is quicker.
+const MAX_JUMP_POINTS: usize = 4000;
+/// One of its expansions takes about as long as this many of D* Lite's.
+const WORK_PER_JUMP_POINT: usize = 4;
 
 /// What a stretch pays for besides its length.
 #[derive(Clone, Copy)]
@@ -44,12 +49,10 @@ impl Route {
         work: &mut usize,
     ) -> Option<Self> {
         let footprint = Footprint::of_radius(radius);
-        let mut budget = usize::MAX;
-        let outcome = CoarseSearch::new(from).run(map, footprint, goal, |_| false, &mut budget);
-        *work += usize::MAX - budget;
-        let Outcome::Found(mut nodes, _) = outcome else { return None };
-        nodes.pop();
-        nodes.insert(0, goal);
+        let nodes = match shortest(map, footprint, from, goal, work) {
+            Some(path) => path.into_iter().rev().step_by(SECTOR as usize).collect(),
+            None => portals(map, footprint, from, goal, work)?,
+        };
         Self { corners: Vec::new(), nodes, end: footprint.centre(goal) }.extended(map, costs, radius, from, work)
     }
 
@@ -58,6 +61,9 @@ impl Route {
         let congestion = &CongestionCosts::default();
         let costs = RouteCosts { congestion, heads: 0 };
         let footprint = map.footprint();
+        if let Some(path) = shortest(map.nav, footprint, from, goal, &mut 0) {
+            return Some(smooth::round_corners(map.nav.grid(), footprint, &path, map.radius).split_off(1));
+        }
         let mut route = Self::plan(map.nav, costs, map.radius, from, goal, &mut 0)?;
         let mut path = vec![footprint.centre(from)];
         loop {
@@ -88,16 +94,13 @@ impl Route {
         let footprint = Footprint::of_radius(radius);
         let (later, stretch) = self.nodes.split_at(self.nodes.len().saturating_sub(STRETCH_PORTALS));
         let target = *stretch.first()?;
-        let span = stretch.iter().fold(CellRect::of_cell(from), |span, &node| span.union(CellRect::of_cell(node)));
-        let window = span.grown(SECTOR).intersection(map.grid().bounds());
-        let crowd = CrowdWeights::new(costs.heads);
-        let ground =
-            |node| if window.contains(node) { weight(map, footprint, &crowd, costs.congestion, node) } else { 0 };
-        let mut search = DStarLite::new(window, target, CellRect::of_cell(from), map.least_weight(), &ground);
-        *work += search.grow(from, usize::MAX, &ground);
-        search.cost(from)?;
-        let path: Vec<Vec2> = search.descend(from).map(|node| footprint.centre(node)).collect();
-        let mut corners = smooth::pull_taut(map, costs.congestion, &path, radius, 0.0);
+        let is_free = |corners: &Vec<Vec2>| corners.windows(2).all(|leg| costs.congestion.along(leg[0], leg[1]) == 0.0);
+        let alone = (costs.heads == 0).then(|| shortest(map, footprint, from, target, work)).flatten();
+        let mut corners =
+            match alone.map(|path| smooth::round_corners(map.grid(), footprint, &path, radius)).filter(is_free) {
+                Some(corners) => corners,
+                None => cheapest(map, costs, radius, from, stretch, work)?,
+            };
         corners.reverse();
         // The first corner is where it set out from.
         corners.truncate((corners.len() - 1).max(1));
@@ -137,4 +140,48 @@ impl Route {
     pub fn is_open(&self, grid: &Grid, radius: f32) -> bool {
         self.corners.windows(2).all(|leg| grid.is_clear(leg[0], leg[1], Footprint::sight_radius(radius)))
     }
+}
+
+/// Every node of a shortest path, if all ground costs the same and one is soon found.
+fn shortest(map: &NavGrid, footprint: Footprint, from: IVec2, goal: IVec2, work: &mut usize) -> Option<Vec<IVec2>> {
+    if map.paces().is_some() || !map.regions(footprint).connects(from, goal) {
+        return None;
+    }
+    let found = jump::search(map.wall_bits(footprint), from, goal, MAX_JUMP_POINTS);
+    let path = found.as_ref().map(jump::Found::nodes);
+    *work +=
+        WORK_PER_JUMP_POINT * found.map_or(MAX_JUMP_POINTS, |found| found.expanded) + path.as_ref().map_or(0, Vec::len);
+    path
+}
+
+/// The goal, and the nodes beyond each portal from there back to the first.
+fn portals(map: &NavGrid, footprint: Footprint, from: IVec2, goal: IVec2, work: &mut usize) -> Option<Vec<IVec2>> {
+    let mut budget = usize::MAX;
+    let outcome = CoarseSearch::new(from).run(map, footprint, goal, |_| false, &mut budget);
+    *work += usize::MAX - budget;
+    let Outcome::Found(mut nodes, _) = outcome else { return None };
+    nodes.pop();
+    nodes.insert(0, goal);
+    Some(nodes)
+}
+
+/// The corners of the way to the first node of a stretch that costs least, crowds and ground counted.
+fn cheapest(
+    map: &NavGrid,
+    costs: RouteCosts,
+    radius: f32,
+    from: IVec2,
+    stretch: &[IVec2],
+    work: &mut usize,
+) -> Option<Vec<Vec2>> {
+    let footprint = Footprint::of_radius(radius);
+    let span = stretch.iter().fold(CellRect::of_cell(from), |span, &node| span.union(CellRect::of_cell(node)));
+    let window = span.grown(SECTOR).intersection(map.grid().bounds());
+    let crowd = CrowdWeights::new(costs.heads);
+    let ground = |node| if window.contains(node) { weight(map, footprint, &crowd, costs.congestion, node) } else { 0 };
+    let mut search = DStarLite::new(window, stretch[0], CellRect::of_cell(from), map.least_weight(), &ground);
+    *work += search.grow(from, usize::MAX, &ground);
+    search.cost(from)?;
+    let path: Vec<Vec2> = search.descend(from).map(|node| footprint.centre(node)).collect();
+    Some(smooth::pull_taut(map, costs.congestion, &path, radius, 0.0))
 }

@@ -1,9 +1,9 @@
 //! Pulls a staircase of cells taut into straight lines between corners.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::CongestionCosts;
-use crate::map::NavGrid;
+use crate::map::{Footprint, Grid, NavGrid};
 
 /// The room that a taut route keeps between a unit and a wall, where there is as much.
 const WALL_CLEARANCE: f32 = 0.9;
@@ -72,4 +72,31 @@ pub(super) fn pull_taut(
         }
     }
     corners.into_iter().map(|corner| path[corner]).collect()
+}
+
+/// The corners of a route along a shortest path. That brushes every wall, so each is moved out where there is room.
+pub(super) fn round_corners(grid: &Grid, footprint: Footprint, path: &[IVec2], radius: f32) -> Vec<Vec2> {
+    let is_clear = |from: Vec2, to: Vec2| grid.is_clear(from, to, radius - 0.005);
+    let turns = path.windows(3).filter(|three| three[1] - three[0] != three[2] - three[1]).map(|three| three[1]);
+    let mut corners = vec![footprint.centre(path[0])];
+    for point in turns.chain(path.last().copied()).map(|node| footprint.centre(node)) {
+        while corners.len() > 1 && is_clear(corners[corners.len() - 2], point) {
+            corners.pop();
+        }
+        corners.push(point);
+    }
+    let room = |point| grid.wall_distance(point, radius + WALL_CLEARANCE);
+    for index in 1..corners.len() - 1 {
+        let [before, corner, after] = [index - 1, index, index + 1].map(|index| corners[index]);
+        let Some(wall) = grid.walls_near(corner, radius + WALL_CLEARANCE).next() else { continue };
+        let lacking = radius + WALL_CLEARANCE - wall.distance;
+        let is_better =
+            |&moved: &Vec2| room(moved) > wall.distance && is_clear(before, moved) && is_clear(moved, after);
+        corners[index] = [1.0, 0.5]
+            .map(|share| corner + wall.normal * lacking * share)
+            .into_iter()
+            .find(is_better)
+            .unwrap_or(corner);
+    }
+    corners
 }

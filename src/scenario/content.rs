@@ -2,6 +2,8 @@
 
 use glam::Vec2;
 
+use super::combat::Combat;
+use crate::battle::Opponent;
 use crate::map::{Grid, Terrain};
 use crate::sim::{Checkpoint, Command, Group};
 
@@ -40,6 +42,7 @@ pub struct Scenario {
     pub(super) exact: Option<ExactState>,
     /// Why a saved game could not be opened exactly.
     pub(super) warning: Option<String>,
+    pub(crate) combat: Combat,
     /// Its events start again once its length is up.
     pub(crate) loops: bool,
     /// In a window, its events after the first tick wait until the player asks for them.
@@ -85,6 +88,12 @@ impl Scenario {
         self.exact.as_ref().map_or(0, |exact| exact.checkpoint.tick())
     }
 
+    /// Its opponent, in the ticks of the game.
+    pub(crate) fn opponent(&self) -> Option<Opponent> {
+        let opponent = self.combat.opponent?;
+        Some(Opponent { first_tick: opponent.first_tick.saturating_add(self.first_tick()), ..opponent })
+    }
+
     /// A scenario with nobody on a map.
     pub(super) fn on(grid: Grid, name: &str) -> Self {
         Self {
@@ -98,6 +107,7 @@ impl Scenario {
             events: Vec::new(),
             exact: None,
             warning: None,
+            combat: Combat::default(),
             loops: false,
             waits: false,
             is_replay: false,

@@ -21,12 +21,14 @@ macro_rules! demos {
 pub(crate) const DEMOS: [Demo; 8] =
     demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde", "blank"];
 
+pub(crate) const BATTLES: [Demo; 3] = demos!["battle", "fort", "field"];
+
 pub(crate) fn named(name: &Path) -> Option<&'static Demo> {
-    DEMOS.iter().find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
+    DEMOS.iter().chain(&BATTLES).find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
 }
 
 pub(super) fn names() -> String {
-    DEMOS.map(|demo| demo.name).join(", ")
+    [&DEMOS.map(|demo| demo.name)[..], &BATTLES.map(|demo| demo.name)].concat().join(", ")
 }
 
 impl Demo {

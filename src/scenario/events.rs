@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::fields::{Table, Value};
 use super::reader::{GROUP_KEYS, Reader, time};
+use crate::battle::ATTACK;
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
@@ -12,13 +13,13 @@ use crate::sim::{Approach, Command, Move, ObstacleId, Setting, Target, Task, Uni
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "units"];
 const ORDER: &[&str] = &["group", "units", "queue"];
-const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps"];
+const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps", "tag"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
-const ACTIONS: [&str; 21] = [
+const ACTIONS: [&str; 22] = [
     "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "paint", "raise", "smooth", "obstacle",
-    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group",
+    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group", "attack",
 ];
 
 impl Reader<'_> {
@@ -37,10 +38,8 @@ impl Reader<'_> {
             "patrol" => {
                 let waypoints = only(&[ORDER, &["waypoints"], FORM, SHAPE])?.need("waypoints")?;
                 match self.points(waypoints)?.split_first() {
-                    Some((&first, rest)) if !rest.is_empty() => {
-                        order(Task::Patrol(self.plan(table, first)?, rest.to_vec()))
-                    }
-                    _ => Err(waypoints.error("must list at least two points")),
+                    Some((&first, rest)) => order(Task::Patrol(self.plan(table, first)?, rest.to_vec())),
+                    None => Err(waypoints.error("must list at least one point")),
                 }
             }
             "wander" => {
@@ -52,13 +51,30 @@ impl Reader<'_> {
             }
             "drive" => order(Task::Drive(only(&[ORDER, &["direction"]])?.need("direction")?.point()?)),
             "approach" => {
-                let target = self.target(only(&[ORDER, TARGET, &["within"]])?)?;
-                order(Task::Approach(Approach { target, within: table.optional("within", Value::number)? }))
+                let target = self.target(only(&[ORDER, TARGET, &["within", "tag"]])?)?;
+                order(Task::Approach(Approach {
+                    target,
+                    within: table.optional("within", Value::number)?,
+                    tag: tag(table)?,
+                }))
+            }
+            "attack" if table.get("target").is_some() => {
+                let target = self.target(only(&[ORDER, &["target", "within"]])?)?;
+                order(Task::Approach(Approach {
+                    target,
+                    within: table.optional("within", Value::number)?,
+                    tag: ATTACK,
+                }))
+            }
+            "attack" => {
+                let to = only(&[ORDER, &["to", "target"], FORM, SHAPE])?.get("to");
+                let to = self.point(to.ok_or_else(|| table.error("`to` or `target` is missing"))?)?;
+                order(Task::Move(self.plan(table, to)?.tagged(ATTACK)))
             }
             "face" => Ok(Command::Face { target: self.target(only(&[WHO, TARGET])?)?, units: units(table)? }),
             "obstacle" => {
                 let id = ObstacleId(only(&[&["obstacle", "rects"]])?.need("obstacle")?.id()?);
-                let cells = table.need("rects")?.list()?.map(|rect| self.rect(rect)).collect::<Result<_>>()?;
+                let cells = table.need("rects")?.list(|rect| self.rect(rect))?;
                 Ok(Command::Obstacle { id, cells })
             }
             "paint" => {
@@ -76,7 +92,7 @@ impl Reader<'_> {
             "unpaint" => Ok(Command::Unpaint(self.rect(only(&[&["rect"]])?.need("rect")?)?)),
             "heights" => {
                 let rect = self.rect(only(&[&["rect", "heights"]])?.need("rect")?)?;
-                let heights = table.need("heights")?.list()?.map(Value::number).collect::<Result<_>>()?;
+                let heights = table.need("heights")?.list(|height| height.number())?;
                 Ok(Command::SetHeights { rect, heights })
             }
             "group" => {
@@ -166,7 +182,7 @@ impl Reader<'_> {
         let facing = table.optional("facing", Value::number)?;
         let spacing = table.optional("spacing", Value::number)?;
         let [tint, pack, leave_gaps] = ["tint", "pack", "leave_gaps"].map(|key| table.flag(key));
-        Ok(Move { to, formation, facing, spacing, tint: tint?, pack: pack?, leave_gaps: leave_gaps? })
+        Ok(Move { to, formation, facing, spacing, tint: tint?, pack: pack?, leave_gaps: leave_gaps?, tag: tag(table)? })
     }
 
     /// A picture inside the scenario, a file, or a built-in picture, in that order.
@@ -203,13 +219,19 @@ impl Reader<'_> {
     }
 }
 
+fn tag(table: Table) -> Result<u32> {
+    Ok(table.optional("tag", Value::id)?.unwrap_or(0))
+}
+
 fn units(table: Table) -> Result<Units> {
     table.either("group", "units")?;
     if let Some(groups) = table.get("group") {
-        return groups.one_or_many().map(|name| Ok(name.string()?.into())).collect::<Result<_>>().map(Units::Groups);
+        let mut names = Vec::with_capacity(1);
+        groups.one_or_each(|name| name.string().map(|name| names.push(name.into())))?;
+        return Ok(Units::Groups(names));
     }
     let mut ids = Vec::new();
-    for entry in table.get("units").ok_or_else(|| table.error("`group` or `units` is missing"))?.one_or_many() {
+    table.get("units").ok_or_else(|| table.error("`group` or `units` is missing"))?.one_or_each(|entry| {
         let (first, last) = if entry.is_string() {
             let text = entry.string()?;
             let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
@@ -228,7 +250,8 @@ fn units(table: Table) -> Result<Units> {
             return Err(entry.error(format!("runs to {last}, over the limit of 1,000,000 units")));
         }
         ids.extend((first..=last).map(UnitId));
-    }
+        Ok(())
+    })?;
     ids.sort_unstable();
     ids.dedup();
     Ok(ids.into())

@@ -1,35 +1,52 @@
 //! Typed, forgiving access to TOML tables, with errors that name the line and the key.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use glam::Vec2;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::outline::{Outline, error_at, items};
 use crate::files::{Error, Result};
 
-/// The line of a byte offset.
-pub(super) fn line_of(text: &str, offset: usize) -> usize {
-    text.as_bytes()[..offset.min(text.len())].split(|&byte| byte == b'\n').count()
-}
+/// A value that is kept as it is may nest this deeply, so that no file can exhaust the stack.
+const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    pub text: &'a str,
+    outline: &'a Outline<'a>,
+    /// The byte of the file at which it starts.
     pub offset: usize,
     pub entries: &'a DeTable<'a>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
-    text: &'a str,
+    outline: &'a Outline<'a>,
     key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
 
+/// Parses the whole of a file, or the body of the table that starts at `offset`, and reads it.
+pub(super) fn read_table<T>(
+    file: &str,
+    part: Range<usize>,
+    offset: usize,
+    read: impl FnOnce(Table) -> Result<T>,
+) -> Result<T> {
+    let outline = Outline::of_table(file, part);
+    let entries = DeTable::parse(&outline.text).map_err(|error| outline.syntax_error(&error))?;
+    read(Table { outline: &outline, offset, entries: entries.get_ref() })
+}
+
 impl<'a> Table<'a> {
+    pub fn is_empty(self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn error(self, cause: impl Display) -> Error {
-        Error::at_line(line_of(self.text, self.offset), cause)
+        error_at(self.outline.file, self.offset, cause)
     }
 
     /// Refuses any key that is not listed.
@@ -38,13 +55,13 @@ impl<'a> Table<'a> {
             None => Ok(self),
             Some(key) => {
                 let cause = format!("unknown key `{}`; expected one of {}", key.get_ref(), known.concat().join(", "));
-                Err(Error::at_line(line_of(self.text, key.span().start), cause))
+                Err(self.outline.error_at(key.span().start, cause))
             }
         }
     }
 
     pub fn get(self, key: &'a str) -> Option<Value<'a>> {
-        self.entries.get(key).map(|value| Value { text: self.text, key, value })
+        self.entries.get(key).map(|value| Value { outline: self.outline, key, value })
     }
 
     pub fn need(self, key: &'a str) -> Result<Value<'a>> {
@@ -60,9 +77,16 @@ impl<'a> Table<'a> {
         Ok(self.optional(key, Value::boolean)?.unwrap_or(false))
     }
 
-    /// The tables of an array such as `[[group]]`.
-    pub fn tables(self, key: &'a str) -> Result<Vec<Self>> {
-        self.get(key).map_or(Ok(Vec::new()), |value| value.one_or_many().map(Value::table).collect())
+    /// Reads each table of an array such as `[[group]]`.
+    pub fn each_table(self, key: &'a str, mut read: impl FnMut(Table) -> Result<()>) -> Result<()> {
+        let Some(tables) = self.get(key) else { return Ok(()) };
+        tables.one_or_each(|value| {
+            let table = value.table()?;
+            match value.fold().filter(|_| table.is_empty()) {
+                Some(body) => read_table(self.outline.file, body, table.offset, &mut read),
+                None => read(table),
+            }
+        })
     }
 
     /// Refuses a table that has both keys.
@@ -80,23 +104,44 @@ impl<'a> Value<'a> {
 
     /// Puts this value's line before a message.
     pub fn locate(self, cause: impl Display) -> Error {
-        Error::at_line(line_of(self.text, self.value.span().start), cause)
+        self.outline.error_at(self.value.span().start, cause)
     }
 
     fn wrong(self, expected: &str) -> Error {
-        let written: String = self.text.get(self.value.span()).unwrap_or_default().chars().take(40).collect();
+        let written: String = self.outline.file[self.outline.start..]
+            .get(self.value.span())
+            .unwrap_or_default()
+            .chars()
+            .take(40)
+            .collect();
         self.error(format!("must be {expected}, not {}", written.replace('\n', " ")))
     }
 
     pub fn table(self) -> Result<Table<'a>> {
         let entries = self.value.get_ref().as_table().ok_or_else(|| self.wrong("a table"))?;
-        Ok(Table { text: self.text, offset: self.value.span().start, entries })
+        Ok(Table { outline: self.outline, offset: self.outline.start + self.value.span().start, entries })
     }
 
     /// A table that is kept as it is, whatever its keys.
     pub fn plain_table(self) -> Result<toml::Table> {
-        let deserializer = toml::de::ValueDeserializer::from(self.value.clone());
-        serde::Deserialize::deserialize(deserializer).map_err(|_| self.wrong("a table"))
+        self.plain_entries(0)
+    }
+
+    fn plain_entries(self, depth: usize) -> Result<toml::Table> {
+        let entries = self.table()?.entries.iter();
+        entries.map(|(key, value)| Ok((key.get_ref().to_string(), Self { value, ..self }.plain(depth + 1)?))).collect()
+    }
+
+    fn plain(self, depth: usize) -> Result<toml::Value> {
+        match self.value.get_ref() {
+            _ if depth > MAX_DEPTH => Err(self.error("is nested too deeply")),
+            DeValue::Table(_) => self.plain_entries(depth).map(toml::Value::Table),
+            DeValue::Array(_) => self.list(|item| item.plain(depth + 1)).map(toml::Value::Array),
+            _ => {
+                let deserializer = toml::de::ValueDeserializer::from(self.value.clone());
+                serde::Deserialize::deserialize(deserializer).map_err(|error| self.locate(error.message()))
+            }
+        }
     }
 
     pub fn string(self) -> Result<&'a str> {
@@ -158,19 +203,33 @@ impl<'a> Value<'a> {
         Ok(self.whole(0, limit)? as u32)
     }
 
-    pub fn list(self) -> Result<impl ExactSizeIterator<Item = Self>> {
-        let items = self.value.get_ref().as_array().ok_or_else(|| self.wrong("a list in square brackets"))?;
-        Ok(items.iter().map(move |value| Self { value, ..self }))
+    fn fold(self) -> Option<Range<usize>> {
+        self.outline.fold_at(self.value.span().start)
     }
 
-    pub fn one_or_many(self) -> impl Iterator<Item = Self> {
-        let list = self.list_or_none();
-        let alone = list.is_none().then_some(self);
-        list.into_iter().flatten().chain(alone)
+    /// Reads each item of a list.
+    pub fn each(self, mut read: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        let parsed = self.value.get_ref().as_array().ok_or_else(|| self.wrong("a list in square brackets"))?;
+        let Some(fold) = self.fold().filter(|_| parsed.is_empty()) else {
+            return parsed.iter().try_for_each(|value| read(Self { value, ..self }));
+        };
+        items(self.outline.file, fold).try_for_each(|item| {
+            let outline = Outline::of_value(self.outline.file, item);
+            let value = DeValue::parse(&outline.text).map_err(|error| outline.syntax_error(&error))?;
+            read(Value { outline: &outline, key: self.key, value: &value })
+        })
     }
 
-    fn list_or_none(self) -> Option<impl Iterator<Item = Self>> {
-        self.value.get_ref().is_array().then(|| self.list().ok()).flatten()
+    pub fn list<T>(self, mut read: impl FnMut(Value) -> Result<T>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each(|item| read(item).map(|item| all.push(item)))?;
+        all.shrink_to_fit();
+        Ok(all)
+    }
+
+    /// Reads each item of a list, or else this value alone.
+    pub fn one_or_each(self, mut read: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        if self.value.get_ref().is_array() { self.each(read) } else { read(self) }
     }
 
     pub fn is_string(self) -> bool {

@@ -45,9 +45,9 @@ impl Reader<'_> {
     pub(super) fn terrain(&mut self, root: Table, walls: &Grid) -> Result<Terrain> {
         let map = root.need("map")?.table()?;
         let mut terrain = Terrain::flat(walls);
-        for table in root.tables("class")? {
-            terrain.add_class(class(table)?).map_err(|error| table.error(error))?;
-        }
+        root.each_table("class", |table| {
+            terrain.add_class(class(table)?).map(drop).map_err(|error| table.error(error))
+        })?;
         self.class_names = terrain.classes().iter().map(|class| class.name.clone()).collect();
         if let Some(heights) = self.heights(map)? {
             terrain = terrain.with_heights(heights);
@@ -55,12 +55,13 @@ impl Reader<'_> {
         if let Some(level) = map.get("water_level") {
             terrain = terrain.with_water_level(level.number()? * self.stretch).map_err(|error| level.locate(error))?;
         }
-        for patch in map.tables("ground")? {
+        map.each_table("ground", |patch| {
             let kind = patch.only(&[&["kind", "rect", "line", "width"]])?.need("kind")?;
             for rect in self.patch(patch)? {
                 terrain.paint(rect, kind.string()?).map_err(|error| kind.locate(error))?;
             }
-        }
+            Ok(())
+        })?;
         Ok(terrain)
     }
 

@@ -11,6 +11,7 @@
 //! # Ok::<(), tercio::Error>(())
 //! ```
 
+mod combat;
 mod content;
 pub(crate) mod demos;
 mod events;
@@ -20,6 +21,7 @@ mod from_picture;
 mod land;
 mod numbering;
 mod open;
+mod outline;
 pub(crate) mod pictures;
 mod read;
 mod reader;

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use base64::prelude::*;
 use bevy::prelude::*;
-use toml::de::DeTable;
 
+use super::combat::{ARMS_KEYS, read_arms};
 use super::content::ExactState;
-use super::fields::{Table, Value, line_of};
+use super::fields::{Table, Value, read_table};
+use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
 use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate, write};
 use crate::files::{Error, Result, ensure};
@@ -19,17 +20,15 @@ const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_ho
 
 pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f32) -> Result<Scenario> {
     let text = text.trim_start_matches('\u{feff}');
-    let root = DeTable::parse(text).map_err(|error| {
-        let line = line_of(text, error.span().map_or(0, |span| span.start));
-        let hint = if error.message().contains("escape") || error.message().contains("unicode") {
-            "; put a path with backslashes in 'single quotes'"
-        } else {
-            ""
-        };
-        Error::at_line(line, format!("{}{hint}", error.message()))
-    })?;
-    ensure!(!root.get_ref().is_empty(), "the file is empty");
-    let root = Table { text, offset: 0, entries: root.get_ref() };
+    let reader = Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new() };
+    read_table(text, 0..text.len(), 0, |root| {
+        check_head(root)?;
+        contents(text, root, reader, units)
+    })
+}
+
+fn check_head(root: Table) -> Result<()> {
+    ensure!(!root.is_empty(), "the file is empty");
     if let Some(version) =
         root.get("version").filter(|version| version.double().is_ok_and(|number| number > VERSION.into()))
     {
@@ -53,9 +52,12 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         "waits",
         "replay",
         "window",
+        "battle",
     ]])?;
-    root.need("version")?.whole(1, VERSION.into())?;
-    let mut reader = Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new() };
+    root.need("version")?.whole(1, VERSION.into()).map(drop)
+}
+
+fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> Result<Scenario> {
     let avoidance = root
         .optional("avoidance", |value| reader.settings(value.table()?.only(&[AVOIDANCE_KEYS])?))?
         .unwrap_or_default();
@@ -71,37 +73,39 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         events: Vec::new(),
         exact: None,
         warning: None,
+        combat: root.optional("battle", |value| reader.battle(value.table()?))?.unwrap_or_default(),
         loops: root.flag("loop")?,
         waits: root.flag("waits")?,
         is_replay: root.flag("replay")?,
         window: root.optional("window", Value::plain_table)?.unwrap_or_default(),
     };
-    for table in root.tables("group")? {
+    root.each_table("group", |table| {
         let (group, start) = reader.group(table, Unit::default().with_all(&avoidance))?;
         if scenario.groups.iter().any(|(other, _)| other.name == group.name) {
             return Err(table.error(format!("two groups are named `{}`", group.name)));
         }
+        scenario.combat.arms.extend(read_arms(table)?.map(|arms| (group.name.clone(), arms)));
         scenario.groups.push((group, start));
-    }
+        Ok(())
+    })?;
     if let Some(units) = units {
         share_out(&mut scenario.groups, units)?;
     }
     validate::groups(&scenario)?;
-    for table in root.tables("picture")? {
+    root.each_table("picture", |table| {
         let png = table.only(&[&["name", "png"]])?.need("png")?;
         let picture = Picture::try_from(png.string()?.to_owned()).map_err(|error| png.locate(error))?;
         reader.pictures.insert((table.need("name")?.string()?.into(), None), picture);
-    }
+        Ok(())
+    })?;
     let mut events = Vec::new();
     for (key, is_setup) in [("setup", true), ("event", false)] {
-        for table in root.tables(key)? {
-            events.push((reader.event(table)?, table, is_setup));
-        }
+        root.each_table(key, |table| reader.event(table).map(|event| events.push((event, table.offset, is_setup))))?;
     }
     events.sort_by_key(|((tick, _), ..)| *tick);
     let mut census = validate::Census::of(&scenario);
-    for ((_, command), table, _) in &events {
-        census.take(command).map_err(|error| table.error(error))?;
+    for ((_, command), offset, _) in &events {
+        census.take(command).map_err(|error| error_at(text, *offset, error))?;
     }
     if scenario.loops {
         ensure!(scenario.ticks > 0, "a scenario that has `loop` needs `seconds` over 0");
@@ -170,11 +174,11 @@ impl Reader<'_> {
         let size = base.as_ref().map(Grid::size).or(size).unwrap_or_default();
         self.bounds = CellRect { min: IVec2::ZERO, max: size };
         let mut walled = vec![false; size.element_product() as usize];
-        for wall in table.optional("walls", Value::list)?.into_iter().flatten() {
-            let CellRect { min, max } = self.rect(wall)?;
+        let mut raise = |CellRect { min, max }| {
             (min.y..max.y)
                 .for_each(|y| walled[(y * size.x + min.x) as usize..(y * size.x + max.x) as usize].fill(true));
-        }
+        };
+        table.optional("walls", |walls| walls.each(|wall| self.rect(wall).map(&mut raise)))?;
         let solid = |cell: IVec2| {
             walled[(cell.y * size.x + cell.x) as usize] || base.as_ref().is_some_and(|base| base.is_solid(cell))
         };
@@ -182,7 +186,7 @@ impl Reader<'_> {
     }
 
     fn group(&self, table: Table, base: Unit) -> Result<(Group, Start)> {
-        table.only(&[GROUP_KEYS, &["count", "at", "positions"], &Setting::ALL.map(Setting::key)])?;
+        table.only(&[GROUP_KEYS, ARMS_KEYS, &["count", "at", "positions"], &Setting::ALL.map(Setting::key)])?;
         table.either("positions", "count").and(table.either("positions", "at"))?;
         let group = self.kind_of_unit(table, base)?;
         let Some(list) = table.get("positions") else {

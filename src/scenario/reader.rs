@@ -97,7 +97,7 @@ impl Reader<'_> {
     }
 
     pub fn points(&self, value: Value) -> Result<Vec<Vec2>> {
-        value.list()?.map(|point| self.point(point)).collect()
+        value.list(|point| self.point(point))
     }
 
     pub fn rect(&self, value: Value) -> Result<CellRect> {

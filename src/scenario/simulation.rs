@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Scenario, ScriptPlugin, Summary};
+use crate::battle::BattlePlugin;
 use crate::crowd::SimdLevel;
 use crate::engine::route_ahead;
 use crate::files::{Context, Result};
@@ -21,7 +22,11 @@ impl Simulation {
     pub fn new(scenario: &Scenario) -> Result<Self> {
         let mut app = App::new();
         // The scenario brings its own map; this spares building the default one.
-        app.insert_resource(Battlefield::new(crate::map::Grid::new(1, 1)?)).add_plugins((TercioPlugins, ScriptPlugin));
+        app.insert_resource(Battlefield::new(crate::map::Grid::new(1, 1)?)).add_plugins((
+            TercioPlugins,
+            BattlePlugin,
+            ScriptPlugin,
+        ));
         scenario.start(app.world_mut())?;
         app.world_mut()
             .schedule_scope(sim::Tick, |world, schedule| schedule.initialize(world).map(drop))

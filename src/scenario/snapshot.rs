@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
+use super::combat::Combat;
 use super::content::ExactState;
 use super::numbering::Numbering;
 use super::validate::Census;
@@ -64,6 +65,7 @@ fn describe(world: &World, name: &str, numbering: &Numbering, stamped: Events) -
     let mut scenario =
         Scenario { seed: state.seed.0, terrain: (*state.map.terrain).clone(), groups, ..Scenario::on(grid, name) };
 
+    scenario.combat = Combat::of(world, state.tick);
     let now = tunes(state, numbering)
         .into_iter()
         .chain(temporary_walls(state))

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Scenario, Script, Start};
+use crate::battle::Opponent;
 use crate::files::{Error, Result};
 use crate::sim::{self, Command, Group, Groups, Journal, Seed};
 
@@ -15,6 +16,12 @@ impl Scenario {
         let journal = world.remove_resource::<Journal>();
         let groups = Groups(self.groups.iter().map(|(group, _)| group.clone()).collect());
         sim::reset_with(world, self.grid.clone(), self.terrain.clone(), Seed(self.seed), groups);
+        self.combat.arm(world);
+        // In a replay the opponent's commands are among the events.
+        match self.opponent().filter(|_| !self.is_replay) {
+            Some(opponent) => world.insert_resource(opponent),
+            None => _ = world.remove_resource::<Opponent>(),
+        }
         let outcome = if self.exact.is_some() { self.restore(world) } else { self.spawn_groups(world) };
         if journal.is_some() {
             world.init_resource::<Journal>();

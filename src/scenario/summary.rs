@@ -6,6 +6,7 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::Serialize;
 
+use crate::battle::Battle;
 use crate::engine::UnitView;
 use crate::sim::{Clock, Core, Stage, StageTimes, seconds_of};
 
@@ -24,6 +25,9 @@ pub struct Summary {
     pub arrived: usize,
     /// How many others are under an order with no end: a patrol, a wander or a drive.
     pub roaming: usize,
+    /// The team that has won a battle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub winner: Option<u8>,
     /// Sixteen hex digits that cover the exact bits of every unit's number, position, velocity and heading.
     pub hash: String,
     /// The `mean`, `p99` and `max` time of a tick.
@@ -67,6 +71,7 @@ impl Summary {
             ticks: world.resource::<Clock>().tick(),
             arrived,
             roaming,
+            winner: world.get_resource::<Battle>().and_then(Battle::winner),
             hash: format!("{hash:016x}"),
             tick_ms: [("mean", means.iter().sum()), ("p99", slowest_but(timed / 100)), ("max", slowest_but(0))].into(),
             stage_ms: Stage::ALL.iter().map(|(_, name)| *name).zip(means).collect(),
@@ -91,6 +96,7 @@ impl fmt::Display for Summary {
             }
         }
         writeln!(out, " after {:.1} s ({} ticks)", seconds_of(self.ticks), self.ticks)?;
+        self.winner.iter().try_for_each(|team| writeln!(out, "winner:     team {team}"))?;
         writeln!(out, "tick, ms:   {}", figures(&self.tick_ms, &["mean", "p99", "max"]))?;
         writeln!(out, "stages, ms: {}", figures(&self.stage_ms, &Stage::ALL.map(|(_, name)| name)))?;
         write!(out, "hash:       {}", self.hash)

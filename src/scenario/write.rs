@@ -5,12 +5,14 @@ use std::fmt::Display;
 use base64::prelude::*;
 use bevy::prelude::*;
 
+use super::combat::{ARM_NAMES, Combat};
 use super::land::pack_heights;
 use super::{Scenario, Start, VERSION};
+use crate::battle::{ATTACK, Arms};
 use crate::files::encode_png;
 use crate::formation::{Formation, Picture};
 use crate::map::{CellRect, Terrain};
-use crate::sim::{Command, Group, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
+use crate::sim::{Approach, Command, Group, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
 
 /// A map with more walls than this is smaller as a picture.
 const MAX_LISTED_WALLS: usize = 500;
@@ -57,6 +59,10 @@ fn points(points: &[Vec2]) -> String {
 
 fn rect(rect: &CellRect) -> String {
     format!("[{}, {}, {}, {}]", rect.min.x, rect.min.y, rect.size().x, rect.size().y)
+}
+
+fn is_attack(task: &Task) -> bool {
+    task.tag() == ATTACK && matches!(task, Task::Move(_) | Task::Approach(Approach { target: Target::Unit(_), .. }))
 }
 
 pub(super) struct Writer {
@@ -140,9 +146,11 @@ impl Writer {
             self.key("walls", list(walls.iter().map(rect)));
         }
         self.terrain(&scenario.terrain);
+        self.battle(&scenario.combat);
         for (group, start) in &scenario.groups {
             self.text += "\n[[group]]\n";
             self.group(group);
+            scenario.combat.arms.get(&group.name).into_iter().for_each(|arms| self.arms(arms));
             match start {
                 Start::Square { count, at } => {
                     self.key("count", count);
@@ -163,6 +171,39 @@ impl Writer {
         }
         if let Some([red, green, blue]) = group.color {
             self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+        }
+    }
+
+    fn arms(&mut self, arms: &Arms) {
+        self.number("health", arms.health);
+        for (key, value) in [("damage", arms.damage), ("reload", arms.reload), ("reach", arms.reach)] {
+            self.number(key, Some(value));
+        }
+        for (key, value, usual) in
+            [("flank", arms.flank, 0.0), ("footing", arms.footing, 0.0), ("morale", arms.morale, 1.0)]
+        {
+            self.number(key, Some(value).filter(|&value| value != usual));
+        }
+        if let Some((_, name)) = ARM_NAMES.iter().find(|&&(arm, _)| Some(arm) == arms.arm) {
+            self.key("arm", quoted(name));
+        }
+    }
+
+    fn battle(&mut self, Combat { goal, opponent, .. }: &Combat) {
+        if goal.is_some() || opponent.is_some() {
+            self.text += "\n[battle]\n";
+        }
+        if let Some(opponent) = opponent {
+            self.key("opponent", opponent.team);
+            self.key("truce", format!("{:.4}", seconds_of(opponent.first_tick)));
+        }
+        if let Some(goal) = goal {
+            self.key("attacker", goal.attacker);
+            self.key("defender", goal.defender);
+            self.key("seconds", format!("{:.4}", seconds_of(goal.last_tick)));
+            let cells =
+                goal.area.map(|[a, b]| CellRect { min: a.min(b).floor().as_ivec2(), max: a.max(b).ceil().as_ivec2() });
+            cells.iter().for_each(|cells| self.key("area", rect(&cells.intersection(self.bounds))));
         }
     }
 
@@ -210,6 +251,7 @@ impl Writer {
             {
                 return;
             }
+            Command::Order { task, units, .. } if is_attack(task) => ("attack", Some(units)),
             Command::Order { task: Task::Move(_) | Task::Targets(_), units, .. } => ("move", Some(units)),
             Command::Order { task: Task::Stop, units, .. } => ("stop", Some(units)),
             Command::Order { task: Task::Hold, units, .. } => ("hold", Some(units)),
@@ -246,6 +288,9 @@ impl Writer {
         match command {
             Command::Order { task, queue, .. } => {
                 self.task(task);
+                if task.tag() != 0 && !is_attack(task) {
+                    self.key("tag", task.tag());
+                }
                 self.flag("queue", *queue);
             }
             Command::Block { rect: cells, lasts } => {

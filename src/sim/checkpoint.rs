@@ -12,6 +12,7 @@ use super::lifecycle::components;
 use super::obstacles::ObstacleEntities;
 use super::queue::Stamped;
 use super::resolve::resolve_target;
+use super::saved_state::{self, SavedStates};
 use super::{Clock, Command, CommandQueue, Core, Frame, UnitEntities, Units, apply_commands, list_units};
 use crate::engine::{Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
 use crate::files::{Context, Error, Result, ensure};
@@ -34,6 +35,7 @@ struct Saved {
     state: State,
     stamped: Stamped,
     commands_issued: u64,
+    own: SavedStates,
 }
 
 /// The game has been [`reset`].
@@ -57,7 +59,8 @@ impl Checkpoint {
                 *target = resolve_target(world, *target);
             }
         }
-        Self(Arc::new(Saved { state: Core::state_of(world).clone(), stamped, commands_issued: queue.issued }))
+        let own = saved_state::capture(world);
+        Self(Arc::new(Saved { state: Core::state_of(world).clone(), stamped, commands_issued: queue.issued, own }))
     }
 
     /// Puts a world that has [`TercioPlugins`](super::TercioPlugins) back into this state. Waiting commands are dropped.
@@ -66,7 +69,7 @@ impl Checkpoint {
     /// entity gets a new one. The entities of other units are despawned. Each [`Obstacle`](super::Obstacle) takes over
     /// the saved one that covers the same cells.
     pub fn restore(&self, world: &mut World) {
-        let Saved { state, stamped, commands_issued } = &*self.0;
+        let Saved { state, stamped, commands_issued, own } = &*self.0;
         Core::follow_battlefield(world);
         Core::change(world, |engine| {
             let [before, after] = [engine.state(), state].map(|state| state.map.walls.grid.clone());
@@ -81,6 +84,7 @@ impl Checkpoint {
         world.resource_mut::<Clock>().tick = state.tick;
         world.resource_mut::<ObstacleEntities>().forget();
         match_entities(world, state);
+        saved_state::restore(world, own);
         Core::publish(world);
     }
 
@@ -91,7 +95,7 @@ impl Checkpoint {
 
     /// What [`checksum`] gave at that moment.
     pub fn checksum(&self) -> u64 {
-        self.0.state.checksum()
+        saved_state::hash(self.0.state.checksum(), &self.0.own)
     }
 
     /// Compressed bytes for a game's own save file. A later release may not read them, as it does a
@@ -124,7 +128,7 @@ impl Checkpoint {
 
 /// A hash of the whole state. Two games that give the same one after a tick are alike to the bit.
 pub fn checksum(world: &World) -> u64 {
-    Core::state_of(world).checksum()
+    saved_state::hash(Core::state_of(world).checksum(), &saved_state::capture(world))
 }
 
 /// Despawns every unit, drops every waiting command, and starts again at tick 0 on another map. It is flat until
@@ -145,6 +149,7 @@ pub(crate) fn reset_with(world: &mut World, walls: Grid, terrain: Terrain, seed:
     Core::change(world, |engine| engine.reset(Arc::new(walls), Arc::new(terrain), seed, groups));
     world.resource_mut::<ObstacleEntities>().forget();
     world.resource_mut::<Clock>().tick = 0;
+    saved_state::restore(world, &SavedStates::new());
     Core::publish(world);
     world.trigger(Restarted);
 }

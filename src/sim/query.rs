@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::obstacles::ObstacleEntities;
 use super::{Battlefield, Core, Obstacle, UnitEntities};
 use crate::engine::{CommandId, News, Order, Target, UnitId, UnitView, route_ahead};
+use crate::formation::Formation;
 use crate::map::CellRect;
 use crate::path::Route;
 
@@ -76,6 +77,30 @@ impl UnitQuery<'_, '_> {
         self.unit(entity)?.1.command
     }
 
+    /// The entity of the unit with a number.
+    pub fn entity(&self, unit: UnitId) -> Option<Entity> {
+        self.entities.get(unit)
+    }
+
+    /// The name of a unit's group.
+    pub fn group(&self, entity: Entity) -> Option<&str> {
+        Some(&self.core.state().groups.at(self.unit(entity)?.0.group).name)
+    }
+
+    /// The [tag](super::Move::tag) of a unit's present order, which is 0 if it has none.
+    pub fn tag(&self, entity: Entity) -> Option<u32> {
+        Some(self.unit(entity)?.1.task.tag())
+    }
+
+    /// The formation that a unit's order has it in: its layout, its middle, and the way that it faces.
+    pub fn formation(&self, entity: Entity) -> Option<(&Formation, Vec2, Vec2)> {
+        let (_, order) = self.unit(entity)?;
+        let plan = order.task.plan()?;
+        let facing = order.facing.or(plan.facing.map(crate::math::bearing_to_direction))?;
+        let frame = self.battlefield.frame();
+        Some((&plan.formation, frame.point_to_world(plan.to), frame.flip(facing)))
+    }
+
     /// The entity of the unit or obstacle that a unit approaches.
     pub fn target(&self, entity: Entity) -> Option<Entity> {
         match self.unit(entity)?.1.policy.approach?.target {
@@ -116,7 +141,36 @@ impl UnitQuery<'_, '_> {
     pub fn nearest(&self, point: Vec2, radius: f32, mut accept: impl FnMut(Entity) -> bool) -> Option<Entity> {
         let frame = self.battlefield.frame();
         let accept = |id| self.entities.get(id).is_some_and(&mut accept);
-        self.entities.get(self.core.index().nearest(frame.point_to_map(point), radius / frame.cell_size(), accept)?)
+        self.entities.get(self.core.index().nearest(frame.point_to_map(point), radius / frame.cell_size(), accept)?.1)
+    }
+
+    /// Like [`UnitQuery::nearest`], among the units of some teams. It costs nothing for those of the others.
+    pub fn nearest_of_teams(
+        &self,
+        point: Vec2,
+        radius: f32,
+        teams: impl Fn(u8) -> bool,
+        mut accept: impl FnMut(UnitId) -> bool,
+    ) -> Option<UnitId> {
+        let frame = self.battlefield.frame();
+        let indices = self.core.index_by_team().iter().filter(|&&(team, _)| teams(team));
+        let offers = indices
+            .filter_map(|(_, index)| index.nearest(frame.point_to_map(point), radius / frame.cell_size(), &mut accept));
+        offers.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, id)| id)
+    }
+
+    /// Whether someone standing at one point sees someone at another, past walls and hills. Units hide nothing.
+    pub fn can_see(&self, from: Vec2, to: Vec2) -> bool {
+        let [from, to] = [from, to].map(|point| self.battlefield.frame().point_to_map(point));
+        self.battlefield.grid().is_clear(from, to, 0.0) && self.battlefield.terrain().is_in_view(from, to)
+    }
+
+    /// Whether the straight line from a unit to a point crosses no wall, nor ground that is closed to it.
+    pub fn is_way_clear(&self, entity: Entity, to: Vec2) -> bool {
+        let to = self.battlefield.frame().point_to_map(to);
+        self.unit(entity).is_some_and(|(unit, _)| {
+            self.core.state().map.view(unit.settings).walls.is_clear(unit.body.position, to, 0.0)
+        })
     }
 
     /// Whether a unit could get from one point to another. This needs no search.

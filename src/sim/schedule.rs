@@ -43,3 +43,7 @@ pub enum TercioSystems {
 /// The moment in [`Stage::Orders`] after a game's commands and before places are chosen.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ScriptedCommands;
+
+/// Where a game's own rules go in [`Tick`]: after all of the tick's commands, and before places are chosen.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct GameRules;

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::apply::apply_stamped;
 use super::{
-    Battlefield, Clock, Core, Frame, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers, apply_commands,
+    Battlefield, Clock, Core, Frame, GameRules, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers,
+    apply_commands,
 };
 use crate::engine::{Body, Engine, UnitId};
 
@@ -23,7 +24,9 @@ impl Plugin for StagesPlugin {
             // The stages are a chain that is parallel inside, on rayon, so Bevy's own pool stays idle meanwhile.
             tick.set_executor(SingleThreadedExecutor::new());
             tick.configure_sets((Stage::Orders, Stage::Paths, Stage::Steering, Stage::Crowd).chain());
-            tick.configure_sets(ScriptedCommands.in_set(Stage::Orders).after(take_commands).before(give_places));
+            tick.configure_sets(
+                (ScriptedCommands, GameRules).chain().in_set(Stage::Orders).after(take_commands).before(give_places),
+            );
             tick.add_systems((
                 (take_commands, give_places).chain().in_set(Stage::Orders),
                 system_for(Stage::Paths, Engine::run_paths).in_set(Stage::Paths),

@@ -80,3 +80,51 @@ fn a_full_disk_is_a_message() {
 fn without_a_display_the_default_demo_runs_and_reports() {
     assert!(succeed(&std::env::temp_dir(), "").starts_with("988 of 988 units in place, and 12 on patrol"));
 }
+
+#[cfg(unix)]
+#[test]
+fn no_output_replaces_an_input_or_another_output_by_any_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    let scenario = "version = 1\nseconds = 1\nmap.file = 'a.map'\ngroup = [{ name = 'a', count = 1, at = [1, 1] }]\n\
+        event = [{ time = 0, action = 'move', group = 'a', to = [2, 1], formation = 'image', image = 'sun.png' }]";
+    std::fs::write(at("a.toml"), scenario).unwrap();
+    std::fs::write(at("a.map"), "type octile\nheight 2\nwidth 4\nmap\n....\n....\n").unwrap();
+    std::fs::copy("assets/pictures/sun.png", at("sun.png")).unwrap();
+    std::fs::hard_link(at("a.map"), at("hard")).unwrap();
+    std::os::unix::fs::symlink("a.toml", at("soft")).unwrap();
+    std::os::unix::fs::symlink("new", at("dangling")).unwrap();
+    let contents = || {
+        let paths = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (path.clone(), std::fs::read(path).ok())).collect::<std::collections::BTreeMap<_, _>>()
+    };
+    let before = contents();
+    for (words, cause) in [
+        ("sim a.toml --save soft", "`--save` would replace"),
+        ("sim a.toml --trace fine.csv --plot hard", "`--plot` would replace"),
+        ("sim soft --plot ./sun.png", "`--plot` would replace"),
+        ("formation sun.png --preview sun.png", "`--preview` would replace"),
+        ("sim a.toml --trace new --save dangling", "`--trace` and `--save` would both"),
+        ("sim a.toml --trace fine.csv --plot nowhere/a.png", "nowhere/a.png"),
+    ] {
+        let output = tercio(folder.path(), words).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{words}: {output:?}");
+        assert!(output.status.code() == Some(1) && contents() == before, "{words}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_permissions_and_a_read_only_one_is_refused() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    for (mode, is_replaced) in [(0o600, true), (0o664, true), (0o444, false)] {
+        std::fs::write(&path, "old").unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        let output = tercio(folder.path(), "sim corridor --seconds 0 --trace a.csv").output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("read-only"), !is_replaced);
+        assert_eq!(std::fs::read(&path).unwrap() != b"old", is_replaced);
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode);
+    }
+}

@@ -281,7 +281,7 @@ fn the_table_decides_what_a_key_does() {
 }
 
 #[test]
-fn each_plugin_runs_alone() {
+fn each_plugin_takes_input_alone_and_leaves_the_simulation_working() {
     use tercio::game::*;
     let plugins: [fn(&mut App) -> &mut App; 8] = [
         |app| app.add_plugins(SelectionPlugin),
@@ -299,7 +299,8 @@ fn each_plugin_runs_alone() {
             .world_mut()
             .spawn((Window::default(), bevy::window::PrimaryWindow))
             .id();
-        let unit = app.world_mut().spawn(Unit::default()).id();
+        let unit = app.world_mut().spawn((Unit::default(), Transform::from_xyz(5.0, 0.0, 5.0))).id();
+        app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(std::time::Duration::from_millis(100)));
         let mut player = Player { app, window };
         player
             .point_at_pixel(Vec2::ONE)
@@ -309,7 +310,9 @@ fn each_plugin_runs_alone() {
             .button(Left, false)
             .tap(KeyCode::Space)
             .wait(0.3);
-        assert!(player.app.world().get::<Body>(unit).is_some());
+        let goal = Vec2::new(12.0, 9.0);
+        player.app.world_mut().resource_mut::<CommandQueue>().send(UnitCommand::order(unit, UnitMove::to(goal)));
+        assert_eq!(player.wait(5.0).app.world().get::<Transform>(unit).unwrap().translation.xz(), goal);
     }
 }
 

@@ -69,6 +69,7 @@ proptest! {
 fn the_reference_agrees_with_an_independent_orca() {
     let (grid, mut dice) = (Grid::new(99, 99).unwrap(), Dice(3));
     let peer = |vector: Vec2| dodgy_2d::Vec2::new(vector.x, vector.y);
+    let mut compared = 0;
     for _ in 0..300 {
         let agents = [0, 1, 2, 3].map(|id| {
             let mut agent = Agent::new(id, Vec2::new((id % 2) as f32, (id / 2) as f32) * 2.0 + 50.0 + dice.point(1.0));
@@ -92,8 +93,12 @@ fn the_reference_agrees_with_an_independent_orca() {
         });
         let expected =
             theirs[0].compute_avoiding_velocity(&neighbors, &[], peer(agents[0].preferred), 4.0, 1.0 / 30.0, &options);
-        assert!(!colliding || peer(ours).distance(expected) < 1e-2, "{ours} is not {expected}");
+        if colliding {
+            assert!(peer(ours).distance(expected) < 1e-2, "{ours} is not {expected}");
+            compared += 1;
+        }
     }
+    assert!(compared >= 100, "only {compared} of 300 cases could be compared");
 }
 
 #[test]

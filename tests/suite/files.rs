@@ -1,14 +1,16 @@
 //! Readers and writers.
 
+use bevy::math::{IVec2, Vec2};
 use proptest::prelude::*;
 use tercio::formation::{Ink, Picture};
 use tercio::map::Grid;
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{Command, UnitId};
+use tercio::sim::{Command, Move, Task, UnitId};
 
 use crate::run::{positions, text};
 
 const EVERY_KEY: &str = include_str!("../saved/scenario-1.toml");
+const SUN: &[u8] = include_bytes!("../../assets/pictures/sun.png");
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.G@\nSTW\n";
 
 pub fn reopened(scenario: &Scenario) -> Scenario {
@@ -149,6 +151,56 @@ fn refusals_name_the_cause() {
     }
 }
 
+#[test]
+fn a_picture_that_is_cut_short_is_refused_in_every_format() {
+    use image::ImageFormat::{Bmp, Gif, Jpeg, Png, WebP};
+    let noise = image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([((x * 37) ^ (y * 91)) as u8; 3]));
+    for format in [Png, Jpeg, Bmp, Gif, WebP] {
+        let mut file = std::io::Cursor::new(Vec::new());
+        noise.write_to(&mut file, format).unwrap();
+        let whole = file.into_inner();
+        assert_eq!(Picture::from_bytes(&whole, Ink::Dark).unwrap().size().x, 64);
+        for tenths in 1..10 {
+            let error = Picture::from_bytes(&whole[..whole.len() * tenths / 10], Ink::Dark).unwrap_err();
+            assert!(names_a_cause(&error, &["damaged picture"]), "{format:?}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_patrol_with_no_further_points_is_saved_and_opened() {
+    let mut simulation = crate::run::start([40, 20], "", r#"{ name = "a", count = 1, at = [5, 10] }"#, "");
+    simulation.send(Command::order(vec![UnitId(0)], Task::Patrol(Move::to(Vec2::new(30.0, 10.0)), Vec::new())));
+    simulation.run(30).unwrap();
+    for saved in [Scenario::snapshot(simulation.world(), "a"), Scenario::exact_save(simulation.world_mut(), "a")] {
+        let mut resumed = Simulation::new(&reopened(&saved)).unwrap();
+        resumed.run(300).unwrap();
+        assert!(positions(&resumed)[0].distance(Vec2::new(30.0, 10.0)) < 0.5);
+    }
+}
+
+#[test]
+fn long_lists_and_many_tables_read_like_short_ones_and_faults_in_them_keep_their_lines() {
+    let points: Vec<String> = (0..300).map(|n| format!("[{}.5, {}], # ] [[event]]", n % 20, n / 20 + 1)).collect();
+    let list = format!("[\n{}\n]", points.join("\n"));
+    let headed =
+        format!("version = 1\nmap.size = [20, 20]\n[[group]] # one\nname = '''\n[[group]]'''\npositions = {list}");
+    let inline = text([20, 20], "", &format!("{{ name = 'a', positions = {list} }}"), "");
+    for (scenario, line) in [(headed, 207), (inline, 205)] {
+        let simulation = Simulation::new(&Scenario::parse(&scenario, "").unwrap()).unwrap();
+        assert_eq!(positions(&simulation).len(), 300);
+        assert_eq!(positions(&simulation)[299], Vec2::new(19.5, 15.0));
+        for fault in ["[0.5, true],", "[0.5 11],", ", [0.5, 11],", "[0.5, 11] 4,"] {
+            let error = Scenario::parse(&scenario.replace("[0.5, 11],", fault), "").unwrap_err().to_string();
+            assert!(error.starts_with(&format!("line {line}: ")), "{fault} gives {error}");
+        }
+    }
+}
+
+fn names_a_cause(error: &tercio::Error, causes: &[&str]) -> bool {
+    causes.iter().any(|cause| error.to_string().contains(cause))
+}
+
 fn damaged(original: &'static [u8]) -> impl Strategy<Value = Vec<u8>> {
     let junk = prop::sample::select(vec!["", "-", "9999", "0", ".", "e9", "\"", "[", "\n", "é", "\0", "nan"]);
     prop::collection::vec((0..original.len(), 0..3usize, junk), 1..3).prop_map(move |edits| {
@@ -166,23 +218,30 @@ proptest! {
     fn a_damaged_scenario_plays_soundly_or_is_refused(bytes in damaged(EVERY_KEY.as_bytes())) {
         match Scenario::parse(&String::from_utf8_lossy(&bytes), "").and_then(|scenario| Simulation::new(&scenario)) {
             Ok(mut simulation) => {
-                prop_assert!(simulation.run(400).is_err() || positions(&simulation).iter().all(|at| at.is_finite()));
+                if let Err(error) = simulation.run(400) {
+                    prop_assert!(error.to_string().starts_with("at ") && names_a_cause(&error, &["room", "unknown"]), "{error}");
+                }
+                prop_assert!(positions(&simulation).iter().all(|at| at.is_finite()));
             }
-            Err(error) => {
-                prop_assert!(["line", "fit", "limit"].iter().any(|word| error.to_string().contains(word)), "{error}");
-            }
+            Err(error) => prop_assert!(names_a_cause(&error, &["line", "fit", "limit"]), "{error}"),
         }
     }
 
     #[test]
     fn a_damaged_map_keeps_its_size_or_is_refused(bytes in damaged(MAP.as_bytes())) {
-        prop_assert!(Grid::from_bytes(&bytes).map_or(true, |grid| grid.size().element_product() <= 6));
+        match Grid::from_bytes(&bytes) {
+            Ok(grid) => prop_assert_eq!(grid.size(), IVec2::new(3, 2)),
+            Err(error) => prop_assert!(names_a_cause(&error, &["line", "header", "not a"]), "{error}"),
+        }
     }
 
     #[test]
-    fn a_damaged_picture_keeps_its_size_or_is_refused(
-        bytes in damaged(include_bytes!("../../assets/pictures/sun.png")),
+    fn a_damaged_picture_reads_as_before_or_is_refused(
+        bytes in damaged(SUN),
     ) {
-        prop_assert!(Picture::from_bytes(&bytes, Ink::Auto).map_or(true, |picture| picture.size().x == 192));
+        match Picture::from_bytes(&bytes, Ink::Auto) {
+            Ok(picture) => prop_assert!(picture == Picture::from_bytes(SUN, Ink::Auto).unwrap()),
+            Err(error) => prop_assert!(names_a_cause(&error, &["damaged picture", "not a PNG"]), "{error}"),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The tests that use Tercio from outside. They are one program, so Bevy is linked once.
 
 mod armies;
+mod battle;
 mod cli;
 #[cfg(feature = "game")]
 mod controls;
@@ -25,6 +26,12 @@ mod terrain;
 mod ticking;
 mod traffic;
 mod vehicles;
+
+// The battle is compiled here again, as a game that had copied it would. So it can use only the public API.
+use tercio::{formation, sim};
+#[path = "../../src/battle/mod.rs"]
+#[allow(dead_code, unused_imports, missing_docs, reason = "it only has to compile")]
+mod copied_battle;
 
 /// Seeded, so that a failure repeats.
 fn cases(count: u32) -> proptest::test_runner::Config {

@@ -23,8 +23,8 @@ proptest! {
     #![proptest_config(crate::cases(64))]
 
     #[test]
-    fn a_repaired_search_equals_a_fresh_dijkstra(
-        seed: u64, width in 2..70u32, height in 2..70u32, clutter in 0..35u32,
+    fn a_repaired_search_and_a_single_query_equal_a_fresh_dijkstra(
+        seed: u64, width in 2..140u32, height in 2..70u32, clutter in 0..35u32,
     ) {
         let mut dice = Dice(seed);
         let mut finder = Pathfinder::new(Grid::from_fn(width, height, |_| dice.below(100) < clutter).unwrap());
@@ -44,6 +44,11 @@ proptest! {
             let error = repaired.unwrap_or(-1.0) - fresh.unwrap_or(-1.0);
             prop_assert!(error.abs() < 1e-5, "{repaired:?} is not {fresh:?}");
             prop_assert!(fresh.is_some() || finder.expanded() == 0, "no path should need no search");
+            let (from, to) = (cell(&mut dice), cell(&mut dice));
+            let (quick, fresh) = (finder.length_between(from, to), dijkstra(finder.grid(), from, to));
+            prop_assert!((quick.unwrap_or(-1.0) - fresh.unwrap_or(-1.0)).abs() < 1e-5, "{quick:?} is not {fresh:?}");
+            let path = finder.path_between(from, to).unwrap_or_default();
+            prop_assert!(path.iter().all(|&cell| !finder.grid().is_solid(cell)) && path.is_empty() == fresh.is_none());
         }
         // Clearances that were mended locally equal those of a new map.
         prop_assert_eq!(finder.grid(), &Grid::from_fn(width, height, |cell| finder.grid().is_solid(cell)).unwrap());

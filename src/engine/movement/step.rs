@@ -65,7 +65,11 @@ impl Step {
                 if has_jumped && is_escaping() {
                     body.velocity = steering.preferred;
                 }
-                let facing = || units.assignments[row].facing.or(state.orders[units.assignments[row].order].facing);
+                let facing = || {
+                    let assignment = &units.assignments[row];
+                    let stands = steering.settled || assignment.steered.is_some();
+                    assignment.facing.or(state.orders[assignment.order].facing).filter(|_| stands)
+                };
                 look_ahead(body, steering, units.settings[row].speed, facing);
             }
             vehicles
@@ -83,7 +87,7 @@ fn look_ahead(body: &mut Body, steering: &Steering, top_speed: f32, facing: impl
     let least_speed = if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(top_speed) };
     if course.length_squared() > least_speed * least_speed {
         body.heading = turned(body.heading, course);
-    } else if let Some(facing) = steering.settled.then(facing).flatten() {
+    } else if let Some(facing) = facing() {
         body.heading = turned(body.heading, facing);
     }
 }

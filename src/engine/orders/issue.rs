@@ -60,6 +60,7 @@ fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
     assignment.news = None;
     assignment.facing = None;
     assignment.errand = Errand::default();
+    assignment.steered = None;
 }
 
 /// Starts the queued orders whose units are all free, and have no earlier order queued.

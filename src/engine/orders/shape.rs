@@ -6,7 +6,7 @@ use super::OrdersStage;
 use super::members::{Members, lots, size_step};
 use super::target::Outline;
 use crate::engine::state::{Move, Place, Traveller};
-use crate::formation::{self, Formation, Places, quick_match};
+use crate::formation::{self, Formation, Places, Shape, quick_match};
 use crate::math;
 
 /// A move shorter than this many metres has no direction of travel to face.
@@ -90,8 +90,16 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> Drawing {
         let radii: Vec<f32> = roles.iter().flat_map(|role| std::iter::repeat_n(greatest(role), role.len())).collect();
         formation::pack(&plan.formation, &radii, plan.spacing_for(order.spaced_radius))
     };
-    let (places, in_turn) = match (plan.pack && roles.len() > 1).then(packed).flatten() {
+    let has_ranks = || (0..count).any(|index| settings(index).rank != settings(0).rank);
+    let is_tercio = plan.formation == Shape::Tercio.into() && has_ranks();
+    let (places, in_turn) = match (plan.pack && roles.len() > 1 && !is_tercio).then(packed).flatten() {
         Some(places) => (places, (0..count).collect()),
+        None if is_tercio => {
+            let front_rank = settings(roles[0][0]).rank;
+            let in_block = (0..count).filter(|&index| settings(index).rank == front_rank).count();
+            let points = formation::tercio(count, in_block, plan.spacing_for(order.greatest_radius));
+            (Places { points, ..Places::default() }, (0..count).collect())
+        }
         None => {
             let places = plan.formation.places(count, plan.spacing_for(order.greatest_radius));
             let in_turn = if roles.len() > 1 { formation::front_to_back(&places.points) } else { (0..count).collect() };

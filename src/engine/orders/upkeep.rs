@@ -2,10 +2,14 @@
 
 use super::OrdersStage;
 use crate::engine::state::{Access, Blocker, Edit, Event, Order, Place, Progress, Rework};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 
 /// An edit this many cells from the edge of a unit may change its spot.
 const EDIT_REACH_CELLS: i32 = 2;
+/// A stale order waits a tick for each so many members, up to a limit. In a battle, units fall and stir all the time.
+const MEMBERS_PER_TICK: u32 = 16;
+const MAX_STALE_TICKS: u32 = 2 * TICKS_PER_SECOND;
 
 /// Takes leavers off the lists, closes empty orders, and lets displaced places move back onto the ground they free.
 pub(super) fn drop_leavers(stage: &mut OrdersStage) {
@@ -28,9 +32,7 @@ pub(super) fn drop_leavers(stage: &mut OrdersStage) {
         return;
     }
     for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.displaced && order.is_travelling()) {
-        if vacated.iter().any(|&area| area.overlaps(order.area)) {
-            order.request(Rework::Spots);
-        }
+        order.is_stale |= vacated.iter().any(|&area| area.overlaps(order.area));
     }
 }
 
@@ -57,14 +59,29 @@ fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
 /// Asks for new spots wherever edits may have covered one, cut the way to one, or opened the way to a better one.
 pub(super) fn heed_edits(stage: &mut OrdersStage) {
     for row in stage.roster.rows(&stage.traffic.stranded) {
-        stage.orders[stage.assignments[row].order].request(Rework::Spots);
+        stage.orders[stage.assignments[row].order].is_stale = true;
     }
-    if stage.map.edits.is_empty() {
-        return;
+    if !stage.map.edits.is_empty() {
+        let is_of_walls = stage.map.edits.iter().any(Edit::is_of_walls);
+        let may_change = |order: &Order| order.policy.claims_places && (is_of_walls || !order.is_stale);
+        for id in stage.orders.ids_where(|order| may_change(order) && is_out_of_date(stage, order)) {
+            stage.orders[id].is_stale = true;
+            if is_of_walls {
+                stage.orders[id].request(Rework::Spots);
+            }
+        }
     }
-    for id in stage.orders.ids_where(|order| order.policy.claims_places && is_out_of_date(stage, order)) {
+    for id in stage.orders.ids_where(|order| order.is_stale && is_time_to_look(stage, order)) {
+        stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
     }
+}
+
+/// While a game steers some of its members, an order waits.
+fn is_time_to_look(stage: &OrdersStage, order: &Order) -> bool {
+    let period = (order.members.len() as u32 / MEMBERS_PER_TICK).clamp(1, MAX_STALE_TICKS);
+    let is_steered = || stage.roster.rows(&order.members).any(|row| stage.assignments[row].steered.is_some());
+    order.rework > Rework::None || is_due(stage.tick, order.serial, period) && !is_steered()
 }
 
 fn is_out_of_date(stage: &OrdersStage, order: &Order) -> bool {

@@ -94,6 +94,10 @@ fn update(
     route: &mut Option<Arc<Route>>,
 ) -> Option<Request> {
     let assignment = &seen.assignments[row];
+    let is_buried = || seen.map.view(&seen.settings[row]).walls.is_solid_at(seen.bodies[row].position);
+    if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
+        return None;
+    }
     let order = &seen.orders[assignment.order];
     let turn = || seen.roster.id(row).0 / TURN_RUN;
     if follower.serial != order.serial {

@@ -54,6 +54,9 @@ pub struct Approach {
     pub target: Target,
     /// The range, from a unit's own edge to the target's. The default is a fifth of a cell.
     pub within: Option<f32>,
+    /// A game's own number, like [a move's](crate::sim::Move::tag).
+    #[serde(default)]
+    pub tag: u32,
 }
 
 impl Approach {
@@ -61,13 +64,19 @@ impl Approach {
 
     /// Right up to a target.
     pub fn to(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), within: None }
+        Self { target: target.into(), within: None, tag: 0 }
     }
 
     /// Sets the range.
     #[must_use]
     pub fn within(self, range: f32) -> Self {
         Self { within: Some(range), ..self }
+    }
+
+    /// Sets the [tag](Approach::tag).
+    #[must_use]
+    pub fn tagged(self, tag: u32) -> Self {
+        Self { tag, ..self }
     }
 
     pub(crate) fn range(&self) -> f32 {

@@ -26,15 +26,21 @@ pub enum Model {
     Boat,
     /// A hawk.
     Flyer,
+    /// A soldier with a musket.
+    Musketeer,
+    /// A soldier on a horse.
+    Rider,
 }
 
 impl Model {
-    pub(crate) const ALL: [(Self, &str); 5] = [
+    pub(crate) const ALL: [(Self, &str); 7] = [
         (Self::Soldier, "soldier"),
         (Self::Townsperson, "townsperson"),
         (Self::Cart, "cart"),
         (Self::Boat, "boat"),
         (Self::Flyer, "flyer"),
+        (Self::Musketeer, "musketeer"),
+        (Self::Rider, "rider"),
     ];
 }
 

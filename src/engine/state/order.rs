@@ -59,6 +59,8 @@ pub(crate) struct Order {
     /// The members in lots that each find their own way. It is empty if they all take one.
     pub parts: Vec<Vec<UnitId>>,
     pub rework: Rework,
+    /// Other units have taken or left ground that matters to it, so its spots are due another look.
+    pub is_stale: bool,
     pub progress: Progress,
     /// Counts the times that its places have been handed out.
     pub layout: u32,
@@ -166,6 +168,7 @@ impl Orders {
             members,
             parts: Vec::new(),
             rework: Rework::Shape,
+            is_stale: false,
             progress: Progress::UnderWay,
             layout: 0,
             facing: None,

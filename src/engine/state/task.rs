@@ -56,6 +56,13 @@ impl Task {
         }
     }
 
+    pub(crate) fn tag(&self) -> u32 {
+        match self {
+            Self::Approach(approach) => approach.tag,
+            _ => self.plan().map_or(0, |plan| plan.tag),
+        }
+    }
+
     /// Its list of one point for each unit, if it has one.
     pub(crate) fn points_of_units(&mut self) -> Option<&mut Vec<Vec2>> {
         match self {
@@ -144,6 +151,9 @@ pub struct Move {
     /// Whether the places of units that are removed stay empty. Otherwise the formation closes up.
     #[serde(default)]
     pub leave_gaps: bool,
+    /// A game's own number for what the order is for, which [`UnitQuery::tag`](crate::sim::UnitQuery::tag) gives back.
+    #[serde(default)]
+    pub tag: u32,
 }
 
 impl Move {
@@ -157,6 +167,7 @@ impl Move {
             tint: false,
             pack: false,
             leave_gaps: false,
+            tag: 0,
         }
     }
 
@@ -188,6 +199,12 @@ impl Move {
     #[must_use]
     pub fn leaving_gaps(self) -> Self {
         Self { leave_gaps: true, ..self }
+    }
+
+    /// Sets the [tag](Move::tag).
+    #[must_use]
+    pub fn tagged(self, tag: u32) -> Self {
+        Self { tag, ..self }
     }
 
     /// Whether a small unit's place may be too small for a large one.

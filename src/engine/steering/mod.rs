@@ -6,9 +6,10 @@ mod progress;
 mod rules;
 mod situation;
 
+use glam::Vec2;
 use rayon::prelude::*;
 
-use super::state::{State, Steering};
+use super::state::{Leg, State, Steering};
 use progress::Milestone;
 use situation::{Inputs, Situation};
 
@@ -46,6 +47,12 @@ pub(super) fn run(state: &mut State) {
 
 #[inline]
 fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
+    if let Some(share) = situation.assignment.steered.filter(|_| situation.follower.leg != Leg::Escape) {
+        let preferred = Vec2::from(share.map(f32::from)) * (situation.top_speed / f32::from(i8::MAX));
+        *steering =
+            Steering { preferred, settled: false, journey: situation.assignment.journey, ..Steering::default() };
+        return None;
+    }
     progress::track(steering, situation);
     let velocity = rules::seek(steering, situation);
     let velocity = rules::bear_right(velocity, situation);

@@ -9,6 +9,7 @@ mod pass;
 mod pipelines;
 mod relief;
 mod shape;
+mod texture;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ pub(crate) use canvas::{Canvas, HAZE, Instance, Mark};
 pub(crate) use palette::is_bridge;
 pub(crate) use relief::{CurrentRelief, Relief};
 pub(crate) use shape::{Shape, Vertex};
+pub(crate) use texture::Texture;
 
 use super::GameSystems;
 use super::command_camera::CommandCamera;

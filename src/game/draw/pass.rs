@@ -17,11 +17,10 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
 
 use super::canvas::Batch;
 use super::pipelines::{Kind, Pipelines};
-use super::{Canvas, HAZE, Relief, Shape};
+use super::{Canvas, HAZE, Relief, Shape, Texture};
 use crate::game::command_camera::CommandCamera;
 use crate::game::view::eye_of;
 
-/// Does nothing in an app that does not render.
 /// Bevy's `ExtractComponentPlugin` would panic here if the game had spawned its camera already.
 fn mark_cameras(cameras: Extract<Query<(RenderEntity, Has<CommandCamera>), With<Camera>>>, mut commands: Commands) {
     for (camera, is_marked) in &cameras {
@@ -33,6 +32,7 @@ fn mark_cameras(cameras: Extract<Query<(RenderEntity, Has<CommandCamera>), With<
     }
 }
 
+/// Does nothing in an app that does not render.
 pub(super) fn install(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     render_app.init_resource::<Canvas>().add_systems(ExtractSchedule, (take_canvas, mark_cameras));
@@ -76,12 +76,14 @@ fn bind(device: &Device, layout: &wgpu::BindGroupLayout, resources: Vec<BindingR
 }
 
 fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Shape>) -> Uploaded {
-    let white = image::RgbaImage::from_pixel(1, 1, [255; 4].into());
-    let picture = shape.texture.as_deref().unwrap_or(&white);
+    let white = Texture::white();
+    let Texture { levels, sampler } = shape.texture.as_deref().unwrap_or(&white);
+    let picture = &levels[0];
+    let texels = levels.iter().map(|level| &level.as_raw()[..]).collect::<Vec<_>>().concat();
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: picture.width(), height: picture.height(), depth_or_array_layers: 1 },
-        mip_level_count: 1,
+        mip_level_count: levels.len() as u32,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: wgpu::TextureFormat::Rgba8UnormSrgb,
@@ -89,17 +91,9 @@ fn upload(device: &Device, queue: &Queue, pipelines: &Pipelines, shape: &Arc<Sha
         view_formats: &[],
     };
     let texture = device
-        .create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, picture)
+        .create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, &texels)
         .create_view(&default());
-    let repeat = wgpu::AddressMode::Repeat;
-    let linear = wgpu::FilterMode::Linear;
-    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: repeat,
-        address_mode_v: repeat,
-        mag_filter: linear,
-        min_filter: linear,
-        ..default()
-    });
+    let sampler = device.create_sampler(sampler);
     let frames = buffer(device, &shape.frames, BufferUsages::STORAGE);
     Uploaded {
         shape: Arc::downgrade(shape),

@@ -20,7 +20,7 @@ const MESH: &[VertexBufferLayout] = &[
     VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4],
+        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Unorm8x4],
     },
     VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,

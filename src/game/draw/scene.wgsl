@@ -18,8 +18,8 @@ struct Scene {
 @group(1) @binding(1) var skin: texture_2d<f32>;
 @group(1) @binding(2) var skin_sampler: sampler;
 
-// Three clips of 25 frames, as `units/bake.rs` lays them out.
-const ROWS = 75u;
+// Five clips of 25 frames, as `model/bake.rs` lays them out.
+const ROWS = 125u;
 const TO_SUN = vec3f(-0.46, 0.78, 0.42);
 const SUNLIGHT = vec3f(0.80, 0.72, 0.56);
 const SKYLIGHT = vec3f(0.42, 0.48, 0.60);
@@ -39,7 +39,7 @@ fn hazed(color: vec3f, distance: f32) -> vec4f {
 struct MeshIn {
     @builtin(vertex_index) index: u32,
     @location(0) position: vec3f,
-    @location(1) uv: vec2f,
+    @location(1) uv_opacity_and_cutoff: vec4f,
     @location(2) color: vec4f,
     @location(3) position_and_scale: vec4f,
     @location(4) pose: vec4f,
@@ -52,7 +52,7 @@ struct MeshOut {
     @builtin(position) clip: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) color: vec4f,
-    @location(2) uv: vec2f,
+    @location(2) uv_opacity_and_cutoff: vec4f,
 }
 
 fn baked(row: u32) -> vec3f {
@@ -83,7 +83,7 @@ fn solid(in: MeshIn, world: vec3f) -> MeshOut {
     let painted = linear(in.color.rgb) * mix(vec3f(1.0), team, in.color.a);
     // Darker towards the ground, which stands in for ambient occlusion.
     let color = mix(painted, team, in.team.a) * min(0.7 + 0.3 * abs(world.y - in.position_and_scale.y), 1.0);
-    return MeshOut(scene.clip_from_map * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv);
+    return MeshOut(scene.clip_from_map * vec4f(world, 1.0), world - scene.eye, vec4f(color, in.team.a), in.uv_opacity_and_cutoff);
 }
 
 @vertex fn animated(in: MeshIn) -> MeshOut { return solid(in, animated_position(in)); }
@@ -98,9 +98,12 @@ fn light(color: vec3f, from_eye: vec3f) -> vec4f {
 @fragment fn lit(in: MeshOut) -> @location(0) vec4f { return light(in.color.rgb, in.from_eye); }
 
 @fragment fn lit_texture(in: MeshOut) -> @location(0) vec4f {
-    let texel = textureSampleLevel(skin, skin_sampler, in.uv, 0.0);
+    let texel = textureSample(skin, skin_sampler, in.uv_opacity_and_cutoff.xy);
     let color = light(in.color.rgb * mix(texel.rgb, vec3f(1.0), in.color.a), in.from_eye);
-    if texel.a < 0.5 { discard; }
+    let cutoff = in.uv_opacity_and_cutoff.w;
+    // An even scatter of thresholds over the screen, for a negative cutoff.
+    let dither = 0.01 + 0.98 * fract(dot(floor(in.clip.xy), vec2f(0.7548777, 0.5698403)));
+    if texel.a * in.uv_opacity_and_cutoff.z < select(cutoff - 1e-4, dither, cutoff < 0.0) { discard; }
     return color;
 }
 

@@ -5,13 +5,32 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 
+use super::texture::Texture;
+
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
     pub position: [f32; 3],
     pub uv: [f32; 2],
+    /// With a texture, it is drawn only where this times the texture's alpha reaches `cutoff`.
+    pub opacity: f32,
+    pub cutoff: f32,
     /// sRGB. Its alpha is how much the team colour tints it.
     pub color: [u8; 4],
+}
+
+impl Vertex {
+    /// A cutoff that differs from pixel to pixel, which stands in for blending.
+    pub const DITHERED: f32 = -1.0;
+
+    pub fn plain(position: Vec3, color: [u8; 4]) -> Self {
+        Self { position: position.into(), uv: [0.0; 2], opacity: 1.0, cutoff: 0.0, color }
+    }
+
+    /// Whether no texture could make it show.
+    pub fn is_invisible(&self) -> bool {
+        if self.cutoff == Self::DITHERED { self.opacity <= 0.0 } else { self.opacity < self.cutoff }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -20,18 +39,14 @@ pub(crate) struct Shape {
     pub indices: Vec<u32>,
     /// If it is animated: for each vertex, its position in every baked frame, from −1 to 1 in 16 bits.
     pub frames: Vec<[i16; 4]>,
-    pub texture: Option<Arc<image::RgbaImage>>,
+    pub texture: Option<Arc<Texture>>,
 }
 
 impl Shape {
     /// Adds a convex polygon whose corners run anticlockwise seen from outside.
     pub fn face(&mut self, corners: &[Vec3], [red, green, blue]: [u8; 3]) {
         let first = self.vertices.len() as u32;
-        self.vertices.extend(corners.iter().map(|&corner| Vertex {
-            position: corner.into(),
-            uv: [0.0; 2],
-            color: [red, green, blue, 0],
-        }));
+        self.vertices.extend(corners.iter().map(|&corner| Vertex::plain(corner, [red, green, blue, 0])));
         self.indices.extend((2..corners.len() as u32).flat_map(|i| [first, first + i - 1, first + i]));
     }
 

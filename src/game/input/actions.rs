@@ -126,16 +126,23 @@ pub enum Tool {
     Smooth,
     /// Draws a line for the selection to fill.
     Line,
+    /// Sends the selection to a point, fighting whoever it meets.
+    Attack,
 }
 
 impl Tool {
     /// Whether it gives one order and is then put down.
     pub(crate) fn gives_an_order(self) -> bool {
-        matches!(self, Self::Patrol | Self::Line)
+        matches!(self, Self::Patrol | Self::Line | Self::Attack)
     }
 }
 
 impl Action {
+    /// Whether the left button may be bound to it. For any other action, that is a click on the list of controls.
+    pub(super) fn takes_the_pointer(self) -> bool {
+        matches!(self, Self::Select | Self::Order | Self::Grab)
+    }
+
     /// Whether its key still does it while Ctrl or Cmd is held. Otherwise every shortcut would set off a hotkey.
     pub(super) fn goes_with_control(self) -> bool {
         let is_modifier = matches!(self, Self::Add | Self::Toggle | Self::Freehand);

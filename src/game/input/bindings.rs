@@ -92,7 +92,7 @@ pub(crate) const DEFAULTS: &[(Action, &str, &[Binding])] = {
     use KeyCode as K;
     &[
         (Action::Select, "Select (double-click: the regiment)", &[mouse(MouseButton::Left)]),
-        (Action::Order, "Move or follow (drag: set the facing)", &[mouse(MouseButton::Right)]),
+        (Action::Order, "Move, follow, attack (drag: face)", &[mouse(MouseButton::Right)]),
         (Action::Add, "Hold: add units, queue orders", &[key(K::ShiftLeft), key(K::ShiftRight)]),
         (Action::Toggle, "Hold: toggle units, set a group", &[key(K::ControlLeft), key(K::ControlRight), key(K::SuperLeft), key(K::SuperRight)]),
         (Action::Freehand, "Hold: draw a line, or a freehand wall", &[key(K::AltLeft), key(K::AltRight)]),
@@ -102,6 +102,7 @@ pub(crate) const DEFAULTS: &[(Action, &str, &[Binding])] = {
         (Action::Stop, "Stop", &[key(K::KeyS)]),
         (Action::Hold, "Hold position", &[key(K::KeyH)]),
         (Action::Use(Tool::Patrol), "Patrol", &[key(K::KeyP)]),
+        (Action::Use(Tool::Attack), "Attack-move", &[key(K::KeyA)]),
         (Action::Use(Tool::Line), "Draw a line to fill", &[key(K::KeyD)]),
         (Action::Merge, "Merge regiments", &[key(K::KeyM)]),
         (Action::Split, "Split a regiment", &[key(K::KeyN)]),

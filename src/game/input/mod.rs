@@ -134,7 +134,9 @@ fn on_button_down(world: &mut World, [labelled, button]: [Button; 2]) {
             input.may_be_typing || input.panel.typing || world.resource::<UiCover>().typing
         };
         let mut table = world.query::<&mut InputMap<Action>>().iter_mut(world).next()?;
-        if let Some(action) = input.rebinding.filter(|_| !(on_panel && button == Button::Mouse(MouseButton::Left))) {
+        if let Some(action) =
+            input.rebinding.filter(|action| action.takes_the_pointer() || button != Button::Mouse(MouseButton::Left))
+        {
             input.rebind(action, labelled, &mut table);
             return None;
         }

@@ -142,12 +142,7 @@ impl InputState {
         if is_modifier && !matches!(action, Action::Add | Action::Toggle | Action::Freehand) {
             return self.down.push((button, None));
         }
-        let calls_off = match button {
-            Button::Key(KeyCode::Escape) => action != Action::Cancel,
-            // Clicking away is how people back out, and must not cost them the button that selects.
-            Button::Mouse(MouseButton::Left) => !matches!(action, Action::Select | Action::Order | Action::Grab),
-            _ => false,
-        };
+        let calls_off = button == Button::Key(KeyCode::Escape) && action != Action::Cancel;
         if let Some(binding) = self.bindings(button).next().filter(|_| !calls_off) {
             binding.rebind(action, table);
         }

@@ -7,6 +7,7 @@ use super::build::TOOLS;
 use super::buttons::Buttons;
 use super::minimap;
 use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
+use crate::battle::{ATTACK, Battle};
 use crate::engine::{Order, Progress};
 use crate::game::MapUnits;
 use crate::game::input::{Action, Press, Tool};
@@ -15,16 +16,19 @@ use crate::game::selected::{ControlGroups, Selection};
 use crate::sim::Task;
 
 const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
-const ORDERS_WIDTH: f32 = 330.0;
+const ORDERS_WIDTH: f32 = 350.0;
+const LOSS: Color32 = Color32::from_rgb(255, 120, 100);
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (units, regiments, groups, tool): (MapUnits, Res<Regiments>, Option<Res<ControlGroups>>, Res<Tool>),
+    battle: Option<Res<Battle>>,
     mut selection: ResMut<Selection>,
     mut buttons: Buttons,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let count = Some(regiments.iter().count()).filter(|&count| count > 0)?;
+    let battle = battle.as_deref().filter(|battle| battle.is_joined());
     let right = minimap::side(context) + 4.0 * MARGIN;
     let room = (context.content_rect().width() - BESIDE_PANEL - right - 3.0 * MARGIN).max(CARD.x);
     let offset = egui::vec2((BESIDE_PANEL - right - MARGIN) / 2.0, 0.0);
@@ -32,13 +36,13 @@ pub(super) fn show(
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.set_width((count as f32 * (CARD.x + 4.0)).max(ORDERS_WIDTH).min(room));
         ui.add_enabled_ui(!selection.units().is_empty(), |ui| {
-            ui.horizontal_wrapped(|ui| show_orders(ui, &mut buttons, *tool))
+            ui.horizontal_wrapped(|ui| show_orders(ui, &mut buttons, *tool, battle.is_some()))
         });
         ui.style_mut().always_scroll_the_only_direction = true;
         egui::ScrollArea::horizontal().min_scrolled_height(CARD.y).show(ui, |ui| {
             ui.horizontal(|ui| {
                 for (id, regiment) in regiments.iter() {
-                    let response = show_card(ui, regiment, &units, groups.as_deref());
+                    let response = show_card(ui, regiment, &units, groups.as_deref(), battle);
                     if response.clicked() {
                         let adds = buttons.input.holds(Action::Add) || ui.input(|input| input.modifiers.shift);
                         let kept = if adds { selection.units().to_vec() } else { Vec::new() };
@@ -53,10 +57,12 @@ pub(super) fn show(
     }))
 }
 
-fn show_orders(ui: &mut egui::Ui, buttons: &mut Buttons, in_hand: Tool) {
+fn show_orders(ui: &mut egui::Ui, buttons: &mut Buttons, in_hand: Tool, can_attack: bool) {
     buttons.plain(ui, Action::Stop, "Stop", "Stand, but make way for others");
     buttons.plain(ui, Action::Hold, "Hold", "Stand, and never be pushed");
-    for (tool, label, tooltip) in TOOLS.into_iter().filter(|(tool, ..)| tool.gives_an_order()) {
+    for (tool, label, tooltip) in
+        TOOLS.into_iter().filter(|(tool, ..)| tool.gives_an_order() && (can_attack || *tool != Tool::Attack))
+    {
         buttons.show(ui, Action::Use(tool), egui::Button::new(label).selected(in_hand == tool), tooltip);
     }
     buttons.plain(ui, Action::Merge, "Merge", "Make one regiment of the selection");
@@ -71,6 +77,7 @@ fn doing(order: &Order) -> &'static str {
         Task::Drive(_) => "steered",
         Task::Approach(_) => "following",
         _ if order.cut_off => "no way there",
+        _ if order.progress == Progress::UnderWay && order.task.tag() == ATTACK => "attacking",
         _ if order.progress == Progress::UnderWay && !order.policy.stands => "marching",
         _ => "standing",
     }
@@ -81,6 +88,7 @@ fn show_card(
     regiment: &Regiment,
     units: &MapUnits,
     groups: Option<&ControlGroups>,
+    battle: Option<&Battle>,
 ) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(CARD, egui::Sense::click());
     let tally = regiment.tally;
@@ -101,7 +109,24 @@ fn show_card(
     }
     let is_in_part = (1..tally.heads).contains(&tally.selected);
     let heads = if is_in_part { format!("{} of {}", tally.selected, tally.heads) } else { tally.heads.to_string() };
-    let order = doing(&units.state().orders[ensign.assignment.order]);
+    let order = &units.state().orders[ensign.assignment.order];
+    let order = match battle {
+        Some(battle) if battle.is_running(ensign.id) => "running!",
+        Some(battle) if order.command.is_some_and(|order| battle.is_engaged(order)) => "fighting",
+        _ => doing(order),
+    };
+    if battle.is_some() && tally.losses > 0 {
+        let lost = rect.width() * tally.losses as f32 / (tally.losses + tally.heads) as f32;
+        painter.rect_filled(rect.with_min_x(rect.right() - lost).with_min_y(rect.bottom() - 4.0), 0, LOSS);
+        let at = rect.right_bottom() - egui::vec2(4.0, 5.0);
+        painter.text(
+            at,
+            egui::Align2::RIGHT_BOTTOM,
+            format!("−{}", tally.losses),
+            egui::FontId::proportional(11.0),
+            LOSS,
+        );
+    }
     for (y, text, size, grey) in
         [(10.0, &*regiment.name, 12.5, 245), (25.0, &heads, 12.5, 245), (40.0, order, 11.0, 185)]
     {

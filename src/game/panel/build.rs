@@ -11,7 +11,8 @@ use crate::game::recruits::{KINDS, unit_of_kind};
 use crate::sim::Core;
 
 /// Each tool's label and how to use it.
-pub(super) const TOOLS: [(Tool, &str, &str); 11] = [
+pub(super) const TOOLS: [(Tool, &str, &str); 12] = [
+    (Tool::Attack, "Attack", "Click where to go. They fight whoever they meet."),
     (Tool::Patrol, "Patrol", "Click the far end of the patrol."),
     (Tool::Line, "Draw a line", "Drag from the left wing to the right, and they fill the line."),
     (Tool::Wall, "Wall", "Drag to build straight walls. Alt draws freehand."),

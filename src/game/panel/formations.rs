@@ -122,7 +122,7 @@ impl Section<'_, '_> {
             for entry in &self.formations.0 {
                 let name: String = entry.name.chars().take(MAX_NAME_LETTERS).collect();
                 let tooltip =
-                    if entry.artwork.is_some() { "All together make this" } else { "Each regiment takes this shape" };
+                    if entry.is_joint() { "All together make this" } else { "Each regiment takes this shape" };
                 if ui.selectable_label(entry.name == shown.name, name).on_hover_text(tooltip).clicked() {
                     self.commands.queue(Reform::Pick(entry.clone()));
                 }

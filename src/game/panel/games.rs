@@ -10,7 +10,7 @@ use super::style::{dialog, scrolling};
 use super::widgets::{submit_field, texture};
 use crate::game::folders::Folders;
 use crate::game::session::{Leaving, Request, SavedGame, Session, saved_games};
-use crate::scenario::demos::DEMOS;
+use crate::scenario::demos::{BATTLES, DEMOS};
 
 const LISTING_SECONDS: f64 = 0.5;
 const PICTURE_SIDE: f32 = 72.0;
@@ -41,15 +41,17 @@ pub(super) fn show(
     }
     let mut request = None;
     let is_dismissed = dialog(context, "Games", 2.0 * TILE_WIDTH + 30.0, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            ui.strong("Start");
-            for demo in &DEMOS {
-                let button = egui::Button::new(demo.name).selected(session.scenario.name == demo.name);
-                if ui.add(button).on_hover_text(demo.description()).clicked() {
-                    request = Some(Request::Demo(demo));
+        for (title, demos) in [("Demos", &DEMOS[..]), ("Battles", &BATTLES)] {
+            ui.horizontal_wrapped(|ui| {
+                ui.strong(title);
+                for demo in demos {
+                    let button = egui::Button::new(demo.name).selected(session.scenario.name == demo.name);
+                    if ui.add(button).on_hover_text(demo.description()).clicked() {
+                        request = Some(Request::Demo(demo));
+                    }
                 }
-            }
-        });
+            });
+        }
         ui.horizontal_wrapped(|ui| {
             if ui.button("Restart").on_hover_text("Begin this game again").clicked() {
                 request = Some(Request::Restart);

@@ -8,7 +8,7 @@ use super::dialog::Dialog;
 use super::style::{dialog, scrolling};
 use crate::game::input::{Action, Binding, DEFAULTS, InputState};
 
-const COLUMN_WIDTH: f32 = 360.0;
+const COLUMN_WIDTH: f32 = 310.0;
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
@@ -22,6 +22,7 @@ pub(super) fn show(
     }
     let columns = (((context.content_rect().width() - 40.0) / COLUMN_WIDTH) as usize).clamp(1, 3);
     let rows = DEFAULTS.len().div_ceil(columns);
+    let waiting = input.rebinding;
     let is_dismissed = dialog(context, "Controls", columns as f32 * COLUMN_WIDTH, |ui| {
         ui.horizontal(|ui| {
             ui.weak("Click a binding, then press its new key.");
@@ -41,6 +42,10 @@ pub(super) fn show(
             });
         });
     });
+    // Clicking away is how people back out.
+    if input.rebinding == waiting && context.input(|input| input.pointer.primary_clicked()) {
+        input.rebinding = None;
+    }
     if is_dismissed {
         *open = Dialog::None;
     }

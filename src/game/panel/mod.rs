@@ -3,6 +3,7 @@
 //! Each card is a system of its own, so that it asks only for what it needs, and is left out if that is missing.
 
 mod bar;
+mod battle;
 mod browser;
 mod build;
 mod buttons;
@@ -31,6 +32,7 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use super::input::{Action, InputState, Press, UiCover};
 use super::interface::Interface;
+use super::selectable::PlayerTeam;
 use super::session::{Film, Leaving, Session};
 use super::{GameSystems, Notices, add_once};
 use dialog::Dialog;
@@ -53,6 +55,8 @@ impl Plugin for PanelPlugin {
         app.init_resource::<formations::Shown>().init_resource::<opening::WordFont>();
         app.add_observer(dialog::toggle).add_observer(use_keys).add_observer(opening::open_file);
         app.add_systems(Update, (opening::take_dropped_files, formations::find_shown).in_set(GameSystems::Respond));
+        let draw_area = battle::draw_area.run_if(resource_exists::<crate::battle::Battle>);
+        app.init_resource::<battle::ResultScreen>().add_systems(Update, draw_area.in_set(GameSystems::Draw));
         app.add_systems(EguiPrimaryContextPass, show_panel);
     }
 
@@ -103,7 +107,9 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
         _ = world.run_system_cached_with(top::show_notices, (context, top));
         show_dialogs(world, context);
     }
-    let in_dialog = is_filming || world.contains_resource::<Leaving>() || *world.resource::<Dialog>() != Dialog::None;
+    let is_asked = world.contains_resource::<Leaving>()
+        || *world.resource::<battle::ResultScreen>() == battle::ResultScreen::Shown;
+    let in_dialog = is_filming || is_asked || *world.resource::<Dialog>() != Dialog::None;
     // A menu lies outside its card, and a click anywhere closes it.
     cards.push((in_dialog || egui::Popup::is_any_open(context)).then(|| context.content_rect()));
     let to_pixels = |rect: egui::Rect| Rect::new(rect.min.x, rect.min.y, rect.max.x, rect.max.y);
@@ -130,9 +136,13 @@ fn show_cards(world: &mut World, context: &egui::Context) -> Vec<Option<egui::Re
 }
 
 fn show_dialogs(world: &mut World, context: &egui::Context) {
+    if !world.contains_resource::<PlayerTeam>() {
+        world.insert_resource(battle::ResultScreen::Waiting);
+    }
     if !world.contains_resource::<Session>() && *world.resource::<Dialog>() == Dialog::Games {
         world.insert_resource(Dialog::None);
     }
+    _ = world.run_system_cached_with(battle::show_result, context);
     _ = world.run_system_cached_with(help::show, context);
     _ = world.run_system_cached_with(games::show, context);
     _ = world.run_system_cached_with(browser::show, context);

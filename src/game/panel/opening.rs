@@ -12,9 +12,11 @@ use crate::game::command_camera::Cameras;
 use crate::game::formations::{Entry, Formations};
 use crate::game::reform::Reform;
 use crate::game::session::Request;
+use crate::game::units::give_model_to_selection;
 use crate::scenario::Reading;
 
 pub(super) const FONTS: &[&str] = &["ttf", "otf", "ttc"];
+const MODELS: &[&str] = &["glb", "gltf"];
 pub(super) const GAMES: &[&str] = &["toml", "map"];
 pub(super) const PICTURES: &[&str] = &["png", "jpg", "jpeg", "bmp", "gif", "webp"];
 
@@ -51,6 +53,11 @@ pub(super) fn open_file(
     match file.1.or(by_name.map(|(_, kind)| kind)) {
         Some(FileKind::Font) => font.0 = Some(path),
         Some(FileKind::Game) => commands.trigger(Request::Open(path)),
+        None if has_extension(&path, MODELS) => commands.queue(move |world: &mut World| {
+            if let Err(error) = give_model_to_selection(world, &path) {
+                world.resource_mut::<Notices>().post(error);
+            }
+        }),
         None if Reading::suiting(&path) == Reading::Landscape => commands.insert_resource(Offer(path, None)),
         _ => match Entry::from_file(&path) {
             Ok(entry) => commands.queue(Reform::Pick(formations.add(entry))),

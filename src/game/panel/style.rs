@@ -57,7 +57,9 @@ pub(super) fn card_at(
 /// A card in the middle that takes all input, at most so wide. Tells whether the player has dismissed it.
 pub(super) fn dialog(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut egui::Ui)) -> bool {
     let id = egui::Id::new(title);
-    let modal = egui::Modal::new(id).area(egui::Modal::default_area(id).fade_in(false)).frame(frame());
+    let modal = egui::Modal::new(id)
+        .area(egui::Modal::default_area(id).fade_in(false))
+        .frame(frame().fill(egui::Color32::from_rgb(24, 28, 34)));
     let shown = modal.show(context, |ui| {
         dress(ui);
         ui.set_width(width.min(context.content_rect().width() - 5.0 * MARGIN));

@@ -16,7 +16,7 @@ const SIZE: Vec2 = Vec2::new(WIDTH - 12.0, 92.0);
 const GROUND: Rgba<u8> = Rgba([44, 62, 42, 255]);
 const BACKDROP_ALPHA: u8 = 80;
 /// Dots nearer than this many pixels would beat against the pixels, so they are drawn large enough to merge.
-const LEAST_DOT_PITCH: f32 = 5.0;
+const LEAST_DOT_PITCH: f32 = 3.0;
 
 /// Everything that decides the drawing.
 #[derive(PartialEq)]
@@ -70,16 +70,18 @@ impl Subject {
         let turn = math::rotation_between(Vec2::NEG_Y, facing);
         let (min, max) = math::bounds(fitted.places.points.iter().map(|&point| turn.rotate(point)));
         let zoom = (0.9 * SIZE / (max - min + 4.0 * army.radius)).min_element();
+        let spacing = match fitted.plan.formation {
+            Formation::Blocks { step, scale, .. } => step as f32 * scale,
+            _ => fitted.plan.spacing_for(army.radius),
+        };
+        // A whole number of pixels from dot to dot draws them all alike.
+        let pitch = if zoom * spacing < LEAST_DOT_PITCH { zoom * spacing } else { (zoom * spacing).floor() };
+        let zoom = pitch / spacing;
         let to_pixels = Affine2::from_translation(SIZE / 2.0 - min.midpoint(max) * zoom)
             * Affine2::from_mat2(Mat2::from_cols(turn, turn.perp()) * zoom);
         let mut picture = RgbaImage::from_pixel(SIZE.x as u32, SIZE.y as u32, GROUND);
         draw_backdrop(&mut picture, &fitted, army, to_pixels.inverse());
-        let pitch = zoom
-            * match fitted.plan.formation {
-                Formation::Blocks { step, scale, .. } => step as f32 * scale,
-                _ => fitted.plan.spacing_for(army.radius),
-            };
-        let radius = if pitch < LEAST_DOT_PITCH { 0.75 * pitch + 0.5 } else { (army.radius * zoom).clamp(1.2, 4.0) };
+        let radius = if pitch < LEAST_DOT_PITCH { 0.75 * pitch + 0.5 } else { (army.radius * zoom).clamp(1.0, 4.0) };
         for (index, &point) in fitted.places.points.iter().enumerate() {
             let color = fitted.places.colors.get(index).copied().filter(|_| fitted.plan.tint).unwrap_or([235; 3]);
             draw_dot(&mut picture, to_pixels.transform_point2(point), radius, color);

@@ -6,10 +6,13 @@ use bevy_egui::egui;
 use super::build::{self, TOOLS};
 use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
 use super::widgets::time_of;
+use crate::battle::Battle;
 use crate::game::Notices;
 use crate::game::input::Tool;
-use crate::game::session::{Replay, Session};
+use crate::game::selectable::PlayerTeam;
+use crate::game::session::{Replay, Request, Session};
 use crate::game::undo::PlayerActs;
+use crate::scenario::demos::BATTLES;
 use crate::sim::Clock;
 
 const MAX_WIDTH: f32 = 600.0;
@@ -23,16 +26,20 @@ pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (mut replay, session): (Option<ResMut<Replay>>, Option<Res<Session>>),
     (mut notices, mut clock, tool): (ResMut<Notices>, ResMut<Clock>, Res<Tool>),
+    (battle, team): (Option<Res<Battle>>, Option<Res<PlayerTeam>>),
     mut tools: build::Section,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let in_hand = TOOLS.iter().find(|(known, ..)| known == &*tool);
-    let has_content = replay.is_some() || notices.hint.is_some() || in_hand.is_some();
+    let has_content = team.is_some() || replay.is_some() || notices.hint.is_some() || in_hand.is_some();
     has_content.then(|| {
         card_at(context, "top", egui::Align2::CENTER_TOP, OFFSET, |ui| {
             ui.set_width(room(context));
             if let Some(replay) = &mut replay {
                 show_timeline(ui, replay, &mut clock, &mut commands);
+            }
+            if let Some((battle, team)) = battle.zip(team) {
+                super::battle::show_standing(ui, &battle, team.0, clock.tick());
             }
             match in_hand {
                 Some((.., usage)) => {
@@ -53,6 +60,9 @@ fn show_hint(ui: &mut egui::Ui, hint: &mut Option<String>, is_waiting: bool, com
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if !is_waiting && ui.button("×").on_hover_text("Close the hint").clicked() {
                 *hint = None;
+            }
+            if is_waiting && ui.button("Battles").on_hover_text("Three to win. The others are under Games.").clicked() {
+                commands.trigger(Request::Demo(&BATTLES[0]));
             }
             if is_waiting && ui.button("Just watch").on_hover_text("Let the demo give the orders").clicked() {
                 commands.queue(Session::stop_waiting);

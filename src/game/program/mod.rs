@@ -18,6 +18,7 @@ use super::panel::Offer;
 use super::session::{self, Subject};
 use super::settings;
 use super::{Adapter, GamePlugins, Quality, UnitModel, UnitsPlugin};
+use crate::battle::BattlePlugin;
 use crate::files::{Context, Result};
 use crate::scenario::{Reading, Scenario, ScriptPlugin};
 use crate::sim::{Clock, TercioPlugins, Workers, seconds_of};
@@ -34,11 +35,15 @@ pub(crate) struct Options {
     pub quality: Option<Quality>,
 }
 
+pub(crate) fn settings_file() -> PathBuf {
+    Folders::usual().settings_file
+}
+
 /// Plays until the window is closed, the process is interrupted or the last tick has run.
 pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter: Adapter) -> Result<Report> {
     let units = options.model.map_or_else(UnitsPlugin::default, UnitsPlugin::with_model);
     let mut app = App::new();
-    app.add_plugins((bevy_plugins(&adapter), TercioPlugins, ScriptPlugin, GamePlugins.set(units)))
+    app.add_plugins((bevy_plugins(&adapter), TercioPlugins, BattlePlugin, ScriptPlugin, GamePlugins.set(units)))
         .insert_resource(Workers::new(options.threads)?);
     app.insert_resource(if adapter.is_software { Quality::Low } else { Quality::High });
     settings::install(&mut app, Folders::usual(), options.quality);

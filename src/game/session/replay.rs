@@ -104,6 +104,9 @@ fn take_command(world: &mut World) {
     }
     world.insert_resource(Script::default());
     let concluded = Session::conclude(world);
+    if let Some(opponent) = world.resource::<Session>().scenario.opponent() {
+        world.insert_resource(opponent);
+    }
     let name = world.resource::<Session>().scenario.name().trim_end_matches(" replay").to_owned();
     let mut start = Scenario::exact_save(world, &name);
     world.resource_mut::<Clock>().paused = false;

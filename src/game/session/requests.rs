@@ -8,14 +8,15 @@ use super::game::Session;
 use super::replay::Replay;
 use super::saved_window::SavedWindow;
 use crate::files::{Context, Result, ensure};
-use crate::game::camera::{Rig, army_bounds};
+use crate::game::camera::Rig;
 use crate::game::folders::Folders;
 use crate::game::input::{Action, Press, Tool};
+use crate::game::selectable::PlayerTeam;
 use crate::game::undo::History;
 use crate::game::{Notices, show};
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
-use crate::sim::{Clock, Core};
+use crate::sim::{Body, Clock, Core};
 
 #[derive(Event, Clone)]
 pub(crate) enum Request {
@@ -67,12 +68,16 @@ pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>
     clock.paused = false;
     clock.speed = 1.0;
     world.insert_resource(Tool::Select);
+    match scenario.combat.player() {
+        Some(team) => world.insert_resource(PlayerTeam(team)),
+        None => _ = world.remove_resource::<PlayerTeam>(),
+    }
     let state = Core::state_of(world);
-    let army = army_bounds(state).unwrap_or((Vec2::ZERO, state.map.grid().size().as_vec2() / 2.0));
-    let focus = if state.units.roster.len() == 0 { army.1 } else { army.0.midpoint(army.1) };
+    let army = crate::math::bounds(state.units.bodies.iter().map(Body::position));
+    let map = state.map.grid().size().as_vec2();
+    let shown = if state.units.bodies.is_empty() { (0.25 * map, 0.75 * map) } else { army };
     let mut rig = world.resource_mut::<Rig>();
-    rig.frame(army);
-    rig.focus = focus;
+    rig.frame(shown);
     rig.follow();
     let trouble = SavedWindow::restore(world, &scenario.window).err().map(|error| error.to_string());
     let mut notices = world.resource_mut::<Notices>();

@@ -76,7 +76,12 @@ impl SavedWindow {
             control_groups: world.resource::<ControlGroups>().0.iter().map(runs).collect(),
             regiments: regiments
                 .iter()
-                .map(|(id, regiment)| (regiment.clone(), Runs::of(regiments.members(id, state))))
+                .map(|(id, regiment)| {
+                    (
+                        Regiment { earlier_losses: regiment.tally.losses, ..regiment.clone() },
+                        Runs::of(regiments.members(id, state)),
+                    )
+                })
                 .collect(),
             show: world.resource::<Show>().clone(),
         }

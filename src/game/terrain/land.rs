@@ -55,7 +55,7 @@ fn mesh(relief: &Relief, terrain: &Terrain, (step, corner): Key) -> Chunk {
         let beyond = terrain.bounds().nearest_point(cell.as_vec2()).distance(cell.as_vec2());
         let color = color.lerp(MEADOW, if is_wet { 0.0 } else { (beyond / FADE_METRES).min(1.0) });
         let position = level(cell.as_vec2()).with_y(relief.at(cell).height);
-        Vertex { position: position.into(), uv: [0.0; 2], color: color.to_array().map(|channel| channel as u8) }
+        Vertex::plain(position, color.to_array().map(|channel| channel as u8))
     };
     let mut vertices: Vec<Vertex> = CellRect::new(0, 0, QUADS + 1, QUADS + 1).cells().map(vertex).collect();
     let positions = || vertices.iter().map(|vertex| Vec3::from(vertex.position));

@@ -12,6 +12,7 @@ use bevy::window::{PrimaryWindow, WindowEvent};
 use bevy_egui::egui::{self, Event, PointerButton, Pos2};
 use leafwing_input_manager::prelude::InputMap;
 
+use crate::battle::BattlePlugin;
 use crate::engine::State;
 use crate::game::folders::Folders;
 use crate::game::input::Binding;
@@ -52,7 +53,7 @@ impl Desk {
 
     pub fn with(home: &Path, scenario: Scenario) -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin, TercioPlugins, ScriptPlugin, GamePlugins));
+        app.add_plugins((MinimalPlugins, TransformPlugin, TercioPlugins, BattlePlugin, ScriptPlugin, GamePlugins));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
         let window = app.world_mut().spawn((Window::default(), PrimaryWindow)).id();
         let [settings_file, saves, pictures] = ["settings.toml", "saves", "pictures"].map(|name| home.join(name));

@@ -1,5 +1,6 @@
 //! The panel, the session and the settings, in an app with no window.
 
+mod battle;
 mod desk;
 mod formations;
 mod interface;

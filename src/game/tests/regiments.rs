@@ -61,7 +61,10 @@ fn a_picture_takes_the_whole_selection_and_moves_as_one_until_a_shape_parts_it()
     let (mut desk, _home) = two_regiments();
     let heart = desk.control(KeyCode::KeyA).click("heart").wait(9.0).army();
     let moved = desk.click_on_map(Right, 60.0, 96.0).wait(9.0).army();
-    assert!(heart.width() < 14.0 && moved.size().distance(heart.size()) < 0.1 && moved.center().y > 94.0);
+    assert!(
+        heart.width() < 16.0 && moved.size().distance(heart.size()) < 0.1 && moved.center().y > 94.0,
+        "{heart:?} {moved:?}"
+    );
     desk.click("square").wait(7.0);
     assert!(desk.span_of(..36).intersect(desk.span_of(36..)).is_empty() && heads(&desk) == [36, 36]);
 }

@@ -108,7 +108,7 @@ fn a_replay_seeks_both_ways_to_the_same_bits_and_taking_command_starts_a_new_gam
     assert_eq!(seek(&mut desk, 0.5), middle);
     desk.assert_replays("record-2.toml");
     desk.control(KeyCode::KeyA).click_on_map(Right, 60.0, 57.0).wait(20.0);
-    assert!(!desk.shows("Replay") && (desk.army().width() - line.width()).abs() > 1.0, "the ring never comes");
+    assert!(!desk.shows("Replay") && desk.army().size().distance(line.size()) < 0.1, "the ring never comes");
     desk.assert_replays("record-3.toml");
     assert!(desk.click("Games").click("Restart").state().tick > 300);
 }

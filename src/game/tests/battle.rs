@@ -1,0 +1,63 @@
+//! Fighting a battle, and dressing an army.
+
+use bevy::prelude::MouseButton::{Left, Right};
+use bevy::prelude::*;
+
+use super::desk::{Desk, desk_with};
+use crate::battle::Battle;
+use crate::game::camera::Rig;
+use crate::game::units::Wardrobe;
+use crate::scenario::Scenario;
+use crate::sim::UnitId;
+
+/// Units 0 to 35 are the player's, at (60, 80). The opponent's nine stand on the marked ground at (60, 50).
+fn skirmish(seconds: u32) -> (Desk, tempfile::TempDir) {
+    let text = format!(
+        "version = 1
+        map.size = [120, 120]
+        battle = {{ attacker = 1, defender = 2, opponent = 2, area = [55, 20, 10, 10], seconds = {seconds} }}
+        group = [{{ name = 'blue', team = 1, count = 36, at = [60, 80], health = 4, damage = 2 }},
+            {{ name = 'red', team = 2, count = 9, at = [60, 50], health = 4, damage = 4 }}]"
+    );
+    let (mut desk, home) = desk_with(&Scenario::parse(&text, "").unwrap());
+    let mut rig = desk.app.world_mut().resource_mut::<Rig>();
+    rig.focus = Vec2::new(60.0, 62.0);
+    rig.distance = 110.0;
+    desk.wait(0.2);
+    (desk, home)
+}
+
+#[test]
+fn a_right_click_on_the_enemy_wins_and_the_result_offers_another_fight() {
+    let (mut desk, _home) = skirmish(60);
+    assert_eq!(desk.control(KeyCode::KeyA).selected(), 36, "only the player's");
+    desk.click_on_map(Right, 60.0, 50.0).wait(25.0);
+    let (_, fallen) = desk.get::<Battle>().losses(1);
+    assert!(fallen > 0 && desk.shows("Victory") && desk.shows(&format!("You lost {fallen} of 36")));
+    desk.assert_replays("record.toml");
+    desk.click("Fight again").wait(0.5);
+    assert!(desk.state().units.roster.len() == 45 && !desk.shows("Victory"));
+}
+
+#[test]
+fn attack_move_fights_on_the_way_and_waiting_loses() {
+    let (mut desk, _home) = skirmish(60);
+    desk.control(KeyCode::KeyA).tap(KeyCode::KeyA).click_on_map(Left, 60.0, 36.0).wait(25.0);
+    assert_eq!(desk.get::<Battle>().winner(), Some(1));
+    let (mut desk, _home) = skirmish(3);
+    assert!(desk.shows("Take the marked ground") && desk.wait(3.0).shows("Defeat"));
+}
+
+#[test]
+fn a_dropped_model_goes_to_the_selected_regiment() {
+    let text = "version = 1\nmap.size = [60, 60]\ngroup = [{ name = 'a', count = 4, at = [25, 30] }, { name = 'b', count = 4, at = [35, 30] }]";
+    let (mut desk, home) = desk_with(&Scenario::parse(text, "").unwrap());
+    let dressed = |desk: &Desk| {
+        (0..8).filter(|&unit| desk.get::<Wardrobe>().given_to(UnitId(unit)).is_some()).collect::<Vec<_>>()
+    };
+    assert!(desk.drop_file("assets/models/rider.glb").shows("Select a regiment") && dressed(&desk).is_empty());
+    std::fs::write(home.path().join("bad.glb"), "no model").unwrap();
+    desk.click_on_map(Left, 35.0, 30.0).drop_file(home.path().join("bad.glb"));
+    assert!(desk.texts.iter().any(|(text, _)| text.contains("bad.glb: not a glTF")) && dressed(&desk).is_empty());
+    assert_eq!(dressed(desk.drop_file("assets/models/rider.glb")), [4, 5, 6, 7]);
+}

@@ -1,0 +1,73 @@
+//! The models that units can be drawn with, and who has been given which.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use crate::files::{Error, Result, ensure};
+use crate::game::model::UnitModel;
+use crate::game::regiments::Regiments;
+use crate::sim::{Core, Model, UnitId};
+
+/// Each built-in model with the radius that it was made for, in the order of [`Model`].
+const BUILT_IN: [(&[u8], f32); 7] = [
+    (include_bytes!("../../../assets/models/soldier.glb"), 0.4),
+    (include_bytes!("../../../assets/models/townsperson.glb"), 0.31),
+    (include_bytes!("../../../assets/models/cart.glb"), 1.1),
+    (include_bytes!("../../../assets/models/boat.glb"), 1.2),
+    (include_bytes!("../../../assets/models/hawk.glb"), 0.9),
+    (include_bytes!("../../../assets/models/musketeer.glb"), 0.4),
+    (include_bytes!("../../../assets/models/rider.glb"), 0.65),
+];
+
+#[derive(Resource)]
+pub(crate) struct Wardrobe {
+    /// The built-in ones, and then the player's.
+    pub models: Vec<UnitModel>,
+    /// By unit number, a place in `models`.
+    given: Vec<Option<u16>>,
+}
+
+impl Wardrobe {
+    /// `own` takes the place of the soldier and the townsperson.
+    pub fn new(own: Option<&UnitModel>) -> Self {
+        let bake = |(glb, radius)| {
+            UnitModel::bake(glb, "".as_ref(), &default(), Some(radius)).expect("the built-in models are valid")
+        };
+        let mut models = Vec::from(BUILT_IN.map(bake));
+        if let Some(own) = own {
+            models[..Model::Cart as usize].fill(own.clone());
+        }
+        Self { models, given: Vec::new() }
+    }
+
+    #[inline]
+    pub fn given_to(&self, unit: UnitId) -> Option<usize> {
+        self.given.get(unit.0 as usize)?.map(usize::from)
+    }
+
+    pub fn take_back(&mut self) {
+        self.models.truncate(BUILT_IN.len());
+        self.given.clear();
+    }
+
+    fn give(&mut self, model: UnitModel, units: &[UnitId]) {
+        for unit in units {
+            self.given.resize(self.given.len().max(unit.0 as usize + 1), None);
+            self.given[unit.0 as usize] = self.models.len().try_into().ok();
+        }
+        self.models.push(model);
+    }
+}
+
+/// Gives the model in a file to each regiment that has a unit selected, or to the only one.
+pub(crate) fn give_model_to_selection(world: &mut World, path: &Path) -> Result<()> {
+    let regiments = world.resource::<Regiments>();
+    let is_alone = regiments.iter().count() == 1;
+    let chosen = regiments.iter().filter(|(_, regiment)| is_alone || regiment.tally.selected > 0);
+    let units: Vec<UnitId> = chosen.flat_map(|(id, _)| regiments.members(id, Core::state_of(world))).collect();
+    ensure!(!units.is_empty(), "Select a regiment, and then drop the model again.");
+    let mut wardrobe = world.get_resource_mut::<Wardrobe>().ok_or(Error::new("This game draws its own units."))?;
+    wardrobe.give(UnitModel::load(path)?, &units);
+    Ok(())
+}
