@@ -117,43 +117,72 @@ pub(super) struct Outlook<S: Simd> {
     pub personal_space: S::f32s,
 }
 
-/// The velocities that keep `me` clear of `other`, in the lanes that `heeded` marks. `enemies` marks lanes too.
-#[inline(always)]
-pub(super) fn between<S: Simd>(
-    me: &Bodies<S>,
-    outlook: &Outlook<S>,
-    other: &Bodies<S>,
-    heeded: S::mask32s,
-    enemies: Option<S::mask32s>,
-) -> Plane<S> {
-    let simd = me.radius.token();
-    let offset = other.position - me.position;
-    let closing = me.velocity - other.velocity;
-    let distance_squared = offset.dot(offset);
-    let mates = me.is_mate_of(other);
-    let either_idle = ((me.team | other.team) & IDLE).simd_ne(0);
-    let inverse_horizon = outlook.inverse_horizon;
-    let towards_stranger = either_idle.select(inverse_horizon * (1.0 / IDLE_HORIZON_SHARE), inverse_horizon);
-    let inverse_horizon = mates.select(inverse_horizon * (1.0 / MATE_HORIZON_SHARE), towards_stranger);
-    let bodies = me.radius + other.radius;
-    let radius = lesser::<S>(mates.select(bodies, bodies + outlook.personal_space), distance_squared.sqrt() * TOUCHING);
+/// What decides one half-plane.
+///
+/// A plane is a long chain of roots and divisions. The processor overlaps several such chains only in a short loop, so
+/// all of a vector's encounters are collected first.
+#[derive(Clone, Copy)]
+pub(super) struct Encounter<S: Simd> {
+    offset: Vec2s<S>,
+    closing: Vec2s<S>,
+    radius: S::f32s,
+    inverse_horizon: S::f32s,
+    /// How much of the avoiding falls to the lane's own agent. It is zero where the other is not heeded.
+    share: S::f32s,
+}
 
-    let from_cap = closing - offset * inverse_horizon;
-    let along = from_cap.dot(offset);
-    let from_cap_squared = from_cap.dot(from_cap);
-    let on_cap = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * from_cap_squared);
-    // One square root and one division serve whichever case each lane is in.
-    let root = on_cap.select(from_cap_squared, distance_squared - radius * radius).sqrt();
-    let leg = offset.perp().dot(from_cap).simd_ge(0.0).select(root, -root);
-    let outwards = Vec2s::select(on_cap, from_cap, offset.perp() * leg - offset * radius);
-    let normal = outwards * (S::f32s::splat(simd, 1.0) / on_cap.select(root, distance_squared));
-    let depth = on_cap.select(radius * inverse_horizon - root, -closing.dot(normal));
-
-    let mobility = me.mobility_towards(other);
-    let mut share = mobility / (mobility + other.mobility);
-    if let Some(enemies) = enemies {
-        share = enemies.select(me.share_against_enemy(other), share);
+impl<S: Simd> Encounter<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        let zero = S::f32s::splat(simd, 0.0);
+        let offset = Vec2s { x: zero, y: zero };
+        Self { offset, closing: offset, radius: zero, inverse_horizon: zero, share: zero }
     }
-    let applies = heeded & share.simd_ge(NEGLIGIBLE_SHARE) & distance_squared.simd_gt(1e-8);
-    Plane { normal, offset: normal.dot(me.velocity) + share * depth }.only_in(applies)
+
+    /// `me` meets `other` in the lanes that `heeded` marks. `enemies` marks lanes too.
+    #[inline(always)]
+    pub fn new(
+        me: &Bodies<S>,
+        outlook: &Outlook<S>,
+        other: &Bodies<S>,
+        heeded: S::mask32s,
+        enemies: Option<S::mask32s>,
+    ) -> Self {
+        let offset = other.position - me.position;
+        let distance_squared = offset.dot(offset);
+        let mates = me.is_mate_of(other);
+        let either_idle = ((me.team | other.team) & IDLE).simd_ne(0);
+        let inverse_horizon = outlook.inverse_horizon;
+        let towards_stranger = either_idle.select(inverse_horizon * (1.0 / IDLE_HORIZON_SHARE), inverse_horizon);
+        let inverse_horizon = mates.select(inverse_horizon * (1.0 / MATE_HORIZON_SHARE), towards_stranger);
+        let bodies = me.radius + other.radius;
+        let radius = mates.select(bodies, bodies + outlook.personal_space);
+        let radius = lesser::<S>(radius, distance_squared.sqrt() * TOUCHING);
+
+        let mobility = me.mobility_towards(other);
+        let mut share = mobility / (mobility + other.mobility);
+        if let Some(enemies) = enemies {
+            share = enemies.select(me.share_against_enemy(other), share);
+        }
+        let share = (heeded & distance_squared.simd_gt(1e-8)).select(share, S::f32s::splat(share.token(), 0.0));
+        Self { offset, closing: me.velocity - other.velocity, radius, inverse_horizon, share }
+    }
+
+    /// The velocities that keep an agent, which now has `velocity`, clear of the other.
+    #[inline(always)]
+    pub fn plane(&self, velocity: Vec2s<S>) -> Plane<S> {
+        let Self { offset, closing, radius, inverse_horizon, share } = *self;
+        let distance_squared = offset.dot(offset);
+        let from_cap = closing - offset * inverse_horizon;
+        let along = from_cap.dot(offset);
+        let from_cap_squared = from_cap.dot(from_cap);
+        let on_cap = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * from_cap_squared);
+        // One square root and one division serve whichever case each lane is in.
+        let root = on_cap.select(from_cap_squared, distance_squared - radius * radius).sqrt();
+        let leg = offset.perp().dot(from_cap).simd_ge(0.0).select(root, -root);
+        let outwards = Vec2s::select(on_cap, from_cap, offset.perp() * leg - offset * radius);
+        let normal = outwards * (S::f32s::splat(root.token(), 1.0) / on_cap.select(root, distance_squared));
+        let depth = on_cap.select(radius * inverse_horizon - root, -closing.dot(normal));
+        Plane { normal, offset: normal.dot(velocity) + share * depth }.only_in(share.simd_ge(NEGLIGIBLE_SHARE))
+    }
 }

@@ -143,7 +143,8 @@ fn most_violated<S: Simd>(planes: &[Plane<S>], velocity: Vec2s<S>) -> (Plane<S>,
         let violation = plane.violation(velocity);
         let is_greater = violation.simd_gt(greatest);
         found = Plane::select(is_greater, *plane, found);
-        greatest = is_greater.select(violation, greatest);
+        // It is only ever compared, so the sign of a zero does not matter.
+        greatest = violation.max(greatest);
     }
     (found, greatest)
 }

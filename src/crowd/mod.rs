@@ -35,6 +35,7 @@ mod senses;
 mod simd;
 mod sleepers;
 mod solve;
+mod transpose;
 
 use glam::Vec2;
 use rayon::prelude::*;

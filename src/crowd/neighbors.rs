@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
-use super::simd::{SimdLevel, Vec2s, gather, greater, lesser};
+use super::simd::{SimdLevel, Vec2s, greater, lesser};
+use super::transpose::gather;
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
 pub(super) const NOBODY: u32 = u32::MAX;

@@ -5,14 +5,15 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::agent::WALL_HORIZON_SECONDS;
-use super::half_planes::{self, Bodies, Outlook};
+use super::half_planes::{Bodies, Encounter, Outlook};
 use super::layout::Layout;
 use super::linear_program::{MAX_PLANES, Plane, Workspace};
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
 use super::records::{Disc, NOTABLE, PASSIVE, QUEUEING};
 use super::rows::BLOCK;
 use super::senses::{self, Sensed, Senses};
-use super::simd::{SimdLevel, Vec2s, gather, greater, lesser, set_bits, store_by_lane};
+use super::simd::{SimdLevel, Vec2s, greater, lesser, set_bits};
+use super::transpose::{gather, store_by_lane};
 use super::{STEP_SECONDS, reference};
 use crate::map::Grid;
 
@@ -46,6 +47,7 @@ impl Solved {
 }
 
 struct Scratch<S: Simd> {
+    encounters: [Encounter<S>; RANKS],
     planes: [Plane<S>; MAX_PLANES],
     program: Workspace<S>,
 }
@@ -89,7 +91,7 @@ impl Step<'_> {
         discs: &mut [[Disc; BLOCK]],
     ) {
         let planes = [Plane::slack(simd); MAX_PLANES];
-        let mut scratch = Scratch { planes, program: Workspace::new(simd) };
+        let mut scratch = Scratch { encounters: [Encounter::none(simd); RANKS], planes, program: Workspace::new(simd) };
         for (block, ((nearest, solved), discs)) in (first_block..).zip(nearest.iter().zip(solved).zip(discs)) {
             solved.touching = [0; RANKS];
             solved.near_wall = 0;
@@ -138,7 +140,7 @@ impl Step<'_> {
         solved.near_wall |= near_wall << lanes.start;
         let walls = self.wall_planes(simd, first, near_wall & due.to_bitmask() as u16, &mut scratch.planes);
         let slots = S::u32s::from_fn(simd, |lane| (first + lane) as u32);
-        let mut count = walls;
+        let mut count = 0;
         let mut senses = Senses::new(simd, &me);
         let queues = (flags.to_bits() & QUEUEING).simd_ne(0);
         let mut speed_limit = max_speed;
@@ -177,14 +179,17 @@ impl Step<'_> {
             }
             if heeded.any_true() {
                 let enemies = self.enemies(simd, first, keys);
-                scratch.planes[count] = half_planes::between(&me, &outlook, &other, heeded, enemies);
+                scratch.encounters[count] = Encounter::new(&me, &outlook, &other, heeded, enemies);
                 count += 1;
             }
         }
         if senses::are_due(self.number) {
             senses.store(&mut solved.sensed[lanes.clone()]);
         }
-        let (walls, others) = scratch.planes[..count].split_at(walls);
+        let (walls, others) = scratch.planes[..walls + count].split_at_mut(walls);
+        for (plane, encounter) in others.iter_mut().zip(&scratch.encounters) {
+            *plane = encounter.plane(me.velocity);
+        }
         let mut preferred = Vec2s::<S> { x, y };
         if queues.any_true() {
             let speed = preferred.dot(preferred).sqrt();

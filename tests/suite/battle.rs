@@ -131,14 +131,14 @@ fn the_fort_is_lost_by_doing_nothing_and_taken_by_a_good_plan() {
 #[test]
 fn the_field_is_lost_by_doing_nothing_and_won_by_a_good_plan() {
     let plan = [
-        (1, "attack", "west pikes", [110, 300]),
-        (1, "attack", "east pikes", [410, 300]),
-        (1, "attack", "west muskets", [175, 335]),
-        (1, "attack", "east muskets", [345, 335]),
-        (55, "attack", "west horse", [230, 250]),
-        (55, "attack", "east horse", [290, 250]),
-        (65, "attack", "pikes", [230, 270]),
-        (65, "attack", "reserve", [290, 270]),
+        (52, "attack", "west horse", [230, 265]),
+        (52, "attack", "east horse", [290, 265]),
+        (60, "attack", "pikes", [232, 300]),
+        (60, "attack", "reserve", [288, 300]),
+        (100, "attack", "west muskets", [210, 260]),
+        (100, "attack", "east muskets", [310, 260]),
+        (110, "attack", "west pikes", [230, 240]),
+        (110, "attack", "east pikes", [290, 240]),
     ];
     assert_idleness_loses_and_the_plan_wins("field", &plan);
 }
