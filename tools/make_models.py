@@ -199,7 +199,9 @@ def rider() -> Model:
     muzzle = [Ring("neck", (0, 1.6, 0.7), 0.26, 0.2), Ring("neck", (0, 1.4, 1.16), 0.15, 0.14)]
     model.loft(seen, HORSE, 4, muzzle, "z")
     model.loft(CLOSE, DARK, 4, [Ring("hips", (0, 1.25, 0.34), 0.06, 0.12), Ring("neck", (0, 1.8, 0.68), 0.06, 0.16)])
-    model.loft(CLOSE + NEAR, DARK, 3, [Ring("hips", (0, 0.6, -0.98), 0.05, 0.05), Ring("hips", (0, 1.15, -0.76), 0.14, 0.14)])
+    model.loft(
+        CLOSE + NEAR, DARK, 3, [Ring("hips", (0, 0.6, -0.98), 0.05, 0.05), Ring("hips", (0, 1.15, -0.76), 0.14, 0.14)]
+    )
     model.loft(every, TEAM, 4, stack("hips", 0, -0.1, (0.82, 0.64, 0.8), (1.31, 0.56, 0.74)))
     model.loft(every, TEAM, 5, stack("chest", 0, 0, (1.3, 0.36, 0.3), (1.8, 0.52, 0.32), (1.87, 0.2, 0.2)))
     model.loft(CLOSE, STEEL, 4, stack("chest", 0, 0.11, (1.42, 0.24, 0.14), (1.76, 0.34, 0.16)))
@@ -207,7 +209,9 @@ def rider() -> Model:
     model.loft(seen, STEEL, 5, stack("chest", 0, 0, (2.02, 0.32, 0.36), (2.16, 0.24, 0.26), (2.26, 0, 0)))
     for sign in SIDES.values():
         model.loft(CLOSE + NEAR, LEATHER, 4, stack("hips", sign * 0.34, 0.1, (0.72, 0.11, 0.2), (1.34, 0.13, 0.18)))
-    model.loft(CLOSE, TEAM, 3, [Ring("right", (-0.36, 1.45, 0.14), 0.11, 0.11), Ring("right", (-0.28, 1.8, 0), 0.16, 0.16)])
+    model.loft(
+        CLOSE, TEAM, 3, [Ring("right", (-0.36, 1.45, 0.14), 0.11, 0.11), Ring("right", (-0.28, 1.8, 0), 0.16, 0.16)]
+    )
     model.loft(seen, CLOTH, 3, stack("right", -0.38, 0.16, (1.1, 0.05, 0.05), (3.1, 0.02, 0.02)))
 
     def ride(gait: Gait, offsets: tuple[float, ...], phase: float) -> Pose:
@@ -303,7 +307,9 @@ def boat() -> Model:
     model.loft(every, WOOD, 4, [Ring("hull", (0, y, z), height, width) for z, width, height, y in ribs], "z")
     model.loft(every, LEATHER, 4, stack("hull", 0, -0.15, (0.45, 0.9, 1.6), (0.52, 0.9, 1.6)))
     model.loft(CLOSE + NEAR + FAR, WOOD, 4, stack("hull", 0, 0.1, (0.5, 0.09, 0.09), (3.0, 0.06, 0.06)))
-    sail = [Ring("hull", (0, y, z), width, 0.05) for y, z, width in ((1.1, 0.2, 1.8), (1.9, 0.5, 1.7), (2.7, 0.18, 1.3))]
+    sail = [
+        Ring("hull", (0, y, z), width, 0.05) for y, z, width in ((1.1, 0.2, 1.8), (1.9, 0.5, 1.7), (2.7, 0.18, 1.3))
+    ]
     model.loft(every, TEAM, 4, sail)
     for side, sign in SIDES.items():
         model.joints[side] = ("hull", (sign * 0.55, 0.55, -0.5))
@@ -325,9 +331,15 @@ def hawk() -> Model:
     model.joints |= {"body": ("root", (0, 0.4, 0))}
     body = (-0.5, 0.1), (-0.1, 0.3), (0.25, 0.26), (0.4, 0.18)
     model.loft(every, TEAM, 5, [Ring("body", (0, 0.4, z), size, size) for z, size in body], "z")
-    model.loft(every, CLOTH, 5, [Ring("body", (0, 0.43, z), size, size) for z, size in ((0.38, 0.2), (0.56, 0.14))], "z")
-    model.loft(CLOSE + NEAR, GOLD, 3, [Ring("body", (0, 0.42, z), size, size) for z, size in ((0.55, 0.08), (0.7, 0))], "z")
-    model.loft(every, CLOTH, 4, [Ring("body", (0, 0.4, z), 0.03, width) for z, width in ((-0.9, 0.45), (-0.45, 0.1))], "z")
+    model.loft(
+        every, CLOTH, 5, [Ring("body", (0, 0.43, z), size, size) for z, size in ((0.38, 0.2), (0.56, 0.14))], "z"
+    )
+    model.loft(
+        CLOSE + NEAR, GOLD, 3, [Ring("body", (0, 0.42, z), size, size) for z, size in ((0.55, 0.08), (0.7, 0))], "z"
+    )
+    model.loft(
+        every, CLOTH, 4, [Ring("body", (0, 0.4, z), 0.03, width) for z, width in ((-0.9, 0.45), (-0.45, 0.1))], "z"
+    )
     for side, sign in SIDES.items():
         elbow, tip = f"{side} elbow", f"{side} tip"
         model.joints |= {elbow: ("body", (sign * 0.6, 0.4, 0)), tip: ("body", (sign * 1.25, 0.4, 0))}

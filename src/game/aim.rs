@@ -26,9 +26,10 @@ pub(crate) enum Aim {
     /// It has at least one point.
     Line(Vec<Vec2>),
     Follow(UnitId),
-    /// An enemy on its own, and the place of one in a regiment.
+    /// An enemy on its own.
     Fight(UnitId),
-    Charge(Vec2),
+    /// An enemy in a regiment, and where it stands.
+    Charge(UnitId, Vec2),
 }
 
 impl Aim {
@@ -44,7 +45,7 @@ impl Aim {
                 Some((enemy, true)) if finder.units.state().orders[enemy.assignment.order].members.len() == 1 => {
                     Self::Fight(enemy.id)
                 }
-                Some((enemy, true)) => Self::Charge(enemy.body.position),
+                Some((enemy, true)) => Self::Charge(enemy.id, enemy.body.position),
                 Some((friend, false)) if !is_attack => Self::Follow(friend.id),
                 _ => Self::Point { to, facing: None },
             });
@@ -82,7 +83,7 @@ impl Aim {
                 array::march(parties, origin, to, facing, up)
             }
             Self::Line(ref line) => fill_line(party::by_regiment(state, regiments, units), line),
-            Self::Charge(to) => Self::Point { to, facing: None }.postings(state, regiments, units, queued, up),
+            Self::Charge(_, to) => Self::Point { to, facing: None }.postings(state, regiments, units, queued, up),
             Self::Follow(_) | Self::Fight(_) => Vec::new(),
         }
     }

@@ -37,6 +37,7 @@ mod party;
 mod plugins;
 mod probe;
 pub(crate) mod program;
+mod pursuit;
 mod recruits;
 mod reform;
 mod regiments;

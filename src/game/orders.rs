@@ -8,6 +8,7 @@ use super::commander::Commander;
 use super::finder::Finder;
 use super::input::{Action, Gesture, Press, Tool};
 use super::order_marks::Ordered;
+use super::pursuit::{Pursuit, PursuitPlugin};
 use super::reform::Reform;
 use super::view::{Sight, View};
 use crate::battle::ATTACK;
@@ -25,7 +26,7 @@ impl Plugin for OrdersPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
-        app.add_plugins(super::order_marks::OrderMarksPlugin);
+        app.add_plugins((super::order_marks::OrderMarksPlugin, PursuitPlugin));
         app.add_observer(order_by_gesture).add_observer(order_by_key).add_observer(order_at);
     }
 }
@@ -67,7 +68,7 @@ fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, tool: 
     let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
     let postings = aim.postings(commander.units.state(), &commander.regiments, &units, queue, up);
     let marked = match *aim {
-        Aim::Point { to, .. } | Aim::Charge(to) => to,
+        Aim::Point { to, .. } | Aim::Charge(_, to) => to,
         Aim::Line(ref line) => line[line.len() / 2],
         Aim::Follow(other) | Aim::Fight(other) => {
             let within = FOLLOW_METRES + FOLLOW_METRES_PER_ROOT * ((units.len() - 1) as f32).sqrt();
@@ -78,13 +79,23 @@ fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, tool: 
         }
     };
     commander.commands.trigger(Ordered(marked));
+    if let Aim::Charge(enemy, _) = *aim
+        && let Some(quarry) = commander.regiments.of(enemy).filter(|_| !queue)
+    {
+        let seen_at = commander.regiments.get(quarry).tally.centre;
+        let tick = commander.units.state().tick;
+        for posting in &postings {
+            let plan = posting.plan.clone().tagged(ATTACK);
+            commander.commands.trigger(Pursuit { units: posting.party.units.clone(), plan, quarry, seen_at, tick });
+        }
+    }
     commander.post_as(postings, queue, |posting| match posting.plan.clone() {
         // A patrol faces the way that it goes, on each of its legs.
         plan if patrols && posting.party.entry.artwork.is_none() => {
             Task::Patrol(Move { facing: None, ..plan }, vec![posting.party.centre])
         }
         plan if patrols => Task::Patrol(plan, vec![posting.party.centre]),
-        plan if tool == Tool::Attack || matches!(aim, Aim::Charge(_)) => plan.tagged(ATTACK).into(),
+        plan if tool == Tool::Attack || matches!(aim, Aim::Charge(..)) => plan.tagged(ATTACK).into(),
         plan => plan.into(),
     });
 }

@@ -189,3 +189,10 @@ fn bad_arms_and_goals_are_refused_by_name() {
         assert!(error.contains(cause), "`{error}` lacks `{cause}`");
     }
 }
+
+#[test]
+fn a_saved_battle_of_format_1_opens_and_is_fought_out() {
+    let scenario = Scenario::open("tests/saved/battle-1.toml").unwrap();
+    assert_eq!(Simulation::new(&scenario).unwrap().summary().units, 8);
+    assert_eq!(winner(&scenario, 54), Some(1));
+}

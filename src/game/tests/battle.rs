@@ -40,6 +40,22 @@ fn a_right_click_on_the_enemy_wins_and_the_result_offers_another_fight() {
 }
 
 #[test]
+fn an_attack_follows_a_regiment_that_marches_off() {
+    let text = "version = 1
+        map.size = [120, 120]
+        battle = { attacker = 1, defender = 2, opponent = 2, truce = 90, seconds = 60 }
+        group = [{ name = 'blue', team = 1, count = 36, at = [60, 80], health = 4, damage = 2 },
+            { name = 'red', team = 2, count = 9, at = [60, 50], health = 4 }]
+        event = [{ time = 1, action = 'move', group = 'red', to = [105, 15] }]";
+    let (mut desk, _home) = desk_with(&Scenario::parse(text, "").unwrap());
+    let mut rig = desk.app.world_mut().resource_mut::<Rig>();
+    rig.focus = Vec2::new(60.0, 62.0);
+    rig.distance = 110.0;
+    desk.wait(0.2).control(KeyCode::KeyA).click_on_map(Right, 60.0, 50.0).wait(40.0);
+    assert_eq!(desk.get::<Battle>().winner(), Some(1));
+}
+
+#[test]
 fn attack_move_fights_on_the_way_and_waiting_loses() {
     let (mut desk, _home) = skirmish(60);
     desk.control(KeyCode::KeyA).tap(KeyCode::KeyA).click_on_map(Left, 60.0, 36.0).wait(25.0);

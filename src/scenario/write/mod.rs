@@ -1,5 +1,7 @@
 //! Writes scenarios as TOML that reads back to the same bits. The map and pictures go inside the file.
 
+mod commands;
+
 use std::fmt::Display;
 
 use base64::prelude::*;
@@ -8,11 +10,11 @@ use bevy::prelude::*;
 use super::combat::{ARM_NAMES, Combat};
 use super::land::pack_heights;
 use super::{Scenario, Start, VERSION};
-use crate::battle::{ATTACK, Arms};
+use crate::battle::Arms;
 use crate::files::encode_png;
-use crate::formation::{Formation, Picture};
+use crate::formation::Picture;
 use crate::map::{CellRect, Terrain};
-use crate::sim::{Approach, Command, Group, Model, Move, Setting, Target, Task, Unit, Units, seconds_of};
+use crate::sim::{Command, Group, Model, Setting, Unit, seconds_of};
 
 /// A map with more walls than this is smaller as a picture.
 const MAX_LISTED_WALLS: usize = 500;
@@ -59,10 +61,6 @@ fn points(points: &[Vec2]) -> String {
 
 fn rect(rect: &CellRect) -> String {
     format!("[{}, {}, {}, {}]", rect.min.x, rect.min.y, rect.size().x, rect.size().y)
-}
-
-fn is_attack(task: &Task) -> bool {
-    task.tag() == ATTACK && matches!(task, Task::Move(_) | Task::Approach(Approach { target: Target::Unit(_), .. }))
 }
 
 pub(super) struct Writer {
@@ -229,192 +227,6 @@ impl Writer {
             let speeds = class.speeds.iter().map(|(kind, share)| (kind.clone(), toml::Value::from(*share)));
             self.key("speeds", toml::Value::Table(speeds.collect()));
             self.flag("flies", class.flies);
-        }
-    }
-
-    pub fn event(&mut self, tick: u32, command: &Command) {
-        self.command("event", tick, command);
-    }
-
-    fn command(&mut self, table: &str, tick: u32, command: &Command) {
-        let (action, units) = match command {
-            Command::Block { rect, .. }
-            | Command::Clear(rect)
-            | Command::Paint { rect, .. }
-            | Command::Unpaint(rect)
-                if !rect.overlaps(self.bounds) =>
-            {
-                return;
-            }
-            Command::Place { unit: Units::Ids(ids), .. } | Command::Teleport { unit: Units::Ids(ids), .. }
-                if ids.is_empty() =>
-            {
-                return;
-            }
-            Command::Order { task, units, .. } if is_attack(task) => ("attack", Some(units)),
-            Command::Order { task: Task::Move(_) | Task::Targets(_), units, .. } => ("move", Some(units)),
-            Command::Order { task: Task::Stop, units, .. } => ("stop", Some(units)),
-            Command::Order { task: Task::Hold, units, .. } => ("hold", Some(units)),
-            Command::Order { task: Task::Patrol(..), units, .. } => ("patrol", Some(units)),
-            Command::Order { task: Task::Wander { .. }, units, .. } => ("wander", Some(units)),
-            Command::Order { task: Task::Drive(_), units, .. } => ("drive", Some(units)),
-            Command::Order { task: Task::Approach(_), units, .. } => ("approach", Some(units)),
-            Command::Face { units, .. } => ("face", Some(units)),
-            Command::Obstacle { .. } => ("obstacle", None),
-            Command::Block { .. } => ("block", None),
-            Command::Paint { .. } => ("paint", None),
-            Command::Raise { .. } => ("raise", None),
-            Command::Smooth { .. } => ("smooth", None),
-            Command::Unpaint(_) => ("unpaint", None),
-            Command::SetHeights { .. } => ("heights", None),
-            Command::AddGroup(_) => ("group", None),
-            Command::Clear(_) => ("clear", None),
-            Command::Spawn { .. } | Command::SpawnAt { .. } => ("spawn", None),
-            Command::Remove(units) => ("remove", Some(units)),
-            Command::Place { .. } | Command::Teleport { .. } => ("place", None),
-            Command::Tune { units, .. } => ("tune", Some(units)),
-        };
-        if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command
-            && let Some(picture) = plan.formation.picture()
-        {
-            self.embed(picture);
-        }
-        self.text += &format!("\n[[{table}]]\n");
-        self.key("time", format!("{:.4}", seconds_of(tick)));
-        self.key("action", quoted(action));
-        if let Some(units) = units {
-            self.units(units);
-        }
-        match command {
-            Command::Order { task, queue, .. } => {
-                self.task(task);
-                if task.tag() != 0 && !is_attack(task) {
-                    self.key("tag", task.tag());
-                }
-                self.flag("queue", *queue);
-            }
-            Command::Block { rect: cells, lasts } => {
-                self.key("rect", rect(&cells.intersection(self.bounds)));
-                self.number("lasts", *lasts);
-            }
-            Command::SetHeights { rect: cells, heights } => {
-                self.key("rect", rect(cells));
-                self.key("heights", list(heights.iter().map(|height| format!("{height:?}"))));
-            }
-            Command::AddGroup(group) => self.group(group),
-            Command::Clear(cells) | Command::Unpaint(cells) => self.key("rect", rect(&cells.intersection(self.bounds))),
-            Command::Spawn { group, count, at } => {
-                self.key("group", quoted(group));
-                self.key("count", count);
-                self.key("at", point(at));
-            }
-            Command::SpawnAt { group, positions } => {
-                self.key("group", quoted(group));
-                self.key("positions", points(positions));
-            }
-            Command::Place { unit: Units::Ids(ids), to } | Command::Teleport { unit: Units::Ids(ids), to } => {
-                self.key("unit", ids[0].0);
-                self.key("to", point(to));
-                self.flag("stay", matches!(command, Command::Teleport { .. }));
-            }
-            Command::Paint { rect: cells, kind } => {
-                self.key("kind", quoted(kind));
-                self.key("rect", rect(&cells.intersection(self.bounds)));
-            }
-            Command::Raise { at, radius, .. } | Command::Smooth { at, radius } => {
-                self.key("at", point(at));
-                self.number("radius", Some(*radius));
-                self.number("by", if let Command::Raise { by, .. } = command { Some(*by) } else { None });
-            }
-            Command::Face { target, .. } => self.target(*target),
-            Command::Obstacle { id, cells } => {
-                self.key("obstacle", id.0);
-                let on_map =
-                    cells.iter().map(|cells| cells.intersection(self.bounds)).filter(|cells| !cells.is_empty());
-                self.key("rects", list(on_map.map(|cells| rect(&cells))));
-            }
-            Command::Tune { settings, .. } => self.settings(settings),
-            Command::Remove(_) | Command::Place { .. } | Command::Teleport { .. } => {}
-        }
-    }
-
-    fn units(&mut self, units: &Units) {
-        match units {
-            Units::Groups(names) => self.key("group", list(names.iter().map(|name| quoted(name)))),
-            Units::Newest(name, count) => {
-                self.key("group", quoted(name));
-                self.key("count", count);
-            }
-            Units::Ids(ids) => {
-                let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run[run.len() - 1].0));
-                self.key(
-                    "units",
-                    list(runs.map(
-                        |(first, last)| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") },
-                    )),
-                );
-            }
-            Units::All | Units::Entities(_) => {
-                unreachable!("applying a command turns these into numbers, and no file has them")
-            }
-        }
-    }
-
-    fn task(&mut self, task: &Task) {
-        match task {
-            Task::Move(plan) => {
-                self.key("to", point(&plan.to));
-                self.plan(plan);
-            }
-            Task::Patrol(plan, further) => {
-                self.key("waypoints", points(&[&[plan.to], &further[..]].concat()));
-                self.plan(plan);
-            }
-            Task::Targets(targets) => self.key("targets", points(targets)),
-            Task::Wander { points: interests, pause } => {
-                self.key("points", points(interests));
-                self.number("pause", Some(*pause));
-            }
-            Task::Drive(direction) => self.key("direction", point(direction)),
-            Task::Approach(approach) => {
-                self.target(approach.target);
-                self.number("within", approach.within);
-            }
-            Task::Stop | Task::Hold => {}
-        }
-    }
-
-    fn target(&mut self, target: Target) {
-        match target {
-            Target::Unit(id) => self.key("target", id.0),
-            Target::Point(at) => self.key("to", point(&at)),
-            Target::Rect(cells) => self.key("rect", rect(&cells)),
-            Target::Obstacle(id) => self.key("obstacle", id.0),
-            Target::Entity(_) => unreachable!("applying a command turns this into a number, and no file has it"),
-        }
-    }
-
-    fn plan(&mut self, plan: &Move) {
-        self.number("facing", plan.facing);
-        self.number("spacing", plan.spacing);
-        self.flag("pack", plan.pack);
-        self.flag("leave_gaps", plan.leave_gaps);
-        if let Some(index) = self.pictures.iter().position(|known| Some(known) == plan.formation.picture()) {
-            self.key("formation", "\"image\"");
-            self.key("image", format!("\"picture {index}\""));
-            self.flag("tint", plan.tint);
-        }
-        match &plan.formation {
-            Formation::Shape(shape) => self.key("formation", quoted(shape.name())),
-            Formation::Ranks(width) => self.key("width", width),
-            Formation::Curve(curve) => self.key("curve", points(curve)),
-            Formation::Keep => self.key("formation", quoted("keep")),
-            Formation::Places(places) => self.key("places", points(places)),
-            Formation::Blocks { step, scale, .. } => {
-                self.key("step", step);
-                self.number("scale", Some(*scale));
-            }
-            Formation::Picture(_) => {}
         }
     }
 

@@ -1,0 +1,70 @@
+//! Keeps an attack on a regiment aimed at it while it marches, by giving the order again.
+
+use bevy::prelude::*;
+
+use super::commander::Commander;
+use super::regiments::RegimentId;
+use crate::battle::{ATTACK, Battle};
+use crate::engine::{Order, State};
+use crate::sim::{Move, Restarted, TICKS_PER_SECOND, Task, UnitId};
+
+const AIMING_TICKS: u32 = TICKS_PER_SECOND;
+/// An order stands until its quarry has moved this many metres.
+const SAME_PLACE_METRES: f32 = 6.0;
+
+pub(super) struct PursuitPlugin;
+
+impl Plugin for PursuitPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Pursuits>().add_systems(Update, aim_again);
+        app.add_observer(|_: On<Restarted>, mut pursuits: ResMut<Pursuits>| pursuits.0.clear());
+        app.add_observer(|pursuit: On<Pursuit>, mut pursuits: ResMut<Pursuits>| pursuits.0.push(pursuit.clone()));
+    }
+}
+
+/// An attack that the player has sent against a regiment.
+#[derive(Event, Debug, Clone)]
+pub(super) struct Pursuit {
+    pub units: Vec<UnitId>,
+    pub plan: Move,
+    pub quarry: RegimentId,
+    /// The quarry's centre and the tick, when the attack was last aimed.
+    pub seen_at: Vec2,
+    pub tick: u32,
+}
+
+#[derive(Resource, Default)]
+struct Pursuits(Vec<Pursuit>);
+
+fn aim_again(mut pursuits: ResMut<Pursuits>, battle: Option<Res<Battle>>, mut commander: Commander) {
+    let Some(battle) = battle else { return pursuits.0.clear() };
+    pursuits.0.retain_mut(|pursuit| {
+        let state = commander.units.state();
+        if state.tick.abs_diff(pursuit.tick) < AIMING_TICKS {
+            return true;
+        }
+        pursuit.tick = state.tick;
+        pursuit.units.retain(|&unit| attack_of(state, unit, &pursuit.plan).is_some());
+        let quarry = &commander.regiments.get(pursuit.quarry).tally;
+        let stands = quarry.ensign.is_some_and(|ensign| !battle.is_running(ensign));
+        let Some(order) = pursuit.units.first().and_then(|&unit| attack_of(state, unit, &pursuit.plan)) else {
+            return false;
+        };
+        let is_engaged = order.command.is_some_and(|command| battle.is_engaged(command));
+        if stands && !is_engaged && quarry.centre.distance(pursuit.seen_at) > SAME_PLACE_METRES {
+            pursuit.plan.to = commander.battlefield.clamp(pursuit.plan.to + quarry.centre - pursuit.seen_at);
+            pursuit.plan.facing = None;
+            pursuit.seen_at = quarry.centre;
+            commander.order(pursuit.units.clone(), Task::Move(pursuit.plan.clone()), false);
+        }
+        stands
+    });
+}
+
+/// A unit's order, unless the player has since given or queued another.
+fn attack_of<'a>(state: &'a State, unit: UnitId, plan: &Move) -> Option<&'a Order> {
+    let order = &state.orders[state.units.get(unit)?.assignment.order];
+    let is_same = order.task.tag() == ATTACK && order.task.plan()?.to == plan.to;
+    let has_another = state.orders.queued.iter().any(|queued| queued.units.binary_search(&unit).is_ok());
+    (is_same && !has_another).then_some(order)
+}
