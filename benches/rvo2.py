@@ -1,6 +1,6 @@
 """Times Tercio beside RVO2 on the same crowds, and optionally plots how both scale.
 
-    cargo build --release && python3 benches/rvo2.py [--plot docs/scaling.png]
+    cargo build --release && python3 benches/rvo2.py [--simd avx2 avx512] [--plot docs/scaling.png]
 
 The first run makes a virtual environment in target/ and compiles PyPI's pyrvo for this processor, which needs a
 C++ compiler. Its ready-made wheel runs at under half the speed, and would flatter us.
@@ -68,7 +68,7 @@ def rvo2_ms(starts: list[Point], targets: list[Point]) -> float:
     return spent * 1e3 / TICKS
 
 
-def tercio_ms(starts: list[Point], targets: list[Point], threads: int) -> tuple[float, float]:
+def tercio_ms(starts: list[Point], targets: list[Point], threads: int, simd: str | None) -> tuple[float, float]:
     """The crowd stage and the whole tick."""
     side = int(max(map(max, starts))) + 10
     settings = f"neighbor_distance = {SIGHT}, max_neighbors = {NEIGHBORS}, time_horizon = {HORIZON}"
@@ -80,6 +80,7 @@ def tercio_ms(starts: list[Point], targets: list[Point], threads: int) -> tuple[
             f"[[event]]\ntime = 0\naction = 'move'\ngroup = 'all'\ntargets = {json.dumps(targets)}\n"
         )
         command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads)]
+        command += ["--simd", simd] if simd else []
         runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
     return min((run["stage_ms"]["crowd"], run["tick_ms"]["mean"]) for run in runs)
 
@@ -99,21 +100,24 @@ def plot(rows: dict[int, list[float]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--plot", type=Path, help="also run 1,000 and 100,000 units, and draw the times here")
-    path = parser.parse_args().plot
+    parser.add_argument("--simd", nargs="+", default=[None], help="instruction sets to time; the first is drawn")
+    arguments = parser.parse_args()
+    path = arguments.plot
     enter_environment()
     cases = [("open", 10_000, 2.0), ("crush", 10_000, 1.2)]
     cases += [("open", 1000, 2.0), ("open", 100_000, 2.0)] if path else []
-    rows = {}
-    print(f"{'milliseconds':16}{'RVO2':>8}{'crowd stage':>16}{'whole tick':>16}{'on 2 threads':>14}")
+    rows: dict[int, list[float]] = {}
+    print(f"{'milliseconds':24}{'RVO2':>8}{'crowd stage':>16}{'whole tick':>16}{'on 2 threads':>14}")
     for name, count, gap in cases:
         units = crowd(count, gap)
         peer = min(rvo2_ms(*units) for _ in range(ROUNDS if count <= 10_000 else 1))
-        (stage, tick), (_, two) = tercio_ms(*units, 1), tercio_ms(*units, 2)
-        print(
-            f"{name:6}{count:>10}{peer:8.2f}{stage:9.2f} {peer / stage:5.1f}x{tick:9.2f} {peer / tick:5.1f}x{two:14.2f}"
-        )
-        if name == "open":
-            rows[count] = [peer, tick, two]
+        for simd in arguments.simd:
+            stage, tick = tercio_ms(*units, 1, simd)
+            _, two = tercio_ms(*units, 2, simd)
+            ours = f"{stage:9.2f} {peer / stage:5.1f}x{tick:9.2f} {peer / tick:5.1f}x{two:14.2f}"
+            print(f"{name:6}{count:>9} {simd or 'widest':8}{peer:8.2f}{ours}", flush=True)
+            if name == "open":
+                rows.setdefault(count, [peer, tick, two])
     if path:
         plot(dict(sorted(rows.items())), path)
 
