@@ -8,7 +8,7 @@ use super::command_camera::{Cameras, CommandCamera};
 use super::input::{Action, EDGE_PIXELS, Grabbed, InputState, Press, Scroll};
 use super::view::{View, level};
 use super::{GameSystems, add_once};
-use crate::engine::State;
+use crate::engine::{Order, State};
 use crate::sim::{Battlefield, Core};
 
 const FIELD_OF_VIEW: f32 = 0.7;
@@ -240,7 +240,8 @@ fn clear_the_panel(
 fn follow_army(time: Res<Time<Real>>, core: Res<Core>, mut rig: ResMut<Rig>) {
     let is_following = rig.followed_to.take().is_some_and(|focus| focus.distance(rig.focus) <= NUDGE_METRES);
     let Some((min, max)) = is_following.then(|| army_bounds(core.state())).flatten() else { return };
-    if !core.state().orders.iter().any(|(_, order)| order.is_travelling() && !order.policy.is_endless) {
+    let was_sent = |order: &Order| (order.is_travelling() || order.task.plan().is_some()) && !order.policy.is_endless;
+    if !core.state().orders.iter().any(|(_, order)| was_sent(order)) {
         return rig.follow();
     }
     let within_leash = min.midpoint(max).move_towards(rig.focus, LEASH * rig.distance);

@@ -80,13 +80,12 @@ fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, tool: 
     };
     commander.commands.trigger(Ordered(marked));
     if let Aim::Charge(enemy, _) = *aim
-        && let Some(quarry) = commander.regiments.of(enemy).filter(|_| !queue)
+        && !queue
     {
-        let seen_at = commander.regiments.get(quarry).tally.centre;
-        let tick = commander.units.state().tick;
         for posting in &postings {
             let plan = posting.plan.clone().tagged(ATTACK);
-            commander.commands.trigger(Pursuit { units: posting.party.units.clone(), plan, quarry, seen_at, tick });
+            let pursuit = Pursuit::new(commander.units.state(), posting.party.units.clone(), plan, enemy);
+            pursuit.into_iter().for_each(|pursuit| commander.commands.trigger(pursuit));
         }
     }
     commander.post_as(postings, queue, |posting| match posting.plan.clone() {

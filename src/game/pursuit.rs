@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 
 use super::commander::Commander;
-use super::regiments::RegimentId;
 use crate::battle::{ATTACK, Battle};
 use crate::engine::{Order, State};
 use crate::sim::{Move, Restarted, TICKS_PER_SECOND, Task, UnitId};
@@ -25,12 +24,22 @@ impl Plugin for PursuitPlugin {
 /// An attack that the player has sent against a regiment.
 #[derive(Event, Debug, Clone)]
 pub(super) struct Pursuit {
-    pub units: Vec<UnitId>,
-    pub plan: Move,
-    pub quarry: RegimentId,
+    units: Vec<UnitId>,
+    plan: Move,
+    quarry: Vec<UnitId>,
     /// The quarry's centre and the tick, when the attack was last aimed.
-    pub seen_at: Vec2,
-    pub tick: u32,
+    seen_at: Vec2,
+    tick: u32,
+}
+
+impl Pursuit {
+    /// The quarry is all of one enemy's group that share its order.
+    pub fn new(state: &State, units: Vec<UnitId>, plan: Move, enemy: UnitId) -> Option<Self> {
+        let enemy = state.units.get(enemy)?;
+        let mut quarry = state.orders[enemy.assignment.order].members.clone();
+        quarry.retain(|&unit| state.units.get(unit).is_some_and(|unit| unit.group == enemy.group));
+        Some(Self { units, plan, seen_at: centre_of(state, &quarry)?, quarry, tick: state.tick })
+    }
 }
 
 #[derive(Resource, Default)]
@@ -45,20 +54,24 @@ fn aim_again(mut pursuits: ResMut<Pursuits>, battle: Option<Res<Battle>>, mut co
         }
         pursuit.tick = state.tick;
         pursuit.units.retain(|&unit| attack_of(state, unit, &pursuit.plan).is_some());
-        let quarry = &commander.regiments.get(pursuit.quarry).tally;
-        let stands = quarry.ensign.is_some_and(|ensign| !battle.is_running(ensign));
-        let Some(order) = pursuit.units.first().and_then(|&unit| attack_of(state, unit, &pursuit.plan)) else {
-            return false;
-        };
+        pursuit.quarry.retain(|&unit| !battle.is_running(unit));
+        let order = pursuit.units.first().and_then(|&unit| attack_of(state, unit, &pursuit.plan));
+        let Some((order, centre)) = order.zip(centre_of(state, &pursuit.quarry)) else { return false };
         let is_engaged = order.command.is_some_and(|command| battle.is_engaged(command));
-        if stands && !is_engaged && quarry.centre.distance(pursuit.seen_at) > SAME_PLACE_METRES {
-            pursuit.plan.to = commander.battlefield.clamp(pursuit.plan.to + quarry.centre - pursuit.seen_at);
+        if !is_engaged && centre.distance(pursuit.seen_at) > SAME_PLACE_METRES {
+            pursuit.plan.to = commander.battlefield.clamp(pursuit.plan.to + centre - pursuit.seen_at);
             pursuit.plan.facing = None;
-            pursuit.seen_at = quarry.centre;
+            pursuit.seen_at = centre;
             commander.order(pursuit.units.clone(), Task::Move(pursuit.plan.clone()), false);
         }
-        stands
+        true
     });
+}
+
+/// `None` if none of them is left.
+fn centre_of(state: &State, units: &[UnitId]) -> Option<Vec2> {
+    let positions: Vec<Vec2> = units.iter().filter_map(|&unit| Some(state.units.get(unit)?.body.position)).collect();
+    (!positions.is_empty()).then(|| positions.iter().sum::<Vec2>() / positions.len() as f32)
 }
 
 /// A unit's order, unless the player has since given or queued another.

@@ -9,6 +9,8 @@ use crate::map::{Footprint, Grid, NavGrid};
 const WALL_CLEARANCE: f32 = 0.9;
 /// Two ways take as long as each other if they differ by less than walking this many metres.
 const ROUNDING_METRES: f32 = 0.2;
+/// A corner is placed to within this much along its route.
+const CORNER_PRECISION_METRES: f32 = 1.0;
 
 /// Whether going straight from a point to the last of some others is as quick as going through them all.
 pub(crate) fn is_no_slower(map: &NavGrid, from: Vec2, through: &[Vec2]) -> bool {
@@ -88,6 +90,10 @@ pub(super) fn round_corners(grid: &Grid, footprint: Footprint, path: &[IVec2], r
     let room = |point| grid.wall_distance(point, radius + WALL_CLEARANCE);
     for index in 1..corners.len() - 1 {
         let [before, corner, after] = [index - 1, index, index + 1].map(|index| corners[index]);
+        // Where a diagonal ends in the open, the wall that it goes round lies farther on.
+        let is_in_the_open = grid.walls_near(corner, radius + WALL_CLEARANCE).next().is_none();
+        let corner = if is_in_the_open { last_that(corner, after, |point| is_clear(before, point)) } else { corner };
+        corners[index] = corner;
         let Some(wall) = grid.walls_near(corner, radius + WALL_CLEARANCE).next() else { continue };
         let lacking = radius + WALL_CLEARANCE - wall.distance;
         let is_better =
@@ -99,4 +105,13 @@ pub(super) fn round_corners(grid: &Grid, footprint: Footprint, path: &[IVec2], r
             .unwrap_or(corner);
     }
     corners
+}
+
+/// By bisection, the farthest point from `from` towards `to` that passes a test, as `from` does.
+fn last_that(mut from: Vec2, mut to: Vec2, passes: impl Fn(Vec2) -> bool) -> Vec2 {
+    while from.distance(to) > CORNER_PRECISION_METRES {
+        let middle = from.midpoint(to);
+        if passes(middle) { from = middle } else { to = middle }
+    }
+    from
 }

@@ -105,7 +105,8 @@ fn the_camera_follows_the_script_until_the_player_acts() {
         if acts {
             desk.control(KeyCode::KeyA);
         }
-        assert!(desk.wait(50.0).get::<Rig>().focus.distance(Vec2::splat(focus)) < 4.0);
+        let found = desk.wait(50.0).get::<Rig>().focus;
+        assert!(found.distance(Vec2::splat(focus)) < 4.0, "the camera is on {found}");
     }
 }
 
