@@ -94,15 +94,14 @@ pub(super) fn round_corners(grid: &Grid, footprint: Footprint, path: &[IVec2], r
         let is_in_the_open = grid.walls_near(corner, radius + WALL_CLEARANCE).next().is_none();
         let corner = if is_in_the_open { last_that(corner, after, |point| is_clear(before, point)) } else { corner };
         corners[index] = corner;
-        let Some(wall) = grid.walls_near(corner, radius + WALL_CLEARANCE).next() else { continue };
-        let lacking = radius + WALL_CLEARANCE - wall.distance;
-        let is_better =
-            |&moved: &Vec2| room(moved) > wall.distance && is_clear(before, moved) && is_clear(moved, after);
-        corners[index] = [1.0, 0.5]
-            .map(|share| corner + wall.normal * lacking * share)
-            .into_iter()
-            .find(is_better)
-            .unwrap_or(corner);
+        let wanted = radius + WALL_CLEARANCE;
+        // Between the two posts of a gate, this is straight back from it.
+        let pushes = grid.walls_near(corner, wanted).map(|wall| wall.normal * (wanted - wall.distance));
+        let Some(away) = pushes.sum::<Vec2>().try_normalize() else { continue };
+        let had = room(corner);
+        let is_better = |&moved: &Vec2| room(moved) > had && is_clear(before, moved) && is_clear(moved, after);
+        let moves = [1.0, 0.5].map(|share| corner + away * (wanted - had) * share);
+        corners[index] = moves.into_iter().find(is_better).unwrap_or(corner);
     }
     corners
 }

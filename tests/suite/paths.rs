@@ -120,6 +120,23 @@ fn a_unit_walks_straight_lines_between_corners() {
 }
 
 #[test]
+fn a_lone_unit_turns_into_a_gate_that_it_barely_fits() {
+    for (gate, radius) in [(1, 0.45), (2, 0.9), (3, 1.45), (4, 1.9)] {
+        for from in [[10, 10], [17, 8], [15, 56], [3, 25]] {
+            let mut simulation = start(
+                [60, 60],
+                &format!("[20, 0, 2, 40], [20, {}, 2, {}]", 40 + gate, 20 - gate),
+                &format!("{{ name = 'a', positions = [{from:?}], radius = {radius} }}"),
+                "{ time = 0, action = 'move', group = 'a', to = [30, 10] }",
+            );
+            simulation.run(22 * 30).unwrap();
+            let end = positions(&simulation)[0];
+            assert!(end.distance(Vec2::new(30.0, 10.0)) < 0.01, "from {from:?} to a gate of {gate}, it ends at {end}");
+        }
+    }
+}
+
+#[test]
 fn a_long_route_is_planned_coarsely_and_repaired() {
     let events = r#"{ time = 0, action = "move", group = "a", to = [560, 40] },
         { time = 4, action = "block", rect = [300, 100, 2, 10] }"#;

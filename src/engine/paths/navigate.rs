@@ -33,6 +33,8 @@ const NEAR_WALL: f32 = 2.0;
 const WALL_CLEARANCE: f32 = 0.3;
 /// A unit within this many metres of a point is on it.
 const ON_POINT: f32 = 0.1;
+/// Within this many metres it has passed a corner of its route.
+const ON_CORNER: f32 = 0.5;
 /// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
 const MAX_ESCAPE_CELLS: i32 = 64;
 /// It heads this far into the first open cell.
@@ -303,7 +305,10 @@ impl<'a> Navigator<'a> {
         let grid = self.map.nav.grid();
         let roomy = grid.wall_distance(self.position, self.map.radius + WALL_CLEARANCE) - ON_POINT;
         let radius = roomy.max(Footprint::sight_radius(self.map.radius));
-        let is_passed = |route: &Route| route.next_corner() == self.map.footprint().centre(node);
+        let is_passed = |route: &Route| {
+            let corner = route.next_corner();
+            corner == self.map.footprint().centre(node) || corner.distance(self.position) < ON_CORNER
+        };
         let is_shortcut = |route: &Route, corner: Vec2| {
             grid.is_clear(self.position, corner, radius)
                 && is_no_slower(self.map.nav, self.position, &[route.next_corner(), corner])

@@ -49,6 +49,8 @@ pub struct UnitModel {
     pub(crate) cycles: [Cycle; CLIPS],
     /// Radii of the unit to one unit of the baked frames.
     pub(crate) scale: f32,
+    /// Whether any of it takes the team's colour.
+    pub(crate) wears_team_color: bool,
 }
 
 impl UnitModel {
@@ -110,7 +112,8 @@ impl UnitModel {
             let stride = measure_stride(&films[clip], size.y).unwrap_or(size.y * USUAL_STRIDES[clip]);
             Cycle { seconds: clips[clip].map_or(1.0, |clip| clip.seconds), stride: stride / radius }
         });
-        Ok(Self { levels, cycles, scale: reach / radius })
+        let wears_team_color = full.iter().flat_map(|part| &part.vertices).any(|skinned| skinned.vertex.color[3] > 0);
+        Ok(Self { levels, cycles, scale: reach / radius, wears_team_color })
     }
 }
 

@@ -29,6 +29,9 @@ const CART_RADIUS: f32 = 0.9;
 const PICTURE_TINT: u8 = 200;
 /// How much of the colour of a corpse floods its whole model.
 const CORPSE_TINT: u8 = 110;
+/// Between these pixels of radius, the team's colour floods more and more of a model, up to the tint.
+const FAR_PIXELS: [f32; 2] = [6.0, 1.8];
+const FAR_TINT: f32 = 225.0;
 const JOB_UNITS: usize = 2048;
 
 /// Draws every [`Unit`](crate::sim::Unit) as an animated figure. Leave it out to give units your own meshes.
@@ -112,8 +115,9 @@ impl Frame<'_> {
         let model = &self.wardrobe.models[kind];
         let ([first, second], blend) = gait.advance(speed, self.seconds, &model.cycles);
         let heading = gait.blow.map_or(heading, |(_, way)| way);
-        let ([red, green, blue], flood) =
-            assignment.place.tint.map_or((self.groups.color(group, settings.team), 0), |tint| (tint, PICTURE_TINT));
+        let team_tint = if model.wears_team_color { far_tint(radius * scale) } else { 0 };
+        let team = (self.groups.color(group, settings.team), team_tint);
+        let ([red, green, blue], flood) = assignment.place.tint.map_or(team, |tint| (tint, PICTURE_TINT));
         let level = level_of_detail(radius * scale * self.detail);
         // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
         let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
@@ -126,6 +130,12 @@ impl Frame<'_> {
             lean: lean_on(slope),
         });
     }
+}
+
+/// From afar a helmet would hide the tunic, and with it whose soldier that is.
+fn far_tint(radius_pixels: f32) -> u8 {
+    let [near, far] = FAR_PIXELS;
+    (FAR_TINT * f32::inverse_lerp(near, far, radius_pixels).clamp(0.0, 1.0)) as u8
 }
 
 fn lean_on(slope: Vec2) -> [i8; 4] {
