@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/tercio"
 GRAB = ["ffmpeg", "-y", "-loglevel", "error", "-f", "x11grab", "-video_size", "1280x720"]
+FOLD_PANEL = "mousemove 60 27 sleep 0.5 click 1 sleep 0.5"
 
 
 def hands(script: str, wait: float = 0.4) -> None:
@@ -35,54 +36,61 @@ def playing(*arguments: str) -> Iterator[None]:
 
 
 def shoot(name: str) -> None:
-    """Pauses, and waits for the opening hint to go."""
-    hands("key F2 mousemove 1000 700", wait=6)
+    """Pauses, and waits for any notice to go."""
+    hands("key F2 mousemove 1000 500", wait=4)
     command = [*GRAB, "-draw_mouse", "0", "-i", os.environ["DISPLAY"], "-frames:v", "1", "-q:v", "3"]
     subprocess.run([*command, str(ROOT / "docs" / f"{name}.jpg")], check=True)
 
 
 def march() -> None:
     """The animation at the top of the README."""
-    filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none"
-    command = [*GRAB, "-framerate", "3", "-t", "24", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
-    with playing(), subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
-        hands("mousemove 60 50 click 1 mousemove 320 230 mousedown 1")
-        for step in range(1, 6):
-            hands(f"mousemove {320 + 142 * step} {230 + 56 * step}", wait=0.2)
-        hands("mouseup 1 mousemove 1000 600")
+    filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"
+    command = [*GRAB, "-framerate", "3", "-t", "36", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
+    with playing("--quality", "medium"):
+        hands(FOLD_PANEL, wait=2)
+        with subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
+            hands("mousemove 380 350 mousedown 1")
+            for step in range(1, 6):
+                hands(f"mousemove {380 + 104 * step} {350 + 38 * step}", wait=0.3)
+            hands("mouseup 1 sleep 0.5 mousemove 640 175 sleep 0.5 mousedown 3 sleep 1.5 mouseup 3 mousemove 1000 500")
 
 
-def close_up() -> None:
-    with playing("--quality", "high"):
-        time.sleep(5)
-        hands("key F2 mousemove 640 170 click --repeat 5 4", wait=1)
-        hands("keydown q sleep 1.6 keyup q key F2", wait=1)
-        shoot("close-up")
+def battle() -> None:
+    with playing("battle", "--quality", "high"):
+        hands("key F2", wait=2)
+        # Each regiment's card, and the point of the minimap that it attacks.
+        for card, point in (550, "1188 652"), (646, "1158 648"), (742, "1201 650"):
+            for step in f"mousemove {card} 680", "click 1", f"mousemove {point}", "click 1", "key a":
+                hands(step, wait=0.7)
+            hands("mousemove 640 360 sleep 0.7 click 1", wait=0.7)
+        hands(f"key Escape {FOLD_PANEL} sleep 1 mousemove 1190 647 sleep 0.7 click 1", wait=0.7)
+        hands("mousemove 640 360 sleep 0.7 click --repeat 5 4 key F2", wait=36)
+        shoot("battle")
 
 
 def ten_thousand() -> None:
     with playing("--units", "10000", "--quality", "medium"):
-        hands("mousemove 560 300 click 4", wait=2)
+        hands("mousemove 640 420 click 4", wait=2)
         shoot("ten-thousand")
 
 
 def word() -> None:
     with playing("parade", "--quality", "high"):
-        hands("mousemove 60 50 click 1", wait=14)
+        hands(f"{FOLD_PANEL} mousemove 640 360 sleep 1 click 4", wait=14)
         shoot("word")
 
 
 def overlays() -> None:
     with playing("siege", "--quality", "medium"):
-        hands("mousemove 60 57 click 1")
-        hands("mousemove 60 120 click 1")
+        hands("mousemove 60 71 sleep 0.5 click 1", wait=1)
+        hands("mousemove 60 155 sleep 0.5 click 1", wait=1)
         for row in 0, 1, 4:
-            hands(f"mousemove 24 {141 + 21 * row} click 1")
-        hands("mousemove 700 420 click 4", wait=9)
+            hands(f"mousemove 24 {176 + 21 * row} sleep 0.5 click 1")
+        hands("mousemove 640 340 sleep 0.5 click --repeat 2 4", wait=6)
         shoot("overlays")
 
 
 if __name__ == "__main__":
-    for scene in march, close_up, ten_thousand, word, overlays:
+    for scene in march, battle, ten_thousand, word, overlays:
         if scene.__name__ in sys.argv or len(sys.argv) == 1:
             scene()

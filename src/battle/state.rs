@@ -92,6 +92,12 @@ impl Battle {
         own.fold((0, 0), |(raised, fallen), regiment| (raised + regiment.raised, fallen + regiment.fallen))
     }
 
+    /// How many of a team's fighters have neither fallen nor run.
+    pub fn standing(&self, team: u8) -> u32 {
+        let firm = self.regiments.iter().filter(|regiment| regiment.team == team && regiment.ran_at_tick.is_none());
+        firm.map(|regiment| regiment.raised - regiment.fallen).sum()
+    }
+
     pub(super) fn fighter(&self, unit: UnitId) -> Option<(&Fighter, &Regiment)> {
         let fighter = self.fighters.get(unit.0 as usize)?.as_ref()?;
         Some((fighter, self.regiments.get(fighter.regiment as usize)?))

@@ -57,6 +57,18 @@ pub(crate) struct Tally {
     ensign_offset: f32,
 }
 
+impl Tally {
+    fn count(&mut self, unit: UnitId, position: Vec2, last_centre: Vec2) {
+        let offset = position.distance_squared(last_centre);
+        if self.ensign.is_none() || offset < self.ensign_offset {
+            self.ensign = Some(unit);
+            self.ensign_offset = offset;
+        }
+        self.heads += 1;
+        self.centre += (position - self.centre) / self.heads as f32;
+    }
+}
+
 #[derive(Resource, Debug, Clone, Default)]
 pub(crate) struct Regiments {
     list: Vec<Regiment>,
@@ -129,21 +141,21 @@ impl Regiments {
 }
 
 fn count_heads(units: MapUnits, selection: Res<Selection>, mut regiments: ResMut<Regiments>) {
-    let mut tallies: Vec<Tally> = Vec::new();
+    let mut tallies = vec![Tally::default(); regiments.list.len()];
+    let mut newcomers = Vec::new();
     for (_, unit) in units.selectable() {
+        match regiments.of(unit.id) {
+            Some(id) => tallies[id.0].count(unit.id, units.drawn(unit), regiments.get(id).tally.centre),
+            None => newcomers.push(unit),
+        }
+    }
+    // By number, so that the cards are always in the same order.
+    newcomers.sort_unstable_by_key(|unit| unit.id);
+    for unit in newcomers {
         let id = regiments.enrol(unit, units.state());
         tallies.resize(regiments.list.len(), default());
-        let tally = &mut tallies[id.0];
-        let position = units.drawn(unit);
-        let offset = position.distance_squared(regiments.get(id).tally.centre);
-        if tally.ensign.is_none() || offset < tally.ensign_offset {
-            tally.ensign = Some(unit.id);
-            tally.ensign_offset = offset;
-        }
-        tally.heads += 1;
-        tally.centre += (position - tally.centre) / tally.heads as f32;
+        tallies[id.0].count(unit.id, units.drawn(unit), regiments.get(id).tally.centre);
     }
-    tallies.resize(regiments.list.len(), default());
     let is_gone = |&(unit, _): &(UnitId, _)| units.state().units.roster.row(unit).is_none();
     let enrolled = (0..units.state().units.roster.next_id().0).map(UnitId).zip(&regiments.of_unit);
     enrolled.filter(is_gone).filter_map(|(_, id)| *id).for_each(|id| tallies[id.0].losses += 1);

@@ -38,21 +38,24 @@ pub(super) fn show_standing(ui: &mut egui::Ui, battle: &Battle, team: u8, tick: 
         (None, true) => "Break the enemy",
         (None, false) => "Hold out",
     };
-    let left = |team| {
-        let (raised, fallen) = battle.losses(team);
-        raised - fallen
-    };
-    let time = match battle.winner() {
-        Some(winner) => if winner == team { "won" } else { "lost" }.into(),
-        None => format!("{} left", time_of(goal.last_tick.saturating_sub(tick))),
-    };
-    ui.strong(format!("{task}: {time}.   You {}, the enemy {}.", left(team), left(goal.foe_of(team))));
+    let [own, enemy] = [team, goal.foe_of(team)].map(|team| battle.standing(team));
+    let time_left = time_of(goal.last_tick.saturating_sub(tick));
+    ui.strong(match battle.winner() {
+        Some(winner) => format!("{task}: {}.", if winner == team { "won" } else { "lost" }),
+        None => format!("{task}: {time_left} left.   You {own}, the enemy {enemy}."),
+    });
+}
+
+fn report(battle: &Battle, side: &str, team: u8) -> String {
+    let (raised, fallen) = battle.losses(team);
+    format!("{side} lost {fallen} of {raised}, and {} more ran.", raised - fallen - battle.standing(team))
 }
 
 pub(super) fn show_result(
     InRef(context): InRef<egui::Context>,
     (battle, team, session, replay): (Res<Battle>, Res<PlayerTeam>, Res<Session>, Option<Res<Replay>>),
     mut screen: ResMut<ResultScreen>,
+    mut reports: Local<[String; 2]>,
     mut commands: Commands,
 ) {
     let Some((winner, goal)) = battle.winner().zip(battle.goal).filter(|_| replay.is_none()) else {
@@ -62,11 +65,14 @@ pub(super) fn show_result(
     if *screen == ResultScreen::Dismissed {
         return;
     }
+    // The fight goes on behind the result, but its figures are those that decided it.
+    if *screen == ResultScreen::Waiting {
+        *reports = [report(&battle, "You", team.0), report(&battle, "The enemy", goal.foe_of(team.0))];
+    }
     let mut request = None;
     let is_dismissed = dialog(context, if winner == team.0 { "Victory" } else { "Defeat" }, 320.0, |ui| {
-        for (side, team) in [("You", team.0), ("The enemy", goal.foe_of(team.0))] {
-            let (raised, fallen) = battle.losses(team);
-            ui.label(format!("{side} lost {fallen} of {raised}."));
+        for line in &*reports {
+            ui.label(line);
         }
         ui.horizontal(|ui| {
             request = ui.button("Fight again").clicked().then_some(Request::Restart);

@@ -98,8 +98,13 @@ fn show_timeline(ui: &mut egui::Ui, replay: &mut Replay, clock: &mut Clock, comm
     });
     ui.spacing_mut().slider_width = ui.available_width();
     let slider = egui::Slider::new(&mut tick, first..=last).show_value(false).trailing_fill(true).smart_aim(false);
-    if ui.add(slider).changed() {
+    let response = ui.add(slider);
+    // A slider misses a click that begins and ends within one frame.
+    let tap = response.hover_pos().filter(|_| ui.input(|input| input.pointer.primary_pressed()));
+    if response.changed() {
         replay.seek(tick);
+    } else if let Some(tap) = tap {
+        replay.seek(egui::remap_clamp(tap.x, response.rect.x_range(), first as f32..=last as f32) as u32);
     }
 }
 

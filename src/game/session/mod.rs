@@ -32,7 +32,8 @@ use crate::sim::{CommandRefused, Journal, Unreachable};
 pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
     app.init_resource::<Journal>().init_resource::<Show>();
     app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin));
-    app.add_systems(PostUpdate, (report, game::keep_record).run_if(resource_exists::<Journal>));
+    // The panel may start a film between the two, and that puts the journal aside.
+    app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(resource_exists::<Journal>));
     app.add_observer(|_: On<Ordered>, mut notices: ResMut<Notices>| notices.hint = None);
     app.add_observer(|_: On<PlayerActs>, session: Res<Session>, mut notices: ResMut<Notices>| {
         notices.hint.take_if(|_| !session.is_waiting);

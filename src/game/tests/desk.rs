@@ -133,6 +133,14 @@ impl Desk {
         self.event(MouseButtonInput { button, state: state(pressed), window: self.window }).frame()
     }
 
+    /// A click that begins and ends within one frame.
+    pub fn quick_click(&mut self, pos: Pos2) -> &mut Self {
+        let event =
+            |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: default() };
+        self.point(pos).pending.extend([true, false].map(event));
+        self.wait(0.4)
+    }
+
     pub fn drag(&mut self, button: MouseButton, from: Pos2, to: Pos2) -> &mut Self {
         self.point(from).button(button, from, true).point(to).button(button, to, false).wait(0.4)
     }

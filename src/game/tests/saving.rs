@@ -105,6 +105,7 @@ fn a_replay_seeks_both_ways_to_the_same_bits_and_taking_command_starts_a_new_gam
     };
     let middle = seek(desk.click("⏸"), 0.5);
     assert!(middle.0 == line && seek(&mut desk, 1.0).0 != line && seek(&mut desk, 0.0).0 == square);
+    assert_eq!(desk.quick_click(egui::pos2(rail.center().x, rail.max.y - 18.0)).wait(1.5).army(), line);
     assert_eq!(seek(&mut desk, 0.5), middle);
     desk.assert_replays("record-2.toml");
     desk.control(KeyCode::KeyA).click_on_map(Right, 60.0, 57.0).wait(20.0);

@@ -32,6 +32,8 @@ const CORPSE_TINT: u8 = 110;
 /// Between these pixels of radius, the team's colour floods more and more of a model, up to the tint.
 const FAR_PIXELS: [f32; 2] = [6.0, 1.8];
 const FAR_TINT: f32 = 225.0;
+/// A speck is drawn with at least these pixels of radius, or a far army would shimmer away.
+const LEAST_PIXELS: f32 = 0.9;
 const JOB_UNITS: usize = 2048;
 
 /// Draws every [`Unit`](crate::sim::Unit) as an animated figure. Leave it out to give units your own meshes.
@@ -119,8 +121,7 @@ impl Frame<'_> {
         let team = (self.groups.color(group, settings.team), team_tint);
         let ([red, green, blue], flood) = assignment.place.tint.map_or(team, |tint| (tint, PICTURE_TINT));
         let level = level_of_detail(radius * scale * self.detail);
-        // A speck is drawn large enough to cover a pixel, or a far army would shimmer away.
-        let scale = model.scale * radius.max(0.5 / scale).min(2.0 * radius);
+        let scale = model.scale * radius.max(LEAST_PIXELS / scale).min(2.5 * radius);
         bins[kind][level].push(Instance {
             position: feet.into(),
             scale,
