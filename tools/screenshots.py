@@ -45,13 +45,13 @@ def shoot(name: str) -> None:
 def march() -> None:
     """The animation at the top of the README."""
     filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"
-    command = [*GRAB, "-framerate", "3", "-t", "36", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
+    command = [*GRAB, "-framerate", "3", "-t", "42", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
     with playing("--quality", "medium"):
         hands(FOLD_PANEL, wait=2)
         with subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
-            hands("mousemove 380 350 mousedown 1")
+            hands("mousemove 390 280 mousedown 1")
             for step in range(1, 6):
-                hands(f"mousemove {380 + 104 * step} {350 + 38 * step}", wait=0.3)
+                hands(f"mousemove {390 + 102 * step} {280 + 34 * step}", wait=0.3)
             hands("mouseup 1 sleep 0.5 mousemove 640 175 sleep 0.5 mousedown 3 sleep 1.5 mouseup 3 mousemove 1000 500")
 
 
@@ -64,19 +64,19 @@ def battle() -> None:
                 hands(step, wait=0.7)
             hands("mousemove 640 360 sleep 0.7 click 1", wait=0.7)
         hands(f"key Escape {FOLD_PANEL} sleep 1 mousemove 1190 647 sleep 0.7 click 1", wait=0.7)
-        hands("mousemove 640 360 sleep 0.7 click --repeat 5 4 key F2", wait=36)
+        hands("mousemove 640 360 sleep 0.7 click --repeat 5 4 key F2", wait=47)
         shoot("battle")
 
 
 def ten_thousand() -> None:
     with playing("--units", "10000", "--quality", "medium"):
-        hands("mousemove 640 420 click 4", wait=2)
+        hands(f"{FOLD_PANEL} mousemove 600 330 sleep 1 click --repeat 3 4", wait=3)
         shoot("ten-thousand")
 
 
 def word() -> None:
     with playing("parade", "--quality", "high"):
-        hands(f"{FOLD_PANEL} mousemove 640 360 sleep 1 click 4", wait=14)
+        hands(f"{FOLD_PANEL} mousemove 640 360 sleep 1 click --repeat 2 4", wait=7)
         shoot("word")
 
 
