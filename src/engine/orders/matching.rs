@@ -10,7 +10,7 @@ use crate::map::Footprint;
 use crate::math;
 
 /// Pairs that the matchings may price in one tick, and more for each unit of a great army.
-const PAIRS_PER_TICK: usize = 3_000_000;
+const PAIRS_PER_TICK: usize = 2_000_000;
 const PAIRS_PER_UNIT: usize = 60;
 /// About how often an auction prices each pair before it ends.
 const PRICINGS_PER_PAIR: usize = 30;

@@ -21,7 +21,7 @@ const JOB_UNITS: usize = 1024;
 const TURN_RUN: u32 = 16;
 const MAX_SPREAD_TICKS: u32 = 12;
 /// The first waypoints of a great order are found for this many units a tick.
-const UNITS_PER_TICK: u32 = 2500;
+const UNITS_PER_TICK: u32 = 900;
 /// A waypoint lasts half the walk to it, within these limits.
 const LEAST_TICKS: u32 = 3;
 const LEAST_DIRECT_TICKS: u32 = 10;
