@@ -168,21 +168,22 @@ impl DStarLite {
 
     /// The cells from `start` downhill to the goal. It may end early if `start` is not settled.
     pub fn descend(&self, start: IVec2) -> impl Iterator<Item = IVec2> {
-        std::iter::successors(self.cost(start).map(|_| start), |&cell| {
-            let index = self.index(cell);
-            let around = self.around(cell, index);
-            // Of equally good steps, the one that points most nearly at the goal gives the straightest line.
-            let veer = |step: usize| (cell + STEPS[step] - self.goal).length_squared();
-            let downhill = (0..8).filter(|&step| self.nodes[around[step]].g < self.nodes[index].g);
-            let cost = |step: usize| {
-                self.nodes[around[step]].g.saturating_add(step_cost(
-                    step,
-                    self.weights[index],
-                    self.weights[around[step]],
-                ))
-            };
-            downhill.min_by_key(|&step| (cost(step), veer(step))).map(|step| cell + STEPS[step])
-        })
+        std::iter::successors(self.cost(start).map(|_| start), |&cell| self.downhill_from(cell))
+    }
+
+    /// Of equally good steps, the one that points most nearly at the goal gives the straightest line.
+    fn downhill_from(&self, cell: IVec2) -> Option<IVec2> {
+        let index = self.index(cell);
+        let mut best = u64::MAX;
+        for (step, near) in self.around(cell, index).into_iter().enumerate() {
+            let beyond = self.nodes[near].g;
+            let cost = beyond.saturating_add(step_cost(step, self.weights[index], self.weights[near]));
+            let veer = (cell + STEPS[step] - self.goal).length_squared();
+            // As one number they compare without a branch, which would be mispredicted.
+            let rank = u64::from(cost) << 32 | (veer as u64) << 3 | step as u64;
+            best = best.min(std::hint::select_unpredictable(beyond < self.nodes[index].g, rank, u64::MAX));
+        }
+        (best != u64::MAX).then(|| cell + STEPS[best as usize % STEPS.len()])
     }
 
     /// A cell's cost so far and whether it is on the open list, if the search has reached it.
@@ -247,13 +248,23 @@ impl DStarLite {
     /// The node at the end of each step, or node 0 where a wall forbids it.
     #[inline(always)]
     fn around(&self, cell: IVec2, index: usize) -> [usize; 8] {
-        let near = if Self::is_inside_tile(cell) {
-            STEPS.map(|step| index.wrapping_add_signed((step.y * SECTOR + step.x) as isize))
+        let mut near = [0; 8];
+        if Self::is_inside_tile(cell) {
+            for (near, step) in near.iter_mut().zip(STEPS) {
+                *near = index.wrapping_add_signed((step.y * SECTOR + step.x) as isize);
+            }
         } else {
-            STEPS.map(|step| self.index(cell + step))
-        };
-        let open = near.map(|index| self.weights[index] != 0);
-        std::array::from_fn(|i| if open[i] & (i < 4 || open[i % 4] & open[(i + 1) % 4]) { near[i] } else { 0 })
+            for (near, step) in near.iter_mut().zip(STEPS) {
+                *near = self.index(cell + step);
+            }
+        }
+        for step in 0..8 {
+            let cuts_corner = step >= 4 && (near[step % 4] == 0) | (near[(step + 1) % 4] == 0);
+            if (self.weights[near[step]] == 0) | cuts_corner {
+                near[step] = 0;
+            }
+        }
+        near
     }
 
     #[inline]

@@ -93,11 +93,9 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies
     if moved.iter().map(|rows| rows.len()).sum::<usize>() * FEW_TO_ONE > units.roster.len()
         && let Ok(tables) = bodies.contiguous_iter_mut()
     {
-        let is_plain = *frame == Frame::default();
-        let shown = |row: usize| if is_plain { units.bodies[row] } else { frame.body_to_world(&units.bodies[row]) };
         for (ids, mut bodies) in tables {
-            let pairs = ids.par_iter().zip(bodies.bypass_change_detection()).with_min_len(JOB_BODIES);
-            pairs.for_each(|(&id, body)| *body = units.roster.row(id).map_or(*body, shown));
+            let jobs = ids.par_chunks(JOB_BODIES).zip(bodies.bypass_change_detection().par_chunks_mut(JOB_BODIES));
+            jobs.for_each(|(ids, bodies)| copy_bodies(engine, frame, ids, bodies));
         }
         return;
     }
@@ -105,5 +103,16 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies
         if let Some((_, mut body)) = entities.get(units.roster.id(row)).and_then(|entity| bodies.get_mut(entity).ok()) {
             *body.bypass_change_detection() = frame.body_to_world(&units.bodies[row]);
         }
+    }
+}
+
+/// Rows are in another order than entities, and the cache misses overlap only while this loop is short.
+fn copy_bodies(engine: &Engine, frame: &Frame, ids: &[UnitId], bodies: &mut [Body]) {
+    let units = &engine.state().units;
+    let copies = ids.iter().zip(bodies).filter_map(|(&id, body)| Some((&units.bodies[units.roster.row(id)?], body)));
+    if *frame == Frame::default() {
+        copies.for_each(|(body, copy)| *copy = *body);
+    } else {
+        copies.for_each(|(body, copy)| *copy = frame.body_to_world(body));
     }
 }

@@ -61,9 +61,15 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     let PathsStage { followers, routes, traffic, seen } = stage;
     let jobs = (followers.par_chunks_mut(JOB_UNITS), routes.par_chunks_mut(JOB_UNITS)).into_par_iter().enumerate();
     let requests = jobs.flat_map_iter(|(job, (followers, routes))| {
-        let units = (job * JOB_UNITS..).zip(followers.iter_mut().zip(routes));
-        let awake = units.filter(|&(row, _)| !seen.sleep.is_asleep(row));
-        awake.filter_map(|(row, (follower, route))| Some((row, update(seen, traffic, row, follower, route)?)))
+        let mut requests = Vec::new();
+        for (row, (follower, route)) in (job * JOB_UNITS..).zip(followers.iter_mut().zip(routes)) {
+            if !seen.sleep.is_asleep(row)
+                && let Some(request) = update(seen, traffic, row, follower, route)
+            {
+                requests.push((row, request));
+            }
+        }
+        requests
     });
     let requests: Vec<(usize, Request)> = requests.collect();
     traffic.stranded.clear();

@@ -30,8 +30,15 @@ pub(super) fn run(state: &mut State) {
         surroundings: &units.surroundings,
     };
     let jobs = units.steering.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, steering)| {
-        let awake = (job * JOB_UNITS..).zip(steering).filter(|&(row, _)| !units.sleep.is_asleep(row));
-        awake.filter_map(|(row, steering)| Some((row, steer(steering, &inputs.situation(row))?)))
+        let mut milestones = Vec::new();
+        for (row, steering) in (job * JOB_UNITS..).zip(steering) {
+            if !units.sleep.is_asleep(row)
+                && let Some(milestone) = steer(steering, &inputs.situation(row))
+            {
+                milestones.push((row, milestone));
+            }
+        }
+        milestones
     });
     state.arrivals.clear();
     for (row, milestone) in jobs.collect::<Vec<_>>() {
