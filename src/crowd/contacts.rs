@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::agent::{STEP_SECONDS, are_enemies};
 use super::layout::Layout;
 use super::neighbors::{Nearest, SLOT_MASK};
-use super::records::{Disc, IDLE, Intent};
+use super::records::{Disc, IDLE};
 use super::rows::BLOCK;
 use super::simd::set_bits;
 use super::solve::Solved;
@@ -112,9 +112,9 @@ impl Contacts {
             self.each_band(|band, _, discs| band.relax(discs));
         }
         self.each_band(|_, first, discs| {
-            let starts = layout.positions[first..].iter().zip(&layout.intents[first..]);
-            for (disc, (&from, intent)) in discs.iter_mut().zip(starts) {
-                let limit = longest_step(intent);
+            let speeds = solved[first / BLOCK..].iter().flat_map(|block| &block.max_speeds);
+            for ((disc, &from), &max_speed) in discs.iter_mut().zip(&layout.positions[first..]).zip(speeds) {
+                let limit = longest_step(max_speed);
                 if centre(disc).distance_squared(from) > limit * limit {
                     move_to(disc, from.move_towards(centre(disc), limit));
                 }
@@ -137,8 +137,8 @@ impl Contacts {
 }
 
 #[inline]
-fn longest_step(intent: &Intent) -> f32 {
-    intent.max_speed() * (MAX_OVERSPEED * STEP_SECONDS)
+fn longest_step(max_speed: f32) -> f32 {
+    max_speed * (MAX_OVERSPEED * STEP_SECONDS)
 }
 
 fn blocks_of_band(first: usize, solved: &[Solved]) -> Range<usize> {
@@ -155,7 +155,7 @@ impl Band {
         self.fences.clear();
         for slot in slots_near_walls(first, solved) {
             let body = &layout.bodies[slot];
-            let reach = body.radius() + longest_step(&layout.intents[slot]);
+            let reach = body.radius() + longest_step(layout.intents[slot].max_speed());
             let grid = layout.intents[slot].walls(grids);
             self.fences.extend(grid.walls_near(body.position(), reach).map(|wall| Fence {
                 disc: (slot - first) as u32,
@@ -171,31 +171,29 @@ impl Band {
         self.straddling.clear();
         self.bumped.clear();
         for block in blocks_of_band(first, solved) {
-            for (rank, &lanes) in solved[block].touching.iter().enumerate() {
-                for lane in set_bits(lanes) {
-                    let slot = block * BLOCK + lane;
-                    let other = (nearest[block].keys[rank][lane] & SLOT_MASK) as usize;
-                    let a @ [.., radius, _] = discs[slot];
-                    let b @ [.., other_radius, other_mobility] = discs[other];
-                    let distance_squared = centre(&a).distance_squared(centre(&b));
-                    let width = radius + other_radius;
-                    if distance_squared > (width + WATCHED_GAP).powi(2) {
-                        continue;
-                    }
-                    let moved = moved_if_enemies(layout, [slot, other]);
-                    if other_mobility == 0.0
-                        && moved.is_none()
-                        && layout.intents[other].is_passive()
-                        && distance_squared < (width - 0.002).powi(2)
-                    {
-                        self.bumped.push(other as u32);
-                    }
-                    if other / BAND_SLOTS == first / BAND_SLOTS {
-                        let discs = [slot - first, other - first].map(|index| index as u32);
-                        if moved.is_some() { self.enemies.push(Pair { discs, moved }) } else { self.pairs.push(discs) }
-                    } else {
-                        self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
-                    }
+            for (rank, lane) in solved[block].touching.iter() {
+                let slot = block * BLOCK + lane;
+                let other = (nearest[block].keys[rank][lane] & SLOT_MASK) as usize;
+                let a @ [.., radius, _] = discs[slot];
+                let b @ [.., other_radius, other_mobility] = discs[other];
+                let distance_squared = centre(&a).distance_squared(centre(&b));
+                let width = radius + other_radius;
+                if distance_squared > (width + WATCHED_GAP).powi(2) {
+                    continue;
+                }
+                let moved = moved_if_enemies(layout, [slot, other]);
+                if other_mobility == 0.0
+                    && moved.is_none()
+                    && layout.intents[other].is_passive()
+                    && distance_squared < (width - 0.002).powi(2)
+                {
+                    self.bumped.push(other as u32);
+                }
+                if other / BAND_SLOTS == first / BAND_SLOTS {
+                    let discs = [slot - first, other - first].map(|index| index as u32);
+                    if moved.is_some() { self.enemies.push(Pair { discs, moved }) } else { self.pairs.push(discs) }
+                } else {
+                    self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
                 }
             }
         }

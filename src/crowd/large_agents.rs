@@ -11,10 +11,14 @@ const NOTICE_GAP: f32 = 1.5;
 /// An unstoppable agent is seen as far away as it travels in this time.
 const NOTICE_SECONDS: f32 = 1.5;
 
+pub(super) fn are_present(layout: &Layout) -> bool {
+    layout.extremes.greatest_radius > LARGE_RATIO * layout.extremes.least_radius || layout.extremes.any_unstoppable
+}
+
 /// Adds each large agent to the lists of the agents around it. Each agent keeps the two nearest.
 pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
     let large_radius = LARGE_RATIO * layout.extremes.least_radius;
-    if layout.extremes.greatest_radius <= large_radius && !layout.extremes.any_unstoppable {
+    if !are_present(layout) {
         return;
     }
     for (slot, large) in layout.bodies.iter().enumerate().filter(|&(slot, _)| layout.holds_agent(slot)) {

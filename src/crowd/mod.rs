@@ -27,6 +27,7 @@ mod intake;
 mod large_agents;
 mod layout;
 mod linear_program;
+mod neighborhood;
 mod neighbors;
 mod records;
 pub mod reference;
@@ -36,6 +37,7 @@ mod simd;
 mod sleepers;
 mod solve;
 mod transpose;
+mod walkers;
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -85,7 +87,8 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.find_neighbors(agents);
+        self.begin().add(agents, |&agent| agent);
+        self.sort(true);
         self.finish_step(&[grid]);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
@@ -102,12 +105,17 @@ impl Crowd {
     /// There is one grid of walls for all, or one for each class.
     pub(crate) fn advance(&mut self, grids: &[&Grid], step: u32) {
         self.steps = step;
-        self.search(false);
+        self.sort(false);
         self.finish_step(grids);
     }
 
     fn finish_step(&mut self, grids: &[&Grid]) {
-        self.solve(grids);
+        // Each job solves while its lists are still in the cache, unless large agents must first join the lists.
+        let has_lists = large_agents::are_present(&self.layout);
+        if has_lists {
+            self.search();
+        }
+        self.solve(grids, has_lists);
         self.contacts.advance(&self.layout, &self.nearest, &self.solved, grids);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
         let slots = || self.layout.slot_of_agent.par_iter().with_min_len(4096).map(|&slot| slot as usize);
@@ -135,33 +143,35 @@ impl Crowd {
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
         self.begin().add(agents, |&agent| agent);
-        self.search(true);
+        self.sort(true);
+        self.search();
     }
 
-    fn search(&mut self, by_id: bool) {
+    fn sort(&mut self, by_id: bool) {
         let intake = &mut self.layout.intake;
         assert!(intake.waking() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
         intake.add_sleepers(self.sleepers.near(intake.packed()));
         self.layout.rebuild(by_id);
+        neighbors::resize(&self.layout, &mut self.nearest);
+    }
+
+    fn search(&mut self) {
         neighbors::search(self.simd, &self.layout, &mut self.nearest);
         large_agents::introduce(&self.layout, &mut self.nearest);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
     pub fn choose_velocities(&mut self, grid: &Grid) {
-        self.solve(&[grid]);
+        self.solve(&[grid], true);
     }
 
-    fn solve(&mut self, grids: &[&Grid]) {
-        solve::solve(
-            self.simd,
-            &self.layout,
-            &self.nearest,
-            grids,
-            self.steps,
-            &mut self.solved,
-            &mut self.contacts.discs,
-        );
+    fn solve(&mut self, grids: &[&Grid], has_lists: bool) {
+        let step = solve::Step { simd: self.simd, layout: &self.layout, grids, number: self.steps };
+        step.solve(&mut self.nearest, &mut self.solved, &mut self.contacts.discs, |job, nearest| {
+            if !has_lists {
+                neighbors::search_job(step.simd, step.layout, job, nearest);
+            }
+        });
     }
 
     /// The ids of those whom the agent at `index` of the last search avoids, nearest first.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
-use super::simd::{SimdLevel, Vec2s, greater, lesser};
+use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, first_bits, greater, lesser, set_bits};
 use super::transpose::gather;
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
@@ -28,6 +28,8 @@ const MAX_RANGE: f32 = 300.0;
 const GREATEST_KEYED: f32 = 131_000.0;
 /// Candidates that are sorted together before they are merged into the lists.
 const BATCH: usize = 8;
+/// Blocks in one job for the thread pool.
+pub(super) const JOB_BLOCKS: usize = 32;
 
 /// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then large agents.
 #[derive(Debug, Clone)]
@@ -59,124 +61,180 @@ pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
     (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK | slot as u32
 }
 
-pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut Vec<Nearest>) {
-    nearest.resize(
-        layout.bodies.len() / BLOCK,
-        Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, large_ranks: 0 },
-    );
-    nearest.par_iter_mut().with_min_len(16).enumerate().for_each(|(block, nearest)| {
-        if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
-            dispatch!(simd.level, simd => search_block::<_, USUAL_NEIGHBORS>(simd, layout, block, nearest));
-        } else {
-            dispatch!(simd.level, simd => search_block::<_, { MAX_NEIGHBORS as usize }>(simd, layout, block, nearest));
-        }
-    });
+/// Makes room for the lists of a layout.
+pub(super) fn resize(layout: &Layout, nearest: &mut Vec<Nearest>) {
+    let empty = Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, large_ranks: 0 };
+    nearest.resize(layout.bodies.len() / BLOCK, empty);
 }
 
+pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut [Nearest]) {
+    nearest.par_chunks_mut(JOB_BLOCKS).enumerate().for_each(|(job, nearest)| search_job(simd, layout, job, nearest));
+}
+
+/// Fills the lists of one job's blocks.
+pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, nearest: &mut [Nearest]) {
+    let first = job * JOB_BLOCKS * BLOCK;
+    if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
+        dispatch!(simd.level, simd => search_blocks::<_, USUAL_NEIGHBORS>(simd, layout, first, nearest));
+    } else {
+        dispatch!(simd.level, simd => search_blocks::<_, { MAX_NEIGHBORS as usize }>(simd, layout, first, nearest));
+    }
+}
+
+/// Fills the lists of the blocks that begin at slot `first`.
 #[inline(always)]
-fn search_block<S: Simd, const K: usize>(simd: S, layout: &Layout, block: usize, nearest: &mut Nearest) {
-    nearest.ordinary_ranks = K;
-    nearest.large_ranks = 0;
-    for lane in (0..BLOCK).step_by(S::f32s::LEN) {
-        let keys = search_vector::<S, K>(simd, layout, block * BLOCK + lane);
-        for (rank, keys) in keys.iter().enumerate() {
-            keys.store_slice(&mut nearest.keys[rank][lane..lane + S::f32s::LEN]);
+fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: usize, nearest: &mut [Nearest]) {
+    let lanes = S::f32s::LEN;
+    let mut searches = Vec::with_capacity(GROUP_VECTORS);
+    for blocks in nearest.chunks_mut(GROUP_VECTORS * lanes / BLOCK) {
+        searches.clear();
+        for _ in 0..blocks.len() * BLOCK / lanes {
+            searches.push(Search::<S, K>::new(simd, layout, first));
+            first += lanes;
+        }
+        search_group(layout, &mut searches);
+        for (block, searches) in blocks.iter_mut().zip(searches.chunks(BLOCK / lanes)) {
+            block.ordinary_ranks = K;
+            block.large_ranks = 0;
+            for (vector, search) in searches.iter().enumerate() {
+                search.store(block, vector * lanes);
+            }
         }
     }
 }
 
+/// Visits ever farther rows, until no lane of any vector reaches further.
 #[inline(always)]
-fn search_vector<S: Simd, const K: usize>(simd: S, layout: &Layout, first: usize) -> [S::u32s; K] {
-    let bodies = &layout.bodies[first..][..S::f32s::LEN];
-    let intents = &layout.intents[first..][..S::f32s::LEN];
-    let [x, y, _, _, radius, ..] = gather(simd, |lane| &bodies[lane].0);
-    let [_, _, speed, distance, _, _, _, flags] = gather(simd, |lane| &intents[lane].0);
-    let zero = S::f32s::splat(simd, 0.0);
-    let nobody = S::u32s::splat(simd, NOBODY);
-    // However short-sighted an agent is, it must find those it may touch.
-    let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
-    let range = range.simd_lt(MAX_RANGE).select(range, S::f32s::splat(simd, MAX_RANGE));
-    let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, zero);
-    // Lists start full of this key, so nobody out of range gets in.
-    let out_of_range = (range_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK;
-    let searchers = Searchers {
-        position: Vec2s::<S> { x, y },
-        slots: S::u32s::from_fn(simd, |lane| (first + lane) as u32),
-        layout,
-    };
-    let home = layout.rows.row_of_slot(first);
-
-    let mut best = [out_of_range; K];
-    if let Some(span) = searchers.span(home, range_squared, true) {
-        searchers.visit::<K, true>(span, &mut best);
+fn search_group<S: Simd, const K: usize>(layout: &Layout, searches: &mut [Search<S, K>]) {
+    for search in searches.iter_mut() {
+        search.visit::<true>(layout);
     }
+    let mut open = first_bits(searches.len());
     for rows_away in 1..ROWS {
-        // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
-        let farthest = S::f32s::from_bits((best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
-        let reach_squared = lesser::<S>(farthest, range_squared);
-        // Both are looked up before either is visited, so that the two waits overlap.
-        let north = searchers.span(home.wrapping_sub(rows_away), reach_squared, false);
-        let south = searchers.span(home + rows_away, reach_squared, false);
-        if north.is_none() && south.is_none() {
+        for vector in set_bits(open) {
+            let is_done = !searches[vector].find_spans(layout, rows_away);
+            open ^= u16::from(is_done) << vector;
+        }
+        if open == 0 {
             break;
         }
-        for span in [north, south] {
-            searchers.visit::<K, false>(span.unwrap_or_default(), &mut best);
+        for vector in set_bits(open) {
+            searches[vector].visit::<false>(layout);
         }
     }
-    for key in &mut best {
-        *key = key.simd_lt(out_of_range).select(*key, nobody);
-    }
-    best
 }
 
-/// The agents in the lanes of one vector.
-struct Searchers<'a, S: Simd> {
+/// The search of the agents in the lanes of one vector.
+struct Search<S: Simd, const K: usize> {
     position: Vec2s<S>,
-    slots: S::u32s,
-    layout: &'a Layout,
+    range_squared: S::f32s,
+    best: [S::u32s; K],
+    first_slot: usize,
+    home_row: usize,
+    /// The slots to visit next, in whole batches.
+    spans: [Range<usize>; 2],
 }
 
-impl<S: Simd> Searchers<'_, S> {
-    /// The slots of a row that some lane may reach, in whole batches. `None` if no lane reaches the row.
+impl<S: Simd, const K: usize> Search<S, K> {
+    /// A search that is about to visit its home row.
     #[inline(always)]
-    fn span(&self, row: usize, reach_squared: S::f32s, is_home: bool) -> Option<Range<usize>> {
-        let simd = reach_squared.token();
-        let Vec2s { x, y } = self.position;
-        let zero = S::f32s::splat(simd, 0.0);
-        let gap = (y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
-        let gap = if is_home { zero } else { greater::<S>(gap, zero) };
-        let width_squared = reach_squared - gap * gap;
-        let reaches = width_squared.simd_gt(zero);
-        if row >= ROWS || !reaches.any_true() {
-            return None;
+    fn new(simd: S, layout: &Layout, first_slot: usize) -> Self {
+        let bodies = &layout.bodies[first_slot..][..S::f32s::LEN];
+        let intents = &layout.intents[first_slot..][..S::f32s::LEN];
+        let [x, y, _, _, radius, ..] = gather(simd, |lane| &bodies[lane].0);
+        let [_, _, speed, distance, _, _, _, flags] = gather(simd, |lane| &intents[lane].0);
+        // However short-sighted an agent is, it must find those it may touch.
+        let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
+        let range = lesser::<S>(range, S::f32s::splat(simd, MAX_RANGE));
+        let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, S::f32s::splat(simd, 0.0));
+        let home_row = layout.rows.row_of_slot(first_slot);
+        Self {
+            position: Vec2s { x, y },
+            range_squared,
+            // Lists start full of this key, so nobody out of range gets in.
+            best: [least_key::<S>(range_squared); K],
+            first_slot,
+            home_row,
+            spans: [span::<S>(layout, home_row, x, range_squared), 0..0],
         }
-        let width = width_squared.sqrt() + 0.01;
-        let west = reaches.select(x - width, S::f32s::splat(simd, f32::MAX)).reduce_min();
-        let east = reaches.select(x + width, S::f32s::splat(simd, f32::MIN)).reduce_max();
-        Some(self.layout.rows.span_in_batches(row, west, east, BATCH))
     }
 
-    /// Merges the agents of a span into the lists. In the `HOME` row each lane must skip itself.
+    /// Chooses what to visit so many rows to the north and south. Tells whether any lane reaches that far.
     #[inline(always)]
-    fn visit<const K: usize, const HOME: bool>(&self, span: Range<usize>, best: &mut [S::u32s; K]) {
-        let simd = self.slots.token();
-        let mut slot = S::u32s::splat(simd, span.start as u32);
+    fn find_spans(&mut self, layout: &Layout, rows_away: usize) -> bool {
+        // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
+        let farthest = S::f32s::from_bits((self.best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
+        let reach_squared = lesser::<S>(farthest, self.range_squared);
+        let rows = [self.home_row.wrapping_sub(rows_away), self.home_row + rows_away];
+        let north = self.width_squared(rows[0], reach_squared);
+        let south = self.width_squared(rows[1], reach_squared);
+        if !(north.simd_gt(0.0) | south.simd_gt(0.0)).any_true() {
+            return false;
+        }
+        self.spans[0] = span::<S>(layout, rows[0], self.position.x, north);
+        self.spans[1] = span::<S>(layout, rows[1], self.position.x, south);
+        true
+    }
+
+    /// The square of how far east and west each lane reaches in a row.
+    #[inline(always)]
+    fn width_squared(&self, row: usize, reach_squared: S::f32s) -> S::f32s {
+        let zero = S::f32s::splat(reach_squared.token(), 0.0);
+        if row >= ROWS {
+            return zero;
+        }
+        let gap = (self.position.y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
+        let gap = greater::<S>(gap, zero);
+        reach_squared - gap * gap
+    }
+
+    /// Merges the agents of the spans into the lists. In the `HOME` row each lane must skip itself.
+    #[inline(always)]
+    fn visit<const HOME: bool>(&mut self, layout: &Layout) {
+        let simd = self.range_squared.token();
         let nobody = S::u32s::splat(simd, NOBODY);
-        for others in self.layout.positions[span].as_chunks::<BATCH>().0 {
-            let mut keys = [nobody; BATCH];
-            for (key, other) in keys.iter_mut().zip(others) {
-                let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
-                let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
-                *key = biased << 5 & !SLOT_MASK | slot;
-                if HOME {
-                    *key = slot.simd_ne(self.slots).select(*key, nobody);
+        let own_slots = S::u32s::from_fn(simd, |lane| lane as u32) + self.first_slot as u32;
+        for span in &self.spans[..if HOME { 1 } else { 2 }] {
+            let mut slot = S::u32s::splat(simd, span.start as u32);
+            for others in layout.positions[span.clone()].as_chunks::<BATCH>().0 {
+                let mut keys = [nobody; BATCH];
+                for (key, other) in keys.iter_mut().zip(others) {
+                    let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
+                    let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
+                    *key = biased << 5 & !SLOT_MASK | slot;
+                    if HOME {
+                        *key = slot.simd_eq(own_slots).select(nobody, *key);
+                    }
+                    slot += 1;
                 }
-                slot += 1;
+                merge::<S, K>(&mut self.best, keys);
             }
-            merge::<S, K>(best, keys);
         }
     }
+
+    #[inline(always)]
+    fn store(&self, block: &mut Nearest, first_lane: usize) {
+        let out_of_range = least_key::<S>(self.range_squared);
+        let nobody = S::u32s::splat(out_of_range.token(), NOBODY);
+        for (keys, rank) in self.best.iter().zip(&mut block.keys) {
+            keys.simd_eq(out_of_range).select(nobody, *keys).store_slice(&mut rank[first_lane..][..S::f32s::LEN]);
+        }
+    }
+}
+
+#[inline(always)]
+fn least_key<S: Simd>(distance_squared: S::f32s) -> S::u32s {
+    (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK
+}
+
+/// The slots of a row that some lane may reach, in whole batches.
+#[inline(always)]
+fn span<S: Simd>(layout: &Layout, row: usize, x: S::f32s, width_squared: S::f32s) -> Range<usize> {
+    let reaches = width_squared.simd_gt(0.0);
+    let width = width_squared.sqrt() + 0.01;
+    let west = reaches.select(x - width, S::f32s::splat(x.token(), f32::MAX)).reduce_min();
+    let east = reaches.select(x + width, S::f32s::splat(x.token(), f32::MIN)).reduce_max();
+    layout.rows.span_in_batches(row.min(ROWS - 1), west, east, BATCH)
 }
 
 #[inline(always)]

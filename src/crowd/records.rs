@@ -7,6 +7,9 @@ use crate::map::Grid;
 
 pub(super) const IDLE: u32 = 1 << 31;
 pub(super) const LONER: u32 = 1 << 30;
+pub(super) const NEIGHBOR_COUNT: u32 = 0xFF;
+/// One of these bits is set if the interval is more than a step.
+pub(super) const LONG_INTERVAL: u32 = 0xFE00;
 pub(super) const PASSIVE: u32 = 1 << 16;
 pub(super) const QUEUEING: u32 = 1 << 17;
 /// Asleep or retreating, which its neighbours may have to act on.

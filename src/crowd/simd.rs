@@ -5,6 +5,11 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{Level, prelude::*};
+use glam::Vec2;
+
+/// So many vectors take each stage of their work together. Within a vector each stage waits for the one before, so
+/// this is what keeps the processor busy. A `u16` has a bit for each.
+pub(super) const GROUP_VECTORS: usize = 16;
 
 /// An instruction set that this processor can run. All give the same results.
 #[derive(Debug, Clone, Copy)]
@@ -50,6 +55,17 @@ pub(super) struct Vec2s<S: Simd> {
 }
 
 impl<S: Simd> Vec2s<S> {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec2 {
+        Vec2::new(self.x[lane], self.y[lane])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vec2) {
+        self.x[lane] = vector.x;
+        self.y[lane] = vector.y;
+    }
+
     #[inline(always)]
     pub fn dot(self, other: Self) -> S::f32s {
         self.x * other.x + self.y * other.y
@@ -101,9 +117,16 @@ pub(super) fn greater<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
     a.simd_gt(b).select(a, b)
 }
 
-/// The lanes of a bit mask, in order.
+/// A mask of so many bits.
 #[inline(always)]
-pub(super) fn set_bits(mut mask: u16) -> impl Iterator<Item = usize> {
+pub(super) fn first_bits(count: usize) -> u16 {
+    ((1u32 << count) - 1) as u16
+}
+
+/// The places of the set bits of a mask, in order.
+#[inline(always)]
+pub(super) fn set_bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut mask = mask.into();
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
