@@ -42,12 +42,12 @@ pub(crate) fn sort_key(position: Vec2) -> u32 {
 
 #[inline]
 fn row_of(y: f32) -> usize {
-    (y / ROW_HEIGHT).clamp(0.0, (ROWS - 1) as f32) as i32 as usize
+    usize::from((y / ROW_HEIGHT) as u16).min(ROWS - 1)
 }
 
 #[inline]
 fn column_of(x: f32) -> u16 {
-    (x * COLUMNS_PER_METRE).clamp(0.0, (COLUMNS - 1) as f32) as u16
+    ((x * COLUMNS_PER_METRE) as u16).min(COLUMNS as u16 - 1)
 }
 
 #[derive(Debug, Clone, Copy, Default)]
