@@ -29,6 +29,7 @@ mod layout;
 mod linear_program;
 mod neighborhood;
 mod neighbors;
+mod programs;
 mod records;
 pub mod reference;
 mod rows;

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::agent::WALL_HORIZON_SECONDS;
 use super::layout::Layout;
-use super::linear_program::{Plane, Programs};
+use super::linear_program::Plane;
 use super::neighborhood::{Neighborhood, Touching};
 use super::neighbors::{JOB_BLOCKS, Nearest};
+use super::programs::Programs;
 use super::records::Disc;
 use super::reference;
 use super::rows::BLOCK;
@@ -29,6 +30,7 @@ pub(super) struct Solved {
     /// A bit for each lane that may come to touch a wall in this step.
     pub near_wall: u16,
     pub touching: Touching,
+    /// For the contacts, which then need not read the intents again.
     pub max_speeds: [f32; BLOCK],
     pub sensed: [Sensed; BLOCK],
 }
