@@ -112,12 +112,9 @@ impl Contacts {
             self.each_band(|band, _, discs| band.relax(discs));
         }
         self.each_band(|_, first, discs| {
-            let speeds = solved[first / BLOCK..].iter().flat_map(|block| &block.max_speeds);
-            for ((disc, &from), &max_speed) in discs.iter_mut().zip(&layout.positions[first..]).zip(speeds) {
-                let limit = longest_step(max_speed);
-                if centre(disc).distance_squared(from) > limit * limit {
-                    move_to(disc, from.move_towards(centre(disc), limit));
-                }
+            let blocks = discs.as_chunks_mut::<BLOCK>().0.iter_mut().zip(layout.positions[first..].as_chunks().0);
+            for ((discs, starts), solved) in blocks.zip(&solved[first / BLOCK..]) {
+                limit_steps(discs, starts, &solved.max_speeds);
             }
             for slot in slots_near_walls(first, solved) {
                 let from = layout.positions[slot];
@@ -139,6 +136,18 @@ impl Contacts {
 #[inline]
 fn longest_step(max_speed: f32) -> f32 {
     max_speed * (MAX_OVERSPEED * STEP_SECONDS)
+}
+
+/// Draws back those that were pushed too far.
+#[inline]
+fn limit_steps(discs: &mut [Disc; BLOCK], starts: &[Vec2; BLOCK], max_speeds: &[f32; BLOCK]) {
+    let is_too_far =
+        |lane: usize| centre(&discs[lane]).distance_squared(starts[lane]) > longest_step(max_speeds[lane]).powi(2);
+    let lanes = (0..BLOCK).fold(0u16, |lanes, lane| lanes | u16::from(is_too_far(lane)) << lane);
+    for lane in set_bits(lanes) {
+        let limited = starts[lane].move_towards(centre(&discs[lane]), longest_step(max_speeds[lane]));
+        move_to(&mut discs[lane], limited);
+    }
 }
 
 fn blocks_of_band(first: usize, solved: &[Solved]) -> Range<usize> {
@@ -171,7 +180,7 @@ impl Band {
         self.straddling.clear();
         self.bumped.clear();
         for block in blocks_of_band(first, solved) {
-            for (rank, lane) in solved[block].touching.iter() {
+            solved[block].touching.each(|rank, lane| {
                 let slot = block * BLOCK + lane;
                 let other = (nearest[block].keys[rank][lane] & SLOT_MASK) as usize;
                 let a @ [.., radius, _] = discs[slot];
@@ -179,7 +188,7 @@ impl Band {
                 let distance_squared = centre(&a).distance_squared(centre(&b));
                 let width = radius + other_radius;
                 if distance_squared > (width + WATCHED_GAP).powi(2) {
-                    continue;
+                    return;
                 }
                 let moved = moved_if_enemies(layout, [slot, other]);
                 if other_mobility == 0.0
@@ -195,7 +204,7 @@ impl Band {
                 } else {
                     self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
                 }
-            }
+            });
         }
         self.unsettled = !(self.pairs.is_empty() && self.enemies.is_empty());
     }

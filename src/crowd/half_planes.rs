@@ -3,10 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::agent::{
-    COURSE_UNIT, EQUAL_RATIO, FOLLOWER_SHARE, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, NEGLIGIBLE_SHARE, SAME_WAY,
-    STEP_SECONDS, TOUCHING,
+    COURSE_UNIT, EQUAL_RATIO, FOLLOWER_SHARE, IDLE_HORIZON_SHARE, MATE_HORIZON_SHARE, SAME_WAY, STEP_SECONDS, TOUCHING,
 };
-use super::linear_program::Plane;
 use super::records::{IDLE, LONER, TEAM};
 use super::simd::{Vec2s, lesser};
 
@@ -46,18 +44,19 @@ impl<S: Simd> Bodies<S> {
         }
     }
 
-    /// Positive where the other is in front on the same way, negative where it is behind, and else zero.
+    /// Positive where the other, who is at `offset`, is in front on the same way, negative where it is behind, and else
+    /// zero.
     #[inline(always)]
-    fn lead_of(&self, other: &Self) -> S::f32s {
-        let lead = (other.position - self.position).dot(self.course + other.course);
+    fn lead_of(&self, other: &Self, offset: Vec2s<S>) -> S::f32s {
+        let lead = offset.dot(self.course + other.course);
         let alignment = self.course.dot(other.course);
         (alignment.simd_gt(SAME_WAY) & alignment.simd_ne(0.0)).select(lead, S::f32s::splat(lead.token(), 0.0))
     }
 
     /// Each lane's mobility towards another agent. Of two equals, the one in front goes first.
     #[inline(always)]
-    fn mobility_towards(&self, other: &Self) -> S::f32s {
-        let lead = self.lead_of(other);
+    pub fn mobility_towards(&self, other: &Self, offset: Vec2s<S>) -> S::f32s {
+        let lead = self.lead_of(other, offset);
         let equals =
             self.mobility.simd_lt(other.mobility * EQUAL_RATIO) & other.mobility.simd_lt(self.mobility * EQUAL_RATIO);
         let changed = lead.simd_gt(0.0).select(self.mobility * FOLLOWER_SHARE, self.mobility * (1.0 / FOLLOWER_SHARE));
@@ -66,7 +65,7 @@ impl<S: Simd> Bodies<S> {
 
     /// One that is on the move does all the avoiding of one that is idle. Otherwise they share it.
     #[inline(always)]
-    fn share_against_enemy(&self, other: &Self) -> S::f32s {
+    pub fn share_against_enemy(&self, other: &Self) -> S::f32s {
         let half = S::f32s::splat(self.radius.token(), 0.5);
         let share = (other.team & IDLE).simd_ne(0).select(half + half, half);
         (self.team & IDLE).simd_ne(0).select(share - half, share)
@@ -82,7 +81,7 @@ impl<S: Simd> Bodies<S> {
         let ahead = offset.dot(self.course);
         let is_in_line = half_chord_squared.simd_gt(0.0)
             & ahead.simd_gt(0.0)
-            & self.lead_of(other).simd_gt(0.0)
+            & self.lead_of(other, offset).simd_gt(0.0)
             & self.course.dot(other.course).simd_gt(0.0);
         let free = ahead - half_chord_squared.sqrt();
         let speed = other.velocity.dot(self.course) + (free - QUEUE_GAP) * (1.0 / QUEUE_SECONDS);
@@ -100,89 +99,96 @@ impl<S: Simd> Bodies<S> {
         let least = (self.radius + other.radius) * (1.0 - SQUEEZE_SHARE);
         offset.dot(offset).simd_lt(least * least)
     }
-
-    #[inline(always)]
-    pub fn may_touch(&self, other: &Self) -> S::mask32s {
-        let offset = other.position - self.position;
-        let closing = self.velocity - other.velocity;
-        let reach = self.radius + other.radius + CONTACT_MARGIN;
-        let ahead = offset - closing * S::f32s::splat(reach.token(), STEP_SECONDS);
-        lesser::<S>(offset.dot(offset), ahead.dot(ahead)).simd_lt(reach * reach)
-    }
 }
 
 /// How each lane's agent looks at others.
+#[derive(Clone, Copy)]
 pub(super) struct Outlook<S: Simd> {
     pub inverse_horizon: S::f32s,
     pub personal_space: S::f32s,
 }
 
-/// What decides one half-plane.
-///
-/// A plane is a long chain of roots and divisions. The processor overlaps several such chains only in a short loop, so
-/// all of a vector's encounters are collected first.
+/// Where another agent is and how it moves, as seen from each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Encounter<S: Simd> {
-    offset: Vec2s<S>,
+    pub offset: Vec2s<S>,
+    pub distance_squared: S::f32s,
     closing: Vec2s<S>,
-    radius: S::f32s,
-    inverse_horizon: S::f32s,
-    /// How much of the avoiding falls to the lane's own agent. It is zero where the other is not heeded.
-    share: S::f32s,
+    /// The two radii together.
+    pub width: S::f32s,
 }
 
 impl<S: Simd> Encounter<S> {
     #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        let zero = S::f32s::splat(simd, 0.0);
-        let offset = Vec2s { x: zero, y: zero };
-        Self { offset, closing: offset, radius: zero, inverse_horizon: zero, share: zero }
+    pub fn new(me: &Bodies<S>, other: &Bodies<S>) -> Self {
+        let offset = other.position - me.position;
+        let closing = me.velocity - other.velocity;
+        Self { offset, distance_squared: offset.dot(offset), closing, width: me.radius + other.radius }
     }
 
-    /// `me` meets `other` in the lanes that `heeded` marks. `enemies` marks lanes too.
     #[inline(always)]
-    pub fn new(
-        me: &Bodies<S>,
-        outlook: &Outlook<S>,
-        other: &Bodies<S>,
-        heeded: S::mask32s,
-        enemies: Option<S::mask32s>,
-    ) -> Self {
-        let offset = other.position - me.position;
-        let distance_squared = offset.dot(offset);
+    pub fn may_touch(&self) -> S::mask32s {
+        let reach = self.width + CONTACT_MARGIN;
+        let ahead = self.offset - self.closing * S::f32s::splat(reach.token(), STEP_SECONDS);
+        self.distance_squared.simd_lt(reach * reach) | ahead.dot(ahead).simd_lt(reach * reach)
+    }
+}
+
+/// The relative velocities that lead to a collision within the horizon: a cone with a round cap.
+#[derive(Clone, Copy)]
+pub(super) struct Cone<S: Simd> {
+    radius: S::f32s,
+    inverse_horizon: S::f32s,
+}
+
+impl<S: Simd> Cone<S> {
+    #[inline(always)]
+    pub fn new(me: &Bodies<S>, outlook: &Outlook<S>, other: &Bodies<S>, encounter: &Encounter<S>) -> Self {
         let mates = me.is_mate_of(other);
         let either_idle = ((me.team | other.team) & IDLE).simd_ne(0);
         let inverse_horizon = outlook.inverse_horizon;
         let towards_stranger = either_idle.select(inverse_horizon * (1.0 / IDLE_HORIZON_SHARE), inverse_horizon);
         let inverse_horizon = mates.select(inverse_horizon * (1.0 / MATE_HORIZON_SHARE), towards_stranger);
-        let bodies = me.radius + other.radius;
-        let radius = mates.select(bodies, bodies + outlook.personal_space);
-        let radius = lesser::<S>(radius, distance_squared.sqrt() * TOUCHING);
-
-        let mobility = me.mobility_towards(other);
-        let mut share = mobility / (mobility + other.mobility);
-        if let Some(enemies) = enemies {
-            share = enemies.select(me.share_against_enemy(other), share);
-        }
-        let share = (heeded & distance_squared.simd_gt(1e-8)).select(share, S::f32s::splat(share.token(), 0.0));
-        Self { offset, closing: me.velocity - other.velocity, radius, inverse_horizon, share }
+        let radius = mates.select(encounter.width, encounter.width + outlook.personal_space);
+        Self { radius: lesser::<S>(radius, encounter.distance_squared.sqrt() * TOUCHING), inverse_horizon }
     }
 
-    /// The velocities that keep an agent, which now has `velocity`, clear of the other.
     #[inline(always)]
-    pub fn plane(&self, velocity: Vec2s<S>) -> Plane<S> {
-        let Self { offset, closing, radius, inverse_horizon, share } = *self;
-        let distance_squared = offset.dot(offset);
+    pub fn nearest_side(&self, encounter: &Encounter<S>) -> Side<S> {
+        let Self { radius, inverse_horizon } = *self;
+        let Encounter { offset, distance_squared, closing, .. } = *encounter;
         let from_cap = closing - offset * inverse_horizon;
         let along = from_cap.dot(offset);
         let from_cap_squared = from_cap.dot(from_cap);
-        let on_cap = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * from_cap_squared);
+        let is_cap = along.simd_lt(0.0) & (along * along).simd_gt(radius * radius * from_cap_squared);
         // One square root and one division serve whichever case each lane is in.
-        let root = on_cap.select(from_cap_squared, distance_squared - radius * radius).sqrt();
-        let leg = offset.perp().dot(from_cap).simd_ge(0.0).select(root, -root);
-        let outwards = Vec2s::select(on_cap, from_cap, offset.perp() * leg - offset * radius);
-        let normal = outwards * (S::f32s::splat(root.token(), 1.0) / on_cap.select(root, distance_squared));
-        let depth = on_cap.select(radius * inverse_horizon - root, -closing.dot(normal));
-        Plane { normal, offset: normal.dot(velocity) + share * depth }.only_in(share.simd_ge(NEGLIGIBLE_SHARE))
+        let length_squared = is_cap.select(from_cap_squared, distance_squared - radius * radius);
+        Side { from_cap, is_cap, is_left: offset.perp().dot(from_cap).simd_ge(0.0), length_squared }
     }
+
+    /// The way out of the cone through a side, whose length is `root`.
+    #[inline(always)]
+    pub fn normal(&self, encounter: &Encounter<S>, side: &Side<S>, root: S::f32s) -> Vec2s<S> {
+        let Side { from_cap, is_cap, is_left, .. } = *side;
+        let offset = encounter.offset;
+        let leg = is_left.select(root, -root);
+        let outwards = Vec2s::select(is_cap, from_cap, offset.perp() * leg - offset * self.radius);
+        outwards * (S::f32s::splat(root.token(), 1.0) / is_cap.select(root, encounter.distance_squared))
+    }
+
+    /// How far the relative velocity must move along the `normal` to leave the cone.
+    #[inline(always)]
+    pub fn depth(&self, encounter: &Encounter<S>, side: &Side<S>, root: S::f32s, normal: Vec2s<S>) -> S::f32s {
+        side.is_cap.select(self.radius * self.inverse_horizon - root, -encounter.closing.dot(normal))
+    }
+}
+
+/// The part of a cone's outline that is nearest to the relative velocity: its cap or one of its legs.
+#[derive(Clone, Copy)]
+pub(super) struct Side<S: Simd> {
+    from_cap: Vec2s<S>,
+    is_cap: S::mask32s,
+    is_left: S::mask32s,
+    /// That of `from_cap`, or that of a leg.
+    pub length_squared: S::f32s,
 }

@@ -1,10 +1,12 @@
 //! The neighbours of one vector of agents, in lanes, and what the solver asks about them.
 //!
-//! Each question is a short loop of its own, which keeps its values in registers and lets its turns overlap.
+//! A half-plane is a long chain of roots and divisions, and the processor overlaps the turns of a loop only if they are
+//! short. So each step is a loop of its own over the ranks.
 
 use fearless_simd::prelude::*;
 
-use super::half_planes::{Bodies, Encounter};
+use super::agent::NEGLIGIBLE_SHARE;
+use super::half_planes::{Bodies, Cone, Encounter, Outlook, Side};
 use super::layout::Layout;
 use super::linear_program::Plane;
 use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
@@ -17,88 +19,121 @@ use super::walkers::Walkers;
 
 /// For each rank and each lane of a block, a bit that tells whether the two may touch in this step.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Touching([u64; (RANKS * BLOCK).div_ceil(WORD_BITS)]);
+pub(super) struct Touching([u16; RANKS.next_multiple_of(WORD_RANKS)]);
 
-const WORD_BITS: usize = u64::BITS as usize;
+/// So many ranks are read as one word.
+const WORD_RANKS: usize = u64::BITS as usize / BLOCK;
+/// Agents whose squared distance is under this many square metres have no direction to part in.
+const COINCIDENT: f32 = 1e-8;
 
 impl Touching {
-    #[inline(always)]
-    fn mark(&mut self, rank: usize, first_lane: usize, lanes: u64) {
-        let first_bit = rank * BLOCK + first_lane;
-        self.0[first_bit / WORD_BITS] |= lanes << (first_bit % WORD_BITS);
-    }
-
-    /// The rank and lane of each bit, by rank.
+    /// Visits the rank and lane of each bit, by rank.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
-        let words = self.0.iter().enumerate();
-        let bits = words.flat_map(|(index, &word)| set_bits(word).map(move |bit| index * WORD_BITS + bit));
-        bits.map(|bit| (bit / BLOCK, bit % BLOCK))
+    pub fn each(&self, mut visit: impl FnMut(usize, usize)) {
+        for (index, ranks) in self.0.as_chunks::<WORD_RANKS>().0.iter().enumerate() {
+            let word = ranks.iter().rfold(0, |word, &lanes| word << BLOCK | u64::from(lanes));
+            set_bits(word).for_each(|bit| visit(index * WORD_RANKS + bit / BLOCK, bit % BLOCK));
+        }
     }
 }
 
-/// All its lists go by rank.
+/// One neighbour of each lane, and what is known of it so far.
+#[derive(Clone, Copy)]
+struct Rank<S: Simd> {
+    slots: S::u32s,
+    present: S::mask32s,
+    other: Bodies<S>,
+    encounter: Encounter<S>,
+    heeded: S::mask32s,
+    /// That of the lane's own agent, towards this one.
+    mobility: S::f32s,
+    /// How much of the avoiding falls to the lane's own agent.
+    share: S::f32s,
+    cone: Cone<S>,
+    side: Side<S>,
+    /// The length of that side.
+    root: S::f32s,
+    normal: Vec2s<S>,
+}
+
 pub(super) struct Neighborhood<S: Simd> {
-    /// The ranks of ordinary neighbours come first, and then those of large agents.
-    ordinary_ranks: usize,
-    ranks: usize,
-    slots: [S::u32s; RANKS],
-    present: [S::mask32s; RANKS],
-    others: [Bodies<S>; RANKS],
-    encounters: [Encounter<S>; RANKS],
+    /// Those of ordinary neighbours come first, and then those of large agents.
+    ranks: [Rank<S>; RANKS],
+    ordinary: usize,
+    count: usize,
 }
 
 impl<S: Simd> Neighborhood<S> {
     #[inline(always)]
     pub fn empty(simd: S) -> Self {
-        Self {
-            ordinary_ranks: 0,
-            ranks: 0,
-            slots: [S::u32s::splat(simd, 0); RANKS],
-            present: [S::mask32s::splat(simd, false); RANKS],
-            others: [Bodies::new([S::f32s::splat(simd, 0.0); 8]); RANKS],
-            encounters: [Encounter::none(simd); RANKS],
-        }
+        let zero = S::f32s::splat(simd, 0.0);
+        let none = S::mask32s::splat(simd, false);
+        let other = Bodies::new([zero; 8]);
+        let encounter = Encounter::new(&other, &other);
+        let cone = Cone::new(&other, &Outlook { inverse_horizon: zero, personal_space: zero }, &other, &encounter);
+        let rank = Rank {
+            slots: zero.to_bits(),
+            present: none,
+            other,
+            encounter,
+            heeded: none,
+            mobility: zero,
+            share: zero,
+            cone,
+            side: cone.nearest_side(&encounter),
+            root: zero,
+            normal: encounter.offset,
+        };
+        Self { ranks: [rank; RANKS], ordinary: 0, count: 0 }
     }
 
     /// Takes the neighbours of the vector that begins at a slot, whose block has the lists `nearest`.
     #[inline(always)]
     pub fn load(&mut self, simd: S, layout: &Layout, nearest: &Nearest, first_slot: usize) {
         let everyone = &layout.bodies[..];
-        self.ordinary_ranks = nearest.ordinary_ranks;
-        self.ranks = 0;
-        for (rank, keys) in nearest.keys[..nearest.ordinary_ranks + nearest.large_ranks].iter().enumerate() {
+        let lists = &nearest.keys[..nearest.ordinary_ranks + nearest.large_ranks];
+        for (rank, keys) in self.ranks.iter_mut().zip(lists) {
             let keys = S::u32s::from_slice(simd, &keys[first_slot % BLOCK..][..S::f32s::LEN]);
-            self.slots[rank] = (keys & SLOT_MASK).min(everyone.len() as u32 - 1);
-            self.present[rank] = keys.simd_ne(NOBODY);
-            self.ranks = if self.present[rank].any_true() { rank + 1 } else { self.ranks };
+            rank.slots = (keys & SLOT_MASK).min(everyone.len() as u32 - 1);
+            rank.present = keys.simd_ne(NOBODY);
         }
-        for (other, slots) in self.others.iter_mut().zip(&self.slots[..self.ranks]) {
-            let slots = slots.as_slice();
-            *other = Bodies::new(gather(simd, |lane| &everyone[slots[lane] as usize].0));
+        self.count = lists.len();
+        while self.count > 0 && !self.ranks[self.count - 1].present.any_true() {
+            self.count -= 1;
+        }
+        self.ordinary = nearest.ordinary_ranks.min(self.count);
+        for rank in &mut self.ranks[..self.count] {
+            let slots = rank.slots.as_slice();
+            rank.other = Bodies::new(gather(simd, |lane| &everyone[slots[lane] as usize].0));
         }
     }
 
+    /// Sees each neighbour from `me`, and marks those that it may touch.
     #[inline(always)]
-    pub fn mark_touching(&self, me: &Walkers<S>, marks: &mut Touching) {
-        let own_slots = S::u32s::from_fn(me.max_speed.token(), |lane| lane as u32) + me.first_slot as u32;
-        for (rank, other) in self.others[..self.ranks].iter().enumerate() {
-            let mut touching = self.present[rank] & me.bodies.may_touch(other);
-            if rank < self.ordinary_ranks {
-                // Waking equals list each other, so one of them leaves the pair to the other.
-                touching &= self.slots[rank].simd_gt(own_slots)
-                    | (other.team & NOTABLE).simd_ne(0)
-                    | other.radius.simd_gt(me.bodies.radius);
-            }
-            marks.mark(rank, me.first_slot % BLOCK, touching.to_bitmask());
+    pub fn meet(&mut self, me: &Walkers<S>, marks: &mut Touching) {
+        let bodies = me.bodies;
+        let first_lane = me.first_slot % BLOCK;
+        let own_slots = S::i32s::from_fn(me.max_speed.token(), |lane| lane as i32) + me.first_slot as i32;
+        let (ordinary, large) = self.ranks[..self.count].split_at_mut(self.ordinary);
+        for (rank, marks) in ordinary.iter_mut().zip(&mut marks.0) {
+            rank.encounter = Encounter::new(&bodies, &rank.other);
+            // Waking equals list each other, so one of them leaves the pair to the other.
+            let is_mine = own_slots.simd_lt(rank.slots.bitcast::<S::i32s>())
+                | (rank.other.team & NOTABLE).simd_ne(0)
+                | rank.other.radius.simd_gt(bodies.radius);
+            *marks |= ((rank.present & is_mine & rank.encounter.may_touch()).to_bitmask() as u16) << first_lane;
+        }
+        for (rank, marks) in large.iter_mut().zip(&mut marks.0[self.ordinary..]) {
+            rank.encounter = Encounter::new(&bodies, &rank.other);
+            *marks |= ((rank.present & rank.encounter.may_touch()).to_bitmask() as u16) << first_lane;
         }
     }
 
     #[inline(always)]
     pub fn sense(&self, me: &Bodies<S>, lanes: &mut [Sensed]) {
         let mut senses = Senses::new(me.radius.token(), me);
-        for (other, &present) in self.others[..self.ranks].iter().zip(&self.present) {
-            senses.notice(me, other, present);
+        for rank in &self.ranks[..self.count] {
+            senses.notice(me, &rank.other, &rank.encounter, rank.present);
         }
         senses.store(lanes);
     }
@@ -106,8 +141,11 @@ impl<S: Simd> Neighborhood<S> {
     /// One who is squeezed already stops insisting, so pressure does not build through a deep crowd.
     #[inline(always)]
     pub fn insistence(&self, me: &Walkers<S>) -> S::f32s {
-        let is_squeezed = self.present[0] & me.bodies.is_squeezed_by(&self.others[0]);
-        is_squeezed.select(S::f32s::splat(me.insistence.token(), 0.0), me.insistence)
+        let zero = S::f32s::splat(me.insistence.token(), 0.0);
+        let nearest = &self.ranks[0];
+        let is_squeezed = nearest.present & me.bodies.is_squeezed_by(&nearest.other);
+        // A choice between the old value and zero would become a masked store, which is slow on AMD's processors.
+        me.insistence * is_squeezed.select(zero, zero + 1.0)
     }
 
     /// The preferred velocities, slowed in a queue to follow whoever is in front.
@@ -117,8 +155,8 @@ impl<S: Simd> Neighborhood<S> {
             return me.preferred;
         }
         let mut limit = me.max_speed;
-        for (other, present) in self.others[..self.ranks].iter().zip(&self.present) {
-            limit = present.select(lesser::<S>(limit, me.bodies.following_speed(other)), limit);
+        for rank in &self.ranks[..self.count] {
+            limit = rank.present.select(lesser::<S>(limit, me.bodies.following_speed(&rank.other)), limit);
         }
         let speed = me.preferred.dot(me.preferred).sqrt();
         let allowed = greater::<S>(limit, S::f32s::splat(limit.token(), 0.0));
@@ -128,29 +166,53 @@ impl<S: Simd> Neighborhood<S> {
     /// Writes a plane for each rank, and returns how many.
     #[inline(always)]
     pub fn write_planes(&mut self, me: &Walkers<S>, layout: &Layout, planes: &mut [Plane<S>]) -> usize {
-        let ranks = if me.due.any_true() { self.ranks } else { 0 };
-        for (rank, other) in self.others[..ranks].iter().enumerate() {
-            let mut heeded = self.present[rank] & me.due;
-            if rank < self.ordinary_ranks {
-                let offset = other.position - me.bodies.position;
-                let is_in_range = offset.dot(offset).simd_lt(me.neighbor_distance * me.neighbor_distance);
-                heeded &= me.max_neighbors.simd_gt(rank as i32) & is_in_range;
+        if !me.due.any_true() {
+            return 0;
+        }
+        let Walkers { bodies, outlook, due, max_neighbors, neighbor_distance, .. } = *me;
+        let ranks = &mut self.ranks[..self.count];
+        let mut wanted = max_neighbors;
+        for rank in ranks.iter_mut() {
+            rank.cone = Cone::new(&bodies, &outlook, &rank.other, &rank.encounter);
+            let is_in_range = rank.encounter.distance_squared.simd_lt(neighbor_distance * neighbor_distance);
+            rank.heeded = rank.present & due & wanted.simd_gt(0) & is_in_range;
+            wanted -= 1;
+        }
+        for large in &mut ranks[self.ordinary..] {
+            large.heeded = large.present & due;
+        }
+        for rank in ranks.iter_mut() {
+            rank.side = rank.cone.nearest_side(&rank.encounter);
+        }
+        for rank in ranks.iter_mut() {
+            rank.root = rank.side.length_squared.sqrt();
+            rank.mobility = bodies.mobility_towards(&rank.other, rank.encounter.offset);
+        }
+        for rank in ranks.iter_mut() {
+            rank.normal = rank.cone.normal(&rank.encounter, &rank.side, rank.root);
+            rank.share = rank.mobility / (rank.mobility + rank.other.mobility);
+        }
+        if !layout.sides.is_empty() {
+            for rank in ranks.iter_mut() {
+                let enemies = enemies::<S>(&layout.sides, me.first_slot, &rank.slots);
+                let share = rank.mobility / (rank.mobility + rank.other.mobility);
+                rank.share = enemies.select(bodies.share_against_enemy(&rank.other), share);
             }
-            let enemies = enemies::<S>(&layout.sides, me.first_slot, &self.slots[rank]);
-            self.encounters[rank] = Encounter::new(&me.bodies, &me.outlook, other, heeded, enemies);
         }
-        for (plane, encounter) in planes.iter_mut().zip(&self.encounters[..ranks]) {
-            *plane = encounter.plane(me.bodies.velocity);
+        for (plane, Rank { encounter, heeded, share, cone, side, root, normal, .. }) in planes.iter_mut().zip(&*ranks) {
+            let offset = normal.dot(bodies.velocity) + *share * cone.depth(encounter, side, *root, *normal);
+            let binds = *heeded & encounter.distance_squared.simd_gt(COINCIDENT) & share.simd_ge(NEGLIGIBLE_SHARE);
+            *plane = Plane { normal: *normal, offset }.only_in(binds);
         }
-        ranks
+        ranks.len()
     }
 }
 
-/// The lanes whose neighbour is an enemy, if there are sides at all.
+/// The lanes whose neighbour is an enemy.
 #[inline(always)]
-fn enemies<S: Simd>(sides: &[u8], first_slot: usize, slots: &S::u32s) -> Option<S::mask32s> {
-    let own = sides.get(first_slot..first_slot + S::f32s::LEN)?;
+fn enemies<S: Simd>(sides: &[u8], first_slot: usize, slots: &S::u32s) -> S::mask32s {
+    let own = &sides[first_slot..][..S::f32s::LEN];
     let mine = S::u32s::from_fn(slots.token(), |lane| own[lane].into());
     let theirs = S::u32s::from_fn(slots.token(), |lane| sides[slots[lane] as usize].into());
-    Some(mine.simd_ne(theirs) & mine.min(theirs).simd_gt(0))
+    mine.simd_ne(theirs) & mine.min(theirs).simd_gt(0)
 }

@@ -21,6 +21,9 @@ struct Program<S: Simd> {
     preferred: Vec2s<S>,
     max_speed: S::f32s,
     velocity: Vec2s<S>,
+    /// A copy from the start of the round. Choosing between `velocity` itself and a better one would become a masked
+    /// store, which is slow on AMD's processors.
+    velocity_before: Vec2s<S>,
     feasible: S::mask32s,
     /// The lanes that violate the plane that they took last.
     violated: S::mask32s,
@@ -79,7 +82,16 @@ impl<S: Simd> Programs<S> {
         let walls = first..first + walls;
         let (velocity, feasible) =
             optimise::<S, false>(&self.planes[walls.clone()], preferred, start, max_speed, everyone);
-        self.programs.push(Program { walls, others, preferred, max_speed, velocity, feasible, violated: feasible });
+        self.programs.push(Program {
+            walls,
+            others,
+            preferred,
+            max_speed,
+            velocity,
+            velocity_before: velocity,
+            feasible,
+            violated: feasible,
+        });
     }
 
     /// After [`Programs::solve`], the allowed velocity nearest to the preferred one. If there is none, the one that
@@ -100,6 +112,7 @@ impl<S: Simd> Programs<S> {
                 let program = &mut self.programs[index];
                 let (plane, violation) = most_violated(&self.planes[program.others.clone()], program.velocity);
                 self.taken[round][index] = plane;
+                program.velocity_before = program.velocity;
                 program.violated = program.feasible & violation.simd_gt(NEGLIGIBLE);
                 open ^= u16::from(!program.violated.any_true()) << index;
             }
@@ -116,7 +129,7 @@ impl<S: Simd> Programs<S> {
                     edge.limit(&earlier[index]);
                 }
                 let (best, fails) = edge.best::<false>(program.preferred);
-                program.velocity = Vec2s::select(program.violated & !fails, best, program.velocity);
+                program.velocity = Vec2s::select(program.violated & !fails, best, program.velocity_before);
                 program.feasible &= !(program.violated & fails);
             }
         }
