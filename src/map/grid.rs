@@ -11,6 +11,8 @@ pub const MAX_SIDE: u32 = 4096;
 /// Clearances stop growing here, which bounds how far an edit reaches.
 const MAX_SQUARE: u8 = 32;
 pub(crate) const MAX_MARGIN: u8 = 16;
+/// The side of a block, in cells.
+const BLOCK_SIDE: i32 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 struct Clearance {
@@ -26,6 +28,13 @@ pub struct Grid {
     size: IVec2,
     /// Row by row, inside a solid border one cell thick.
     cells: Vec<Clearance>,
+    /// Row by row, whether each block holds a wall. So few bytes stay in the cache.
+    walled_blocks: Vec<bool>,
+}
+
+#[inline]
+fn blocks_across(size: IVec2) -> IVec2 {
+    (size + (BLOCK_SIDE - 1)) / BLOCK_SIDE
 }
 
 impl Grid {
@@ -38,7 +47,9 @@ impl Grid {
     pub fn from_fn(width: u32, height: u32, solid: impl FnMut(IVec2) -> bool) -> Result<Self> {
         Self::check_size(width, height)?;
         let cells = vec![Clearance::default(); (width as usize + 2) * (height as usize + 2)];
-        let mut grid = Self { size: IVec2::new(width as i32, height as i32), cells };
+        let size = IVec2::new(width as i32, height as i32);
+        let walled_blocks = vec![false; blocks_across(size).element_product() as usize];
+        let mut grid = Self { size, cells, walled_blocks };
         grid.paint(grid.bounds(), solid);
         Ok(grid)
     }
@@ -118,6 +129,23 @@ impl Grid {
                 cells[i].margin = after.iter().fold(cells[i].margin, |least, n| least.min(n.margin + 1));
             }
         });
+        for block in rect.blocks(BLOCK_SIDE).cells() {
+            let area = CellRect { min: block * BLOCK_SIDE, max: (block + 1) * BLOCK_SIDE }.intersection(self.bounds());
+            self.walled_blocks[(block.y * blocks_across(self.size).x + block.x) as usize] = !self.is_open(area);
+        }
+    }
+
+    /// A quick test that errs towards no: whether `area` lies on the map, in blocks that hold no wall.
+    #[inline]
+    pub(crate) fn is_surely_open(&self, area: CellRect) -> bool {
+        let stride = blocks_across(self.size).x;
+        let is_on_map = area.min.cmpge(IVec2::ZERO).all() && area.max.cmple(self.size).all();
+        is_on_map && {
+            let CellRect { min, max } = area.blocks(BLOCK_SIDE);
+            let blocks_of =
+                |row: i32| &self.walled_blocks[(row * stride + min.x) as usize..(row * stride + max.x) as usize];
+            (min.y..max.y).all(|row| blocks_of(row).iter().all(|&walled| !walled))
+        }
     }
 
     /// A rectangle round all the cells in which two maps differ, if any do.

@@ -117,8 +117,14 @@ impl Grid {
 
     /// Whether a disc can slide straight from one point to another.
     pub fn is_clear(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let (direction, length) = (to - from).normalize_and_length();
         let radius = radius.max(0.01);
+        // A cell more covers the rounding.
+        let reach = radius + 1.0;
+        let area = CellRect { min: cell_of(from.min(to) - reach), max: cell_of(from.max(to) + reach) + 1 };
+        if (from + to).is_finite() && self.is_surely_open(area) {
+            return true;
+        }
+        let (direction, length) = (to - from).normalize_and_length();
         self.wall_distance(to, radius) >= radius && self.sweep(from, direction, length, radius) >= length
     }
 
