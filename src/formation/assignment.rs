@@ -92,10 +92,20 @@ fn extent(points: &[Tagged]) -> Vec2 {
     max - min
 }
 
+/// Orders by [`f32::total_cmp`] and then by tag, in one comparison without a branch.
+#[inline]
+fn sort_key(coordinate: f32, tag: u32) -> i64 {
+    let bits = coordinate.to_bits() as i32;
+    i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | i64::from(tag)
+}
+
 /// Splits points across their longer side, with `first` of them in the first part.
 fn split(points: &mut [Tagged], extent: Vec2, first: usize) -> (&mut [Tagged], &mut [Tagged]) {
-    let axis = usize::from(extent.y > extent.x);
-    points.select_nth_unstable_by(first, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    if extent.y > extent.x {
+        points.select_nth_unstable_by_key(first, |&(point, tag)| sort_key(point.y, tag));
+    } else {
+        points.select_nth_unstable_by_key(first, |&(point, tag)| sort_key(point.x, tag));
+    }
     points.split_at_mut(first)
 }
 
