@@ -7,7 +7,7 @@ use super::records::Packed;
 use super::rows::Cell;
 
 /// Agents in one job for the thread pool.
-const JOB_AGENTS: usize = 1024;
+const JOB_AGENTS: usize = 256;
 
 /// Agents are packed as they arrive, so the sort reads only their cells and each is copied as one cache line.
 #[derive(Debug, Default)]
@@ -26,17 +26,23 @@ impl Intake {
         self.count = 0;
     }
 
-    /// Adds a waking agent for each item, in parallel.
-    pub fn add<T: Sync>(&mut self, items: &[T], agent_of: impl Fn(&T) -> Agent + Sync) {
-        self.append(items, false, agent_of);
+    /// Adds a waking agent for each item. `agents_of` gets stretches of the items, in parallel.
+    pub fn add<'a, T: Sync, A>(&mut self, items: &'a [T], agents_of: impl Fn(&'a [T]) -> A + Sync)
+    where
+        A: Iterator<Item = Agent>,
+    {
+        self.append::<false, _, _>(items, agents_of);
         self.waking = self.count;
     }
 
     pub(super) fn add_sleepers(&mut self, sleepers: &[Agent]) {
-        self.append(sleepers, true, |&sleeper| sleeper);
+        self.append::<true, _, _>(sleepers, |sleepers| sleepers.iter().copied());
     }
 
-    fn append<T: Sync>(&mut self, items: &[T], passive: bool, agent_of: impl Fn(&T) -> Agent + Sync) {
+    fn append<'a, const PASSIVE: bool, T: Sync, A>(&mut self, items: &'a [T], agents_of: impl Fn(&'a [T]) -> A + Sync)
+    where
+        A: Iterator<Item = Agent>,
+    {
         let added = self.count..self.count + items.len();
         self.count = added.end;
         if self.packed.len() < self.count {
@@ -49,10 +55,13 @@ impl Intake {
             items.par_chunks(JOB_AGENTS),
         );
         jobs.into_par_iter().for_each(|(packed, cells_and_ids, items)| {
-            for ((packed, cell_and_id), item) in packed.iter_mut().zip(cells_and_ids).zip(items) {
-                let agent = agent_of(item);
-                *packed = Packed::of(&agent, passive);
-                *cell_and_id = (Cell::at(agent.position), agent.id);
+            for ((packed, (_, id)), agent) in packed.iter_mut().zip(&mut *cells_and_ids).zip(agents_of(items)) {
+                *packed = Packed::of(&agent, PASSIVE);
+                *id = agent.id;
+            }
+            // The divisions overlap in a loop of their own.
+            for ((cell, _), packed) in cells_and_ids.iter_mut().zip(&*packed) {
+                *cell = Cell::at(packed.body.position());
             }
         });
     }

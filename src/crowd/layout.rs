@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Neighbor;
 use super::intake::Intake;
 use super::records::{Body, IDLE, Intent, NOTABLE, Packed};
-use super::rows::{Entry, PADDING, Rows};
+use super::rows::{PADDING, Rows};
 
 /// Slots that are filled together, and runs of them in one job for the thread pool.
 const RUN_SLOTS: usize = 128;
@@ -81,16 +81,12 @@ pub(super) struct Layout {
 impl Layout {
     /// Sorts the agents of the intake. Ties go `by_id`, or else by their order there.
     pub fn rebuild(&mut self, by_id: bool) {
-        let mut rows = std::mem::take(&mut self.rows);
-        let intake = std::mem::take(&mut self.intake);
-        rows.rebuild(intake.cells_and_ids(), if by_id { intake.waking() } else { 0 }, |entries| {
-            self.fill(entries, &intake)
-        });
-        self.rows = rows;
-        self.intake = intake;
+        self.rows.rebuild(self.intake.cells_and_ids(), if by_id { self.intake.waking() } else { 0 });
+        self.fill();
     }
 
-    fn fill(&mut self, entries: &[Entry], intake: &Intake) {
+    fn fill(&mut self) {
+        let (entries, intake) = (&self.rows.entries, &self.intake);
         let packed = intake.packed();
         let nobody = Packed::nobody();
         self.bodies.resize(entries.len(), nobody.body);

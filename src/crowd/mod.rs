@@ -38,6 +38,7 @@ mod simd;
 mod sleepers;
 mod solve;
 mod transpose;
+mod visits;
 mod walkers;
 
 use glam::Vec2;
@@ -88,7 +89,7 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.begin().add(agents, |&agent| agent);
+        self.begin().add(agents, |agents| agents.iter().copied());
         self.sort(true);
         self.finish_step(&[grid]);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
@@ -143,7 +144,7 @@ impl Crowd {
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
-        self.begin().add(agents, |&agent| agent);
+        self.begin().add(agents, |agents| agents.iter().copied());
         self.sort(true);
         self.search();
     }

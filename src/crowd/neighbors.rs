@@ -3,8 +3,6 @@
 //! Every candidate is broadcast to all lanes. A key packs its distance above its slot, so networks of integer `min`
 //! and `max` keep each lane's list sorted, and ties never depend on the order of visiting.
 
-use std::ops::Range;
-
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
@@ -13,6 +11,7 @@ use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
 use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, first_bits, greater, lesser, set_bits};
 use super::transpose::gather;
+use super::visits::{BATCH, Visits};
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
 pub(super) const NOBODY: u32 = u32::MAX;
@@ -26,8 +25,6 @@ const KEY_BIAS: f32 = 2.0;
 const MAX_RANGE: f32 = 300.0;
 /// Past this the exponent would overflow its four bits.
 const GREATEST_KEYED: f32 = 131_000.0;
-/// Candidates that are sorted together before they are merged into the lists.
-const BATCH: usize = 8;
 /// Blocks in one job for the thread pool.
 pub(super) const JOB_BLOCKS: usize = 32;
 
@@ -86,13 +83,14 @@ pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, nearest: 
 fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: usize, nearest: &mut [Nearest]) {
     let lanes = S::f32s::LEN;
     let mut searches = Vec::with_capacity(GROUP_VECTORS);
+    let mut visits = Visits::new(simd);
     for blocks in nearest.chunks_mut(GROUP_VECTORS * lanes / BLOCK) {
         searches.clear();
         for _ in 0..blocks.len() * BLOCK / lanes {
             searches.push(Search::<S, K>::new(simd, layout, first));
             first += lanes;
         }
-        search_group(layout, &mut searches);
+        search_group(layout, &mut searches, &mut visits);
         for (block, searches) in blocks.iter_mut().zip(searches.chunks(BLOCK / lanes)) {
             block.ordinary_ranks = K;
             block.large_ranks = 0;
@@ -105,21 +103,28 @@ fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: u
 
 /// Visits ever farther rows, until no lane of any vector reaches further.
 #[inline(always)]
-fn search_group<S: Simd, const K: usize>(layout: &Layout, searches: &mut [Search<S, K>]) {
-    for search in searches.iter_mut() {
-        search.visit::<true>(layout);
+fn search_group<S: Simd, const K: usize>(layout: &Layout, searches: &mut [Search<S, K>], visits: &mut Visits<S>) {
+    for (vector, search) in searches.iter().enumerate() {
+        visits.add(vector, search.home_row, search.position.x, search.range_squared);
+    }
+    for batch in visits.take_batches(&layout.rows) {
+        searches[batch.vector as usize].visit::<true>(layout, batch.first_slot);
     }
     let mut open = first_bits(searches.len());
     for rows_away in 1..ROWS {
         for vector in set_bits(open) {
-            let is_done = !searches[vector].find_spans(layout, rows_away);
-            open ^= u16::from(is_done) << vector;
+            let search = &searches[vector];
+            let mut reaches = false;
+            for row in [search.home_row.wrapping_sub(rows_away), search.home_row + rows_away] {
+                reaches |= row < ROWS && visits.add(vector, row, search.position.x, search.width_squared(row));
+            }
+            open ^= u16::from(!reaches) << vector;
         }
         if open == 0 {
             break;
         }
-        for vector in set_bits(open) {
-            searches[vector].visit::<false>(layout);
+        for batch in visits.take_batches(&layout.rows) {
+            searches[batch.vector as usize].visit::<false>(layout, batch.first_slot);
         }
     }
 }
@@ -131,12 +136,9 @@ struct Search<S: Simd, const K: usize> {
     best: [S::u32s; K],
     first_slot: usize,
     home_row: usize,
-    /// The slots to visit next, in whole batches.
-    spans: [Range<usize>; 2],
 }
 
 impl<S: Simd, const K: usize> Search<S, K> {
-    /// A search that is about to visit its home row.
     #[inline(always)]
     fn new(simd: S, layout: &Layout, first_slot: usize) -> Self {
         let bodies = &layout.bodies[first_slot..][..S::f32s::LEN];
@@ -147,69 +149,44 @@ impl<S: Simd, const K: usize> Search<S, K> {
         let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
         let range = lesser::<S>(range, S::f32s::splat(simd, MAX_RANGE));
         let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, S::f32s::splat(simd, 0.0));
-        let home_row = layout.rows.row_of_slot(first_slot);
         Self {
             position: Vec2s { x, y },
             range_squared,
             // Lists start full of this key, so nobody out of range gets in.
             best: [least_key::<S>(range_squared); K],
             first_slot,
-            home_row,
-            spans: [span::<S>(layout, home_row, x, range_squared), 0..0],
+            home_row: layout.rows.row_of_slot(first_slot),
         }
     }
 
-    /// Chooses what to visit so many rows to the north and south. Tells whether any lane reaches that far.
+    /// The square of how far east and west each lane still reaches in a row.
     #[inline(always)]
-    fn find_spans(&mut self, layout: &Layout, rows_away: usize) -> bool {
+    fn width_squared(&self, row: usize) -> S::f32s {
         // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
         let farthest = S::f32s::from_bits((self.best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
-        let reach_squared = lesser::<S>(farthest, self.range_squared);
-        let rows = [self.home_row.wrapping_sub(rows_away), self.home_row + rows_away];
-        let north = self.width_squared(rows[0], reach_squared);
-        let south = self.width_squared(rows[1], reach_squared);
-        if !(north.simd_gt(0.0) | south.simd_gt(0.0)).any_true() {
-            return false;
-        }
-        self.spans[0] = span::<S>(layout, rows[0], self.position.x, north);
-        self.spans[1] = span::<S>(layout, rows[1], self.position.x, south);
-        true
+        let gap = (self.position.y - (row as i32 as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
+        let gap = greater::<S>(gap, S::f32s::splat(gap.token(), 0.0));
+        lesser::<S>(farthest, self.range_squared) - gap * gap
     }
 
-    /// The square of how far east and west each lane reaches in a row.
+    /// Merges the agents of a batch into the lists. In the `HOME` row each lane must skip itself.
     #[inline(always)]
-    fn width_squared(&self, row: usize, reach_squared: S::f32s) -> S::f32s {
-        let zero = S::f32s::splat(reach_squared.token(), 0.0);
-        if row >= ROWS {
-            return zero;
-        }
-        let gap = (self.position.y - (row as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
-        let gap = greater::<S>(gap, zero);
-        reach_squared - gap * gap
-    }
-
-    /// Merges the agents of the spans into the lists. In the `HOME` row each lane must skip itself.
-    #[inline(always)]
-    fn visit<const HOME: bool>(&mut self, layout: &Layout) {
+    fn visit<const HOME: bool>(&mut self, layout: &Layout, first_slot: u32) {
         let simd = self.range_squared.token();
         let nobody = S::u32s::splat(simd, NOBODY);
         let own_slots = S::u32s::from_fn(simd, |lane| lane as u32) + self.first_slot as u32;
-        for span in &self.spans[..if HOME { 1 } else { 2 }] {
-            let mut slot = S::u32s::splat(simd, span.start as u32);
-            for others in layout.positions[span.clone()].as_chunks::<BATCH>().0 {
-                let mut keys = [nobody; BATCH];
-                for (key, other) in keys.iter_mut().zip(others) {
-                    let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
-                    let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
-                    *key = biased << 5 & !SLOT_MASK | slot;
-                    if HOME {
-                        *key = slot.simd_eq(own_slots).select(nobody, *key);
-                    }
-                    slot += 1;
-                }
-                merge::<S, K>(&mut self.best, keys);
+        let mut slot = S::u32s::splat(simd, first_slot);
+        let mut keys = [nobody; BATCH];
+        for (key, other) in keys.iter_mut().zip(&layout.positions[first_slot as usize..][..BATCH]) {
+            let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
+            let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
+            *key = biased << 5 & !SLOT_MASK | slot;
+            if HOME {
+                *key = slot.simd_eq(own_slots).select(nobody, *key);
             }
+            slot += 1;
         }
+        merge::<S, K>(&mut self.best, keys);
     }
 
     #[inline(always)]
@@ -225,16 +202,6 @@ impl<S: Simd, const K: usize> Search<S, K> {
 #[inline(always)]
 fn least_key<S: Simd>(distance_squared: S::f32s) -> S::u32s {
     (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK
-}
-
-/// The slots of a row that some lane may reach, in whole batches.
-#[inline(always)]
-fn span<S: Simd>(layout: &Layout, row: usize, x: S::f32s, width_squared: S::f32s) -> Range<usize> {
-    let reaches = width_squared.simd_gt(0.0);
-    let width = width_squared.sqrt() + 0.01;
-    let west = reaches.select(x - width, S::f32s::splat(x.token(), f32::MAX)).reduce_min();
-    let east = reaches.select(x + width, S::f32s::splat(x.token(), f32::MIN)).reduce_max();
-    layout.rows.span_in_batches(row.min(ROWS - 1), west, east, BATCH)
 }
 
 #[inline(always)]

@@ -15,9 +15,11 @@ pub(super) const BLOCK: usize = 16;
 pub(super) const ROW_HEIGHT: f32 = 3.0;
 pub(super) const ROWS: usize = (MAX_SIDE as f32 / ROW_HEIGHT) as usize + 1;
 pub(super) const COLUMNS_PER_METRE: f32 = 1.0;
-const COLUMNS: usize = (MAX_SIDE as f32 * COLUMNS_PER_METRE) as usize;
+pub(super) const COLUMNS: usize = (MAX_SIDE as f32 * COLUMNS_PER_METRE) as usize;
 /// A row that spans more columns than this for each agent is searched by halving, and gets no index.
 const MAX_INDEXED_SPARSITY: usize = 4;
+/// About so many slots are sorted in one job for the thread pool.
+const JOB_SLOTS: usize = 4096;
 /// The source of a slot that holds nobody.
 pub(super) const PADDING: u32 = u32::MAX;
 
@@ -57,13 +59,42 @@ pub(super) struct Entry {
     pub source: u32,
 }
 
+/// Both counting sorts note these counts, so that no write to the sorted list has to wait for another.
+#[inline]
+fn count_up(count: &mut u32) -> u32 {
+    std::mem::replace(count, *count + 1)
+}
+
 #[derive(Debug, Clone, Default)]
 struct Row {
     /// Without its padding.
     slots: Range<u32>,
-    /// Its part of [`Rows::first_slots`], which begins at its westernmost agent's column. Empty if it is sparse.
-    index: Range<u32>,
+    /// For each column from that of its westernmost agent, and one more, the first slot that is not west of it. Empty
+    /// if the row is sparse.
+    first_slots: Vec<u32>,
     west: u16,
+}
+
+impl Row {
+    /// Sorts its agents by column into `sorted`, and indexes them. `ranks` is scratch space.
+    fn sort(&mut self, agents: &[Entry], sorted: &mut [Entry], ranks: &mut Vec<u32>) {
+        let columns = || agents.iter().map(|entry| entry.cell.column);
+        self.west = columns().fold(u16::MAX, u16::min);
+        let width = usize::from(columns().fold(self.west, u16::max) - self.west) + 1;
+        if width > MAX_INDEXED_SPARSITY * agents.len() {
+            sorted.copy_from_slice(agents);
+            sorted.sort_unstable_by_key(|entry| (entry.cell.column, entry.source));
+            return;
+        }
+        self.first_slots.resize(width + 1, 0);
+        let (first_slots, west, first_slot) = (&mut self.first_slots[..], self.west, self.slots.start);
+        ranks.clear();
+        ranks.extend(columns().map(|column| count_up(&mut first_slots[usize::from(column - west)])));
+        first_slots.iter_mut().fold(first_slot, |start, count| start + std::mem::replace(count, start));
+        for (&entry, rank) in agents.iter().zip(&*ranks) {
+            sorted[(first_slots[usize::from(entry.cell.column - west)] - first_slot + rank) as usize] = entry;
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -71,59 +102,61 @@ pub(super) struct Rows {
     /// By slot.
     pub entries: Vec<Entry>,
     rows: Vec<Row>,
-    /// For each column of each indexed row, and one more, the first slot that is not west of it.
-    first_slots: Vec<u32>,
-    /// The first stage of the sort.
-    by_column: Vec<Entry>,
+    /// The first stage of the sort, where each row already has its slots.
+    by_row: Vec<Entry>,
+    /// For each agent, how many of its row came before it.
+    ranks: Vec<u32>,
 }
 
 impl Rows {
     /// Takes each agent's cell and id. Within a cell they keep their order, or with `by_id` the first so many are
-    /// put in the order of their ids.
-    ///
-    /// `meanwhile` gets the sorted entries, and runs while they are indexed.
-    pub fn rebuild(&mut self, agents: &[(Cell, u32)], by_id: usize, meanwhile: impl FnOnce(&[Entry]) + Send) {
+    /// put in the order of their ids. The cost does not depend on the area that the crowd spans.
+    pub fn rebuild(&mut self, agents: &[(Cell, u32)], by_id: usize) {
+        self.sort_by_row(agents);
+        self.sort_each_row();
         // Agents usually arrive in the order of their ids, and then the sort keeps it.
-        let ((), in_order) =
-            rayon::join(|| self.sort_by_cell(agents), || agents[..by_id].is_sorted_by_key(|&(_, id)| id));
-        if !in_order {
+        if !agents[..by_id].is_sorted_by_key(|&(_, id)| id) {
             let same_cell = |a: &Entry, b: &Entry| a.cell == b.cell && a.source.max(b.source) != PADDING;
             let rank = |entry: &Entry| (entry.source as usize >= by_id, agents[entry.source as usize].1);
             let cells = self.entries.par_chunk_by_mut(same_cell).filter(|cell| cell.len() > 1);
             cells.for_each(|cell| cell.sort_unstable_by_key(rank));
         }
-        let Self { entries, rows, first_slots, .. } = self;
-        rayon::join(|| index_columns(entries, rows, first_slots), || meanwhile(entries));
     }
 
-    /// A radix sort by column and then row, so the cost does not depend on the area that the crowd spans.
-    fn sort_by_cell(&mut self, agents: &[(Cell, u32)]) {
-        let mut next_in_column = [0u32; COLUMNS];
-        let mut next_in_row = [0u32; ROWS];
-        for (cell, _) in agents {
-            next_in_column[usize::from(cell.column)] += 1;
-            next_in_row[usize::from(cell.row)] += 1;
+    fn sort_by_row(&mut self, agents: &[(Cell, u32)]) {
+        let mut first_slots = [0u32; ROWS];
+        self.ranks.clear();
+        self.ranks.extend(agents.iter().map(|(cell, _)| count_up(&mut first_slots[usize::from(cell.row)])));
+        self.rows.resize_with(ROWS, Row::default);
+        let mut slots = 0;
+        for (row, first_slot) in self.rows.iter_mut().zip(&mut first_slots) {
+            let count = std::mem::replace(first_slot, slots);
+            row.slots = slots..slots + count;
+            row.first_slots.clear();
+            slots += count.next_multiple_of(BLOCK as u32);
         }
-        counts_to_starts(&mut next_in_column, 0);
-        self.by_column.resize(agents.len(), Entry::default());
-        for (source, &(cell, _)) in (0..).zip(agents) {
-            let next = &mut next_in_column[usize::from(cell.column)];
-            self.by_column[*next as usize] = Entry { cell, source };
-            *next += 1;
+        self.by_row.resize(slots as usize, Entry::default());
+        let by_row = &mut self.by_row[..];
+        for ((source, &(cell, _)), rank) in (0..).zip(agents).zip(&self.ranks) {
+            by_row[(first_slots[usize::from(cell.row)] + rank) as usize] = Entry { cell, source };
         }
-        self.rows.clear();
-        let slots = next_in_row.iter_mut().fold(0, |start, next| {
-            let count = std::mem::replace(next, start);
-            self.rows.push(Row { slots: start..start + count, ..Row::default() });
-            start + count.next_multiple_of(BLOCK as u32)
+    }
+
+    fn sort_each_row(&mut self) {
+        self.entries.resize(self.by_row.len(), Entry::default());
+        let mut rest = &mut self.entries[..];
+        let mut jobs = Vec::new();
+        for row in self.rows.iter_mut().filter(|row| !row.slots.is_empty()) {
+            let slots;
+            (slots, rest) = rest.split_at_mut(row.slots.len().next_multiple_of(BLOCK));
+            jobs.push((row, slots));
+        }
+        let job_rows = jobs.len() * JOB_SLOTS / self.by_row.len().max(1);
+        jobs.into_par_iter().with_min_len(job_rows).for_each_init(Vec::new, |ranks, (row, slots)| {
+            let (sorted, padding) = slots.split_at_mut(row.slots.len());
+            row.sort(&self.by_row[row.slots.start as usize..row.slots.end as usize], sorted, ranks);
+            padding.fill(Entry { source: PADDING, ..Entry::default() });
         });
-        self.entries.clear();
-        self.entries.resize(slots as usize, Entry { source: PADDING, ..Entry::default() });
-        for &entry in &self.by_column {
-            let next = &mut next_in_row[usize::from(entry.cell.row)];
-            self.entries[*next as usize] = entry;
-            *next += 1;
-        }
     }
 
     #[inline]
@@ -131,25 +164,24 @@ impl Rows {
         self.entries[slot - slot % BLOCK].cell.row.into()
     }
 
-    /// The slots of a row that may lie between two values of x.
+    /// The slots of a row from one column to another.
     #[inline(always)]
-    fn span(&self, row: usize, west: f32, east: f32) -> Range<usize> {
+    fn span(&self, row: usize, [west, east]: [u16; 2]) -> Range<usize> {
         let row = &self.rows[row];
-        let index = &self.first_slots[row.index.start as usize..row.index.end as usize];
-        let first_slot = |column: u16| match index.len().checked_sub(1) {
-            Some(last) => index[usize::from(column.saturating_sub(row.west)).min(last)] as usize,
+        let first_slot = |column: u16| match row.first_slots.len().checked_sub(1) {
+            Some(last) => row.first_slots[usize::from(column.saturating_sub(row.west)).min(last)] as usize,
             None => {
                 let entries = &self.entries[row.slots.start as usize..row.slots.end as usize];
                 row.slots.start as usize + entries.partition_point(|entry| entry.cell.column < column)
             }
         };
-        first_slot(column_of(west))..first_slot(column_of(east) + 1)
+        first_slot(west)..first_slot(east + 1)
     }
 
     /// Like [`Rows::span`], widened within the row and its padding to a multiple of `batch`, which divides a block.
     #[inline(always)]
-    pub fn span_in_batches(&self, row: usize, west: f32, east: f32, batch: usize) -> Range<usize> {
-        let span = self.span(row, west, east);
+    pub fn span_in_batches(&self, row: usize, columns: [u16; 2], batch: usize) -> Range<usize> {
+        let span = self.span(row, columns);
         let length = span.len().next_multiple_of(batch);
         let start = span.start.min((self.rows[row].slots.end as usize).next_multiple_of(BLOCK) - length);
         start..start + length
@@ -157,30 +189,7 @@ impl Rows {
 
     pub fn each_in_box(&self, centre: Vec2, reach: f32, visit: impl FnMut(usize)) {
         let rows = (row_of(centre.y - reach)..=row_of(centre.y + reach)).filter(|&row| row < self.rows.len());
-        rows.flat_map(|row| self.span(row, centre.x - reach, centre.x + reach)).for_each(visit);
+        let columns = [centre.x - reach, centre.x + reach].map(column_of);
+        rows.flat_map(|row| self.span(row, columns)).for_each(visit);
     }
-}
-
-fn index_columns(entries: &[Entry], rows: &mut [Row], first_slots: &mut Vec<u32>) {
-    first_slots.clear();
-    for row in rows.iter_mut().filter(|row| !row.slots.is_empty()) {
-        let entries = &entries[row.slots.start as usize..row.slots.end as usize];
-        row.west = entries[0].cell.column;
-        let columns = usize::from(entries[entries.len() - 1].cell.column - row.west) + 1;
-        if columns > MAX_INDEXED_SPARSITY * entries.len() {
-            continue;
-        }
-        let start = first_slots.len();
-        first_slots.resize(start + columns + 1, 0);
-        row.index = start as u32..first_slots.len() as u32;
-        let index = &mut first_slots[start..];
-        for entry in entries {
-            index[usize::from(entry.cell.column - row.west)] += 1;
-        }
-        counts_to_starts(index, row.slots.start);
-    }
-}
-
-fn counts_to_starts(counts: &mut [u32], first: u32) {
-    counts.iter_mut().fold(first, |start, count| start + std::mem::replace(count, start));
 }

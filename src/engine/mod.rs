@@ -11,6 +11,7 @@
 
 mod changes;
 mod index;
+mod jobs;
 mod movement;
 mod orders;
 mod paths;

@@ -1,7 +1,7 @@
 //! How the crowd sees a unit.
 
 use crate::crowd::Agent;
-use crate::engine::state::{Leg, State};
+use crate::engine::state::{Leg, Order, State, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd.
 const MAX_INSISTENCE: f32 = 0.3;
@@ -25,30 +25,44 @@ pub(super) fn may_yield(state: &State, row: usize) -> bool {
     state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
 }
 
+pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
+    agent_under(state, unit, &state.orders[unit.assignment.order])
+}
+
+/// The agents of some rows.
 #[inline(always)]
-pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
-    let unit = state.units.view(row);
-    let order = &state.orders[unit.assignment.order];
-    let retreating = state.units.surroundings[row].sidestep.is_retreating(state.tick);
+pub(super) fn agents_of(state: &State, rows: &[u32]) -> impl Iterator<Item = Agent> {
+    let view = state.units.views();
+    let mut order_of = state.orders.lookup();
+    rows.iter().map(move |&row| {
+        let unit = view(row as usize);
+        agent_under(state, unit, order_of(unit.assignment.order))
+    })
+}
+
+#[inline(always)]
+fn agent_under(state: &State, unit: UnitView, order: &Order) -> Agent {
+    let retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let idle = unit.steering.settled || unit.follower.waiting;
     let state_factor = match () {
         () if retreating || unit.follower.leg == Leg::Escape => URGENT,
         () if idle => IDLE,
         () => 1.0,
     };
-    let size_factor = (USUAL_RADIUS / unit.settings.radius).clamp(LEAST_SIZE_FACTOR, 1.0);
+    let radius = unit.settings.radius;
+    let size_factor = if radius > USUAL_RADIUS { (USUAL_RADIUS / radius).max(LEAST_SIZE_FACTOR) } else { 1.0 };
     let mobility = match () {
         () if order.policy.holds && unit.steering.settled => HOLDING,
         () if !unit.settings.gives_way() => UNYIELDING,
         () => (0..unit.settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
     };
-    let insists = unit.follower.queueing || state.units.surroundings[row].oncoming > OPPOSED;
+    let insists = unit.follower.queueing || unit.surroundings.oncoming > OPPOSED;
     Agent {
         id: unit.id.0,
         position: unit.body.position,
         velocity: unit.body.velocity,
         preferred: unit.steering.preferred,
-        radius: unit.settings.radius,
+        radius,
         max_speed: state.map.top_speed(unit.settings, unit.body.position),
         neighbor_distance: unit.settings.neighbor_distance,
         max_neighbors: unit.settings.max_neighbors,
@@ -70,7 +84,7 @@ pub(crate) fn agent_of(state: &State, row: usize) -> Agent {
 
 /// How it sees a sleeper. Nothing in this changes until the sleeper wakes.
 pub(super) fn sleeper_of(state: &State, row: usize) -> Agent {
-    let agent = agent_of(state, row);
+    let agent = agent_of(state, state.units.view(row));
     let mobility = if may_yield(state, row) { agent.mobility } else { 0.0 };
     Agent { mobility, max_speed: state.units.settings[row].speed, ..agent }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
+use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Sidestep, State, Target, UnitId, UnitStore, UnitView};
 use crate::map::Grid;
 
@@ -54,12 +55,16 @@ struct Found {
 }
 
 pub(super) fn look_around(state: &mut State, step: &Step) {
-    let agents = step.rows.par_iter().with_min_len(1024).enumerate();
-    let jobs = agents.fold(Found::default, |mut found, (agent, &row)| {
-        look(state, step, agent, row as usize, &mut found);
+    let jobs = jobs::each_stretch(step.rows.len(), |agents| {
+        let mut found = Found::default();
+        let view = state.units.views();
+        for (agent, &row) in agents.clone().zip(&step.rows[agents]) {
+            if has_reason_to_look(state, step, agent, view(row as usize)) {
+                look(state, step, agent, row as usize, &mut found);
+            }
+        }
         found
     });
-    let jobs: Vec<Found> = jobs.collect();
     let units = &mut state.units;
     note_oncoming(units, step);
     for Found { sidesteps, in_the_way } in jobs {
@@ -69,33 +74,39 @@ pub(super) fn look_around(state: &mut State, step: &Step) {
 }
 
 fn note_oncoming(units: &mut UnitStore, step: &Step) {
-    for (agent, &row) in step.rows.iter().enumerate() {
-        let distance = step.crowd.surroundings(agent).map_or(f32::MAX, |around| around.oncoming_distance);
-        let oncoming = &mut units.surroundings[row as usize].oncoming;
-        let eased = *oncoming + ((1.0 - distance / ONCOMING_DISTANCE).max(0.0) - *oncoming) * ONCOMING_RESPONSE;
-        *oncoming = if eased < NEGLIGIBLE_ONCOMING { 0.0 } else { eased };
-    }
+    units.surroundings.par_chunks_mut(JOB_UNITS).enumerate().for_each(|(job, surroundings)| {
+        let first = job * JOB_UNITS;
+        for (agent, row) in step.agents_in(first..first + surroundings.len()) {
+            let distance = step.crowd.surroundings(agent).map_or(f32::MAX, |around| around.oncoming_distance);
+            let oncoming = &mut surroundings[row - first].oncoming;
+            let eased = *oncoming + ((1.0 - distance / ONCOMING_DISTANCE).max(0.0) - *oncoming) * ONCOMING_RESPONSE;
+            *oncoming = if eased < NEGLIGIBLE_ONCOMING { 0.0 } else { eased };
+        }
+    });
 }
 
 #[inline]
+fn has_reason_to_look(state: &State, step: &Step, agent: usize, unit: UnitView) -> bool {
+    let is_blocked_by_a_wall = || {
+        unit.steering.impatience > YIELDING_IMPATIENCE
+            && state.map.view(unit.settings).walls.free_distance(unit.body.position) < 4.0 * unit.settings.radius
+    };
+    step.crowd.surroundings(agent).is_some_and(|around| around.needs_a_look)
+        || unit.surroundings.sidestep.is_retreating(state.tick)
+        || is_blocked_by_a_wall()
+}
+
+#[inline(never)]
 fn look(state: &State, step: &Step, agent: usize, row: usize, Found { sidesteps, in_the_way }: &mut Found) {
     let unit = state.units.view(row);
     let walls = state.map.view(unit.settings).walls;
-    let is_retreating = || state.units.surroundings[row].sidestep.is_retreating(state.tick);
-    let is_blocked_by_a_wall = || {
-        unit.steering.impatience > YIELDING_IMPATIENCE
-            && walls.free_distance(unit.body.position) < 4.0 * unit.settings.radius
-    };
-    let is_noteworthy = step.crowd.surroundings(agent).is_some_and(|around| around.needs_a_look);
-    if !(is_noteworthy || is_blocked_by_a_wall() || is_retreating()) {
-        return;
-    }
+    let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let mut sidestep: Option<Sidestep> = None;
     for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.side)) {
         if other.asleep {
             in_the_way.extend((other.mobility > 0.0 && is_in_its_way(unit, &other)).then_some(UnitId(other.id)));
         } else if may_yield(state, row) && sidestep.is_none_or(|sidestep| !sidestep.backs_away) {
-            let yielding = yield_to(state, unit, walls, &other, is_retreating());
+            let yielding = yield_to(state, unit, walls, &other, is_retreating);
             sidestep = yielding.filter(|new| new.backs_away || sidestep.is_none()).or(sidestep);
         }
     }

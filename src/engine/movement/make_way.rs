@@ -6,6 +6,7 @@ use super::Step;
 use super::agent::may_yield;
 use super::give_way::LINGER_TICKS;
 use crate::crowd::SENSING_STEPS;
+use crate::engine::jobs;
 use crate::engine::paths::route_ahead;
 use crate::engine::state::{Sidestep, State, UnitId, UnitView};
 
@@ -27,11 +28,12 @@ const ONWARD_SHARE: f32 = 0.5;
 const DEAD_AHEAD: f32 = 0.02;
 
 pub(super) fn part_crowds(state: &mut State, step: &Step) {
+    let drivers = jobs::find(step.rows.len(), |agent| {
+        let row = step.rows[agent] as usize;
+        (!state.units.settings[row].gives_way() && state.units.steering[row].preferred != Vec2::ZERO).then_some(row)
+    });
     let mut near = Vec::new();
-    for row in step.rows.iter().map(|&row| row as usize) {
-        if state.units.settings[row].gives_way() || state.units.steering[row].preferred == Vec2::ZERO {
-            continue;
-        }
+    for row in drivers {
         let driver = state.units.view(row);
         let length = driver.settings.radius + WARNING_METRES + driver.steering.preferred.length() * WARNING_SECONDS;
         let route = route_ahead(state, row, length);

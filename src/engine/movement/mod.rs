@@ -5,12 +5,14 @@
 
 mod agent;
 mod give_way;
+mod heading;
 mod make_way;
 mod sleepers;
 mod step;
 mod trade;
 mod vehicle;
 
+#[cfg(feature = "game")]
 pub(crate) use agent::agent_of;
 pub(super) use sleepers::rebuild as rebuild_sleepers;
 pub(super) use step::{Step, Steps};

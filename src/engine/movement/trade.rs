@@ -1,10 +1,10 @@
 //! Mates swap places when that shortens their walks. It is what lets the middle of a formation fill.
 
 use glam::Vec2;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Step;
+use crate::engine::jobs;
 use crate::engine::state::{Leg, State, Traveller, UnitId, UnitView};
 use crate::engine::time::is_due;
 use crate::map::Footprint;
@@ -28,11 +28,12 @@ const ALIKE: f32 = 0.5;
 
 /// Pairs of mates that should swap places. No unit is in two.
 pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
-    let agents = step.rows.par_iter().with_min_len(1024).enumerate();
-    let due = agents
-        .filter(|&(_, &row)| is_due(state.tick, row / TURN_RUN, EAGER_TICKS) && wants_to_trade(state, row as usize));
-    let mut trades: Vec<[UnitId; 2]> =
-        due.filter_map(|(agent, &row)| best_trade(state, step, agent, row as usize)).collect();
+    let view = state.units.views();
+    let mut trades = jobs::find(step.rows.len(), |agent| {
+        let row = step.rows[agent];
+        let looks = is_due(state.tick, row / TURN_RUN, EAGER_TICKS) && wants_to_trade(state, view(row as usize));
+        looks.then(|| best_trade(state, step, agent, row as usize))?
+    });
     let mut taken = FxHashSet::default();
     trades.retain(|pair| {
         let is_free = !pair.iter().any(|id| taken.contains(id));
@@ -43,8 +44,7 @@ pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
 }
 
 #[inline]
-fn wants_to_trade(state: &State, row: usize) -> bool {
-    let unit = state.units.view(row);
+fn wants_to_trade(state: &State, unit: UnitView) -> bool {
     let order = &state.orders[unit.assignment.order];
     if !order.policy.mates || !order.policy.claims_places || order.members.len() < 2 || !order.refinements.is_empty() {
         return false;
@@ -52,9 +52,10 @@ fn wants_to_trade(state: &State, row: usize) -> bool {
     let distance_squared = unit.body.position.distance_squared(unit.assignment.place.spot);
     let is_slowed = unit.body.velocity.length_squared() < SLOWED_SHARE * unit.steering.preferred.length_squared();
     let is_eager = is_slowed || distance_squared < NEAR * NEAR;
-    distance_squared > ON_PLACE * ON_PLACE && (is_eager || is_due(state.tick, row as u32 / TURN_RUN, CASUAL_TICKS))
+    distance_squared > ON_PLACE * ON_PLACE && (is_eager || is_due(state.tick, unit.row as u32 / TURN_RUN, CASUAL_TICKS))
 }
 
+#[inline(never)]
 fn best_trade(state: &State, step: &Step, agent: usize, row: usize) -> Option<[UnitId; 2]> {
     let unit = state.units.view(row);
     let near = step.crowd.neighbors(agent).filter(|other| {

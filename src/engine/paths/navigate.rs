@@ -9,14 +9,13 @@ use super::lane_keeping::LaneKeeper;
 use super::roads::LANE_TICKS;
 use super::routes::{self, REUSE_METRES};
 use super::stage::{MAX_CUTS, PathsStage, Seen};
+use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::map::{Footprint, MapView};
 use crate::math;
 use crate::path::{Route, is_no_slower};
 
-/// Units in one job for the thread pool.
-const JOB_UNITS: usize = 1024;
 /// Runs of this many numbers share a turn when work is spread over ticks, up to so many ticks.
 const TURN_RUN: u32 = 16;
 const MAX_SPREAD_TICKS: u32 = 12;
@@ -62,9 +61,11 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     let jobs = (followers.par_chunks_mut(JOB_UNITS), routes.par_chunks_mut(JOB_UNITS)).into_par_iter().enumerate();
     let requests = jobs.flat_map_iter(|(job, (followers, routes))| {
         let mut requests = Vec::new();
+        let mut order_of = seen.orders.lookup();
         for (row, (follower, route)) in (job * JOB_UNITS..).zip(followers.iter_mut().zip(routes)) {
             if !seen.sleep.is_asleep(row)
-                && let Some(request) = update(seen, traffic, row, follower, route)
+                && let Some(request) =
+                    update(seen, traffic, row, order_of(seen.assignments[row].order), follower, route)
             {
                 requests.push((row, request));
             }
@@ -98,6 +99,7 @@ fn update(
     seen: &Seen,
     traffic: &Traffic,
     row: usize,
+    order: &Order,
     follower: &mut PathFollower,
     route: &mut Option<Arc<Route>>,
 ) -> Option<Request> {
@@ -106,7 +108,6 @@ fn update(
     if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
         return None;
     }
-    let order = &seen.orders[assignment.order];
     let turn = || seen.roster.id(row).0 / TURN_RUN;
     if follower.serial != order.serial {
         let spread = (order.members.len() as u32 / UNITS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
@@ -162,6 +163,7 @@ impl<'a> Navigator<'a> {
     }
 
     /// Only an edit that a walk as long as its own could touch may block its way, or open a shorter one.
+    #[inline(never)]
     fn heed_edits(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) {
         if self.map.walls.is_solid_at(self.position) {
             follower.due_tick = self.seen.tick;
@@ -195,6 +197,7 @@ impl<'a> Navigator<'a> {
     }
 
     /// Chooses a leg and a waypoint, and how long they will last.
+    #[inline(never)]
     fn look(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) -> Option<Request> {
         let special = self.escape(follower).or_else(|| self.drive(follower)).or_else(|| self.keep_lane(follower));
         if let Some(ticks) = special {

@@ -1,13 +1,13 @@
 //! Taking turns at chokepoints. One way in has a chokepoint at a time, and the others wait clear of it.
 
 use glam::IVec2;
-use rayon::prelude::*;
 
 use super::ahead::Way;
 use super::queues;
-use super::stage::PathsStage;
+use super::stage::{PathsStage, Seen};
 use crate::crowd::are_enemies;
-use crate::engine::state::{OrderId, Ticket, UnitId};
+use crate::engine::jobs;
+use crate::engine::state::{OrderId, Ticket, Unit, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::Chokepoints;
 
@@ -42,10 +42,12 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
     if !is_due(stage.seen.tick, 1, TURN_TICKS) {
         return;
     }
-    let rows = (0..stage.seen.roster.len()).into_par_iter().with_min_len(1024);
-    let nearing: Vec<_> = rows.filter_map(|row| Some((row, narrows_ahead(stage, row)?))).collect();
+    let nearing = jobs::find(stage.seen.roster.len(), |row| {
+        let (entry, mouth) = may_be_near_walls(&stage.seen, row).then(|| narrows_ahead(stage, row))??;
+        Some((row, entry, mouth))
+    });
     let mut applicants: Vec<Applicant> =
-        nearing.into_iter().filter_map(|(row, (entry, mouth))| apply(stage, chokepoints, row, entry, mouth)).collect();
+        nearing.into_iter().filter_map(|(row, entry, mouth)| apply(stage, chokepoints, row, entry, mouth)).collect();
     applicants.sort_unstable_by_key(|applicant| (applicant.chokepoint, applicant.team, applicant.id));
     for queue in applicants.chunk_by_mut(|a, b| a.chokepoint == b.chokepoint) {
         // Enemies do not wait for each other, so where they meet each team has its own queue.
@@ -58,24 +60,30 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
     queues::form(stage);
 }
 
-/// The first narrow cell on a unit's way, if it is near, and the cell before it.
+/// The metres before a chokepoint at which a unit asks for its turn.
 #[inline]
+fn notice(settings: &Unit) -> f32 {
+    NOTICE_METRES + NOTICE_SECONDS * settings.speed + settings.radius
+}
+
+#[inline]
+fn may_be_near_walls(seen: &Seen, row: usize) -> bool {
+    let settings = &seen.settings[row];
+    !seen.sleep.is_asleep(row)
+        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position) <= notice(settings) + KEEP_METRES
+}
+
+/// The first narrow cell on a unit's way, if it is near, and the cell before it.
+#[inline(never)]
 fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<(IVec2, Option<IVec2>)> {
     let seen = &stage.seen;
-    if seen.sleep.is_asleep(row) {
-        return None;
-    }
-    let settings = &seen.settings[row];
-    let map = seen.map.view(settings);
-    let position = seen.bodies[row].position;
-    let notice = NOTICE_METRES + NOTICE_SECONDS * settings.speed + settings.radius;
     let assignment = &seen.assignments[row];
-    if map.walls.free_distance(position) > notice + KEEP_METRES
-        || seen.has_settled(row)
-        || seen.orders[assignment.order].policy.drive.is_some()
-    {
+    if seen.has_settled(row) || seen.orders[assignment.order].policy.drive.is_some() {
         return None;
     }
+    let map = seen.map.view(&seen.settings[row]);
+    let position = seen.bodies[row].position;
+    let notice = notice(&seen.settings[row]);
     let has_ticket = stage.traffic.ticket_of(seen.roster.id(row)).is_some();
     let way = Way {
         map,

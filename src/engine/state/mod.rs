@@ -36,7 +36,7 @@ pub(crate) use policy::Policy;
 pub(crate) use roster::Roster;
 pub use roster::UnitId;
 pub(crate) use sleep::Sleep;
-pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed};
+pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed, must_brake};
 pub(crate) use store::{UnitRecord, UnitStore, UnitView};
 pub use task::{Move, Task};
 pub(crate) use task::{check_points, check_target};

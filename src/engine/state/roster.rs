@@ -32,6 +32,11 @@ impl Roster {
         self.ids[row]
     }
 
+    #[inline]
+    pub(super) fn by_row(&self) -> &[UnitId] {
+        &self.ids
+    }
+
     /// `None` if the unit is gone or suspended.
     #[inline]
     pub fn row(&self, id: UnitId) -> Option<usize> {

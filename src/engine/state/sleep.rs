@@ -1,5 +1,7 @@
 //! Which units are at rest. A sleeper costs nothing and cannot tremble.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::UnitId;
@@ -19,8 +21,27 @@ impl Sleep {
         self.asleep[row]
     }
 
+    /// Whether each is asleep.
+    #[inline]
+    pub fn of_rows(&self, rows: Range<usize>) -> &[bool] {
+        &self.asleep[rows]
+    }
+
     pub fn awake_rows(&self) -> impl Iterator<Item = usize> {
         self.asleep.iter().enumerate().filter(|(_, asleep)| !**asleep).map(|(row, _)| row)
+    }
+
+    /// Appends [`Sleep::awake_rows`] to a list. Most runs of rows are all awake or all asleep.
+    pub fn list_awake_rows(&self, rows: &mut Vec<u32>) {
+        const RUN: usize = 64;
+        for (first, run) in (0..).step_by(RUN).zip(self.asleep.chunks(RUN)) {
+            let all = first..first + run.len() as u32;
+            match run.iter().map(|&asleep| u8::from(asleep)).sum::<u8>() {
+                0 => rows.extend(all),
+                sleepers if usize::from(sleepers) == run.len() => {}
+                _ => rows.extend(all.zip(run).filter(|(_, asleep)| !**asleep).map(|(row, _)| row)),
+            }
+        }
     }
 
     pub fn wake(&mut self, row: usize, id: UnitId) {

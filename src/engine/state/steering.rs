@@ -15,6 +15,12 @@ pub(crate) fn arrival_speed(metres: f32) -> f32 {
     (BRAKING * metres).sqrt().min(CREEP * metres)
 }
 
+/// Whether [`arrival_speed`] may be under a speed. It takes no root.
+#[inline]
+pub(crate) fn must_brake(speed: f32, metres: f32) -> bool {
+    BRAKING * metres <= speed * speed || CREEP * metres <= speed
+}
+
 /// The inverse of [`arrival_speed`].
 pub(crate) fn arrival_distance(speed: f32) -> f32 {
     (speed * speed / BRAKING).max(speed / CREEP)

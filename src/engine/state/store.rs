@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, Sleep, Steering, Surroundings, Unit, UnitId};
@@ -74,13 +73,16 @@ impl UnitStore {
         each_column!(self, column => column.swap_remove(row));
     }
 
-    /// Takes the old row of each new one.
+    /// Takes the old row of each new one. It works in place, since fresh memory is slow to touch.
     pub fn reorder(&mut self, old_rows: &[u32]) {
-        fn gathered<T: Clone + Send + Sync>(column: &[T], rows: &[u32]) -> Vec<T> {
-            rows.par_iter().with_min_len(4096).map(|&row| column[row as usize].clone()).collect()
+        fn permute<T>(column: &mut [T], swaps: &[u32]) {
+            swaps.iter().enumerate().for_each(|(row, &other)| column.swap(row, other as usize));
         }
-        self.roster.reorder(old_rows);
-        each_column!(self, column => *column = gathered(column, old_rows));
+        let ((), swaps) = rayon::join(|| self.roster.reorder(old_rows), || swaps_for(old_rows));
+        let swaps = &swaps[..];
+        rayon::scope(|scope| {
+            each_column!(self, column => scope.spawn(move |_| permute(column, swaps)));
+        });
     }
 
     /// A unit that is in the game or suspended.
@@ -92,21 +94,51 @@ impl UnitStore {
 
     #[inline(always)]
     pub fn view(&self, row: usize) -> UnitView<'_> {
-        UnitView {
-            id: self.roster.id(row),
+        self.views()(row)
+    }
+
+    /// [`UnitStore::view`] for a loop. The columns are cut to one length, so each row is checked only once.
+    #[inline(always)]
+    pub fn views<'a>(&'a self) -> impl Fn(usize) -> UnitView<'a> + Copy {
+        let ids = self.roster.by_row();
+        let groups = &self.groups[..ids.len()];
+        let settings = &self.settings[..ids.len()];
+        let bodies = &self.bodies[..ids.len()];
+        let assignments = &self.assignments[..ids.len()];
+        let followers = &self.followers[..ids.len()];
+        let steering = &self.steering[..ids.len()];
+        let surroundings = &self.surroundings[..ids.len()];
+        #[inline(always)]
+        move |row| UnitView {
+            id: ids[row],
             row,
-            group: self.groups[row],
-            settings: &self.settings[row],
-            body: &self.bodies[row],
-            assignment: &self.assignments[row],
-            follower: &self.followers[row],
-            steering: &self.steering[row],
+            group: groups[row],
+            settings: &settings[row],
+            body: &bodies[row],
+            assignment: &assignments[row],
+            follower: &followers[row],
+            steering: &steering[row],
+            surroundings: &surroundings[row],
         }
     }
 
     pub fn get(&self, id: UnitId) -> Option<UnitView<'_>> {
         self.roster.row(id).map(|row| self.view(row))
     }
+}
+
+/// For each row in turn, the row to swap it with, so that each ends up with what was in its old row.
+fn swaps_for(old_rows: &[u32]) -> Vec<u32> {
+    let mut now_in: Vec<u32> = (0..old_rows.len() as u32).collect();
+    let mut came_from = now_in.clone();
+    let swap = |(row, &old): (usize, &u32)| {
+        let other = now_in[old as usize];
+        let displaced = came_from[row];
+        came_from[other as usize] = displaced;
+        now_in[displaced as usize] = other;
+        other
+    };
+    old_rows.iter().enumerate().map(swap).collect()
 }
 
 /// One row of the columns that most readers need.
@@ -120,4 +152,5 @@ pub(crate) struct UnitView<'a> {
     pub assignment: &'a Assignment,
     pub follower: &'a PathFollower,
     pub steering: &'a Steering,
+    pub surroundings: &'a Surroundings,
 }

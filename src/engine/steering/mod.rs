@@ -9,12 +9,13 @@ mod situation;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::jobs::JOB_UNITS;
 use super::state::{Leg, State, Steering};
 use progress::Milestone;
-use situation::{Inputs, Situation};
+use situation::{Bearing, Inputs, Situation};
 
-/// Units in one job for the thread pool.
-const JOB_UNITS: usize = 1024;
+/// So many units find their bearings together. The roots and divisions overlap only in so short a loop.
+const RUN_UNITS: usize = 32;
 
 /// Writes the steering column, and puts the units that have come to rest to sleep.
 pub(super) fn run(state: &mut State) {
@@ -31,11 +32,19 @@ pub(super) fn run(state: &mut State) {
     };
     let jobs = units.steering.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, steering)| {
         let mut milestones = Vec::new();
-        for (row, steering) in (job * JOB_UNITS..).zip(steering) {
-            if !units.sleep.is_asleep(row)
-                && let Some(milestone) = steer(steering, &inputs.situation(row))
-            {
-                milestones.push((row, milestone));
+        let mut bearings = [Bearing::default(); RUN_UNITS];
+        for (first, steering) in (job * JOB_UNITS..).step_by(RUN_UNITS).zip(steering.chunks_mut(RUN_UNITS)) {
+            let rows = first..first + steering.len();
+            let asleep = units.sleep.of_rows(rows.clone());
+            let inputs = inputs.of_rows(rows);
+            let awake = || (0..asleep.len()).filter(|&index| !asleep[index]);
+            for index in awake() {
+                bearings[index] = inputs.bearing(index);
+            }
+            for index in awake() {
+                if let Some(milestone) = steer(&mut steering[index], &inputs.situation(index, bearings[index])) {
+                    milestones.push((first + index, milestone));
+                }
             }
         }
         milestones

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::situation::Situation;
 use crate::crowd::Agent;
-use crate::engine::state::{Leg, Progress, Steering, arrival_speed};
+use crate::engine::state::{Leg, Progress, Steering, arrival_speed, must_brake};
 
 /// An idle unit returns to its place at this share of its speed.
 const STROLL: f32 = 0.6;
@@ -27,7 +27,7 @@ pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
         }
         _ => own,
     };
-    if !matches!(follower.leg, Leg::Direct | Leg::Escape) {
+    if !matches!(follower.leg, Leg::Direct | Leg::Escape) || !must_brake(cruise, situation.distance_left) {
         return situation.direction * cruise;
     }
     situation.direction * cruise.min(arrival_speed(situation.distance_left))

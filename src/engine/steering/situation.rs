@@ -1,5 +1,7 @@
 //! What the steering stage reads.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::engine::state::{Assignment, Body, Leg, Order, Orders, PathFollower, Surroundings, Unit, WorldMap};
@@ -35,26 +37,53 @@ pub(super) struct Situation<'a> {
     pub distance_left: f32,
 }
 
+/// The way to a unit's waypoint, as in a [`Situation`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bearing {
+    direction: Vec2,
+    distance_left: f32,
+}
+
 impl Inputs<'_> {
+    /// Those of a stretch of rows, which then count from 0.
     #[inline]
-    pub fn situation(&self, row: usize) -> Situation<'_> {
-        let assignment = &self.assignments[row];
+    pub fn of_rows(&self, rows: Range<usize>) -> Self {
+        Self {
+            settings: &self.settings[rows.clone()],
+            assignments: &self.assignments[rows.clone()],
+            followers: &self.followers[rows.clone()],
+            bodies: &self.bodies[rows.clone()],
+            surroundings: &self.surroundings[rows],
+            ..*self
+        }
+    }
+
+    #[inline]
+    pub fn bearing(&self, row: usize) -> Bearing {
+        let place = &self.assignments[row].place;
         let follower = &self.followers[row];
+        let position = self.bodies[row].position;
+        let stays = place.is_loose() && follower.leg != Leg::Escape;
+        let (target, beyond) = if stays { (position, 0.0) } else { follower.target(place.spot) };
+        let distance = position.distance(target);
+        Bearing { direction: (target - position) * (1.0 / distance.max(1e-6)), distance_left: distance + beyond }
+    }
+
+    #[inline]
+    pub fn situation(&self, row: usize, Bearing { direction, distance_left }: Bearing) -> Situation<'_> {
+        let assignment = &self.assignments[row];
         let body = &self.bodies[row];
-        let stays = assignment.place.is_loose() && follower.leg != Leg::Escape;
-        let (target, beyond) = if stays { (body.position, 0.0) } else { follower.target(assignment.place.spot) };
-        let distance = body.position.distance(target);
         Situation {
             tick: self.tick,
             order: &self.orders[assignment.order],
             settings: &self.settings[row],
             assignment,
-            follower,
+            follower: &self.followers[row],
             body,
             surroundings: &self.surroundings[row],
             top_speed: self.map.top_speed(&self.settings[row], body.position),
-            direction: (target - body.position) * (1.0 / distance.max(1e-6)),
-            distance_left: distance + beyond,
+            direction,
+            distance_left,
         }
     }
 }

@@ -32,11 +32,11 @@ pub(super) fn show(
             ui.weak("Select one unit.");
             return;
         };
-        let me = agent_of(units.state(), unit.row);
+        let me = agent_of(units.state(), unit);
         let mut planes = reference::walls(&me, units.state().map.view(unit.settings).walls);
         let walls = planes.len();
         let others = units.core.avoided_by(unit.row);
-        planes.extend(others.filter_map(|other| reference::between(&me, &agent_of(units.state(), other.row))));
+        planes.extend(others.filter_map(|other| reference::between(&me, &agent_of(units.state(), other))));
         plot(ui, &me, &planes, walls, sight.view().map_or(Vec2::NEG_Y, |view| view.up()));
         ui.horizontal_wrapped(|ui| {
             for (color, label) in

@@ -1,0 +1,31 @@
+//! Passes over all units, cut into jobs for the thread pool.
+//!
+//! A job is a plain loop. Rayon's own `filter` and `fold` hand their results on at every item, which costs more than
+//! most of our tests do.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+/// Units in one job.
+pub(super) const JOB_UNITS: usize = 1024;
+
+/// What `job` makes of each stretch of `0..count`, in order.
+pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    let firsts = (0..count).into_par_iter().step_by(JOB_UNITS);
+    firsts.map(|first| job(first..count.min(first + JOB_UNITS))).collect()
+}
+
+/// A parallel `filter_map` over `0..count`, for a test that few pass.
+pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sync) -> Vec<T> {
+    let found = each_stretch(count, |stretch| {
+        let mut found = Vec::new();
+        for index in stretch {
+            if let Some(item) = test(index) {
+                found.push(item);
+            }
+        }
+        found
+    });
+    found.into_iter().flatten().collect()
+}
