@@ -5,7 +5,6 @@ use std::collections::btree_map::Entry;
 
 use glam::Vec2;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::Agent;
 use super::records::Packed;
@@ -22,9 +21,11 @@ pub(super) struct Sleepers {
     /// For each square of ground, its index in `plots` plus one.
     directory: Vec<u32>,
     plots: Vec<Vec<Agent>>,
-    plot_of_id: FxHashMap<u32, usize>,
+    /// By id, each sleeper's plot as `directory` gives it, and its index there. Those who are awake have zeros.
+    places: Vec<(u32, u32)>,
     /// By the bits of the radius. What a step sees must not depend on who slept here earlier.
     count_by_radius: BTreeMap<u32, usize>,
+    count: usize,
     noticed: Vec<bool>,
     nearby: Vec<Agent>,
 }
@@ -52,15 +53,23 @@ impl Sleepers {
             self.plots.push(Vec::new());
             *plot = self.plots.len() as u32;
         }
-        self.plots[*plot as usize - 1].push(agent);
-        self.plot_of_id.insert(agent.id, *plot as usize - 1);
+        let agents = &mut self.plots[*plot as usize - 1];
+        self.places.resize(self.places.len().max(agent.id as usize + 1), (0, 0));
+        self.places[agent.id as usize] = (*plot, agents.len() as u32);
+        agents.push(agent);
+        self.count += 1;
         *self.count_by_radius.entry(agent.radius.to_bits()).or_default() += 1;
     }
 
     pub fn remove(&mut self, id: u32) {
-        let Some(plot) = self.plot_of_id.remove(&id).map(|plot| &mut self.plots[plot]) else { return };
-        let Some(index) = plot.iter().position(|agent| agent.id == id) else { return };
-        if let Entry::Occupied(mut count) = self.count_by_radius.entry(plot.swap_remove(index).radius.to_bits()) {
+        let Some((plot @ 1.., index)) = self.places.get_mut(id as usize).map(std::mem::take) else { return };
+        let agents = &mut self.plots[plot as usize - 1];
+        let removed = agents.swap_remove(index as usize);
+        self.count -= 1;
+        if let Some(moved) = agents.get(index as usize) {
+            self.places[moved.id as usize].1 = index;
+        }
+        if let Entry::Occupied(mut count) = self.count_by_radius.entry(removed.radius.to_bits()) {
             *count.get_mut() -= 1;
             if *count.get() == 0 {
                 count.remove();
@@ -75,7 +84,7 @@ impl Sleepers {
     /// The sleepers that any of `agents` might meet, by id.
     pub fn near(&mut self, agents: &[Packed]) -> &[Agent] {
         self.nearby.clear();
-        let count = self.plot_of_id.len();
+        let count = self.count;
         let greatest_radius = self.greatest_radius();
         if count > 0 && !agents.is_empty() {
             self.noticed.clear();
