@@ -10,10 +10,11 @@ use rayon::prelude::*;
 
 use super::agent::{STEP_SECONDS, are_enemies};
 use super::layout::Layout;
-use super::neighbors::{Nearest, SLOT_MASK};
+use super::lists::{Lists, SLOT_MASK};
+use super::push::{Pair, Schedule, centre, move_to, separate};
 use super::records::{Disc, IDLE};
 use super::rows::BLOCK;
-use super::simd::set_bits;
+use super::simd::{SimdLevel, set_bits};
 use super::solve::Solved;
 use crate::map::Grid;
 
@@ -26,30 +27,12 @@ const TOLERANCE: f32 = 0.01;
 /// Pairs further apart than this after moving cannot be pushed together.
 const WATCHED_GAP: f32 = 0.04;
 
-#[inline]
-fn centre(&[x, y, ..]: &Disc) -> Vec2 {
-    Vec2::new(x, y)
-}
-
-#[inline]
-fn move_to(disc: &mut Disc, centre: Vec2) {
-    centre.write_to_slice(disc);
-}
-
 /// A wall near a disc, as the half-plane `normal · centre ≥ offset`.
 #[derive(Debug, Clone, Copy)]
 struct Fence {
     disc: u32,
     normal: Vec2,
     offset: f32,
-}
-
-/// Two discs that may overlap.
-#[derive(Debug, Clone, Copy)]
-struct Pair {
-    discs: [u32; 2],
-    /// Between enemies: whether each is moved, in place of their mobilities.
-    moved: Option<[bool; 2]>,
 }
 
 /// Of two enemies, the one that stands less firmly is moved: a walker, then one that is idle, and never a sleeper.
@@ -66,6 +49,7 @@ fn moved_if_enemies(layout: &Layout, slots: [usize; 2]) -> Option<[bool; 2]> {
 struct Band {
     /// Pairs and fences index the band's own discs.
     pairs: Vec<[u32; 2]>,
+    schedule: Schedule,
     enemies: Vec<Pair>,
     fences: Vec<Fence>,
     /// These are slots of the whole crowd.
@@ -91,11 +75,11 @@ impl Contacts {
         self.bands.iter().flat_map(|band| &band.bumped).map(|&slot| slot as usize)
     }
 
-    pub fn advance(&mut self, layout: &Layout, nearest: &[Nearest], solved: &[Solved], grids: &[&Grid]) {
+    pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, lists: &Lists, solved: &[Solved], grids: &[&Grid]) {
         self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
             band.find_fences(index * BAND_SLOTS, layout, solved, grids);
-            band.find_pairs(index * BAND_SLOTS, &self.discs, layout, nearest, solved);
+            band.find_pairs(index * BAND_SLOTS, &self.discs, layout, lists, solved);
         });
         for _ in 0..MAX_ROUNDS {
             for index in 0..self.bands.len() {
@@ -109,7 +93,7 @@ impl Contacts {
             if !self.bands.iter().any(|band| band.unsettled) {
                 break;
             }
-            self.each_band(|band, _, discs| band.relax(discs));
+            self.each_band(|band, _, discs| band.relax(simd, discs));
         }
         self.each_band(|_, first, discs| {
             let blocks = discs.as_chunks_mut::<BLOCK>().0.iter_mut().zip(layout.positions[first..].as_chunks().0);
@@ -174,15 +158,16 @@ impl Band {
         }
     }
 
-    fn find_pairs(&mut self, first: usize, discs: &[Disc], layout: &Layout, nearest: &[Nearest], solved: &[Solved]) {
+    fn find_pairs(&mut self, first: usize, discs: &[Disc], layout: &Layout, lists: &Lists, solved: &[Solved]) {
         self.pairs.clear();
         self.enemies.clear();
         self.straddling.clear();
         self.bumped.clear();
         for block in blocks_of_band(first, solved) {
+            let ranks = lists.block(block);
             solved[block].touching.each(|rank, lane| {
                 let slot = block * BLOCK + lane;
-                let other = (nearest[block].keys[rank][lane] & SLOT_MASK) as usize;
+                let other = (ranks[rank].0[lane] & SLOT_MASK) as usize;
                 let a @ [.., radius, _] = discs[slot];
                 let b @ [.., other_radius, other_mobility] = discs[other];
                 let distance_squared = centre(&a).distance_squared(centre(&b));
@@ -206,18 +191,15 @@ impl Band {
                 }
             });
         }
+        self.schedule.plan(&self.pairs, BAND_SLOTS);
         self.unsettled = !(self.pairs.is_empty() && self.enemies.is_empty());
     }
 
-    fn relax(&mut self, discs: &mut [Disc]) {
+    fn relax(&mut self, simd: SimdLevel, discs: &mut [Disc]) {
         if !self.unsettled {
             return;
         }
-        let mut deepest = 0.0;
-        for &pair in &self.pairs {
-            let depth = separate(discs, Pair { discs: pair, moved: None });
-            deepest = if depth > deepest { depth } else { deepest };
-        }
+        let mut deepest = self.schedule.separate_all(simd, discs);
         for &pair in &self.enemies {
             deepest = separate(discs, pair).max(deepest);
         }
@@ -229,23 +211,4 @@ impl Band {
         }
         self.unsettled = deepest > TOLERANCE;
     }
-}
-
-/// Pushes two discs apart by their mobilities, and returns how deep they overlapped.
-#[inline(always)]
-fn separate(discs: &mut [Disc], Pair { discs: [first, second], moved }: Pair) -> f32 {
-    let a @ [.., radius, mobility] = discs[first as usize];
-    let b @ [.., other_radius, other_mobility] = discs[second as usize];
-    let [mobility, other_mobility] = moved.map_or([mobility, other_mobility], |moved| moved.map(f32::from));
-    let mut offset = centre(&b) - centre(&a);
-    if offset == Vec2::ZERO {
-        offset = crate::math::rotation((first + 7 * second) as f32) * 1e-3;
-    }
-    let distance = offset.length();
-    let depth = radius + other_radius - distance;
-    let depth = if depth > 0.0 { depth } else { 0.0 };
-    let push = offset * (depth / (distance * (mobility + other_mobility) + 1e-12));
-    move_to(&mut discs[first as usize], centre(&a) - push * mobility);
-    move_to(&mut discs[second as usize], centre(&b) + push * other_mobility);
-    depth
 }

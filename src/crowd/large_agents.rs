@@ -2,7 +2,8 @@
 
 use super::agent::is_unstoppable;
 use super::layout::Layout;
-use super::neighbors::{self, LARGE_RANKS, NOBODY, Nearest};
+use super::lists::{Keys, Lists};
+use super::neighbors;
 use super::rows::BLOCK;
 
 /// An agent this many times as wide as the smallest counts as large.
@@ -16,7 +17,7 @@ pub(super) fn are_present(layout: &Layout) -> bool {
 }
 
 /// Adds each large agent to the lists of the agents around it. Each agent keeps the two nearest.
-pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
+pub(super) fn introduce(layout: &Layout, lists: &mut Lists) {
     let large_radius = LARGE_RATIO * layout.extremes.least_radius;
     if !are_present(layout) {
         return;
@@ -29,22 +30,17 @@ pub(super) fn introduce(layout: &Layout, nearest: &mut [Nearest]) {
         let notice = NOTICE_GAP + if unstoppable { large.velocity().length() * NOTICE_SECONDS } else { 0.0 };
         layout.rows.each_in_box(large.position(), 2.0 * large.radius() + notice, |other| {
             let gap = layout.positions[other].distance(large.position()) - large.radius();
-            let list = &mut nearest[other / BLOCK];
             let lane = other % BLOCK;
             if other == slot || gap > large.radius() + notice || layout.intents[other].is_passive() {
                 return;
             }
             let known =
-                list.ordinary(lane).take(layout.intents[other].max_neighbors().into()).any(|known| known == slot);
+                lists.ordinary(other).take(layout.intents[other].max_neighbors().into()).any(|known| known == slot);
             if known && gap + large.radius() < layout.intents[other].neighbor_distance() {
                 return;
             }
-            let ranks = &mut list.keys[list.ordinary_ranks..][..LARGE_RANKS];
-            if std::mem::replace(&mut list.large_ranks, LARGE_RANKS) == 0 {
-                ranks.fill([NOBODY; BLOCK]);
-            }
             let mut key = neighbors::key(gap.max(0.0).powi(2), slot);
-            for held in ranks {
+            for Keys(held) in lists.large_mut(other / BLOCK) {
                 (held[lane], key) = (held[lane].min(key), held[lane].max(key));
             }
         });

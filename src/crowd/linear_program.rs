@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::neighbors::RANKS;
+use super::lists::RANKS;
 use super::simd::{Vec2s, greater};
 
 /// Planes that cross at less than this sine count as parallel.

@@ -27,9 +27,11 @@ mod intake;
 mod large_agents;
 mod layout;
 mod linear_program;
+mod lists;
 mod neighborhood;
 mod neighbors;
 mod programs;
+mod push;
 mod records;
 pub mod reference;
 mod rows;
@@ -54,7 +56,7 @@ use crate::map::Grid;
 use contacts::Contacts;
 pub(crate) use intake::Intake;
 use layout::Layout;
-use neighbors::{NOBODY, Nearest, SLOT_MASK};
+use lists::{Lists, Ranks};
 use rows::BLOCK;
 use sleepers::Sleepers;
 use solve::Solved;
@@ -70,7 +72,7 @@ pub struct Crowd {
     steps: u32,
     sleepers: Sleepers,
     layout: Layout,
-    nearest: Vec<Nearest>,
+    lists: Lists,
     solved: Vec<Solved>,
     contacts: Contacts,
     /// Each agent's new position, and what it sensed if this was a step for that, in the order of the agents.
@@ -118,7 +120,7 @@ impl Crowd {
             self.search();
         }
         self.solve(grids, has_lists);
-        self.contacts.advance(&self.layout, &self.nearest, &self.solved, grids);
+        self.contacts.advance(self.simd, &self.layout, &self.lists, &self.solved, grids);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
         let slots = || self.layout.slot_of_agent.par_iter().with_min_len(4096).map(|&slot| slot as usize);
         slots().map(|slot| self.contacts.position(slot)).collect_into_vec(&mut self.moved);
@@ -154,12 +156,13 @@ impl Crowd {
         assert!(intake.waking() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
         intake.add_sleepers(self.sleepers.near(intake.packed()));
         self.layout.rebuild(by_id);
-        neighbors::resize(&self.layout, &mut self.nearest);
+        let ranks = Ranks::new(self.layout.extremes.most_neighbors, large_agents::are_present(&self.layout));
+        self.lists.resize(self.layout.bodies.len() / BLOCK, ranks);
     }
 
     fn search(&mut self) {
-        neighbors::search(self.simd, &self.layout, &mut self.nearest);
-        large_agents::introduce(&self.layout, &mut self.nearest);
+        neighbors::search(self.simd, &self.layout, &mut self.lists);
+        large_agents::introduce(&self.layout, &mut self.lists);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
@@ -168,10 +171,11 @@ impl Crowd {
     }
 
     fn solve(&mut self, grids: &[&Grid], has_lists: bool) {
-        let step = solve::Step { simd: self.simd, layout: &self.layout, grids, number: self.steps };
-        step.solve(&mut self.nearest, &mut self.solved, &mut self.contacts.discs, |job, nearest| {
+        let step =
+            solve::Step { simd: self.simd, layout: &self.layout, ranks: self.lists.ranks, grids, number: self.steps };
+        step.solve(&mut self.lists, &mut self.solved, &mut self.contacts.discs, |job, keys| {
             if !has_lists {
-                neighbors::search_job(step.simd, step.layout, job, nearest);
+                neighbors::search_job(step.simd, step.layout, job, step.ranks, keys);
             }
         });
     }
@@ -182,12 +186,11 @@ impl Crowd {
         slot.into_iter().flat_map(move |slot| {
             let me = &self.layout.bodies[slot];
             let intent = &self.layout.intents[slot];
-            let nearest = &self.nearest[slot / BLOCK];
-            let ordinary = nearest.ordinary(slot % BLOCK).take(intent.max_neighbors().into()).filter(move |&other| {
+            let ordinary = self.lists.ordinary(slot).take(intent.max_neighbors().into()).filter(move |&other| {
                 self.layout.bodies[other].position().distance_squared(me.position())
                     < intent.neighbor_distance().powi(2)
             });
-            ordinary.chain(nearest.large(slot % BLOCK)).map(|other| self.layout.id(other))
+            ordinary.chain(self.lists.large(slot)).map(|other| self.layout.id(other))
         })
     }
 
@@ -200,15 +203,7 @@ impl Crowd {
     /// Everyone that the last step found near the agent at `index`, as they stood after it.
     #[inline]
     pub(crate) fn neighbors(&self, index: usize) -> impl Iterator<Item = Neighbor> {
-        let list = self
-            .layout
-            .slot_of_agent
-            .get(index)
-            .map(|&slot| (&self.nearest[slot as usize / BLOCK], slot as usize % BLOCK));
-        let (ranks, lane) =
-            list.map_or((&[][..], 0), |(list, lane)| (&list.keys[..list.ordinary_ranks + list.large_ranks], lane));
-        let others =
-            ranks.iter().map(move |keys| keys[lane]).filter(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize);
+        let others = self.lists.all(self.layout.slot_of_agent[index] as usize);
         others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))
     }
 

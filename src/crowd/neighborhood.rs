@@ -9,7 +9,7 @@ use super::agent::NEGLIGIBLE_SHARE;
 use super::half_planes::{Bodies, Cone, Encounter, Outlook, Side};
 use super::layout::Layout;
 use super::linear_program::Plane;
-use super::neighbors::{NOBODY, Nearest, RANKS, SLOT_MASK};
+use super::lists::{Keys, NOBODY, RANKS, SLOT_MASK};
 use super::records::NOTABLE;
 use super::rows::BLOCK;
 use super::senses::{Sensed, Senses};
@@ -87,12 +87,11 @@ impl<S: Simd> Neighborhood<S> {
         Self { ranks: [rank; RANKS], ordinary: 0, count: 0 }
     }
 
-    /// Takes the neighbours of the vector that begins at a slot, whose block has the lists `nearest`.
+    /// Takes the neighbours of the vector that begins at a slot, from its block's `lists`. So many ranks are `ordinary`.
     #[inline(always)]
-    pub fn load(&mut self, simd: S, layout: &Layout, nearest: &Nearest, first_slot: usize) {
+    pub fn load(&mut self, simd: S, layout: &Layout, lists: &[Keys], ordinary: usize, first_slot: usize) {
         let everyone = &layout.bodies[..];
-        let lists = &nearest.keys[..nearest.ordinary_ranks + nearest.large_ranks];
-        for (rank, keys) in self.ranks.iter_mut().zip(lists) {
+        for (rank, Keys(keys)) in self.ranks.iter_mut().zip(lists) {
             let keys = S::u32s::from_slice(simd, &keys[first_slot % BLOCK..][..S::f32s::LEN]);
             rank.slots = (keys & SLOT_MASK).min(everyone.len() as u32 - 1);
             rank.present = keys.simd_ne(NOBODY);
@@ -101,7 +100,7 @@ impl<S: Simd> Neighborhood<S> {
         while self.count > 0 && !self.ranks[self.count - 1].present.any_true() {
             self.count -= 1;
         }
-        self.ordinary = nearest.ordinary_ranks.min(self.count);
+        self.ordinary = ordinary.min(self.count);
         for rank in &mut self.ranks[..self.count] {
             let slots = rank.slots.as_slice();
             rank.other = Bodies::new(gather(simd, |lane| &everyone[slots[lane] as usize].0));

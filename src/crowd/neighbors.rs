@@ -7,6 +7,7 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::layout::Layout;
+use super::lists::{JOB_BLOCKS, Keys, Lists, NOBODY, Ranks, SLOT_MASK, USUAL_NEIGHBORS};
 use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
 use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, first_bits, greater, lesser, set_bits};
@@ -14,89 +15,51 @@ use super::transpose::gather;
 use super::visits::{BATCH, Visits};
 use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
-pub(super) const NOBODY: u32 = u32::MAX;
-pub(super) const SLOT_MASK: u32 = (1 << 20) - 1;
-/// Lists are this long unless some agent asks for more.
-const USUAL_NEIGHBORS: usize = 10;
-pub(super) const LARGE_RANKS: usize = 2;
-pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + LARGE_RANKS;
 /// Added to a squared distance, it makes the low four bits of the float's exponent count up from zero.
 const KEY_BIAS: f32 = 2.0;
 const MAX_RANGE: f32 = 300.0;
 /// Past this the exponent would overflow its four bits.
 const GREATEST_KEYED: f32 = 131_000.0;
-/// Blocks in one job for the thread pool.
-pub(super) const JOB_BLOCKS: usize = 32;
-
-/// The neighbour lists of one block, as keys by rank and lane: ordinary neighbours, then large agents.
-#[derive(Debug, Clone)]
-#[repr(align(64))]
-pub(super) struct Nearest {
-    pub keys: [[u32; BLOCK]; RANKS],
-    pub ordinary_ranks: usize,
-    pub large_ranks: usize,
-}
-
-impl Nearest {
-    #[inline]
-    pub fn ordinary(&self, lane: usize) -> impl Iterator<Item = usize> {
-        Self::slots(&self.keys[..self.ordinary_ranks], lane)
-    }
-
-    #[inline]
-    pub fn large(&self, lane: usize) -> impl Iterator<Item = usize> {
-        Self::slots(&self.keys[self.ordinary_ranks..][..self.large_ranks], lane)
-    }
-
-    #[inline]
-    fn slots(ranks: &[[u32; BLOCK]], lane: usize) -> impl Iterator<Item = usize> {
-        ranks.iter().map(move |keys| keys[lane]).take_while(|&key| key != NOBODY).map(|key| (key & SLOT_MASK) as usize)
-    }
-}
 
 pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
     (distance_squared + KEY_BIAS).to_bits() << 5 & !SLOT_MASK | slot as u32
 }
 
-/// Makes room for the lists of a layout.
-pub(super) fn resize(layout: &Layout, nearest: &mut Vec<Nearest>) {
-    let empty = Nearest { keys: [[NOBODY; BLOCK]; RANKS], ordinary_ranks: 0, large_ranks: 0 };
-    nearest.resize(layout.bodies.len() / BLOCK, empty);
+pub(super) fn search(simd: SimdLevel, layout: &Layout, lists: &mut Lists) {
+    let ranks = lists.ranks;
+    lists.jobs().enumerate().for_each(|(job, keys)| search_job(simd, layout, job, ranks, keys));
 }
 
-pub(super) fn search(simd: SimdLevel, layout: &Layout, nearest: &mut [Nearest]) {
-    nearest.par_chunks_mut(JOB_BLOCKS).enumerate().for_each(|(job, nearest)| search_job(simd, layout, job, nearest));
-}
-
-/// Fills the lists of one job's blocks.
-pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, nearest: &mut [Nearest]) {
+/// Fills the lists of one job's blocks. The ranks for large agents are left empty.
+pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, ranks: Ranks, keys: &mut [Keys]) {
+    const MOST: usize = MAX_NEIGHBORS as usize;
     let first = job * JOB_BLOCKS * BLOCK;
-    if usize::from(layout.extremes.most_neighbors) <= USUAL_NEIGHBORS {
-        dispatch!(simd.level, simd => search_blocks::<_, USUAL_NEIGHBORS>(simd, layout, first, nearest));
+    if ranks.ordinary == USUAL_NEIGHBORS {
+        dispatch!(simd.level, simd => search_blocks::<_, USUAL_NEIGHBORS>(simd, layout, first, ranks, keys));
     } else {
-        dispatch!(simd.level, simd => search_blocks::<_, { MAX_NEIGHBORS as usize }>(simd, layout, first, nearest));
+        dispatch!(simd.level, simd => search_blocks::<_, MOST>(simd, layout, first, ranks, keys));
     }
 }
 
 /// Fills the lists of the blocks that begin at slot `first`.
 #[inline(always)]
-fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: usize, nearest: &mut [Nearest]) {
+fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: usize, ranks: Ranks, keys: &mut [Keys]) {
     let lanes = S::f32s::LEN;
     let mut searches = Vec::with_capacity(GROUP_VECTORS);
     let mut visits = Visits::new(simd);
-    for blocks in nearest.chunks_mut(GROUP_VECTORS * lanes / BLOCK) {
+    for blocks in keys.chunks_mut(GROUP_VECTORS * lanes / BLOCK * ranks.all) {
         searches.clear();
-        for _ in 0..blocks.len() * BLOCK / lanes {
+        for _ in 0..blocks.len() / ranks.all * BLOCK / lanes {
             searches.push(Search::<S, K>::new(simd, layout, first));
             first += lanes;
         }
         search_group(layout, &mut searches, &mut visits);
-        for (block, searches) in blocks.iter_mut().zip(searches.chunks(BLOCK / lanes)) {
-            block.ordinary_ranks = K;
-            block.large_ranks = 0;
+        for (block, searches) in blocks.chunks_mut(ranks.all).zip(searches.chunks(BLOCK / lanes)) {
+            let (ordinary, large) = block.split_at_mut(K);
             for (vector, search) in searches.iter().enumerate() {
-                search.store(block, vector * lanes);
+                search.store(ordinary, vector * lanes);
             }
+            large.fill(Keys([NOBODY; BLOCK]));
         }
     }
 }
@@ -190,11 +153,11 @@ impl<S: Simd, const K: usize> Search<S, K> {
     }
 
     #[inline(always)]
-    fn store(&self, block: &mut Nearest, first_lane: usize) {
+    fn store(&self, block: &mut [Keys], first_lane: usize) {
         let out_of_range = least_key::<S>(self.range_squared);
         let nobody = S::u32s::splat(out_of_range.token(), NOBODY);
-        for (keys, rank) in self.best.iter().zip(&mut block.keys) {
-            keys.simd_eq(out_of_range).select(nobody, *keys).store_slice(&mut rank[first_lane..][..S::f32s::LEN]);
+        for (keys, rank) in self.best.iter().zip(block) {
+            keys.simd_eq(out_of_range).select(nobody, *keys).store_slice(&mut rank.0[first_lane..][..S::f32s::LEN]);
         }
     }
 }

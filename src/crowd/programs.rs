@@ -10,7 +10,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::linear_program::{Edge, MAX_PLANES, MAX_WALLS, NEGLIGIBLE, Plane, most_violated, optimise, violate_least};
-use super::neighbors::RANKS;
+use super::lists::RANKS;
 use super::simd::{GROUP_VECTORS, Vec2s, first_bits, set_bits};
 
 /// The linear program of each lane of one vector.

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::agent::WALL_HORIZON_SECONDS;
 use super::layout::Layout;
 use super::linear_program::Plane;
+use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks};
 use super::neighborhood::{Neighborhood, Touching};
-use super::neighbors::{JOB_BLOCKS, Nearest};
 use super::programs::Programs;
 use super::records::Disc;
 use super::reference;
@@ -46,6 +46,7 @@ impl Solved {
 pub(super) struct Step<'a> {
     pub simd: SimdLevel,
     pub layout: &'a Layout,
+    pub ranks: Ranks,
     pub grids: &'a [&'a Grid],
     pub number: u32,
 }
@@ -54,42 +55,31 @@ impl Step<'_> {
     /// Solves every block. `prepare` first gets the number and the lists of each job.
     pub fn solve(
         &self,
-        nearest: &mut [Nearest],
+        lists: &mut Lists,
         solved: &mut Vec<Solved>,
         discs: &mut Vec<Disc>,
-        prepare: impl Fn(usize, &mut [Nearest]) + Sync,
+        prepare: impl Fn(usize, &mut [Keys]) + Sync,
     ) {
         discs.resize(self.layout.bodies.len(), Disc::default());
-        solved.resize(nearest.len(), Solved::default());
-        let jobs = (
-            nearest.par_chunks_mut(JOB_BLOCKS),
-            solved.par_chunks_mut(JOB_BLOCKS),
-            discs.par_chunks_mut(JOB_BLOCKS * BLOCK),
-        );
-        jobs.into_par_iter().enumerate().for_each(|(job, (nearest, solved, discs))| {
-            prepare(job, nearest);
-            self.solve_job(job, nearest, solved, discs);
+        solved.resize(discs.len() / BLOCK, Solved::default());
+        let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs.par_chunks_mut(JOB_BLOCKS * BLOCK));
+        jobs.into_par_iter().enumerate().for_each(|(job, (keys, solved, discs))| {
+            prepare(job, keys);
+            self.solve_job(job, keys, solved, discs);
         });
     }
 
-    fn solve_job(&self, job: usize, nearest: &[Nearest], solved: &mut [Solved], discs: &mut [Disc]) {
+    fn solve_job(&self, job: usize, keys: &[Keys], solved: &mut [Solved], discs: &mut [Disc]) {
         for block in solved.iter_mut() {
             block.touching = Touching::default();
             block.near_wall = 0;
         }
-        dispatch!(self.simd.level, simd => self.solve_groups(simd, job * JOB_BLOCKS * BLOCK, nearest, solved, discs));
+        dispatch!(self.simd.level, simd => self.solve_groups(simd, job * JOB_BLOCKS * BLOCK, keys, solved, discs));
     }
 
     /// The slices begin at slot `start`.
     #[inline(always)]
-    fn solve_groups<S: Simd>(
-        &self,
-        simd: S,
-        start: usize,
-        nearest: &[Nearest],
-        solved: &mut [Solved],
-        discs: &mut [Disc],
-    ) {
+    fn solve_groups<S: Simd>(&self, simd: S, start: usize, keys: &[Keys], solved: &mut [Solved], discs: &mut [Disc]) {
         let lanes = S::f32s::LEN;
         let end = start + discs.len();
         let mut neighborhood = Neighborhood::empty(simd);
@@ -103,7 +93,13 @@ impl Step<'_> {
             for (slot, free) in vectors.zip(free_distances) {
                 let block = (slot - start) / BLOCK;
                 let me = group.push_mut(Walkers::new(simd, self.layout, slot, self.number));
-                neighborhood.load(simd, self.layout, &nearest[block], slot);
+                neighborhood.load(
+                    simd,
+                    self.layout,
+                    &keys[block * self.ranks.all..][..self.ranks.all],
+                    self.ranks.ordinary,
+                    slot,
+                );
                 self.add_program(me, &mut neighborhood, free, &mut solved[block], &mut programs);
             }
             programs.solve(simd);
