@@ -8,7 +8,7 @@ use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
 use crate::engine::jobs::{self, JOB_UNITS};
-use crate::engine::state::{Sidestep, State, Target, UnitId, UnitStore, UnitView};
+use crate::engine::state::{Sidestep, State, Surroundings, Target, UnitId, UnitView};
 use crate::map::Grid;
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
@@ -55,49 +55,46 @@ struct Found {
 }
 
 pub(super) fn look_around(state: &mut State, step: &Step) {
-    let jobs = jobs::each_stretch(step.rows.len(), |agents| {
+    let looking = note_surroundings(state, step);
+    let jobs = jobs::each_stretch(looking.len(), |stretch| {
         let mut found = Found::default();
-        let view = state.units.views();
-        for (agent, &row) in agents.clone().zip(&step.rows[agents]) {
-            if has_reason_to_look(state, step, agent, view(row as usize)) {
-                look(state, step, agent, row as usize, &mut found);
-            }
-        }
+        looking[stretch].iter().for_each(|&agent| look(state, step, agent, &mut found));
         found
     });
     let units = &mut state.units;
-    note_oncoming(units, step);
     for Found { sidesteps, in_the_way } in jobs {
         sidesteps.into_iter().for_each(|(row, sidestep)| units.surroundings[row].sidestep = sidestep);
         units.roster.rows(&in_the_way).for_each(|row| units.sleep.wake(row, units.roster.id(row)));
     }
 }
 
-fn note_oncoming(units: &mut UnitStore, step: &Step) {
-    units.surroundings.par_chunks_mut(JOB_UNITS).enumerate().for_each(|(job, surroundings)| {
+/// Notes who is oncoming, and returns the agents that have reason to look at their neighbours.
+fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) -> Vec<usize> {
+    let jobs = units.surroundings.par_chunks_mut(JOB_UNITS).enumerate().map(|(job, surroundings)| {
         let first = job * JOB_UNITS;
+        let mut looking = Vec::new();
         for (agent, row) in step.agents_in(first..first + surroundings.len()) {
-            let distance = step.crowd.surroundings(agent).map_or(f32::MAX, |around| around.oncoming_distance);
-            let oncoming = &mut surroundings[row - first].oncoming;
-            let eased = *oncoming + ((1.0 - distance / ONCOMING_DISTANCE).max(0.0) - *oncoming) * ONCOMING_RESPONSE;
+            let Some(sensed) = step.crowd.surroundings(agent) else { continue };
+            let Surroundings { oncoming, sidestep, .. } = &mut surroundings[row - first];
+            let nearness = (1.0 - sensed.oncoming_distance / ONCOMING_DISTANCE).max(0.0);
+            let eased = *oncoming + (nearness - *oncoming) * ONCOMING_RESPONSE;
             *oncoming = if eased < NEGLIGIBLE_ONCOMING { 0.0 } else { eased };
+            let is_blocked_by_a_wall = || {
+                let settings = &units.settings[row];
+                units.steering[row].impatience > YIELDING_IMPATIENCE
+                    && map.view(settings).walls.free_distance(units.bodies[row].position) < 4.0 * settings.radius
+            };
+            if sensed.needs_a_look || sidestep.is_retreating(*tick) || is_blocked_by_a_wall() {
+                looking.push(agent);
+            }
         }
+        looking
     });
+    jobs.collect::<Vec<_>>().concat()
 }
 
-#[inline]
-fn has_reason_to_look(state: &State, step: &Step, agent: usize, unit: UnitView) -> bool {
-    let is_blocked_by_a_wall = || {
-        unit.steering.impatience > YIELDING_IMPATIENCE
-            && state.map.view(unit.settings).walls.free_distance(unit.body.position) < 4.0 * unit.settings.radius
-    };
-    step.crowd.surroundings(agent).is_some_and(|around| around.needs_a_look)
-        || unit.surroundings.sidestep.is_retreating(state.tick)
-        || is_blocked_by_a_wall()
-}
-
-#[inline(never)]
-fn look(state: &State, step: &Step, agent: usize, row: usize, Found { sidesteps, in_the_way }: &mut Found) {
+fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way }: &mut Found) {
+    let row = step.rows[agent] as usize;
     let unit = state.units.view(row);
     let walls = state.map.view(unit.settings).walls;
     let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
