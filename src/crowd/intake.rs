@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Agent;
+use super::extremes::Extremes;
 use super::records::Packed;
 use super::rows::Cell;
 
@@ -18,12 +19,14 @@ pub(crate) struct Intake {
     /// The waking come first, and then the sleepers.
     waking: usize,
     count: usize,
+    extremes: Extremes,
 }
 
 impl Intake {
     pub(super) fn clear(&mut self) {
         self.waking = 0;
         self.count = 0;
+        self.extremes = Extremes::default();
     }
 
     /// Adds a waking agent for each item. `agents_of` gets stretches of the items, in parallel.
@@ -54,7 +57,7 @@ impl Intake {
             self.cells_and_ids[added].par_chunks_mut(JOB_AGENTS),
             items.par_chunks(JOB_AGENTS),
         );
-        jobs.into_par_iter().for_each(|(packed, cells_and_ids, items)| {
+        let extremes = jobs.into_par_iter().map(|(packed, cells_and_ids, items)| {
             for ((packed, (_, id)), agent) in packed.iter_mut().zip(&mut *cells_and_ids).zip(agents_of(items)) {
                 *packed = Packed::of(&agent, PASSIVE);
                 *id = agent.id;
@@ -63,12 +66,18 @@ impl Intake {
             for ((cell, _), packed) in cells_and_ids.iter_mut().zip(&*packed) {
                 *cell = Cell::at(packed.body.position());
             }
+            Extremes::of(packed)
         });
+        self.extremes = self.extremes.with(extremes.reduce(Extremes::default, Extremes::with));
     }
 
     /// How many waking agents there are.
     pub fn waking(&self) -> usize {
         self.waking
+    }
+
+    pub(super) fn extremes(&self) -> Extremes {
+        self.extremes
     }
 
     pub(super) fn packed(&self) -> &[Packed] {

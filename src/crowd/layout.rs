@@ -4,66 +4,14 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Neighbor;
+use super::extremes::Extremes;
 use super::intake::Intake;
 use super::records::{Body, IDLE, Intent, NOTABLE, Packed};
-use super::rows::{PADDING, Rows};
+use super::rows::{Entry, PADDING, Rows};
 
 /// Slots that are filled together, and runs of them in one job for the thread pool.
 const RUN_SLOTS: usize = 128;
 const JOB_RUNS: usize = 16;
-
-/// The extremes of a crowd, which decide how much work a step needs.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Extremes {
-    pub most_neighbors: u8,
-    pub least_radius: f32,
-    pub greatest_radius: f32,
-    pub any_unstoppable: bool,
-    pub any_side: bool,
-}
-
-impl Extremes {
-    const NONE: Self = Self {
-        most_neighbors: 0,
-        least_radius: f32::MAX,
-        greatest_radius: 0.0,
-        any_unstoppable: false,
-        any_side: false,
-    };
-
-    /// Nearly every agent is within the extremes so far, so that is tested first.
-    #[inline]
-    fn include(&mut self, Packed { body, intent }: &Packed) {
-        let most_neighbors = intent.max_neighbors();
-        let radius = body.radius();
-        let any_unstoppable = super::agent::is_unstoppable(body.mobility(), body.velocity());
-        let any_side = intent.side() > 0;
-        if most_neighbors > self.most_neighbors
-            || radius < self.least_radius
-            || radius > self.greatest_radius
-            || any_unstoppable
-            || any_side && !self.any_side
-        {
-            *self = self.with(Self {
-                most_neighbors,
-                least_radius: radius,
-                greatest_radius: radius,
-                any_unstoppable,
-                any_side,
-            });
-        }
-    }
-
-    fn with(self, other: Self) -> Self {
-        Self {
-            most_neighbors: self.most_neighbors.max(other.most_neighbors),
-            least_radius: self.least_radius.min(other.least_radius),
-            greatest_radius: self.greatest_radius.max(other.greatest_radius),
-            any_unstoppable: self.any_unstoppable | other.any_unstoppable,
-            any_side: self.any_side | other.any_side,
-        }
-    }
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Layout {
@@ -99,20 +47,17 @@ impl Layout {
             self.positions.par_chunks_mut(RUN_SLOTS),
             entries.par_chunks(RUN_SLOTS),
         );
-        let fill = runs.into_par_iter().with_min_len(JOB_RUNS).map(|(bodies, intents, positions, entries)| {
-            let occupants = || entries.iter().map(|entry| packed.get(entry.source as usize));
+        let fill = |(bodies, intents, positions, entries): (&mut [Body], &mut [Intent], &mut [Vec2], &[Entry])| {
+            let occupants = || entries.iter().map(|entry| packed.get(entry.source as usize).unwrap_or(&nobody));
             // A loop this short waits for all the run's cache misses at once.
             for (position, occupant) in positions.iter_mut().zip(occupants()) {
-                *position = occupant.unwrap_or(&nobody).body.position();
+                *position = occupant.body.position();
             }
-            let mut extremes = Extremes::NONE;
             for ((body, intent), occupant) in bodies.iter_mut().zip(intents).zip(occupants()) {
-                let agent = occupant.inspect(|agent| extremes.include(agent)).unwrap_or(&nobody);
-                *body = agent.body;
-                *intent = agent.intent;
+                *body = occupant.body;
+                *intent = occupant.intent;
             }
-            extremes
-        });
+        };
         let invert = || {
             for (slot, entry) in (0..).zip(entries) {
                 if let Some(known) = self.slot_of_agent.get_mut(entry.source as usize) {
@@ -120,7 +65,8 @@ impl Layout {
                 }
             }
         };
-        ((), self.extremes) = rayon::join(invert, || fill.reduce(|| Extremes::NONE, Extremes::with));
+        rayon::join(invert, || runs.into_par_iter().with_min_len(JOB_RUNS).for_each(fill));
+        self.extremes = intake.extremes();
         self.sides.clear();
         if self.extremes.any_side {
             self.sides.extend(self.intents.iter().map(Intent::side));

@@ -22,6 +22,7 @@
 
 mod agent;
 mod contacts;
+mod extremes;
 mod half_planes;
 mod intake;
 mod large_agents;

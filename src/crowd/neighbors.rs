@@ -77,9 +77,11 @@ fn search_group<S: Simd, const K: usize>(layout: &Layout, searches: &mut [Search
     for rows_away in 1..ROWS {
         for vector in set_bits(open) {
             let search = &searches[vector];
+            let reach_squared = search.reach_squared();
             let mut reaches = false;
             for row in [search.home_row.wrapping_sub(rows_away), search.home_row + rows_away] {
-                reaches |= row < ROWS && visits.add(vector, row, search.position.x, search.width_squared(row));
+                reaches |=
+                    row < ROWS && visits.add(vector, row, search.position.x, search.width_squared(row, reach_squared));
             }
             open ^= u16::from(!reaches) << vector;
         }
@@ -122,14 +124,19 @@ impl<S: Simd, const K: usize> Search<S, K> {
         }
     }
 
-    /// The square of how far east and west each lane still reaches in a row.
+    /// The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
     #[inline(always)]
-    fn width_squared(&self, row: usize) -> S::f32s {
-        // The reach shrinks to the farthest neighbour of a full list, rounded up past its key's precision.
+    fn reach_squared(&self) -> S::f32s {
         let farthest = S::f32s::from_bits((self.best[K - 1] | SLOT_MASK) >> 5 | KEY_BIAS.to_bits()) - (KEY_BIAS - 0.01);
-        let gap = (self.position.y - (row as i32 as f32 + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
+        lesser::<S>(farthest, self.range_squared)
+    }
+
+    /// The square of how far east and west each lane reaches in a row.
+    #[inline(always)]
+    fn width_squared(&self, row: usize, reach_squared: S::f32s) -> S::f32s {
+        let gap = (self.position.y - (f32::from(row as i16) + 0.5) * ROW_HEIGHT).abs() - (ROW_HEIGHT / 2.0 + 0.01);
         let gap = greater::<S>(gap, S::f32s::splat(gap.token(), 0.0));
-        lesser::<S>(farthest, self.range_squared) - gap * gap
+        reach_squared - gap * gap
     }
 
     /// Merges the agents of a batch into the lists. In the `HOME` row each lane must skip itself.
