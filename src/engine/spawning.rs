@@ -110,9 +110,10 @@ impl Engine {
         let ids: Vec<UnitId> = (first..first + poses.len() as u32).map(UnitId).collect();
         let template = self.state.groups.at(group).clone();
         let seed = self.state.seed;
+        let alike = (template.variation == 0.0).then(|| template.unit_numbered(UnitId(first), seed));
         let records = (first..).zip(poses).map(|(number, &(position, heading))| UnitRecord {
             group,
-            settings: template.unit_numbered(UnitId(number), seed),
+            settings: alike.unwrap_or_else(|| template.unit_numbered(UnitId(number), seed)),
             body: Body::at(position, heading),
         });
         self.index.forget();

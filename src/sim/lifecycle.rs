@@ -5,7 +5,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::journal::note;
-use super::{Command, CommandId, Core, Frame, Spawned, UnitEntities};
+use super::{Command, CommandId, CommandQueue, Core, Frame, Spawned, UnitEntities};
 use crate::engine::{Body, GroupIndex, Setting, Unit, UnitId, UnitRecord};
 use crate::files::Result;
 
@@ -22,7 +22,13 @@ pub(super) fn spawn_entities(world: &mut World, command: CommandId, ids: &[UnitI
     let frame = Core::frame_of(world);
     let bundle = |&id: &UnitId| units.record(id).map(|record| components(id, &record, &frame));
     let bundles: Vec<_> = ids.iter().filter_map(bundle).collect();
+    let noted = world.resource::<CommandQueue>().changed.len();
     let units: Vec<Entity> = world.spawn_batch(bundles).collect();
+    // Each spawn is noted as a change, which is no news to the engine. What a game's observers then change comes after.
+    let changed = &mut world.resource_mut::<CommandQueue>().into_inner().changed;
+    if changed.get(noted..).is_some_and(|new| new.starts_with(&units)) {
+        changed.drain(noted..noted + units.len());
+    }
     let mut entities = world.resource_mut::<UnitEntities>();
     ids.iter().zip(&units).for_each(|(&id, &entity)| entities.set(id, entity));
     world.write_message(Spawned { command, units });

@@ -184,7 +184,8 @@ fn draw_units(
     let chunks = gaits.0.par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
     let work = || {
         chunks.for_each(|(job, (gaits, bins))| {
-            (job * JOB_UNITS..).zip(gaits).for_each(|(row, (_, gait))| frame.add(bins, units.view(row), gait));
+            let view = units.views();
+            (job * JOB_UNITS..).zip(gaits).for_each(|(row, (_, gait))| frame.add(bins, view(row), gait));
         });
     };
     // One job is done before a thread of the pool could wake.
