@@ -44,6 +44,15 @@ impl Instance {
     }
 }
 
+/// One pixel, for something too far off to have a shape.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Dot {
+    pub position: [f32; 3],
+    /// sRGB. Its alpha is how much sun it gets, which should differ from dot to dot or a crowd looks like paint.
+    pub color: [u8; 4],
+}
+
 /// A flat rectangle or ring on the ground, or on the screen from (0, 0) to (1, 1).
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -128,6 +137,7 @@ pub(crate) struct Canvas {
     /// The ground, unless it is all level grass, and its height in the middle of the picture.
     pub(super) relief: Option<Arc<Relief>>,
     pub(super) height_in_view: f32,
+    pub dots: Vec<Dot>,
     pub marks: Vec<Mark>,
     pub screen_marks: Vec<Mark>,
     pub(super) instances: Vec<Instance>,
@@ -162,6 +172,7 @@ impl Canvas {
 
     pub(super) fn clear(&mut self) {
         self.ground = None;
+        self.dots.clear();
         self.marks.clear();
         self.screen_marks.clear();
         self.instances.clear();

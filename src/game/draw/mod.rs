@@ -14,7 +14,7 @@ mod texture;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use canvas::{Canvas, HAZE, Instance, Mark};
+pub(crate) use canvas::{Canvas, Dot, HAZE, Instance, Mark};
 pub(crate) use palette::is_bridge;
 pub(crate) use relief::{CurrentRelief, Relief};
 pub(crate) use shape::{Shape, Vertex};

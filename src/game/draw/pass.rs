@@ -170,6 +170,7 @@ fn draw(
     let mut pipeline = |kind| pipelines.get(device, kind, view.target_format, msaa.samples()).clone();
     let on_relief = canvas.relief.is_some();
     let meadow = (canvas.ground.is_some() && !on_relief).then(|| pipeline(Kind::Ground));
+    let dots = (!canvas.dots.is_empty()).then(|| pipeline(Kind::Dot));
     let is_animated = |batch: &Batch| !batch.shape.frames.is_empty();
     let solid = |batch: &Batch| Kind::Solid { animated: is_animated(batch), textured: batch.shape.texture.is_some() };
     let shadow = |batch: &Batch| Kind::Shadow { animated: is_animated(batch), on_relief };
@@ -186,6 +187,11 @@ fn draw(
     };
     // Solids go first, so the ground is not shaded where they hide it.
     draw_all(&mut pass, &canvas.solids, &solid);
+    if let Some(dots) = dots {
+        pass.set_pipeline(&dots);
+        pass.set_vertex_buffer(0, buffer(device, &canvas.dots, BufferUsages::VERTEX).slice(..));
+        pass.draw(0..canvas.dots.len() as u32, 0..1);
+    }
     draw_all(&mut pass, &canvas.land, &|_| Kind::Land);
     if let Some(meadow) = meadow {
         pass.set_pipeline(&meadow);

@@ -4,12 +4,13 @@ use bevy::core_pipeline::core_3d::CORE_3D_DEPTH_FORMAT;
 use rustc_hash::FxHashMap;
 use wgpu::*;
 
-use super::{Instance, Mark, Vertex};
+use super::{Dot, Instance, Mark, Vertex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Solid { animated: bool, textured: bool },
     Shadow { animated: bool, on_relief: bool },
+    Dot,
     Ground,
     Land,
     GroundMark,
@@ -28,6 +29,12 @@ const MESH: &[VertexBufferLayout] = &[
         attributes: &vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32, 6 => Unorm8x4, 7 => Snorm8x4],
     },
 ];
+/// Dots are plain vertices, because a software adapter takes about two microseconds to start each instance.
+const DOT: &[VertexBufferLayout] = &[VertexBufferLayout {
+    array_stride: size_of::<Dot>() as u64,
+    step_mode: VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4],
+}];
 const MARK: &[VertexBufferLayout] = &[VertexBufferLayout {
     array_stride: size_of::<Mark>() as u64,
     step_mode: VertexStepMode::Instance,
@@ -83,12 +90,18 @@ impl Pipelines {
                 Kind::Shadow { animated, .. } => {
                     (if animated { "animated_shadow" } else { "rigid_shadow" }, "shaded_ground", MESH)
                 }
+                Kind::Dot => ("far_dot", "flat_color", DOT),
                 Kind::Ground => ("plain", "sunny_ground", &[][..]),
                 Kind::GroundMark => ("ground_mark", "mark", MARK),
                 Kind::ScreenMark => ("screen_mark", "mark", MARK),
             };
             let is_mesh = buffers.len() == MESH.len();
-            let is_mark = buffers.len() == MARK.len();
+            let is_mark = matches!(kind, Kind::GroundMark | Kind::ScreenMark);
+            let topology = match kind {
+                Kind::Dot => PrimitiveTopology::PointList,
+                _ if is_mesh => PrimitiveTopology::TriangleList,
+                _ => PrimitiveTopology::TriangleStrip,
+            };
             let groups = [Some(&self.scene_layout), Some(&self.shape_layout)];
             let layout = PipelineLayoutDescriptor {
                 bind_group_layouts: &groups[..1 + usize::from(is_mesh)],
@@ -114,15 +127,11 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     targets: &[Some(target)],
                 }),
-                primitive: PrimitiveState {
-                    topology: if is_mesh { PrimitiveTopology::TriangleList } else { PrimitiveTopology::TriangleStrip },
-                    cull_mode: is_mesh.then_some(Face::Back),
-                    ..Default::default()
-                },
+                primitive: PrimitiveState { topology, cull_mode: is_mesh.then_some(Face::Back), ..Default::default() },
                 // All that lies on the ground writes no depth and is painted over in order, so nothing flickers.
                 depth_stencil: Some(DepthStencilState {
                     format: CORE_3D_DEPTH_FORMAT,
-                    depth_write_enabled: Some(matches!(kind, Kind::Solid { .. } | Kind::Land)),
+                    depth_write_enabled: Some(matches!(kind, Kind::Solid { .. } | Kind::Dot | Kind::Land)),
                     depth_compare: Some(CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),

@@ -107,6 +107,20 @@ fn light(color: vec3f, from_eye: vec3f) -> vec4f {
     return color;
 }
 
+// Dots
+
+struct DotOut {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) color: vec4f,
+}
+
+@vertex fn far_dot(@location(0) position: vec3f, @location(1) color: vec4f) -> DotOut {
+    let lit_color = hazed(linear(color.rgb) * (0.7 * SKYLIGHT + 1.3 * color.a * color.a * SUNLIGHT), distance(position, scene.eye));
+    return DotOut(scene.clip_from_map * vec4f(position, 1.0), lit_color);
+}
+
+@fragment fn flat_color(in: DotOut) -> @location(0) vec4f { return in.color; }
+
 // Ground and shadows
 
 struct GroundOut {

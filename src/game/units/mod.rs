@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 pub(super) use wardrobe::{Wardrobe, give_model_to_selection};
 
-use super::draw::{Canvas, Instance, Quality};
+use super::draw::{Canvas, Dot, Instance, Quality};
 use super::model::{DEATH, LEVELS, UnitModel};
 use super::recruits::model_for;
 use super::view::{Sight, View, level};
@@ -34,6 +34,8 @@ const FAR_PIXELS: [f32; 2] = [6.0, 1.8];
 const FAR_TINT: f32 = 225.0;
 /// A speck is drawn with at least these pixels of radius, or a far army would shimmer away.
 const LEAST_PIXELS: f32 = 0.9;
+/// But it grows at most so many times. Further off still, one in a single colour is a dot.
+const MAX_GROWTH: f32 = 2.5;
 const JOB_UNITS: usize = 2048;
 
 /// Draws every [`Unit`](crate::sim::Unit) as an animated figure. Leave it out to give units your own meshes.
@@ -59,8 +61,21 @@ impl Plugin for UnitsPlugin {
     }
 }
 
-/// Instances by model and level of detail.
-type Bins = Vec<[Vec<Instance>; LEVELS]>;
+/// What one job has found to draw.
+#[derive(Default)]
+struct Bins {
+    /// By model and level of detail.
+    figures: Vec<[Vec<Instance>; LEVELS]>,
+    dots: Vec<Dot>,
+}
+
+impl Bins {
+    fn clear(&mut self, models: usize) {
+        self.figures.resize_with(models, default);
+        self.figures.iter_mut().flatten().for_each(Vec::clear);
+        self.dots.clear();
+    }
+}
 
 struct Frame<'a> {
     view: View,
@@ -92,7 +107,7 @@ impl Frame<'_> {
         let model = &self.wardrobe.models[kind];
         let frame = frame_of(DEATH, corpse.seconds(now) / model.cycles[DEATH].seconds);
         let [red, green, blue] = self.groups.color(group, settings.team).map(|channel| channel / 3 + 20);
-        bins[kind][level_of_detail(0.7 * settings.radius * scale * self.detail)].push(Instance {
+        bins.figures[kind][level_of_detail(0.7 * settings.radius * scale * self.detail)].push(Instance {
             position: feet.into(),
             scale: model.scale * settings.radius,
             pose: [heading.x, heading.y, frame, frame],
@@ -107,22 +122,27 @@ impl Frame<'_> {
         let (position, heading) = body.interpolated(self.overstep);
         let radius = settings.radius;
         let feet = level(position).with_y(self.terrain.height_for(settings.class, position));
-        let Some(scale) = self.view.sees(feet + Vec3::Y * 2.0 * radius, 5.0 * radius) else { return };
-        let kind = self.model_of(settings, group);
-        let slope = if kind == Model::Cart { self.terrain.gradient(position) } else { Vec2::ZERO };
-        // Wings and oars have no stride on the ground to keep pace with.
-        let speed =
-            body.velocity.length() / if matches!(kind, Model::Boat | Model::Flyer) { settings.speed } else { radius };
-        let kind = self.wardrobe.given_to(id).unwrap_or(kind as usize);
+        let middle = feet + Vec3::Y * 2.0 * radius;
+        let Some(scale) = self.view.sees(middle, 5.0 * radius) else { return };
+        let built_in = self.model_of(settings, group);
+        let kind = self.wardrobe.given_to(id).unwrap_or(built_in as usize);
         let model = &self.wardrobe.models[kind];
-        let ([first, second], blend) = gait.advance(speed, self.seconds, &model.cycles);
-        let heading = gait.blow.map_or(heading, |(_, way)| way);
         let team_tint = if model.wears_team_color { far_tint(radius * scale) } else { 0 };
         let team = (self.groups.color(group, settings.team), team_tint);
         let ([red, green, blue], flood) = assignment.place.tint.map_or(team, |tint| (tint, PICTURE_TINT));
+        if flood > 0 && MAX_GROWTH * radius * scale * self.detail < LEAST_PIXELS {
+            let sun = (f32::from(u8::MAX) * crate::math::chance(&[id.0.into()])) as u8;
+            bins.dots.push(Dot { position: middle.into(), color: [red, green, blue, sun] });
+            return;
+        }
+        let slope = if built_in == Model::Cart { self.terrain.gradient(position) } else { Vec2::ZERO };
+        // Wings and oars have no stride on the ground to keep pace with.
+        let stride = if matches!(built_in, Model::Boat | Model::Flyer) { settings.speed } else { radius };
+        let ([first, second], blend) = gait.advance(body.velocity.length() / stride, self.seconds, &model.cycles);
+        let heading = gait.blow.map_or(heading, |(_, way)| way);
         let level = level_of_detail(radius * scale * self.detail);
-        let scale = model.scale * radius.max(LEAST_PIXELS / scale).min(2.5 * radius);
-        bins[kind][level].push(Instance {
+        let scale = model.scale * radius.max(LEAST_PIXELS / scale).min(MAX_GROWTH * radius);
+        bins.figures[kind][level].push(Instance {
             position: feet.into(),
             scale,
             pose: [heading.x, heading.y, first, second],
@@ -168,12 +188,11 @@ fn draw_units(
         overstep: clock.overstep(),
         seconds,
     };
-    jobs.iter_mut().flatten().flatten().for_each(Vec::clear);
     let units = &core.state().units;
     gaits.follow(units);
     let needed = jobs.len().max(1).max(units.roster.len().div_ceil(JOB_UNITS));
     jobs.resize_with(needed, default);
-    jobs.iter_mut().for_each(|bins| bins.resize_with(wardrobe.models.len(), default));
+    jobs.iter_mut().for_each(|bins| bins.clear(wardrobe.models.len()));
     for &Struck { unit, target, .. } in blows.read() {
         if let Some((unit, target)) = units.get(unit).zip(units.get(target)) {
             gaits.0[unit.row].1.blow =
@@ -194,11 +213,12 @@ fn draw_units(
     } else {
         Workers::install(workers.as_deref(), work)
     }
+    jobs.iter().for_each(|bins| canvas.dots.extend_from_slice(&bins.dots));
     for (kind, model) in wardrobe.models.iter().enumerate() {
         for (level, solids) in model.levels.iter().enumerate() {
             let shadow_level = level + usize::from(*quality != Quality::High);
             let shadows = model.levels.get(shadow_level).filter(|_| level + 1 < LEVELS).map_or(&[][..], Vec::as_slice);
-            canvas.draw(solids, shadows, jobs.iter().flat_map(|bins| &bins[kind][level]).copied());
+            canvas.draw(solids, shadows, jobs.iter().flat_map(|bins| &bins.figures[kind][level]).copied());
         }
     }
 }
