@@ -1,6 +1,6 @@
 //! Walls, and two measures of clearance that an edit updates locally.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::CellRect;
@@ -135,17 +135,15 @@ impl Grid {
         }
     }
 
-    /// A quick test that errs towards no: whether `area` lies on the map, in blocks that hold no wall.
+    /// A quick test that errs towards no: whether a box lies on the map, in blocks that hold no wall.
     #[inline]
-    pub(crate) fn is_surely_open(&self, area: CellRect) -> bool {
-        let stride = blocks_across(self.size).x;
-        let is_on_map = area.min.cmpge(IVec2::ZERO).all() && area.max.cmple(self.size).all();
-        is_on_map && {
-            let CellRect { min, max } = area.blocks(BLOCK_SIDE);
-            let blocks_of =
-                |row: i32| &self.walled_blocks[(row * stride + min.x) as usize..(row * stride + max.x) as usize];
-            (min.y..max.y).all(|row| blocks_of(row).iter().all(|&walled| !walled))
+    pub(crate) fn is_surely_open(&self, min: Vec2, max: Vec2) -> bool {
+        if !(min.cmpge(Vec2::ZERO).all() && max.cmplt(self.size.as_vec2()).all()) {
+            return false;
         }
+        let [first, last] = [min, max].map(|corner| corner.as_usizevec2() / BLOCK_SIDE as usize);
+        let stride = blocks_across(self.size).x as usize;
+        (first.y..=last.y).all(|row| self.walled_blocks[row * stride..][first.x..=last.x].iter().all(|&walled| !walled))
     }
 
     /// A rectangle round all the cells in which two maps differ, if any do.

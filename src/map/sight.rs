@@ -120,8 +120,7 @@ impl Grid {
         let radius = radius.max(0.01);
         // A cell more covers the rounding.
         let reach = radius + 1.0;
-        let area = CellRect { min: cell_of(from.min(to) - reach), max: cell_of(from.max(to) + reach) + 1 };
-        if (from + to).is_finite() && self.is_surely_open(area) {
+        if (from + to).is_finite() && self.is_surely_open(from.min(to) - reach, from.max(to) + reach) {
             return true;
         }
         let (direction, length) = (to - from).normalize_and_length();

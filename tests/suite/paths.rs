@@ -19,8 +19,39 @@ fn dijkstra(grid: &Grid, start: IVec2, goal: IVec2) -> Option<f64> {
     found.filter(|_| !grid.is_solid(start)).map(|(_, cost)| cost as f64 / 1e9)
 }
 
+#[test]
+fn no_line_from_beyond_the_map_is_clear() {
+    let grid = Grid::new(64, 64).unwrap();
+    for far in [-1e6, -0.5, 64.5, 1e6] {
+        assert!(!grid.is_clear(Vec2::splat(far), Vec2::splat(30.0), 0.4), "{far}");
+        assert!(!grid.is_clear(Vec2::splat(30.0), vec2(30.0, far), 0.4), "{far}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::cases(64))]
+
+    #[test]
+    fn a_line_is_clear_only_while_it_keeps_off_the_walls(seed: u64, width in 20..150u32, height in 20..150u32) {
+        let mut dice = Dice(seed);
+        let mut grid = Grid::new(width, height).unwrap();
+        let size = grid.size().as_vec2();
+        for _ in 0..20 {
+            let from = dice.point(1.0) * size;
+            let to = dice.point(1.0) * size;
+            let radius = 0.2 + dice.point(3.0).x;
+            let keeps_in = |margin: f32| from.min(to).min(size - from.max(to)).min_element() > margin;
+            // Beside the line, so that it may be in a block which the line itself does not touch.
+            let beside = from.lerp(to, dice.point(1.0).x) + (dice.point(1.0) - 0.5) * radius;
+            let wall = CellRect::new(beside.x as i32, beside.y as i32, 1, 1);
+            grid.set_solid(wall, true);
+            prop_assert!(!grid.is_clear(from, to, radius));
+            grid.set_solid(wall, false);
+            if keeps_in(radius + 0.01) || !keeps_in(radius - 0.01) {
+                prop_assert_eq!(grid.is_clear(from, to, radius), keeps_in(radius));
+            }
+        }
+    }
 
     #[test]
     fn a_repaired_search_and_a_single_query_equal_a_fresh_dijkstra(
