@@ -145,16 +145,16 @@ impl<S: Simd, const K: usize> Search<S, K> {
         let simd = self.range_squared.token();
         let nobody = S::u32s::splat(simd, NOBODY);
         let own_slots = S::u32s::from_fn(simd, |lane| lane as u32) + self.first_slot as u32;
-        let mut slot = S::u32s::splat(simd, first_slot);
+        let others = &layout.positions[first_slot as usize..][..BATCH];
         let mut keys = [nobody; BATCH];
-        for (key, other) in keys.iter_mut().zip(&layout.positions[first_slot as usize..][..BATCH]) {
+        for (index, (key, other)) in keys.iter_mut().zip(others).enumerate() {
+            let slot = S::u32s::splat(simd, first_slot) + index as u32;
             let offset = Vec2s::<S> { x: self.position.x - other.x, y: self.position.y - other.y };
             let biased = (offset.dot(offset) + KEY_BIAS).to_bits().min(GREATEST_KEYED.to_bits());
             *key = biased << 5 & !SLOT_MASK | slot;
             if HOME {
                 *key = slot.simd_eq(own_slots).select(nobody, *key);
             }
-            slot += 1;
         }
         merge::<S, K>(&mut self.best, keys);
     }

@@ -144,3 +144,34 @@ pub(super) fn separate(discs: &mut [Disc], Pair { discs: [first, second], moved 
     move_to(&mut discs[second as usize], centre(&b) + push * other_mobility);
     depth
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schedule_moves_discs_exactly_as_its_list_does() {
+        const SIDE: u32 = 40;
+        let disc = |index: u32| {
+            let jitter = |which: u64| 0.3 * crate::math::chance(&[index.into(), which]);
+            [(index % SIDE) as f32 * 0.7 + jitter(0), (index / SIDE) as f32 * 0.7 + jitter(1), 0.4, jitter(2)]
+        };
+        let mut discs: Vec<Disc> = (0..SIDE * SIDE).map(disc).collect();
+        // These two have one centre, and come in the first level, which fills whole vectors.
+        discs[4] = discs[5];
+        let across = |first: u32| (first..SIDE * SIDE - 1).step_by(2).map(|index| [index, index + 1]);
+        let down = (SIDE..SIDE * SIDE).map(|index| [index, index - SIDE]);
+        let list: Vec<[u32; 2]> = across(0).chain(down).chain(across(1)).collect();
+
+        let mut expected = discs.clone();
+        let depths = list.iter().map(|&pair| separate(&mut expected, Pair { discs: pair, moved: None }));
+        let deepest = depths.fold(0.0, f32::max);
+        let mut schedule = Schedule::default();
+        schedule.plan(&list, discs.len());
+        for level in SimdLevel::available() {
+            let mut moved = discs.clone();
+            assert_eq!(schedule.separate_all(level, &mut moved), deepest, "{}", level.name());
+            assert!(moved == expected && moved != discs, "{}", level.name());
+        }
+    }
+}

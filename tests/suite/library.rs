@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use tercio::prelude::*;
-use tercio::sim::{Clock, CommandRefused};
+use tercio::sim::{Clock, CommandRefused, Spawned, UnitId};
 
 #[derive(Component)]
 struct Archer;
@@ -95,6 +95,20 @@ fn commands_survive_serialisation() {
     let command =
         UnitCommand::queued(Units::All, UnitMove::to(Vec2::ONE).formation(Picture::from_text("Hi", None).unwrap()));
     assert_eq!(serde_json::from_str::<UnitCommand>(&serde_json::to_string(&command).unwrap()).unwrap(), command);
+}
+
+#[test]
+fn an_observer_can_change_the_units_that_a_command_spawns() {
+    let (mut app, _) = game(0);
+    app.add_observer(|added: On<Add, UnitId>, mut commands: Commands| {
+        commands.entity(added.entity).insert(Unit::default().with_speed(0.5));
+    });
+    send(&mut app, UnitCommand::SpawnAt { group: "slow".into(), positions: vec![Vec2::splat(5.0)] });
+    let units = listen::<Spawned>(&mut app, 3).remove(0).units;
+    send(&mut app, UnitCommand::order(units.clone(), UnitMove::to(Vec2::new(40.0, 5.0))));
+    listen::<Arrived>(&mut app, 20);
+    let speed = app.world().get::<Body>(units[0]).unwrap().velocity().length();
+    assert!((speed - 0.5).abs() < 0.01, "it walks at {speed}");
 }
 
 #[test]

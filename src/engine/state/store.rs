@@ -154,3 +154,27 @@ pub(crate) struct UnitView<'a> {
     pub steering: &'a Steering,
     pub surroundings: &'a Surroundings,
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec2;
+
+    use super::*;
+
+    #[test]
+    fn reordering_keeps_each_unit_whole() {
+        let mut units = UnitStore::default();
+        for number in 0..7 {
+            let body = Body::at(Vec2::splat(number as f32), Vec2::X);
+            let record = UnitRecord { group: GroupIndex(number), settings: Unit::DEFAULT, body };
+            units.push(UnitId(number), record, OrderId(0));
+        }
+        // Cycles of four, two and one.
+        let old_rows = [2, 5, 6, 3, 0, 1, 4];
+        units.reorder(&old_rows);
+        for (row, number) in old_rows.into_iter().enumerate() {
+            let unit = units.get(UnitId(number)).unwrap();
+            assert_eq!((unit.row, unit.group.0, unit.body.position.x), (row, number, number as f32));
+        }
+    }
+}
