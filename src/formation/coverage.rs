@@ -54,17 +54,24 @@ impl Coverage {
         Self { cell_pixels, cells, sums, min: min.as_vec2(), max: max.as_vec2(), ink_pixel }
     }
 
-    /// The cell that holds a point, and how far into it the point is.
-    pub fn locate(&self, point: Vec2) -> (usize, glam::DVec2) {
-        let at = (point / self.cell_pixels as f32).clamp(Vec2::ZERO, self.cells.as_vec2());
-        let cell = at.as_uvec2().min(self.cells - 1);
-        ((cell.y * (self.cells.x + 1) + cell.x) as usize, (at - cell.as_vec2()).as_dvec2())
+    /// The index of the cell that holds a point.
+    pub fn cell_at(&self, point: Vec2) -> usize {
+        self.locate(1, point.y).0 * (self.cells.x as usize + 1) + self.locate(0, point.x).0
     }
 
-    pub fn ink_before(&self, point: Vec2) -> f64 {
-        let ((i, share), stride) = (self.locate(point), self.cells.x as usize + 1);
-        let across = |i: usize| f64::from(self.sums[i]) + f64::from(self.sums[i + 1] - self.sums[i]) * share.x;
-        across(i) + (across(i + stride) - across(i)) * share.y
+    /// Along one axis, the cell that holds a coordinate, and how far into it that is.
+    fn locate(&self, axis: usize, pixels: f32) -> (usize, f64) {
+        let at = (pixels / self.cell_pixels as f32).max(0.0).min(self.cells[axis] as f32);
+        let cell = (at as u32).min(self.cells[axis] - 1);
+        (cell as usize, f64::from(at - cell as f32))
+    }
+
+    /// The ink north-west of a point, from where it is along each axis.
+    fn ink_before(&self, (column, east): (usize, f64), (row, south): (usize, f64)) -> f64 {
+        let stride = self.cells.x as usize + 1;
+        let i = row * stride + column;
+        let across = |i: usize| f64::from(self.sums[i]) + f64::from(self.sums[i + 1] - self.sums[i]) * east;
+        across(i) + (across(i + stride) - across(i)) * south
     }
 
     /// The centre and the share of ink of each square with any, in a lattice of this pitch. It is centred on
@@ -72,8 +79,11 @@ impl Coverage {
     pub fn lattice(&self, pitch: f32, shift: Vec2) -> Vec<(Vec2, f32)> {
         let squares = ((self.max - self.min) / pitch).ceil().max(Vec2::ONE) + 2.0;
         let origin = (self.min + self.max - squares * pitch) / 2.0 + shift * pitch;
-        let corners = |row: u32| {
-            (0..=squares.x as u32).map(move |x| self.ink_before(origin + UVec2::new(x, row).as_vec2() * pitch))
+        let line = |axis: usize, index: u32| self.locate(axis, origin[axis] + index as f32 * pitch);
+        let columns: Vec<_> = (0..=squares.x as u32).map(|x| line(0, x)).collect();
+        let corners = |y: u32| {
+            let row = line(1, y);
+            columns.iter().map(move |&column| self.ink_before(column, row))
         };
         let mut inked = Vec::new();
         let mut above = corners(0).collect::<Vec<_>>();

@@ -112,7 +112,7 @@ impl Picture {
     }
 
     fn color_near(&self, pixel: Vec2) -> [u8; 3] {
-        let [x, y] = self.coverage().ink_pixel[self.coverage().locate(pixel).0];
+        let [x, y] = self.coverage().ink_pixel[self.coverage().cell_at(pixel)];
         self.pixels().get_pixel_checked(x, y).map_or([128; 3], |pixel| [pixel[0], pixel[1], pixel[2]])
     }
 }
