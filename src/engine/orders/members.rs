@@ -17,10 +17,28 @@ pub(super) fn size_step(radius: f32) -> u32 {
 }
 
 /// Some indices in lots that have one key each, in the order of the keys.
-pub(super) fn lots<K: Ord>(indices: impl Iterator<Item = usize>, key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
+pub(super) fn lots<K: Ord + Copy>(indices: impl Iterator<Item = usize>, key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
+    lots_by_key(indices, key).into_values().collect()
+}
+
+/// [`lots`] with their keys.
+pub(super) fn lots_by_key<K: Ord + Copy>(
+    indices: impl Iterator<Item = usize>,
+    key: impl Fn(usize) -> K,
+) -> BTreeMap<K, Vec<usize>> {
     let mut lots = BTreeMap::<K, Vec<usize>>::new();
-    indices.for_each(|index| lots.entry(key(index)).or_default().push(index));
-    lots.into_values().collect()
+    // Most indices have the key of the one before, and need no look-up.
+    let mut current: Option<(K, &mut Vec<usize>)> = None;
+    for index in indices {
+        let key = key(index);
+        let lot = match current {
+            Some((known, lot)) if known == key => lot,
+            _ => lots.entry(key).or_default(),
+        };
+        lot.push(index);
+        current = Some((key, lot));
+    }
+    lots
 }
 
 pub(super) struct Members {
@@ -58,13 +76,13 @@ impl Members {
 
     /// Whether they have the same spots as they hold now, whoever would hold which.
     pub fn keep_their_spots(&self, stage: &OrdersStage) -> bool {
-        let held: Vec<Place> = self.rows.iter().map(|&row| stage.assignments[row].place).collect();
-        let sorted = |places: &[Place]| {
-            let key = |place: &Place| (place.spot.to_array().map(f32::to_bits), place.access as u8);
-            let mut spots: Vec<_> = places.iter().map(key).collect();
-            spots.par_sort_unstable();
-            spots
-        };
-        self.places == held || sorted(&self.places) == sorted(&held)
+        let held = || self.rows.iter().map(|&row| &stage.assignments[row].place);
+        self.places.iter().eq(held()) || sorted_spots(self.places.iter()) == sorted_spots(held())
     }
+}
+
+fn sorted_spots<'a>(places: impl Iterator<Item = &'a Place>) -> Vec<([u32; 2], u8)> {
+    let mut spots: Vec<_> = places.map(|place| (place.spot.to_array().map(f32::to_bits), place.access as u8)).collect();
+    spots.par_sort_unstable();
+    spots
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::OrdersStage;
-use super::members::{Members, size_step};
+use super::members::{Members, lots_by_key, size_step};
 use super::surround::Surround;
 use super::target::Outline;
 use crate::engine::state::{Access, Move, Order, Traveller};
@@ -83,16 +83,17 @@ pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims:
 /// The members by size, layer and region, the largest first.
 fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<Class<'a>> {
     let fits_each_size = order.task.plan().is_some_and(Move::fits_each_size);
-    let mut members_of = BTreeMap::<_, Vec<usize>>::new();
-    for (index, (&row, &position)) in members.rows.iter().zip(&members.positions).enumerate() {
+    let class_of = |index: usize| {
+        let row = members.rows[index];
+        let position = members.positions[index];
         let map = stage.map.view(&stage.settings[row]);
         // Those who stay where they are need no way there, unless they must first get out of a wall.
         let travels = !order.policy.stands || map.walls.is_solid_at(position);
         let region = if travels { map.region_at(position) } else { None };
         let size = fits_each_size.then(|| size_step(map.radius));
         let layer = Traveller::from(&stage.settings[row]).layer;
-        members_of.entry((Reverse((map.footprint(), size)), layer, region)).or_default().push(index);
-    }
+        (Reverse((map.footprint(), size)), layer, region)
+    };
     let class = |((Reverse((footprint, _)), _, region), indices): (_, Vec<usize>)| {
         let settings = indices.iter().map(|&index| &stage.settings[members.rows[index]]);
         let largest = settings.reduce(|a, b| if b.radius > a.radius { b } else { a }).expect("a class has members");
@@ -109,7 +110,7 @@ fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<
         let spots = indices.iter().map(|&index| members.places[index].ideal).collect();
         Class { members: indices, ground, spots, refused: Vec::new() }
     };
-    members_of.into_iter().map(class).collect()
+    lots_by_key(0..members.rows.len(), class_of).into_iter().map(class).collect()
 }
 
 /// The nearest ground to a goal for units that come from `origin`, and whether it is too far off to count as there.
