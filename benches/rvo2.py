@@ -7,6 +7,7 @@ C++ compiler. Its ready-made wheel runs at under half the speed, and would flatt
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -19,7 +20,7 @@ import venv
 from pathlib import Path
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).resolve().parent.parent / "target"))
-TICKS, ROUNDS, RADIUS, SPEED, SIGHT, NEIGHBORS, HORIZON = 90, 3, 0.4, 4.0, 5.0, 10, 2.0
+TICKS, RADIUS, SPEED, SIGHT, NEIGHBORS, HORIZON = 90, 0.4, 4.0, 5.0, 10, 2.0
 Point = tuple[float, float]
 
 
@@ -81,8 +82,8 @@ def tercio_ms(starts: list[Point], targets: list[Point], threads: int, simd: str
         )
         command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads)]
         command += ["--simd", simd] if simd else []
-        runs = [json.loads(subprocess.check_output(command)) for _ in range(ROUNDS)]
-    return min((run["stage_ms"]["crowd"], run["tick_ms"]["mean"]) for run in runs)
+        run = json.loads(subprocess.check_output(command))
+    return run["stage_ms"]["crowd"], run["tick_ms"]["mean"]
 
 
 def plot(rows: dict[int, list[float]], path: Path) -> None:
@@ -101,7 +102,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--plot", type=Path, help="also run 1,000 and 100,000 units, and draw the times here")
     parser.add_argument("--simd", nargs="+", default=[None], help="instruction sets to time; the first is drawn")
+    parser.add_argument("--rounds", type=int, default=5, help="each time is the least of so many runs")
     arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
     path = arguments.plot
     enter_environment()
     cases = [("open", 10_000, 2.0), ("crush", 10_000, 1.2)]
@@ -110,10 +114,16 @@ def main() -> None:
     print(f"{'milliseconds':24}{'RVO2':>8}{'crowd stage':>16}{'whole tick':>16}{'on 2 threads':>14}")
     for name, count, gap in cases:
         units = crowd(count, gap)
-        peer = min(rvo2_ms(*units) for _ in range(ROUNDS if count <= 10_000 else 1))
+        peer = math.inf
+        runs: dict[tuple[str | None, int], list[tuple[float, float]]] = {}
+        # They take turns, so that each gets its share of a busy host's quiet spells.
+        for _ in range(arguments.rounds):
+            peer = min(peer, rvo2_ms(*units))
+            for simd, threads in itertools.product(arguments.simd, (1, 2)):
+                runs.setdefault((simd, threads), []).append(tercio_ms(*units, threads, simd))
         for simd in arguments.simd:
-            stage, tick = tercio_ms(*units, 1, simd)
-            _, two = tercio_ms(*units, 2, simd)
+            stage, tick = min(runs[simd, 1])
+            _, two = min(runs[simd, 2])
             ours = f"{stage:9.2f} {peer / stage:5.1f}x{tick:9.2f} {peer / tick:5.1f}x{two:14.2f}"
             print(f"{name:6}{count:>9} {simd or 'widest':8}{peer:8.2f}{ours}", flush=True)
             if name == "open":
