@@ -102,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--plot", type=Path, help="also run 1,000 and 100,000 units, and draw the times here")
     parser.add_argument("--simd", nargs="+", default=[None], help="instruction sets to time; the first is drawn")
-    parser.add_argument("--rounds", type=int, default=5, help="each time is the least of so many runs")
+    parser.add_argument("--rounds", type=int, default=5, help="show the best of so many runs")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
