@@ -9,6 +9,8 @@ pub const MAX_AGENTS: usize = 1_000_000;
 /// The ceiling on [`Agent::max_neighbors`].
 pub const MAX_NEIGHBORS: u8 = 16;
 
+/// Pushes included, no agent moves faster than this share of its top speed.
+pub(super) const MAX_OVERSPEED: f32 = 1.2;
 /// Shares of the time horizon. Short ones let a formation pack tightly and let others walk up to a bystander.
 pub(super) const MATE_HORIZON_SHARE: f32 = 0.25;
 pub(super) const IDLE_HORIZON_SHARE: f32 = 0.3;
@@ -27,6 +29,7 @@ pub(super) const EQUAL_RATIO: f32 = 1.4;
 /// The cosine between two courses above which they go the same way, or cross.
 pub(super) const SAME_WAY: f32 = -0.7;
 
+#[inline]
 pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
     mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
 }
@@ -87,6 +90,9 @@ pub struct Agent {
 }
 
 impl Agent {
+    /// What an empty slot holds: someone too far away to be a neighbour.
+    pub(super) const NOBODY: Self = Self::new(0, Vec2::splat(-1e4));
+
     /// A loner of a soldier's size, standing still.
     pub const fn new(id: u32, position: Vec2) -> Self {
         Self {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::agent::{STEP_SECONDS, are_enemies};
+use super::agent::{MAX_OVERSPEED, STEP_SECONDS, are_enemies};
 use super::layout::Layout;
 use super::lists::{Lists, SLOT_MASK};
 use super::push::{Pair, Schedule, centre, move_to, separate};
@@ -20,8 +20,6 @@ use crate::map::Grid;
 
 const BAND_SLOTS: usize = 4096;
 const MAX_ROUNDS: usize = 8;
-/// Pushes included, no agent moves faster than this share of its top speed.
-const MAX_OVERSPEED: f32 = 1.2;
 /// A band is done when no overlap is deeper than this.
 const TOLERANCE: f32 = 0.01;
 /// Pairs further apart than this after moving cannot be pushed together.

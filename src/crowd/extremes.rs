@@ -1,13 +1,14 @@
 //! The extremes of a crowd, which decide how much work a step needs.
 
-use super::agent::{NEGLIGIBLE_SHARE, is_unstoppable};
-use super::records::Packed;
+use super::Agent;
+use super::agent::is_unstoppable;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Extremes {
     pub most_neighbors: u8,
     pub least_radius: f32,
     pub greatest_radius: f32,
+    pub greatest_speed: f32,
     pub any_unstoppable: bool,
     pub any_side: bool,
 }
@@ -19,6 +20,7 @@ impl Default for Extremes {
             most_neighbors: 0,
             least_radius: f32::MAX,
             greatest_radius: 0.0,
+            greatest_speed: 0.0,
             any_unstoppable: false,
             any_side: false,
         }
@@ -26,26 +28,31 @@ impl Default for Extremes {
 }
 
 impl Extremes {
-    #[inline]
-    pub fn of(agents: &[Packed]) -> Self {
-        // Unlike `min`, this is one instruction.
-        let lesser = |a: f32, b: f32| if a < b { a } else { b };
-        let mut found = Self::default();
-        let mut least_mobility = f32::MAX;
-        let mut sides = 0;
-        for Packed { body, intent } in agents {
-            found.most_neighbors = found.most_neighbors.max(intent.max_neighbors());
-            found.least_radius = lesser(body.radius(), found.least_radius);
-            if body.radius() > found.greatest_radius {
-                found.greatest_radius = body.radius();
-            }
-            least_mobility = lesser(body.mobility(), least_mobility);
-            sides |= intent.side();
+    #[inline(always)]
+    pub fn add(&mut self, agent: &Agent) {
+        // Nearly every agent is within those before it, and comparing costs less than storing.
+        let is_within = agent.max_neighbors <= self.most_neighbors
+            && agent.radius >= self.least_radius
+            && agent.radius <= self.greatest_radius
+            && agent.max_speed <= self.greatest_speed
+            && !is_unstoppable(agent.mobility, agent.velocity)
+            && (agent.side == 0 || self.any_side);
+        if !is_within {
+            std::hint::cold_path();
+            *self = self.with(Self::of(agent));
         }
-        found.any_side = sides > 0;
-        found.any_unstoppable = least_mobility < NEGLIGIBLE_SHARE
-            && agents.iter().any(|Packed { body, .. }| is_unstoppable(body.mobility(), body.velocity()));
-        found
+    }
+
+    #[inline(always)]
+    fn of(agent: &Agent) -> Self {
+        Self {
+            most_neighbors: agent.max_neighbors,
+            least_radius: agent.radius,
+            greatest_radius: agent.radius,
+            greatest_speed: agent.max_speed,
+            any_unstoppable: is_unstoppable(agent.mobility, agent.velocity),
+            any_side: agent.side > 0,
+        }
     }
 
     pub fn with(self, other: Self) -> Self {
@@ -53,6 +60,7 @@ impl Extremes {
             most_neighbors: self.most_neighbors.max(other.most_neighbors),
             least_radius: self.least_radius.min(other.least_radius),
             greatest_radius: self.greatest_radius.max(other.greatest_radius),
+            greatest_speed: self.greatest_speed.max(other.greatest_speed),
             any_unstoppable: self.any_unstoppable | other.any_unstoppable,
             any_side: self.any_side | other.any_side,
         }

@@ -1,91 +1,85 @@
-//! The agents of one step as they are handed over, before sorting.
+//! Copies agents into the records of their slots.
+//!
+//! Each thread owns a band of slots and picks its agents out of the whole list. So the source is read in its own
+//! order, which the cache can follow, and no agent is copied twice.
 
-use rayon::prelude::*;
+use glam::Vec2;
 
-use super::Agent;
 use super::extremes::Extremes;
-use super::records::Packed;
-use super::rows::Cell;
+use super::records::{Body, Intent};
+use super::rows::BLOCK;
+use super::sleepers::Sleepers;
+use super::{Agent, Source};
 
-/// Agents in one job for the thread pool.
-const JOB_AGENTS: usize = 256;
+/// So many agents are picked from at a time.
+const RUN_AGENTS: usize = 256;
 
-/// Agents are packed as they arrive, so the sort reads only their cells and each is copied as one cache line.
-#[derive(Debug, Default)]
-pub(crate) struct Intake {
-    /// These keep their length from step to step, so that nothing is written twice.
-    packed: Vec<Packed>,
-    cells_and_ids: Vec<(Cell, u32)>,
-    /// The waking come first, and then the sleepers.
-    waking: usize,
-    count: usize,
-    extremes: Extremes,
+/// The records of a stretch of whole blocks.
+pub(super) struct Band<'a> {
+    pub first_slot: usize,
+    pub ids: &'a [u32],
+    pub bodies: &'a mut [Body],
+    pub intents: &'a mut [Intent],
+    pub positions: &'a mut [Vec2],
 }
 
-impl Intake {
-    pub(super) fn clear(&mut self) {
-        self.waking = 0;
-        self.count = 0;
-        self.extremes = Extremes::default();
-    }
-
-    /// Adds a waking agent for each item. `agents_of` gets stretches of the items, in parallel.
-    pub fn add<'a, T: Sync, A>(&mut self, items: &'a [T], agents_of: impl Fn(&'a [T]) -> A + Sync)
-    where
-        A: Iterator<Item = Agent>,
-    {
-        self.append::<false, _, _>(items, agents_of);
-        self.waking = self.count;
-    }
-
-    pub(super) fn add_sleepers(&mut self, sleepers: &[Agent]) {
-        self.append::<true, _, _>(sleepers, |sleepers| sleepers.iter().copied());
-    }
-
-    fn append<'a, const PASSIVE: bool, T: Sync, A>(&mut self, items: &'a [T], agents_of: impl Fn(&'a [T]) -> A + Sync)
-    where
-        A: Iterator<Item = Agent>,
-    {
-        let added = self.count..self.count + items.len();
-        self.count = added.end;
-        if self.packed.len() < self.count {
-            self.packed.resize(self.count, Packed::nobody());
-            self.cells_and_ids.resize(self.count, Default::default());
+impl Band<'_> {
+    /// A slot that no waking agent has goes to its sleeper. It holds nobody if it is padding, or if its agent is gone.
+    pub fn fill(&mut self, source: &(impl Source + ?Sized), slot_of_agent: &[u32], sleepers: &Sleepers) -> Extremes {
+        let mut extremes = Extremes::default();
+        let mut is_filled = vec![false; self.ids.len()];
+        let mut picked = [[0; 2]; RUN_AGENTS];
+        for (first_agent, slots) in (0..).step_by(RUN_AGENTS).zip(slot_of_agent.chunks(RUN_AGENTS)) {
+            let picked = self.pick(first_agent, slots, &mut picked);
+            self.put_waking(source, picked, &mut is_filled, &mut extremes);
         }
-        let jobs = (
-            self.packed[added.clone()].par_chunks_mut(JOB_AGENTS),
-            self.cells_and_ids[added].par_chunks_mut(JOB_AGENTS),
-            items.par_chunks(JOB_AGENTS),
-        );
-        let extremes = jobs.into_par_iter().map(|(packed, cells_and_ids, items)| {
-            for ((packed, (_, id)), agent) in packed.iter_mut().zip(&mut *cells_and_ids).zip(agents_of(items)) {
-                *packed = Packed::of(&agent, PASSIVE);
-                *id = agent.id;
+        let blocks = is_filled.as_chunks::<BLOCK>().0.iter().enumerate();
+        for (block, _) in blocks.filter(|&(_, is_filled)| *is_filled != [true; BLOCK]) {
+            for index in (block * BLOCK..(block + 1) * BLOCK).filter(|&index| !is_filled[index]) {
+                let sleeper = sleepers.get(self.ids[index]).inspect(|sleeper| extremes.add(sleeper));
+                let agent = sleeper.unwrap_or(&Agent::NOBODY);
+                self.bodies[index] = Body::of(agent, true);
+                self.intents[index] = Intent::of(agent, true);
+                self.positions[index] = agent.position;
             }
-            // The divisions overlap in a loop of their own.
-            for ((cell, _), packed) in cells_and_ids.iter_mut().zip(&*packed) {
-                *cell = Cell::at(packed.body.position());
-            }
-            Extremes::of(packed)
-        });
-        self.extremes = self.extremes.with(extremes.reduce(Extremes::default, Extremes::with));
+        }
+        extremes
     }
 
-    /// How many waking agents there are.
-    pub fn waking(&self) -> usize {
-        self.waking
-    }
-
-    pub(super) fn extremes(&self) -> Extremes {
-        self.extremes
-    }
-
-    pub(super) fn packed(&self) -> &[Packed] {
-        &self.packed[..self.count]
-    }
-
+    /// The index of each agent of a run that belongs here, and its index in the band.
     #[inline]
-    pub(super) fn cells_and_ids(&self) -> &[(Cell, u32)] {
-        &self.cells_and_ids[..self.count]
+    fn pick<'a>(&self, first_agent: u32, slots: &[u32], picked: &'a mut [[u32; 2]; RUN_AGENTS]) -> &'a [[u32; 2]] {
+        let mut count = 0;
+        for (agent, slot) in (first_agent..).zip(slots) {
+            let index = slot.wrapping_sub(self.first_slot as u32);
+            // Writing each and keeping some takes no branch.
+            picked[count % RUN_AGENTS] = [agent, index];
+            count += usize::from((index as usize) < self.ids.len());
+        }
+        &picked[..count]
+    }
+
+    #[inline(never)]
+    fn put_waking(
+        &mut self,
+        source: &(impl Source + ?Sized),
+        picked: &[[u32; 2]],
+        is_filled: &mut [bool],
+        extremes: &mut Extremes,
+    ) {
+        // Cut to one length, they need one bounds check.
+        let bodies = &mut self.bodies[..is_filled.len()];
+        let intents = &mut self.intents[..is_filled.len()];
+        let positions = &mut self.positions[..is_filled.len()];
+        let mut read = source.reader();
+        for &[agent, index] in picked {
+            let agent = read(agent as usize);
+            let index = index as usize;
+            is_filled[index] = true;
+            bodies[index] = Body::of(&agent, false);
+            intents[index] = Intent::of(&agent, false);
+            positions[index] = agent.position;
+            extremes.add(&agent);
+        }
     }
 }

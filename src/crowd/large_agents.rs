@@ -6,22 +6,17 @@ use super::lists::{Keys, Lists};
 use super::neighbors;
 use super::rows::BLOCK;
 
-/// An agent this many times as wide as the smallest counts as large.
-const LARGE_RATIO: f32 = 1.5;
 const NOTICE_GAP: f32 = 1.5;
 /// An unstoppable agent is seen as far away as it travels in this time.
 const NOTICE_SECONDS: f32 = 1.5;
 
-pub(super) fn are_present(layout: &Layout) -> bool {
-    layout.extremes.greatest_radius > LARGE_RATIO * layout.extremes.least_radius || layout.extremes.any_unstoppable
-}
-
 /// Adds each large agent to the lists of the agents around it. Each agent keeps the two nearest.
 pub(super) fn introduce(layout: &Layout, lists: &mut Lists) {
-    let large_radius = LARGE_RATIO * layout.extremes.least_radius;
-    if !are_present(layout) {
+    if !lists.ranks.has_large() {
         return;
     }
+    lists.forget_large();
+    let large_radius = layout.large_radius();
     for (slot, large) in layout.bodies.iter().enumerate().filter(|&(slot, _)| layout.holds_agent(slot)) {
         let unstoppable = is_unstoppable(large.mobility(), large.velocity());
         if large.radius() <= large_radius && !unstoppable {

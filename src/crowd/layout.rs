@@ -1,21 +1,28 @@
 //! The agents' records in the order of their slots, which the kernel reads a block at a time.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::Neighbor;
+use super::basis::{self, Basis, Life};
 use super::extremes::Extremes;
-use super::intake::Intake;
-use super::records::{Body, IDLE, Intent, NOTABLE, Packed};
-use super::rows::{Entry, PADDING, Rows};
+use super::intake::Band;
+use super::lists::Ranks;
+use super::records::{Body, IDLE, Intent, NOTABLE};
+use super::rows::{BLOCK, Cell, PADDING, Rows};
+use super::sleepers::Sleepers;
+use super::{Agent, Neighbor, Source};
 
-/// Slots that are filled together, and runs of them in one job for the thread pool.
-const RUN_SLOTS: usize = 128;
-const JOB_RUNS: usize = 16;
+/// The least agents or slots in one job for the thread pool.
+const JOB_ITEMS: usize = 2048;
+/// An agent this many times as wide as the smallest counts as large.
+const LARGE_RATIO: f32 = 1.5;
 
 #[derive(Debug, Default)]
 pub(super) struct Layout {
-    pub intake: Intake,
+    /// Who has which slot. The rows are sorted by these positions, which may be a few steps old.
+    pub basis: Arc<Basis>,
     pub rows: Rows,
     pub bodies: Vec<Body>,
     pub intents: Vec<Intent>,
@@ -24,53 +31,122 @@ pub(super) struct Layout {
     pub sides: Vec<u8>,
     pub slot_of_agent: Vec<u32>,
     pub extremes: Extremes,
+    /// Up to date only while the basis lasts, and only for the ids in it.
+    slot_of_id: Vec<u32>,
+    /// What is sorted: the waking, and then the sleepers near them.
+    cells_and_ids: Vec<(Cell, u32)>,
 }
 
 impl Layout {
-    /// Sorts the agents of the intake. Ties go `by_id`, or else by their order there.
-    pub fn rebuild(&mut self, by_id: bool) {
-        self.rows.rebuild(self.intake.cells_and_ids(), if by_id { self.intake.waking() } else { 0 });
-        self.fill();
+    /// Gives everyone a new slot. Ties go `by_id`, or else by their order in the source.
+    pub fn sort(&mut self, source: &(impl Source + ?Sized), sleepers: &mut Sleepers, by_id: bool) {
+        let waking = source.count();
+        let cell_and_id = |agent| (Cell::at(source.position(agent)), source.id(agent));
+        (0..waking).into_par_iter().with_min_len(JOB_ITEMS).map(cell_and_id).collect_into_vec(&mut self.cells_and_ids);
+        self.cells_and_ids.extend(sleepers.near(source).iter().map(|&(id, position)| (Cell::at(position), id)));
+        self.rows.rebuild(&self.cells_and_ids, if by_id { waking } else { 0 });
+        if Arc::get_mut(&mut self.basis).is_none() {
+            self.basis = Arc::default();
+        }
+        let ids = &mut Arc::make_mut(&mut self.basis).ids;
+        let id_in = |source: u32| self.cells_and_ids.get(source as usize).map_or(PADDING, |&(_, id)| id);
+        let entries = &self.rows.entries;
+        self.slot_of_agent.resize(waking, 0);
+        rayon::join(
+            || invert(entries.iter().map(|entry| entry.source), &mut self.slot_of_agent),
+            || entries.par_iter().with_min_len(JOB_ITEMS).map(|entry| id_in(entry.source)).collect_into_vec(ids),
+        );
+        self.fill(source, sleepers);
     }
 
-    fn fill(&mut self) {
-        let (entries, intake) = (&self.rows.entries, &self.intake);
-        let packed = intake.packed();
-        let nobody = Packed::nobody();
-        self.bodies.resize(entries.len(), nobody.body);
-        self.intents.resize(entries.len(), nobody.intent);
-        self.positions.resize(entries.len(), Vec2::ZERO);
-        self.slot_of_agent.resize(intake.waking(), 0);
-        let runs = (
-            self.bodies.par_chunks_mut(RUN_SLOTS),
-            self.intents.par_chunks_mut(RUN_SLOTS),
-            self.positions.par_chunks_mut(RUN_SLOTS),
-            entries.par_chunks(RUN_SLOTS),
+    /// Completes the basis after a [sort](Layout::sort), for lists with some life.
+    pub fn prepare_search(&mut self, life: Option<Life>) {
+        let ranks = self.ranks();
+        let Basis { ids, positions, ranges, .. } = Arc::make_mut(&mut self.basis);
+        let find_ranges = || {
+            let records = (&self.bodies, &self.intents, &self.rows.entries).into_par_iter().with_min_len(JOB_ITEMS);
+            let range_of =
+                |body, intent, source| if source == PADDING { 0.0 } else { basis::range(body, intent, life) };
+            records.map(|(body, intent, entry)| range_of(body, intent, entry.source)).collect_into_vec(ranges);
+            positions.clone_from(&self.positions);
+        };
+        rayon::join(|| life.map(|_| index_ids(ids, &mut self.slot_of_id)), find_ranges);
+        let basis = Arc::make_mut(&mut self.basis);
+        basis.ranks = ranks;
+        basis.life = life;
+    }
+
+    /// Takes the slots of a basis that was saved.
+    pub fn restore(&mut self, basis: Arc<Basis>) {
+        let agents = basis.positions.iter().zip(&basis.ids).filter(|&(_, &id)| id != PADDING);
+        self.cells_and_ids.clear();
+        self.cells_and_ids.extend(agents.map(|(&position, &id)| (Cell::at(position), id)));
+        // They are sorted already, so each keeps its slot.
+        self.rows.rebuild(&self.cells_and_ids, 0);
+        index_ids(&basis.ids, &mut self.slot_of_id);
+        self.basis = basis;
+    }
+
+    /// Brings the records up to date in their present slots. It fails if someone has no slot or has left it too far
+    /// behind, or if the lists need other ranks.
+    pub fn refresh(&mut self, source: &impl Source, sleepers: &Sleepers, life: Life) -> bool {
+        let ids = &self.basis.ids[..];
+        let slot_of_id = &self.slot_of_id[..];
+        self.slot_of_agent.resize(source.count(), 0);
+        let all_have_slots = self.slot_of_agent.par_chunks_mut(JOB_ITEMS).enumerate().all(|(job, slots)| {
+            (job * JOB_ITEMS..).zip(slots).all(|(agent, slot)| {
+                let id = source.id(agent);
+                *slot = slot_of_id.get(id as usize).copied().unwrap_or(PADDING);
+                ids.get(*slot as usize) == Some(&id)
+            })
+        });
+        if !all_have_slots {
+            return false;
+        }
+        self.fill(source, sleepers);
+        self.ranks() == self.basis.ranks && !self.any_has_drifted(life.max_drift)
+    }
+
+    fn any_has_drifted(&self, metres: f32) -> bool {
+        let has_drifted = |(now, then): (&Vec2, &Vec2)| {
+            (now.distance_squared(*then) > metres * metres) & (now.x != Agent::NOBODY.position.x)
+        };
+        let jobs = self.positions.par_chunks(JOB_ITEMS).zip(self.basis.positions.par_chunks(JOB_ITEMS));
+        // Unlike `any`, a fold becomes vector code.
+        jobs.any(|(now, then)| now.iter().zip(then).fold(false, |any, pair| any | has_drifted(pair)))
+    }
+
+    fn fill(&mut self, source: &(impl Source + ?Sized), sleepers: &Sleepers) {
+        let ids = &self.basis.ids;
+        self.bodies.resize(ids.len(), Body::of(&Agent::NOBODY, true));
+        self.intents.resize(ids.len(), Intent::of(&Agent::NOBODY, true));
+        self.positions.resize(ids.len(), Vec2::ZERO);
+        let band_slots = ids.len().div_ceil(rayon::current_num_threads()).max(JOB_ITEMS).next_multiple_of(BLOCK);
+        let bands = (
+            ids.par_chunks(band_slots),
+            self.bodies.par_chunks_mut(band_slots),
+            self.intents.par_chunks_mut(band_slots),
+            self.positions.par_chunks_mut(band_slots),
         );
-        let fill = |(bodies, intents, positions, entries): (&mut [Body], &mut [Intent], &mut [Vec2], &[Entry])| {
-            let occupants = || entries.iter().map(|entry| packed.get(entry.source as usize).unwrap_or(&nobody));
-            // A loop this short waits for all the run's cache misses at once.
-            for (position, occupant) in positions.iter_mut().zip(occupants()) {
-                *position = occupant.body.position();
-            }
-            for ((body, intent), occupant) in bodies.iter_mut().zip(intents).zip(occupants()) {
-                *body = occupant.body;
-                *intent = occupant.intent;
-            }
-        };
-        let invert = || {
-            for (slot, entry) in (0..).zip(entries) {
-                if let Some(known) = self.slot_of_agent.get_mut(entry.source as usize) {
-                    *known = slot;
-                }
-            }
-        };
-        rayon::join(invert, || runs.into_par_iter().with_min_len(JOB_RUNS).for_each(fill));
-        self.extremes = intake.extremes();
+        let extremes = bands.into_par_iter().enumerate().map(|(index, (ids, bodies, intents, positions))| {
+            let mut band = Band { first_slot: index * band_slots, ids, bodies, intents, positions };
+            band.fill(source, &self.slot_of_agent, sleepers)
+        });
+        self.extremes = extremes.reduce(Extremes::default, Extremes::with);
         self.sides.clear();
         if self.extremes.any_side {
             self.sides.extend(self.intents.iter().map(Intent::side));
         }
+    }
+
+    /// Agents with a greater radius than this are large.
+    pub fn large_radius(&self) -> f32 {
+        LARGE_RATIO * self.extremes.least_radius
+    }
+
+    fn ranks(&self) -> Ranks {
+        let any_large = self.extremes.greatest_radius > self.large_radius() || self.extremes.any_unstoppable;
+        Ranks::new(self.extremes.most_neighbors, any_large)
     }
 
     pub fn holds_agent(&self, slot: usize) -> bool {
@@ -80,7 +156,7 @@ impl Layout {
     /// The id of the agent in a slot that holds one.
     #[inline]
     pub fn id(&self, slot: usize) -> u32 {
-        self.intake.cells_and_ids()[self.rows.entries[slot].source as usize].1
+        self.basis.ids[slot]
     }
 
     #[inline]
@@ -100,4 +176,20 @@ impl Layout {
             retreating: body.has(NOTABLE) && !intent.is_passive(),
         }
     }
+}
+
+/// Takes a key for each slot, and notes the slot of each key that there is room for.
+fn invert(keys: impl Iterator<Item = u32>, slot_of_key: &mut [u32]) {
+    for (slot, key) in (0..).zip(keys) {
+        if let Some(known) = slot_of_key.get_mut(key as usize) {
+            *known = slot;
+        }
+    }
+}
+
+fn index_ids(ids: &[u32], slot_of_id: &mut Vec<u32>) {
+    // Padding wraps round to 0.
+    let end = ids.iter().fold(0, |end, id| id.wrapping_add(1).max(end));
+    slot_of_id.resize(slot_of_id.len().max(end as usize), PADDING);
+    invert(ids.iter().copied(), slot_of_id);
 }

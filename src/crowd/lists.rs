@@ -1,6 +1,7 @@
 //! Where the neighbour lists are kept: a block at a time, by rank and then by lane.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::MAX_NEIGHBORS;
 use super::rows::BLOCK;
@@ -22,7 +23,7 @@ pub(super) const JOB_BLOCKS: usize = 32;
 pub(super) struct Keys(pub [u32; BLOCK]);
 
 /// How many ranks each list has in one step: ordinary neighbours, and then large agents if there are any.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ranks {
     pub ordinary: usize,
     pub all: usize,
@@ -39,6 +40,10 @@ impl Ranks {
         let is_usual = usize::from(most_neighbors) <= USUAL_NEIGHBORS;
         let ordinary = if is_usual { USUAL_NEIGHBORS } else { MAX_NEIGHBORS.into() };
         Self { ordinary, all: ordinary + if any_large { LARGE_RANKS } else { 0 } }
+    }
+
+    pub fn has_large(self) -> bool {
+        self.all > self.ordinary
     }
 }
 
@@ -63,6 +68,12 @@ impl Lists {
     /// The ranks of a block that hold large agents.
     pub fn large_mut(&mut self, block: usize) -> &mut [Keys] {
         &mut self.keys[block * self.ranks.all..][self.ranks.ordinary..self.ranks.all]
+    }
+
+    pub fn forget_large(&mut self) {
+        for block in self.keys.chunks_mut(self.ranks.all) {
+            block[self.ranks.ordinary..].fill(Keys([NOBODY; BLOCK]));
+        }
     }
 
     /// The lists of [`JOB_BLOCKS`] blocks at a time.

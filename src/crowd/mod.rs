@@ -21,6 +21,7 @@
 //! ```
 
 mod agent;
+mod basis;
 mod contacts;
 mod extremes;
 mod half_planes;
@@ -40,24 +41,29 @@ mod senses;
 mod simd;
 mod sleepers;
 mod solve;
+mod source;
 mod transpose;
 mod visits;
 mod walkers;
+
+use std::sync::Arc;
 
 use glam::Vec2;
 use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
 pub(crate) use agent::{Neighbor, Surroundings, are_enemies};
+pub(crate) use basis::Basis;
 pub(crate) use rows::sort_key;
 pub(crate) use senses::SENSING_STEPS;
 pub use simd::SimdLevel;
+pub(crate) use source::Source;
 
 use crate::map::Grid;
+use basis::Life;
 use contacts::Contacts;
-pub(crate) use intake::Intake;
 use layout::Layout;
-use lists::{Lists, Ranks};
+use lists::Lists;
 use rows::BLOCK;
 use sleepers::Sleepers;
 use solve::Solved;
@@ -92,34 +98,48 @@ impl Crowd {
     /// # Panics
     /// With more than [`MAX_AGENTS`] agents.
     pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
-        self.begin().add(agents, |agents| agents.iter().copied());
-        self.sort(true);
-        self.finish_step(&[grid]);
+        self.sort(agents);
+        self.finish_step(&[grid], false);
         agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
             (agent.position, agent.velocity) = self.moved(index, agent.position);
         });
     }
 
-    /// An empty list for the agents of the next [`Crowd::advance`].
-    pub(crate) fn begin(&mut self) -> &mut Intake {
-        self.layout.intake.clear();
-        &mut self.layout.intake
-    }
-
-    /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of adding.
-    /// There is one grid of walls for all, or one for each class.
-    pub(crate) fn advance(&mut self, grids: &[&Grid], step: u32) {
+    /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of the
+    /// source. There is one grid of walls for all, or one for each class.
+    ///
+    /// `kept` holds the basis of lists that last, from one step to the next. The result depends on nothing else that
+    /// went before, except the sleepers.
+    pub(crate) fn advance(&mut self, source: &impl Source, grids: &[&Grid], step: u32, kept: &mut Option<Arc<Basis>>) {
         self.steps = step;
-        self.sort(false);
-        self.finish_step(grids);
+        let has_lists = kept.take().is_some_and(|basis| self.keep_lists(source, basis));
+        if !has_lists {
+            self.layout.sort(source, &mut self.sleepers, false);
+            self.prepare_search(Life::new(step, source.count(), &self.layout.extremes));
+        }
+        self.finish_step(grids, has_lists);
+        let basis = &self.layout.basis;
+        *kept = basis.life.filter(|life| step < life.last_step).map(|_| basis.clone());
     }
 
-    fn finish_step(&mut self, grids: &[&Grid]) {
-        // Each job solves while its lists are still in the cache, unless large agents must first join the lists.
-        let has_lists = large_agents::are_present(&self.layout);
-        if has_lists {
-            self.search();
+    /// Tells whether the lists of a basis still serve. If they do, they and the layout are ready for the solver.
+    fn keep_lists(&mut self, source: &impl Source, basis: Arc<Basis>) -> bool {
+        let Some(life) = basis.life else { return false };
+        if !Arc::ptr_eq(&basis, &self.layout.basis) {
+            self.lists.resize(basis.ids.len() / BLOCK, basis.ranks);
+            self.layout.restore(basis);
+            neighbors::search(self.simd, &self.layout, &mut self.lists);
         }
+        self.layout.refresh(source, &self.sleepers, life)
+    }
+
+    fn finish_step(&mut self, grids: &[&Grid], mut has_lists: bool) {
+        // Each job solves while its lists are still in the cache, unless large agents must first join the lists.
+        if !has_lists && self.lists.ranks.has_large() {
+            neighbors::search(self.simd, &self.layout, &mut self.lists);
+            has_lists = true;
+        }
+        large_agents::introduce(&self.layout, &mut self.lists);
         self.solve(grids, has_lists);
         self.contacts.advance(self.simd, &self.layout, &self.lists, &self.solved, grids);
         // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
@@ -147,23 +167,20 @@ impl Crowd {
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
-        self.begin().add(agents, |agents| agents.iter().copied());
-        self.sort(true);
-        self.search();
-    }
-
-    fn sort(&mut self, by_id: bool) {
-        let intake = &mut self.layout.intake;
-        assert!(intake.waking() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
-        intake.add_sleepers(self.sleepers.near(intake.packed()));
-        self.layout.rebuild(by_id);
-        let ranks = Ranks::new(self.layout.extremes.most_neighbors, large_agents::are_present(&self.layout));
-        self.lists.resize(self.layout.bodies.len() / BLOCK, ranks);
-    }
-
-    fn search(&mut self) {
+        self.sort(agents);
         neighbors::search(self.simd, &self.layout, &mut self.lists);
         large_agents::introduce(&self.layout, &mut self.lists);
+    }
+
+    fn sort(&mut self, agents: &[Agent]) {
+        assert!(agents.len() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
+        self.layout.sort(agents, &mut self.sleepers, true);
+        self.prepare_search(None);
+    }
+
+    fn prepare_search(&mut self, life: Option<Life>) {
+        self.layout.prepare_search(life);
+        self.lists.resize(self.layout.bodies.len() / BLOCK, self.layout.basis.ranks);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].

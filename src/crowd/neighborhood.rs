@@ -87,14 +87,16 @@ impl<S: Simd> Neighborhood<S> {
         Self { ranks: [rank; RANKS], ordinary: 0, count: 0 }
     }
 
-    /// Takes the neighbours of the vector that begins at a slot, from its block's `lists`. So many ranks are `ordinary`.
+    /// Takes the neighbours of a vector from its block's `lists`. So many ranks are `ordinary`.
     #[inline(always)]
-    pub fn load(&mut self, simd: S, layout: &Layout, lists: &[Keys], ordinary: usize, first_slot: usize) {
+    pub fn load(&mut self, me: &Walkers<S>, layout: &Layout, lists: &[Keys], ordinary: usize) {
+        let simd = me.max_speed.token();
+        let Walkers { first_slot, active, .. } = *me;
         let everyone = &layout.bodies[..];
         for (rank, Keys(keys)) in self.ranks.iter_mut().zip(lists) {
             let keys = S::u32s::from_slice(simd, &keys[first_slot % BLOCK..][..S::f32s::LEN]);
             rank.slots = (keys & SLOT_MASK).min(everyone.len() as u32 - 1);
-            rank.present = keys.simd_ne(NOBODY);
+            rank.present = keys.simd_ne(NOBODY) & active;
         }
         self.count = lists.len();
         while self.count > 0 && !self.ranks[self.count - 1].present.any_true() {

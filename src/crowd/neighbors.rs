@@ -6,18 +6,15 @@
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
+use super::MAX_NEIGHBORS;
 use super::layout::Layout;
 use super::lists::{JOB_BLOCKS, Keys, Lists, NOBODY, Ranks, SLOT_MASK, USUAL_NEIGHBORS};
-use super::records::PASSIVE;
 use super::rows::{BLOCK, ROW_HEIGHT, ROWS};
 use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, first_bits, greater, lesser, set_bits};
-use super::transpose::gather;
 use super::visits::{BATCH, Visits};
-use super::{MAX_NEIGHBORS, STEP_SECONDS};
 
 /// Added to a squared distance, it makes the low four bits of the float's exponent count up from zero.
 const KEY_BIAS: f32 = 2.0;
-const MAX_RANGE: f32 = 300.0;
 /// Past this the exponent would overflow its four bits.
 const GREATEST_KEYED: f32 = 131_000.0;
 
@@ -30,7 +27,7 @@ pub(super) fn search(simd: SimdLevel, layout: &Layout, lists: &mut Lists) {
     lists.jobs().enumerate().for_each(|(job, keys)| search_job(simd, layout, job, ranks, keys));
 }
 
-/// Fills the lists of one job's blocks. The ranks for large agents are left empty.
+/// Fills the lists of one job's blocks. The ranks for large agents are left as they are.
 pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, ranks: Ranks, keys: &mut [Keys]) {
     const MOST: usize = MAX_NEIGHBORS as usize;
     let first = job * JOB_BLOCKS * BLOCK;
@@ -55,11 +52,9 @@ fn search_blocks<S: Simd, const K: usize>(simd: S, layout: &Layout, mut first: u
         }
         search_group(layout, &mut searches, &mut visits);
         for (block, searches) in blocks.chunks_mut(ranks.all).zip(searches.chunks(BLOCK / lanes)) {
-            let (ordinary, large) = block.split_at_mut(K);
             for (vector, search) in searches.iter().enumerate() {
-                search.store(ordinary, vector * lanes);
+                search.store(&mut block[..K], vector * lanes);
             }
-            large.fill(Keys([NOBODY; BLOCK]));
         }
     }
 }
@@ -106,14 +101,11 @@ struct Search<S: Simd, const K: usize> {
 impl<S: Simd, const K: usize> Search<S, K> {
     #[inline(always)]
     fn new(simd: S, layout: &Layout, first_slot: usize) -> Self {
-        let bodies = &layout.bodies[first_slot..][..S::f32s::LEN];
-        let intents = &layout.intents[first_slot..][..S::f32s::LEN];
-        let [x, y, _, _, radius, ..] = gather(simd, |lane| &bodies[lane].0);
-        let [_, _, speed, distance, _, _, _, flags] = gather(simd, |lane| &intents[lane].0);
-        // However short-sighted an agent is, it must find those it may touch.
-        let range = greater::<S>(distance, radius * 2.5 + speed * (2.0 * STEP_SECONDS) + 0.1);
-        let range = lesser::<S>(range, S::f32s::splat(simd, MAX_RANGE));
-        let range_squared = (flags.to_bits() & PASSIVE).simd_eq(0).select(range * range, S::f32s::splat(simd, 0.0));
+        let positions = &layout.basis.positions[first_slot..][..S::f32s::LEN];
+        let x = S::f32s::from_fn(simd, |lane| positions[lane].x);
+        let y = S::f32s::from_fn(simd, |lane| positions[lane].y);
+        let range = S::f32s::from_slice(simd, &layout.basis.ranges[first_slot..][..S::f32s::LEN]);
+        let range_squared = range * range;
         Self {
             position: Vec2s { x, y },
             range_squared,
@@ -145,7 +137,7 @@ impl<S: Simd, const K: usize> Search<S, K> {
         let simd = self.range_squared.token();
         let nobody = S::u32s::splat(simd, NOBODY);
         let own_slots = S::u32s::from_fn(simd, |lane| lane as u32) + self.first_slot as u32;
-        let others = &layout.positions[first_slot as usize..][..BATCH];
+        let others = &layout.basis.positions[first_slot as usize..][..BATCH];
         let mut keys = [nobody; BATCH];
         for (index, (key, other)) in keys.iter_mut().zip(others).enumerate() {
             let slot = S::u32s::splat(simd, first_slot) + index as u32;

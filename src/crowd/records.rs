@@ -1,4 +1,4 @@
-//! An agent packed into one cache line, as two records of eight floats that turn into SIMD lanes.
+//! An agent packed into two records of eight floats, which turn into SIMD lanes. A *passive* one is never moved.
 
 use glam::Vec2;
 
@@ -15,26 +15,6 @@ pub(super) const QUEUEING: u32 = 1 << 17;
 /// Asleep or retreating, which its neighbours may have to act on.
 pub(super) const NOTABLE: u32 = 1 << 29;
 pub(super) const TEAM: u32 = NOTABLE - 1;
-
-#[derive(Debug, Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Packed {
-    pub body: Body,
-    pub intent: Intent,
-}
-
-impl Packed {
-    /// What padding holds: someone too far away to be a neighbour.
-    pub fn nobody() -> Self {
-        Self::of(&Agent::new(0, Vec2::splat(-1e4)), true)
-    }
-
-    /// A `passive` agent is seen by others but never moved.
-    #[inline]
-    pub fn of(agent: &Agent, passive: bool) -> Self {
-        Self { body: Body::of(agent, passive), intent: Intent::of(agent, passive) }
-    }
-}
 
 /// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
 #[derive(Debug, Clone, Copy)]
@@ -53,7 +33,7 @@ pub(super) type Disc = [f32; 4];
 #[rustfmt::skip]
 impl Body {
     #[inline]
-    fn of(agent: &Agent, passive: bool) -> Self {
+    pub fn of(agent: &Agent, passive: bool) -> Self {
         let Agent { position, velocity, radius, mobility, .. } = *agent;
         let course = f32::from_bits(u32::from(agent.course[0] as u16) | u32::from(agent.course[1] as u16) << 16);
         let flags = bit(NOTABLE, passive | agent.retreating) | bit(LONER, agent.loner) | bit(IDLE, agent.idle);
@@ -71,7 +51,7 @@ impl Body {
 #[rustfmt::skip]
 impl Intent {
     #[inline]
-    fn of(agent: &Agent, passive: bool) -> Self {
+    pub fn of(agent: &Agent, passive: bool) -> Self {
         let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
         let kinds = u32::from(agent.side) << 24 | u32::from(agent.class) << 18;
         let flags = f32::from_bits(counts | kinds | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));

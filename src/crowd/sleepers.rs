@@ -6,8 +6,7 @@ use std::collections::btree_map::Entry;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::Agent;
-use super::records::Packed;
+use super::{Agent, Source};
 use crate::map::MAX_SIDE;
 
 const PLOT_SIDE: f32 = 8.0;
@@ -27,7 +26,7 @@ pub(super) struct Sleepers {
     count_by_radius: BTreeMap<u32, usize>,
     count: usize,
     noticed: Vec<bool>,
-    nearby: Vec<Agent>,
+    nearby: Vec<(u32, Vec2)>,
 }
 
 fn square_of(point: Vec2) -> [usize; 2] {
@@ -81,24 +80,29 @@ impl Sleepers {
         self.count_by_radius.last_key_value().map_or(0.0, |(&bits, _)| f32::from_bits(bits))
     }
 
-    /// The sleepers that any of `agents` might meet, by id.
-    pub fn near(&mut self, agents: &[Packed]) -> &[Agent] {
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<&Agent> {
+        let &(plot, index) = self.places.get(id as usize)?;
+        Some(&self.plots[plot.checked_sub(1)? as usize][index as usize])
+    }
+
+    /// The id and position of each sleeper that a waking agent might meet, by id.
+    pub fn near(&mut self, waking: &(impl Source + ?Sized)) -> &[(u32, Vec2)] {
         self.nearby.clear();
         let count = self.count;
         let greatest_radius = self.greatest_radius();
-        if count > 0 && !agents.is_empty() {
+        if count > 0 && waking.count() > 0 {
             self.noticed.clear();
             // Taking a few sleepers along costs less than asking every agent about them.
-            let few = count * FEW_TO_ONE < agents.len();
+            let few = count * FEW_TO_ONE < waking.count();
             self.noticed.resize(self.plots.len(), few);
-            for Packed { body, .. } in agents.iter().take(if few { 0 } else { usize::MAX }) {
-                let reach = body.radius() + greatest_radius + NOTICE_GAP;
-                each_plot(&self.directory, body.position(), reach, |plot| self.noticed[plot] = true);
+            for agent in 0..if few { 0 } else { waking.count() } {
+                let reach = waking.radius(agent) + greatest_radius + NOTICE_GAP;
+                each_plot(&self.directory, waking.position(agent), reach, |plot| self.noticed[plot] = true);
             }
-            self.nearby.extend(
-                self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed).flat_map(|(plot, _)| plot),
-            );
-            self.nearby.par_sort_unstable_by_key(|agent| agent.id);
+            let plots = self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed);
+            self.nearby.extend(plots.flat_map(|(plot, _)| plot).map(|agent| (agent.id, agent.position)));
+            self.nearby.par_sort_unstable_by_key(|&(id, _)| id);
         }
         &self.nearby
     }

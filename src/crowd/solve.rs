@@ -93,13 +93,8 @@ impl Step<'_> {
             for (slot, free) in vectors.zip(free_distances) {
                 let block = (slot - start) / BLOCK;
                 let me = group.push_mut(Walkers::new(simd, self.layout, slot, self.number));
-                neighborhood.load(
-                    simd,
-                    self.layout,
-                    &keys[block * self.ranks.all..][..self.ranks.all],
-                    self.ranks.ordinary,
-                    slot,
-                );
+                let lists = &keys[block * self.ranks.all..][..self.ranks.all];
+                neighborhood.load(me, self.layout, lists, self.ranks.ordinary);
                 self.add_program(me, &mut neighborhood, free, &mut solved[block], &mut programs);
             }
             programs.solve(simd);

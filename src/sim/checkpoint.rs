@@ -19,7 +19,7 @@ use crate::files::{Context, Error, Result, ensure};
 use crate::map::{Grid, Terrain};
 
 /// Counts the ways in which the state has been written. Raise it whenever a field of the state changes.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 const COMPRESSION_LEVEL: u8 = 3;
 /// No state within the limits on maps and units is larger than this many bytes.
 const MAX_BYTES: usize = 1 << 30;

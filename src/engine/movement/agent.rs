@@ -1,6 +1,8 @@
 //! How the crowd sees a unit.
 
-use crate::crowd::Agent;
+use glam::Vec2;
+
+use crate::crowd::{Agent, Source};
 use crate::engine::state::{Leg, Order, State, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd.
@@ -29,15 +31,43 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     agent_under(state, unit, &state.orders[unit.assignment.order])
 }
 
-/// The agents of some rows.
-#[inline(always)]
-pub(super) fn agents_of(state: &State, rows: &[u32]) -> impl Iterator<Item = Agent> {
-    let view = state.units.views();
-    let mut order_of = state.orders.lookup();
-    rows.iter().map(move |&row| {
-        let unit = view(row as usize);
-        agent_under(state, unit, order_of(unit.assignment.order))
-    })
+/// The units in some rows, as agents.
+pub(super) struct Waking<'a> {
+    pub state: &'a State,
+    pub rows: &'a [u32],
+}
+
+impl Source for Waking<'_> {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline]
+    fn id(&self, index: usize) -> u32 {
+        self.state.units.roster.id(self.rows[index] as usize).0
+    }
+
+    #[inline]
+    fn position(&self, index: usize) -> Vec2 {
+        self.state.units.bodies[self.rows[index] as usize].position
+    }
+
+    #[inline]
+    fn radius(&self, index: usize) -> f32 {
+        self.state.units.settings[self.rows[index] as usize].radius
+    }
+
+    #[inline(always)]
+    fn reader(&self) -> impl FnMut(usize) -> Agent {
+        let Self { state, rows } = *self;
+        let view = state.units.views();
+        let mut order_of = state.orders.lookup();
+        #[inline(always)]
+        move |index| {
+            let unit = view(rows[index] as usize);
+            agent_under(state, unit, order_of(unit.assignment.order))
+        }
+    }
 }
 
 #[inline(always)]

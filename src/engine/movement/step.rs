@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::agent::agents_of;
+use super::agent::Waking;
 use super::heading::{self, Turns};
 use super::vehicle;
 use crate::crowd::Crowd;
@@ -45,8 +45,11 @@ impl Step {
         if any_flies {
             self.rows.retain(|&row| state.map.flies(state.units.settings[row as usize].class) == self.is_in_the_air);
         }
-        self.crowd.begin().add(&self.rows, |rows| agents_of(state, rows));
-        self.crowd.advance(&state.map.walls_by_class(self.is_in_the_air), state.tick);
+        let crowd = usize::from(self.is_in_the_air);
+        let mut basis = state.search_bases[crowd].take();
+        let walls = state.map.walls_by_class(self.is_in_the_air);
+        self.crowd.advance(&Waking { state, rows: &self.rows }, &walls, state.tick, &mut basis);
+        state.search_bases[crowd] = basis;
         let units = &mut state.units;
         let jobs = units.bodies.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, bodies)| {
             let first = job * JOB_UNITS;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Groups, Orders, Seed, Traffic, UnitId, UnitStore, WorldMap};
+use crate::crowd::Basis;
 use crate::map::{Grid, Terrain};
 
 /// Two equal states go on to the same bits, and are written as the same bytes.
@@ -22,6 +23,8 @@ pub(crate) struct State {
     pub trades: Vec<[UnitId; 2]>,
     /// The units that the steering stage found had just reached their places, likewise.
     pub arrivals: Vec<UnitId>,
+    /// What the neighbour lists were made from, on the ground and in the air, if they will serve the next tick too.
+    pub search_bases: [Option<Arc<Basis>>; 2],
 }
 
 impl State {
@@ -36,6 +39,7 @@ impl State {
             traffic: Traffic::default(),
             trades: Vec::new(),
             arrivals: Vec::new(),
+            search_bases: [None, None],
         }
     }
 
