@@ -12,6 +12,9 @@ pub(super) const JOB_UNITS: usize = 1024;
 
 /// What `job` makes of each stretch of `0..count`, in order.
 pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    if count <= JOB_UNITS {
+        return Vec::from_iter((count > 0).then(|| job(0..count)));
+    }
     let firsts = (0..count).into_par_iter().step_by(JOB_UNITS);
     firsts.map(|first| job(first..count.min(first + JOB_UNITS))).collect()
 }

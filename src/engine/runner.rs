@@ -67,8 +67,9 @@ impl Engine {
     }
 
     pub fn run_orders(&mut self) {
-        self.sort_rows();
         orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events));
+        // A layout goes through its members by number, which is the order of the rows until they are first sorted.
+        self.sort_rows();
     }
 
     pub fn run_paths(&mut self) {

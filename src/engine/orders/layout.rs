@@ -5,14 +5,12 @@
 use super::OrdersStage;
 use super::matching::match_places;
 use super::members::Members;
-use super::shape::draw_shape;
+use super::shape::{draw_shape, is_great_formation, is_unprepared, prepare_great_shapes};
 use super::spots::{find_spots, room_round_places};
 use crate::engine::state::{Order, Progress, Rework};
 use crate::formation::Claims;
 use crate::map::CellRect;
 
-/// A formation of more units than this is drawn in one tick and moved to free ground in the next.
-const GREAT_ARMY: usize = 20_000;
 /// Other orders' spots count within this many cells of the ground that displaced places could fill.
 const CLAIM_MARGIN: i32 = 32;
 /// With more windows than this, testing each spot against each costs more than claiming them all.
@@ -36,11 +34,13 @@ pub(super) fn lay_out(stage: &mut OrdersStage) {
     }
     let others = drafts(stage, |_| true);
     place_all(stage, others, |_| true);
+    prepare_great_shapes(stage);
 }
 
 /// The due orders of some kind with their shapes drawn, those at rest first and then by age.
 fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<Draft> {
-    let mut due = stage.orders.ids_where(|order| order.rework > Rework::None && is_of_kind(order));
+    let mut due =
+        stage.orders.ids_where(|order| order.rework > Rework::None && is_of_kind(order) && !is_unprepared(order));
     due.sort_unstable_by_key(|&id| (stage.orders[id].progress != Progress::AtRest, stage.orders[id].serial));
     let draft = |id| {
         let mut members = Members::collect(stage, id);
@@ -59,7 +59,8 @@ fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order
     for Draft { mut members, redrawn } in drafts {
         let id = members.order;
         let surveyed = members.area().grown(CLAIM_MARGIN / 2);
-        let put_off = redrawn && members.rows.len() > GREAT_ARMY && stage.orders[id].task.plan().is_some();
+        // A great army sets out in one tick, and its places move to free ground in the next.
+        let put_off = redrawn && is_great_formation(&stage.orders[id]);
         let classes = if put_off {
             stage.orders[id].displaced = false;
             vec![(0..members.rows.len()).collect()]

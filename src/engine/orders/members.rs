@@ -6,6 +6,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::OrdersStage;
+use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Move, OrderId, Place};
 use crate::map::CellRect;
 use crate::math;
@@ -21,8 +22,19 @@ pub(super) fn lots<K: Ord + Copy>(indices: impl Iterator<Item = usize>, key: imp
     lots_by_key(indices, key).into_values().collect()
 }
 
-/// [`lots`] with their keys.
-pub(super) fn lots_by_key<K: Ord + Copy>(
+/// The [`lots`] of `0..count` with their keys, found in parallel.
+pub(super) fn lots_of_all<K: Ord + Copy + Send>(
+    count: usize,
+    key: impl Fn(usize) -> K + Sync,
+) -> BTreeMap<K, Vec<usize>> {
+    let mut lots = BTreeMap::<K, Vec<usize>>::new();
+    for (key, indices) in jobs::each_stretch(count, |stretch| lots_by_key(stretch, &key)).into_iter().flatten() {
+        lots.entry(key).or_default().extend(indices);
+    }
+    lots
+}
+
+fn lots_by_key<K: Ord + Copy>(
     indices: impl Iterator<Item = usize>,
     key: impl Fn(usize) -> K,
 ) -> BTreeMap<K, Vec<usize>> {
@@ -61,17 +73,21 @@ impl Members {
             let smallest = radii.clone().map(size_step).min();
             order.spaced_radius = radii.filter(|&radius| Some(size_step(radius)) == smallest).fold(0.0, f32::max);
         }
+        let each_row = || rows.par_iter().with_min_len(JOB_UNITS);
         Self {
             order: id,
-            positions: rows.iter().map(|&row| stage.bodies[row].position).collect(),
-            places: rows.iter().map(|&row| stage.assignments[row].place).collect(),
+            positions: each_row().map(|&row| stage.bodies[row].position).collect(),
+            places: each_row().map(|&row| stage.assignments[row].place).collect(),
             rows,
         }
     }
 
     /// The cells that the places, ideal and actual, lie in.
     pub fn area(&self) -> CellRect {
-        CellRect::covering(math::bounds(self.places.iter().flat_map(|place| [place.ideal, place.spot])))
+        let corners = jobs::each_stretch(self.places.len(), |stretch| {
+            math::bounds(self.places[stretch].iter().flat_map(|place| [place.ideal, place.spot]))
+        });
+        CellRect::covering(math::bounds(corners.into_iter().flat_map(<[Vec2; 2]>::from)))
     }
 
     /// Whether they have the same spots as they hold now, whoever would hold which.

@@ -3,23 +3,46 @@
 use glam::Vec2;
 
 use super::OrdersStage;
-use super::members::{Members, lots, size_step};
+use super::members::{Members, lots, lots_of_all, size_step};
 use super::target::Outline;
-use crate::engine::state::{Move, Place, Traveller};
+use crate::engine::state::{Drawing, Move, Order, Place, Rework, Role, Shaping, Traveller};
 use crate::formation::{self, Formation, Places, Shape, quick_match};
 use crate::math;
 
+/// A formation of more units than this is laid out over several ticks.
+const GREAT_ARMY: usize = 20_000;
 /// A move shorter than this many metres has no direction of travel to face.
 const LEAST_TRAVEL: f32 = 1.0;
 /// Parts of an array stand apart if there are over this many metres between them, and over so many radii.
 const APART_METRES: f32 = 2.5;
 const APART_RADII: f32 = 4.0;
 
-/// A formation round the origin, and the places that each lot of interchangeable members shares.
-struct Drawing {
-    places: Places,
-    /// Indices into the [`Members`], and as many into the places.
-    roles: Vec<(Vec<usize>, Vec<usize>)>,
+pub(super) fn is_great_formation(order: &Order) -> bool {
+    order.members.len() > GREAT_ARMY && order.task.plan().is_some()
+}
+
+/// Whether an order has to wait for [`prepare_great_shapes`] before it can be laid out.
+pub(super) fn is_unprepared(order: &Order) -> bool {
+    let is_ready = matches!(order.shaping, Shaping::Matched(_) | Shaping::Outdated);
+    order.rework == Rework::Shape && is_great_formation(order) && !is_ready
+}
+
+/// Takes the shape of each great army one step further.
+pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) {
+    for id in stage.orders.ids_where(is_unprepared) {
+        stage.orders[id].shaping = match std::mem::take(&mut stage.orders[id].shaping) {
+            Shaping::Idle => Shaping::Due,
+            Shaping::Drawn(mut drawing) => {
+                let members = Members::collect(stage, id);
+                match_roles(&stage.orders[id], &members, &mut drawing);
+                Shaping::Matched(drawing)
+            }
+            _ => {
+                let members = Members::collect(stage, id);
+                draw(stage, &members).map_or(Shaping::Outdated, |drawing| Shaping::Drawn(Box::new(drawing)))
+            }
+        };
+    }
 }
 
 pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
@@ -30,8 +53,21 @@ pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
             *place = Place { ideal: outline.nearest(position), ..Place::at(position) };
         }
     }
-    let Some(plan) = order.task.plan() else { return };
-    let facing = facing_of(stage, members, plan);
+    let drawing = match std::mem::take(&mut stage.orders[members.order].shaping) {
+        Shaping::Matched(drawing) => *drawing,
+        _ => {
+            let Some(mut drawing) = draw(stage, members) else { return };
+            match_roles(&stage.orders[members.order], members, &mut drawing);
+            drawing
+        }
+    };
+    take_places(stage, members, &drawing);
+    divide(stage, members, &drawing.parts);
+}
+
+/// `None` if the order has no formation.
+fn draw(stage: &OrdersStage, members: &Members) -> Option<Drawing> {
+    let plan = stage.orders[members.order].task.plan()?;
     let listed = match &plan.formation {
         Formation::Places(points) if points.len() == members.rows.len() => Some(points),
         _ => None,
@@ -40,22 +76,36 @@ pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
         formation::clusters(points, APART_METRES.max(APART_RADII * stage.orders[members.order].greatest_radius))
     });
     let layer_of = |index: usize| Traveller::from(&stage.settings[members.rows[index]]).layer;
-    let parts = lots(0..members.rows.len(), |index| (clusters.get(index), layer_of(index)));
-    let drawing = match listed {
+    let parts = lots_of_all(members.rows.len(), |index| (clusters.get(index), layer_of(index)));
+    let parts: Vec<Vec<usize>> = parts.into_values().collect();
+    let (Places { points, colors }, roles) = match listed {
         Some(points) => as_listed(stage, members, points, &parts),
         None => by_rank(stage, members, plan),
     };
-    for (role, (units, places)) in (0..).zip(&drawing.roles) {
-        let from: Vec<Vec2> = units.iter().map(|&index| members.positions[index]).collect();
-        let to: Vec<Vec2> = places.iter().map(|&place| plan.on_map(facing, drawing.places.points[place])).collect();
-        for (&index, pick) in units.iter().zip(quick_match(&from, &to)) {
-            let tint = drawing.places.colors.get(places[pick as usize]).copied().filter(|_| plan.tint);
-            members.places[index] = Place { tint, ..Place::at(to[pick as usize]) };
-            stage.assignments[members.rows[index]].role = role;
+    Some(Drawing { points, colors, facing: facing_of(stage, members, plan), roles, parts })
+}
+
+fn match_roles(order: &Order, members: &Members, drawing: &mut Drawing) {
+    let Some(plan) = order.task.plan() else { return };
+    for role in &mut drawing.roles {
+        let from: Vec<Vec2> = role.members.iter().map(|&index| members.positions[index]).collect();
+        let to: Vec<Vec2> =
+            role.places.iter().map(|&place| plan.on_map(drawing.facing, drawing.points[place])).collect();
+        role.places = quick_match(&from, &to).into_iter().map(|pick| role.places[pick as usize]).collect();
+    }
+}
+
+fn take_places(stage: &mut OrdersStage, members: &mut Members, drawing: &Drawing) {
+    let order = &mut stage.orders[members.order];
+    order.facing = Some(drawing.facing);
+    let Some(plan) = order.task.plan() else { return };
+    for (number, role) in (0..).zip(&drawing.roles) {
+        for (&index, &place) in role.members.iter().zip(&role.places) {
+            let tint = drawing.colors.get(place).copied().filter(|_| plan.tint);
+            members.places[index] = Place { tint, ..Place::at(plan.on_map(drawing.facing, drawing.points[place])) };
+            stage.assignments[members.rows[index]].role = number;
         }
     }
-    stage.orders[members.order].facing = Some(facing);
-    divide(stage, members, parts);
 }
 
 fn facing_of(stage: &OrdersStage, members: &Members, plan: &Move) -> Vec2 {
@@ -66,25 +116,26 @@ fn facing_of(stage: &OrdersStage, members: &Members, plan: &Move) -> Vec2 {
 }
 
 /// Each member has a place of its own, which only its like in the same part may take.
-fn as_listed(stage: &OrdersStage, members: &Members, points: &[Vec2], parts: &[Vec<usize>]) -> Drawing {
+fn as_listed(stage: &OrdersStage, members: &Members, points: &[Vec2], parts: &[Vec<usize>]) -> (Places, Vec<Role>) {
     let kind = |index: usize| {
         let row = members.rows[index];
         (stage.groups[row].0, stage.settings[row].rank, size_step(stage.settings[row].radius))
     };
     let roles = parts.iter().flat_map(|part| lots(part.iter().copied(), kind));
     let places = Places { points: points.to_vec(), ..Places::default() };
-    Drawing { places, roles: roles.map(|role| (role.clone(), role)).collect() }
+    (places, roles.map(|members| Role { places: members.clone(), members }).collect())
 }
 
 /// Lower ranks stand in front. Within a rank those who take one way stand together, and packed ones by size.
-fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> Drawing {
+fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<Role>) {
     let order = &stage.orders[members.order];
     let settings = |index: usize| &stage.settings[members.rows[index]];
     let count = members.rows.len();
-    let roles = lots(0..count, |index| {
+    let roles = lots_of_all(count, |index| {
         let unit = settings(index);
         (unit.rank, Traveller::from(unit).layer, plan.pack.then(|| size_step(unit.radius)))
     });
+    let roles: Vec<Vec<usize>> = roles.into_values().collect();
     let packed = || {
         let greatest = |role: &[usize]| role.iter().map(|&index| settings(index).radius).fold(0.0, f32::max);
         let radii: Vec<f32> = roles.iter().flat_map(|role| std::iter::repeat_n(greatest(role), role.len())).collect();
@@ -107,15 +158,12 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> Drawing {
         }
     };
     let mut in_turn = in_turn.into_iter();
-    let share = |role: Vec<usize>| {
-        let taken = in_turn.by_ref().take(role.len()).collect();
-        (role, taken)
-    };
-    Drawing { places, roles: roles.into_iter().map(share).collect() }
+    let share = |members: Vec<usize>| Role { places: in_turn.by_ref().take(members.len()).collect(), members };
+    (places, roles.into_iter().map(share).collect())
 }
 
-fn divide(stage: &mut OrdersStage, members: &Members, parts: Vec<Vec<usize>>) {
-    for (part, indices) in (0..).zip(&parts) {
+fn divide(stage: &mut OrdersStage, members: &Members, parts: &[Vec<usize>]) {
+    for (part, indices) in (0..).zip(parts) {
         indices.iter().for_each(|&index| stage.assignments[members.rows[index]].part = part);
     }
     let order = &mut stage.orders[members.order];

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::OrdersStage;
-use super::members::{Members, lots_by_key, size_step};
+use super::members::{Members, lots_of_all, size_step};
 use super::surround::Surround;
 use super::target::Outline;
 use crate::engine::state::{Access, Move, Order, Traveller};
@@ -110,7 +110,7 @@ fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<
         let spots = indices.iter().map(|&index| members.places[index].ideal).collect();
         Class { members: indices, ground, spots, refused: Vec::new() }
     };
-    lots_by_key(0..members.rows.len(), class_of).into_iter().map(class).collect()
+    lots_of_all(members.rows.len(), class_of).into_iter().map(class).collect()
 }
 
 /// The nearest ground to a goal for units that come from `origin`, and whether it is too far off to count as there.

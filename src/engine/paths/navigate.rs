@@ -110,6 +110,9 @@ fn update(
     }
     let turn = || seen.roster.id(row).0 / TURN_RUN;
     if follower.serial != order.serial {
+        if order.shaping.is_under_way() {
+            return None;
+        }
         let spread = (order.members.len() as u32 / UNITS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
         let due_tick = seen.tick + turn() % spread;
         *follower =

@@ -12,6 +12,7 @@ mod march;
 mod order;
 mod policy;
 mod roster;
+mod shaping;
 mod sleep;
 mod steering;
 mod store;
@@ -35,6 +36,7 @@ pub(crate) use order::{Obstruction, Order, Orders, Progress, QueuedOrder, Refine
 pub(crate) use policy::Policy;
 pub(crate) use roster::Roster;
 pub use roster::UnitId;
+pub(crate) use shaping::{Drawing, Role, Shaping};
 pub(crate) use sleep::Sleep;
 pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed, must_brake};
 pub(crate) use store::{UnitRecord, UnitStore, UnitView};

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{CommandId, OrderId, Place, Policy, Task, UnitId};
+use super::{CommandId, OrderId, Place, Policy, Shaping, Task, UnitId};
 use crate::formation::Matching;
 use crate::map::CellRect;
 
@@ -59,6 +59,7 @@ pub(crate) struct Order {
     /// The members in lots that each find their own way. It is empty if they all take one.
     pub parts: Vec<Vec<UnitId>>,
     pub rework: Rework,
+    pub shaping: Shaping,
     /// Other units have taken or left ground that matters to it, so its spots are due another look.
     pub is_stale: bool,
     pub progress: Progress,
@@ -109,9 +110,13 @@ impl Order {
     pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
         self.parts.iter_mut().for_each(|part| part.retain(|&id| keep(id)));
         self.task.retain(&mut self.members, keep);
+        self.shaping.outdate();
     }
 
     pub fn request(&mut self, rework: Rework) {
+        if rework == Rework::Shape {
+            self.shaping.outdate();
+        }
         self.rework = self.rework.max(rework);
     }
 }
@@ -168,6 +173,7 @@ impl Orders {
             members,
             parts: Vec::new(),
             rework: Rework::Shape,
+            shaping: Shaping::Idle,
             is_stale: false,
             progress: Progress::UnderWay,
             layout: 0,

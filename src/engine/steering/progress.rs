@@ -74,7 +74,7 @@ pub(super) enum Milestone {
 pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
-    if distance_left > REACHED || situation.follower.leg != Leg::Direct {
+    if distance_left > REACHED || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
         let carried_off = distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
         let shut_out = u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
         if steering.settled && (carried_off || shut_out) && !sidestep.is_retreating(situation.tick) {
