@@ -9,6 +9,7 @@ pub(super) struct Extremes {
     pub least_radius: f32,
     pub greatest_radius: f32,
     pub greatest_speed: f32,
+    pub least_mobility: f32,
     pub any_unstoppable: bool,
     pub any_side: bool,
 }
@@ -21,6 +22,7 @@ impl Default for Extremes {
             least_radius: f32::MAX,
             greatest_radius: 0.0,
             greatest_speed: 0.0,
+            least_mobility: f32::MAX,
             any_unstoppable: false,
             any_side: false,
         }
@@ -35,6 +37,7 @@ impl Extremes {
             && agent.radius >= self.least_radius
             && agent.radius <= self.greatest_radius
             && agent.max_speed <= self.greatest_speed
+            && agent.mobility >= self.least_mobility
             && !is_unstoppable(agent.mobility, agent.velocity)
             && (agent.side == 0 || self.any_side);
         if !is_within {
@@ -50,6 +53,7 @@ impl Extremes {
             least_radius: agent.radius,
             greatest_radius: agent.radius,
             greatest_speed: agent.max_speed,
+            least_mobility: agent.mobility,
             any_unstoppable: is_unstoppable(agent.mobility, agent.velocity),
             any_side: agent.side > 0,
         }
@@ -61,6 +65,7 @@ impl Extremes {
             least_radius: self.least_radius.min(other.least_radius),
             greatest_radius: self.greatest_radius.max(other.greatest_radius),
             greatest_speed: self.greatest_speed.max(other.greatest_speed),
+            least_mobility: self.least_mobility.min(other.least_mobility),
             any_unstoppable: self.any_unstoppable | other.any_unstoppable,
             any_side: self.any_side | other.any_side,
         }

@@ -12,7 +12,7 @@ use super::lists::Ranks;
 use super::records::{Body, IDLE, Intent, NOTABLE};
 use super::rows::{BLOCK, Cell, PADDING, Rows};
 use super::sleepers::Sleepers;
-use super::{Agent, Neighbor, Source};
+use super::{Agent, Neighbor, Source, buffers};
 
 /// The least agents or slots in one job for the thread pool.
 const JOB_ITEMS: usize = 2048;
@@ -41,8 +41,14 @@ impl Layout {
     /// Gives everyone a new slot. Ties go `by_id`, or else by their order in the source.
     pub fn sort(&mut self, source: &(impl Source + ?Sized), sleepers: &mut Sleepers, by_id: bool) {
         let waking = source.count();
-        let cell_and_id = |agent| (Cell::at(source.position(agent)), source.id(agent));
-        (0..waking).into_par_iter().with_min_len(JOB_ITEMS).map(cell_and_id).collect_into_vec(&mut self.cells_and_ids);
+        self.cells_and_ids.resize(waking, Default::default());
+        self.cells_and_ids.par_chunks_mut(JOB_ITEMS).enumerate().for_each(|(job, cells_and_ids)| {
+            let agents = job * JOB_ITEMS..job * JOB_ITEMS + cells_and_ids.len();
+            let found = source.discs(agents.clone()).zip(source.ids(agents));
+            for (cell_and_id, ((position, _), id)) in cells_and_ids.iter_mut().zip(found) {
+                *cell_and_id = (Cell::at(position), id);
+            }
+        });
         self.cells_and_ids.extend(sleepers.near(source).iter().map(|&(id, position)| (Cell::at(position), id)));
         self.rows.rebuild(&self.cells_and_ids, if by_id { waking } else { 0 });
         if Arc::get_mut(&mut self.basis).is_none() {
@@ -94,8 +100,8 @@ impl Layout {
         let slot_of_id = &self.slot_of_id[..];
         self.slot_of_agent.resize(source.count(), 0);
         let all_have_slots = self.slot_of_agent.par_chunks_mut(JOB_ITEMS).enumerate().all(|(job, slots)| {
-            (job * JOB_ITEMS..).zip(slots).all(|(agent, slot)| {
-                let id = source.id(agent);
+            let first = job * JOB_ITEMS;
+            source.ids(first..first + slots.len()).zip(slots).all(|(id, slot)| {
                 *slot = slot_of_id.get(id as usize).copied().unwrap_or(PADDING);
                 ids.get(*slot as usize) == Some(&id)
             })
@@ -118,8 +124,8 @@ impl Layout {
 
     fn fill(&mut self, source: &(impl Source + ?Sized), sleepers: &Sleepers) {
         let ids = &self.basis.ids;
-        self.bodies.resize(ids.len(), Body::of(&Agent::NOBODY, true));
-        self.intents.resize(ids.len(), Intent::of(&Agent::NOBODY, true));
+        buffers::resize(&mut self.bodies, ids.len(), Body::of(&Agent::NOBODY, true));
+        buffers::resize(&mut self.intents, ids.len(), Intent::of(&Agent::NOBODY, true));
         self.positions.resize(ids.len(), Vec2::ZERO);
         let band_slots = ids.len().div_ceil(rayon::current_num_threads()).max(JOB_ITEMS).next_multiple_of(BLOCK);
         let bands = (

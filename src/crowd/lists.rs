@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::MAX_NEIGHBORS;
 use super::rows::BLOCK;
+use super::{MAX_NEIGHBORS, buffers};
 
 pub(super) const NOBODY: u32 = u32::MAX;
 /// The part of a key that is the neighbour's slot. Its distance is above that.
@@ -56,7 +56,7 @@ pub(super) struct Lists {
 impl Lists {
     /// Makes room for so many blocks. What they hold means nothing until the search has run.
     pub fn resize(&mut self, blocks: usize, ranks: Ranks) {
-        self.keys.resize(blocks * ranks.all, Keys([NOBODY; BLOCK]));
+        buffers::resize(&mut self.keys, blocks * ranks.all, Keys([NOBODY; BLOCK]));
         self.ranks = ranks;
     }
 

@@ -22,6 +22,7 @@
 
 mod agent;
 mod basis;
+mod buffers;
 mod contacts;
 mod extremes;
 mod half_planes;
@@ -223,6 +224,11 @@ impl Crowd {
     pub(crate) fn neighbors(&self, index: usize) -> impl Iterator<Item = Neighbor> {
         let others = self.lists.all(self.layout.slot_of_agent[index] as usize);
         others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))
+    }
+
+    /// Whether anyone in the last step had next to no mobility.
+    pub(crate) fn has_any_unyielding(&self) -> bool {
+        self.layout.extremes.least_mobility < agent::NEGLIGIBLE_SHARE
     }
 
     /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.

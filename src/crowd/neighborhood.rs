@@ -23,6 +23,8 @@ pub(super) struct Touching([u16; RANKS.next_multiple_of(WORD_RANKS)]);
 
 /// So many ranks are read as one word.
 const WORD_RANKS: usize = u64::BITS as usize / BLOCK;
+/// A record is two to the power of this many floats.
+const RECORD_SHIFT: u32 = 3;
 /// Agents whose squared distance is under this many square metres have no direction to part in.
 const COINCIDENT: f32 = 1e-8;
 
@@ -40,7 +42,8 @@ impl Touching {
 /// One neighbour of each lane, and what is known of it so far.
 #[derive(Clone, Copy)]
 struct Rank<S: Simd> {
-    slots: S::u32s,
+    /// Where its record begins, in floats. A load can scale such an index itself, which it cannot do for a slot.
+    starts: S::u32s,
     present: S::mask32s,
     other: Bodies<S>,
     encounter: Encounter<S>,
@@ -72,7 +75,7 @@ impl<S: Simd> Neighborhood<S> {
         let encounter = Encounter::new(&other, &other);
         let cone = Cone::new(&other, &Outlook { inverse_horizon: zero, personal_space: zero }, &other, &encounter);
         let rank = Rank {
-            slots: zero.to_bits(),
+            starts: zero.to_bits(),
             present: none,
             other,
             encounter,
@@ -92,10 +95,10 @@ impl<S: Simd> Neighborhood<S> {
     pub fn load(&mut self, me: &Walkers<S>, layout: &Layout, lists: &[Keys], ordinary: usize) {
         let simd = me.max_speed.token();
         let Walkers { first_slot, active, .. } = *me;
-        let everyone = &layout.bodies[..];
+        let last_slot = layout.bodies.len() as u32 - 1;
         for (rank, Keys(keys)) in self.ranks.iter_mut().zip(lists) {
             let keys = S::u32s::from_slice(simd, &keys[first_slot % BLOCK..][..S::f32s::LEN]);
-            rank.slots = (keys & SLOT_MASK).min(everyone.len() as u32 - 1);
+            rank.starts = (keys & SLOT_MASK).min(last_slot) << RECORD_SHIFT;
             rank.present = keys.simd_ne(NOBODY) & active;
         }
         self.count = lists.len();
@@ -103,9 +106,16 @@ impl<S: Simd> Neighborhood<S> {
             self.count -= 1;
         }
         self.ordinary = ordinary.min(self.count);
+        let floats: &[f32] = bytemuck::cast_slice(&layout.bodies);
+        let last_start = floats.len().checked_sub(1 << RECORD_SHIFT).expect("there is a block");
+        let record_at = |start: usize| {
+            // This one comparison stands for all the checks below.
+            assert!(start <= last_start);
+            floats[start..start + (1 << RECORD_SHIFT)].first_chunk().expect("it is a whole record")
+        };
         for rank in &mut self.ranks[..self.count] {
-            let slots = rank.slots.as_slice();
-            rank.other = Bodies::new(gather(simd, |lane| &everyone[slots[lane] as usize].0));
+            let starts = rank.starts.as_slice();
+            rank.other = Bodies::new(gather(simd, |lane| record_at(starts[lane] as usize)));
         }
     }
 
@@ -115,11 +125,12 @@ impl<S: Simd> Neighborhood<S> {
         let bodies = me.bodies;
         let first_lane = me.first_slot % BLOCK;
         let own_slots = S::i32s::from_fn(me.max_speed.token(), |lane| lane as i32) + me.first_slot as i32;
+        let own_starts = own_slots << RECORD_SHIFT;
         let (ordinary, large) = self.ranks[..self.count].split_at_mut(self.ordinary);
         for (rank, marks) in ordinary.iter_mut().zip(&mut marks.0) {
             rank.encounter = Encounter::new(&bodies, &rank.other);
             // Waking equals list each other, so one of them leaves the pair to the other.
-            let is_mine = own_slots.simd_lt(rank.slots.bitcast::<S::i32s>())
+            let is_mine = own_starts.simd_lt(rank.starts.bitcast::<S::i32s>())
                 | (rank.other.team & NOTABLE).simd_ne(0)
                 | rank.other.radius.simd_gt(bodies.radius);
             *marks |= ((rank.present & is_mine & rank.encounter.may_touch()).to_bitmask() as u16) << first_lane;
@@ -195,7 +206,7 @@ impl<S: Simd> Neighborhood<S> {
         }
         if !layout.sides.is_empty() {
             for rank in ranks.iter_mut() {
-                let enemies = enemies::<S>(&layout.sides, me.first_slot, &rank.slots);
+                let enemies = enemies::<S>(&layout.sides, me.first_slot, &(rank.starts >> RECORD_SHIFT));
                 let share = rank.mobility / (rank.mobility + rank.other.mobility);
                 rank.share = enemies.select(bodies.share_against_enemy(&rank.other), share);
             }

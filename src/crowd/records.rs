@@ -1,5 +1,6 @@
 //! An agent packed into two records of eight floats, which turn into SIMD lanes. A *passive* one is never moved.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::{Agent, MAX_NEIGHBORS};
@@ -17,8 +18,8 @@ pub(super) const NOTABLE: u32 = 1 << 29;
 pub(super) const TEAM: u32 = NOTABLE - 1;
 
 /// What neighbours read: x, y, velocity, radius, mobility, then the bits of team and flags and of the course.
-#[derive(Debug, Clone, Copy)]
-#[repr(align(32))]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct Body(pub [f32; 8]);
 
 /// What only the agent reads: preferred velocity, top speed, neighbour distance, horizon, personal space,

@@ -96,9 +96,9 @@ impl Sleepers {
             // Taking a few sleepers along costs less than asking every agent about them.
             let few = count * FEW_TO_ONE < waking.count();
             self.noticed.resize(self.plots.len(), few);
-            for agent in 0..if few { 0 } else { waking.count() } {
-                let reach = waking.radius(agent) + greatest_radius + NOTICE_GAP;
-                each_plot(&self.directory, waking.position(agent), reach, |plot| self.noticed[plot] = true);
+            for (position, radius) in waking.discs(0..if few { 0 } else { waking.count() }) {
+                let reach = radius + greatest_radius + NOTICE_GAP;
+                each_plot(&self.directory, position, reach, |plot| self.noticed[plot] = true);
             }
             let plots = self.plots.iter().zip(&self.noticed).filter(|(_, noticed)| **noticed);
             self.nearby.extend(plots.flat_map(|(plot, _)| plot).map(|agent| (agent.id, agent.position)));

@@ -1,5 +1,7 @@
 //! How the crowd reads the waking agents of a step from wherever they are kept.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use super::Agent;
@@ -8,11 +10,10 @@ use super::Agent;
 pub(crate) trait Source: Sync {
     fn count(&self) -> usize;
 
-    fn id(&self, index: usize) -> u32;
+    fn ids(&self, indices: Range<usize>) -> impl Iterator<Item = u32>;
 
-    fn position(&self, index: usize) -> Vec2;
-
-    fn radius(&self, index: usize) -> f32;
+    /// Their positions and radii.
+    fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)>;
 
     /// Reads whole agents. The indices only rise, so it may keep what one has in common with the last.
     fn reader(&self) -> impl FnMut(usize) -> Agent;
@@ -23,16 +24,12 @@ impl Source for [Agent] {
         self.len()
     }
 
-    fn id(&self, index: usize) -> u32 {
-        self[index].id
+    fn ids(&self, indices: Range<usize>) -> impl Iterator<Item = u32> {
+        self[indices].iter().map(|agent| agent.id)
     }
 
-    fn position(&self, index: usize) -> Vec2 {
-        self[index].position
-    }
-
-    fn radius(&self, index: usize) -> f32 {
-        self[index].radius
+    fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)> {
+        self[indices].iter().map(|agent| (agent.position, agent.radius))
     }
 
     fn reader(&self) -> impl FnMut(usize) -> Agent {

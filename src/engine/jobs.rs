@@ -20,8 +20,10 @@ pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> 
 }
 
 /// A parallel `filter_map` over `0..count`, for a test that few pass.
-pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sync) -> Vec<T> {
+pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sync + Copy) -> Vec<T> {
     let found = each_stretch(count, |stretch| {
+        // What a local copy has captured can stay in registers.
+        let test = test;
         let mut found = Vec::new();
         for index in stretch {
             if let Some(item) = test(index) {

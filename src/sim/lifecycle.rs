@@ -28,6 +28,7 @@ pub(super) fn spawn_entities(world: &mut World, command: CommandId, ids: &[UnitI
     let changed = &mut world.resource_mut::<CommandQueue>().into_inner().changed;
     if changed.get(noted..).is_some_and(|new| new.starts_with(&units)) {
         changed.drain(noted..noted + units.len());
+        changed.shrink_to_fit();
     }
     let mut entities = world.resource_mut::<UnitEntities>();
     ids.iter().zip(&units).for_each(|(&id, &entity)| entities.set(id, entity));

@@ -1,5 +1,7 @@
 //! How the crowd sees a unit.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::crowd::{Agent, Source};
@@ -43,18 +45,16 @@ impl Source for Waking<'_> {
     }
 
     #[inline]
-    fn id(&self, index: usize) -> u32 {
-        self.state.units.roster.id(self.rows[index] as usize).0
+    fn ids(&self, indices: Range<usize>) -> impl Iterator<Item = u32> {
+        let ids = self.state.units.roster.by_row();
+        self.rows[indices].iter().map(|&row| ids[row as usize].0)
     }
 
     #[inline]
-    fn position(&self, index: usize) -> Vec2 {
-        self.state.units.bodies[self.rows[index] as usize].position
-    }
-
-    #[inline]
-    fn radius(&self, index: usize) -> f32 {
-        self.state.units.settings[self.rows[index] as usize].radius
+    fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)> {
+        let view = self.state.units.views();
+        let units = self.rows[indices].iter().map(move |&row| view(row as usize));
+        units.map(|unit| (unit.body.position, unit.settings.radius))
     }
 
     #[inline(always)]

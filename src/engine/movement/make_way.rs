@@ -28,6 +28,9 @@ const ONWARD_SHARE: f32 = 0.5;
 const DEAD_AHEAD: f32 = 0.02;
 
 pub(super) fn part_crowds(state: &mut State, step: &Step) {
+    if !step.crowd.has_any_unyielding() {
+        return;
+    }
     let drivers = jobs::find(step.rows.len(), |agent| {
         let row = step.rows[agent] as usize;
         (!state.units.settings[row].gives_way() && state.units.steering[row].preferred != Vec2::ZERO).then_some(row)

@@ -29,9 +29,11 @@ const ALIKE: f32 = 0.5;
 /// Pairs of mates that should swap places. No unit is in two.
 pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
     let view = state.units.views();
-    let mut trades = jobs::find(step.rows.len(), |agent| {
-        let row = step.rows[agent];
-        let looks = is_due(state.tick, row / TURN_RUN, EAGER_TICKS) && wants_to_trade(state, view(row as usize));
+    let rows = &step.rows[..];
+    let tick = state.tick;
+    let mut trades = jobs::find(rows.len(), move |agent| {
+        let row = rows[agent];
+        let looks = is_due(tick, row / TURN_RUN, EAGER_TICKS) && wants_to_trade(state, view(row as usize));
         looks.then(|| best_trade(state, step, agent, row as usize))?
     });
     let mut taken = FxHashSet::default();

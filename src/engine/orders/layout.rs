@@ -19,13 +19,15 @@ const MAX_WINDOWS: usize = 8;
 /// An order whose layout is being worked out.
 struct Draft {
     members: Members,
+    /// Of the places, before any has moved to free ground.
+    area: CellRect,
     redrawn: bool,
 }
 
 pub(super) fn lay_out(stage: &mut OrdersStage) {
     // Units that stand come first and keep their ground. The places of those who are on their way move instead.
     let standing = drafts(stage, |order| order.policy.stands);
-    let stopped = standing.iter().filter(|draft| draft.redrawn).map(|draft| draft.members.area().grown(2));
+    let stopped = standing.iter().filter(|draft| draft.redrawn).map(|draft| draft.area.grown(2));
     let stopped = at_most_a_few(stopped.collect());
     place_all(stage, standing, |other| !other.is_travelling());
     if !stopped.is_empty() {
@@ -48,7 +50,7 @@ fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<D
         if redrawn {
             draw_shape(stage, &mut members);
         }
-        Draft { members, redrawn }
+        Draft { area: members.area(), members, redrawn }
     };
     due.into_iter().map(draft).collect()
 }
@@ -56,9 +58,9 @@ fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<D
 /// Finds spots for some orders, clear of each other and of those other orders that `count`.
 fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order) -> bool) {
     let mut claims = claims_round(stage, &drafts, counts);
-    for Draft { mut members, redrawn } in drafts {
+    for Draft { mut members, area, redrawn } in drafts {
         let id = members.order;
-        let surveyed = members.area().grown(CLAIM_MARGIN / 2);
+        let surveyed = area.grown(CLAIM_MARGIN / 2);
         // A great army sets out in one tick, and its places move to free ground in the next.
         let put_off = redrawn && is_great_formation(&stage.orders[id]);
         let classes = if put_off {
@@ -69,7 +71,7 @@ fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order
         } else {
             Vec::new()
         };
-        let area = members.area();
+        let area = if put_off { area } else { members.area() };
         // Spots that have moved far, as those of a formation that is shut out do, must be checked where they are now.
         let has_strayed = surveyed.union(area) != surveyed;
         stage.orders[id].rework = if put_off || has_strayed { Rework::Spots } else { Rework::None };
@@ -86,9 +88,9 @@ fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order
 
 /// Where the units of other orders will end up, around the places of the drafts.
 fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -> bool) -> Claims {
-    let window = |Draft { members, .. }: &Draft| {
+    let window = |Draft { members, area, .. }: &Draft| {
         let overflow = 2.0 * (members.rows.len() as f32).sqrt() * stage.orders[members.order].greatest_radius;
-        members.area().grown(CLAIM_MARGIN + overflow as i32)
+        area.grown(CLAIM_MARGIN + overflow as i32)
     };
     let claiming = || drafts.iter().filter(|draft| stage.orders[draft.members.order].policy.claims_places);
     let windows = at_most_a_few(claiming().map(window).collect());

@@ -33,7 +33,7 @@ impl Roster {
     }
 
     #[inline]
-    pub(super) fn by_row(&self) -> &[UnitId] {
+    pub fn by_row(&self) -> &[UnitId] {
         &self.ids
     }
 
