@@ -35,6 +35,7 @@ impl Grid {
     }
 
     /// The offsets to `point` from each solid cell within `reach`.
+    #[inline]
     fn each_solid(&self, point: Vec2, reach: f32, mut visit: impl FnMut(Vec2)) {
         let min = cell_of(point - reach);
         let max = cell_of(point + reach);

@@ -42,7 +42,24 @@ impl Lines {
     #[inline]
     pub fn read(&self, line: i32, along: i32) -> u64 {
         let (byte, bit) = self.locate(line, along);
-        self.bytes[byte..].first_chunk().map_or(u64::MAX, |&word| u64::from_le_bytes(word) >> bit)
+        self.word(byte) >> bit
+    }
+
+    /// [`Lines::read`] for the line before one, itself and the line after.
+    #[inline(always)]
+    pub fn read_with_sides(&self, line: i32, along: i32) -> [u64; 3] {
+        let (byte, bit) = self.locate(line, along);
+        // An array's `map` would be a call here, and take a fifth of a search.
+        [
+            self.word(byte - self.bytes_per_line) >> bit,
+            self.word(byte) >> bit,
+            self.word(byte + self.bytes_per_line) >> bit,
+        ]
+    }
+
+    #[inline(always)]
+    fn word(&self, byte: usize) -> u64 {
+        u64::from_le_bytes(*self.bytes[byte..byte + 8].first_chunk().expect("there are eight"))
     }
 }
 
@@ -77,6 +94,14 @@ impl WallBits {
             self.rows.set(node.y, node.x, is_blocked);
             self.columns.set(node.x, node.y, is_blocked);
         });
+    }
+
+    /// Whether a diagonal step from a node on the map would end in a wall or cut its corner.
+    #[inline(always)]
+    pub fn bars_diagonal(&self, from: IVec2, step: IVec2) -> bool {
+        let west = from.x.min(from.x + step.x);
+        let beside = 1 << u32::from(step.x > 0);
+        self.rows.read(from.y, west) & beside | self.rows.read(from.y + step.y, west) & 0b11 != 0
     }
 
     /// For a node on the map or next to it.

@@ -11,7 +11,7 @@ use crate::map::{CellRect, PLAIN, SECTOR};
 
 /// Costs are integers, because float ties make D* Lite loop. 3363 / 2378 is √2 to seven digits.
 pub(super) const STRAIGHT: u32 = 2378;
-const DIAGONAL: u32 = 3363;
+pub(super) const DIAGONAL: u32 = 3363;
 const UNREACHED: u32 = u32::MAX;
 /// Keys this close share a bucket: about a twentieth of a cell.
 const BUCKET_BITS: u32 = 7;

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::dstar::{Octile, STRAIGHT};
+use super::dstar::{DIAGONAL, Octile, STRAIGHT};
 use crate::map::{Lines, WINDOW, WallBits};
 
 /// A diagonal that has made the way this much longer than its estimate is queued, and goes on only if it has to.
@@ -148,12 +148,11 @@ impl Search<'_> {
     fn go_diagonally(&mut self, from: IVec2, step: IVec2, cost: u32) {
         let worst = self.estimate(from, cost).saturating_add(DIAGONAL_SLACK);
         let mut at = from;
-        let walls = self.walls;
-        let is_barred =
-            |at: IVec2| [step.with_y(0), step.with_x(0), step].iter().any(|&part| walls.is_blocked(at + part));
-        while !is_barred(at) {
+        let mut cost_there = cost;
+        while !self.walls.bars_diagonal(at, step) {
             at += step;
-            if at == self.goal || self.estimate(at, cost.saturating_add(Octile::PLAIN.cost(at - from))) > worst {
+            cost_there = cost_there.saturating_add(DIAGONAL);
+            if at == self.goal || self.estimate(at, cost_there) > worst {
                 return self.reach(at, from, cost);
             }
             self.go_straight(at, step.with_y(0), from, cost);
@@ -169,7 +168,7 @@ fn scan(lines: &Lines, line: i32, from: i32, step: i32, goal: Option<i32>) -> Op
     let (stop, is_wall) = loop {
         // Each window holds the node `at`, and so many more in the direction of travel.
         let first = if step > 0 { at } else { at - WINDOW };
-        let [own, before, after] = [line, line - 1, line + 1].map(|line| lines.read(line, first));
+        let [before, own, after] = lines.read_with_sides(line, first);
         let wall_ends = |side: u64| !side & if step > 0 { side << 1 } else { side >> 1 };
         let ahead = ((1 << WINDOW) - 1) << u32::from(step > 0);
         let stops = (own | wall_ends(before) | wall_ends(after)) & ahead;
