@@ -1,5 +1,6 @@
 //! Bertsekas's auction: a near-optimal assignment of a block of units, in steps that can pause.
 
+use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,13 @@ impl Auction {
 
     /// Bids until `budget` pairs have been priced. Once it is over, returns the unit that takes each place.
     pub fn run(&mut self, budget: &mut usize) -> Option<&[u32]> {
+        // The same arithmetic, compiled for the widest vectors that the processor has.
+        let is_over = dispatch!(Level::new(), _ => self.bid_until_over(budget));
+        is_over.then_some(&self.owners)
+    }
+
+    #[inline(always)]
+    fn bid_until_over(&mut self, budget: &mut usize) -> bool {
         while *budget > 0 {
             if let Some(bidder) = self.bidders.pop() {
                 self.bid(bidder);
@@ -63,15 +71,16 @@ impl Auction {
                 || !self.step.is_finite()
                 || self.step <= self.finest_step.max(mean_cost * TOLERANCE) * 1.001
             {
-                return Some(&self.owners);
+                return true;
             }
             self.step = (self.step / PHASE_RATIO).max(mean_cost * TOLERANCE * 0.7);
             self.owners.fill(NOBODY);
             self.bidders.extend(0..self.units.len() as u32);
         }
-        None
+        false
     }
 
+    #[inline(always)]
     fn bid(&mut self, bidder: u32) {
         let unit = self.units[bidder as usize];
         let mut best = [f32::MAX; LANES];
