@@ -29,11 +29,11 @@ pub(crate) use paths::route_ahead;
 #[cfg(feature = "game")]
 pub(crate) use preview::preview;
 pub(crate) use runner::Engine;
+pub(crate) use state::{
+    Appendix, Event, GroupIndex, Groups, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
+};
 pub use state::{
     Approach, Body, CommandId, EntityKey, Group, Model, Move, ObstacleId, Setting, Target, Task, Unit, UnitId,
-};
-pub(crate) use state::{
-    Event, GroupIndex, Groups, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
 };
 #[cfg(feature = "game")]
 pub(crate) use state::{Progress, UnitStore, Walls};

@@ -14,12 +14,14 @@ use super::queue::Stamped;
 use super::resolve::resolve_target;
 use super::saved_state::{self, SavedStates};
 use super::{Clock, Command, CommandQueue, Core, Frame, UnitEntities, Units, apply_commands, list_units};
-use crate::engine::{Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
+use crate::engine::{Appendix, Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
 use crate::files::{Context, Error, Result, ensure};
 use crate::map::{Grid, Terrain};
 
 /// Counts the ways in which the state has been written. Raise it whenever a field of the state changes.
 const LAYOUT: u32 = 3;
+/// This one is the same without the [`Appendix`].
+const LAYOUT_WITHOUT_APPENDIX: u32 = 2;
 const COMPRESSION_LEVEL: u8 = 3;
 /// No state within the limits on maps and units is larger than this many bytes.
 const MAX_BYTES: usize = 1 << 30;
@@ -101,7 +103,7 @@ impl Checkpoint {
     /// Compressed bytes for a game's own save file. A later release may not read them, as it does a
     /// [`Scenario::exact_save`](crate::scenario::Scenario::exact_save).
     pub fn to_bytes(&self) -> Vec<u8> {
-        let plain = postcard::to_allocvec(&*self.0).expect("the state is plain data");
+        let plain = postcard::to_allocvec(&(&*self.0, self.0.state.appendix())).expect("the state is plain data");
         let packed = miniz_oxide::deflate::compress_to_vec(&plain, COMPRESSION_LEVEL);
         [&LAYOUT.to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed].concat()
     }
@@ -111,11 +113,18 @@ impl Checkpoint {
         let cut_short = || Error::new("the saved state is cut short");
         let (layout, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
         let (hash, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        ensure!(u32::from_le_bytes(*layout) == LAYOUT, "the saved state is from another release");
+        let layout = u32::from_le_bytes(*layout);
+        ensure!(matches!(layout, LAYOUT | LAYOUT_WITHOUT_APPENDIX), "the saved state is from another release");
         ensure!(u64::from_le_bytes(*hash) == xxh3_64(packed), "the saved state is damaged");
         let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_BYTES)
             .within("the saved state is damaged")?;
-        Ok(Self(Arc::new(postcard::from_bytes(&plain).within("the saved state is from another release")?)))
+        let read = match layout {
+            LAYOUT => postcard::from_bytes(&plain),
+            _ => postcard::from_bytes(&plain).map(|saved| (saved, Appendix::default())),
+        };
+        let (mut saved, appendix): (Saved, _) = read.within("the saved state is from another release")?;
+        saved.state.append(appendix);
+        Ok(Self(Arc::new(saved)))
     }
 
     /// The commands that wait for later ticks, in cells.

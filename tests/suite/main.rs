@@ -10,6 +10,7 @@ mod crowd;
 mod embedding;
 mod files;
 mod formations;
+mod great_armies;
 mod host;
 mod library;
 mod marching;

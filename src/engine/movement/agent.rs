@@ -52,9 +52,9 @@ impl Source for Waking<'_> {
 
     #[inline]
     fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)> {
-        let view = self.state.units.views();
-        let units = self.rows[indices].iter().map(move |&row| view(row as usize));
-        units.map(|unit| (unit.body.position, unit.settings.radius))
+        let bodies = &self.state.units.bodies[..];
+        let settings = &self.state.units.settings[..bodies.len()];
+        self.rows[indices].iter().map(|&row| (bodies[row as usize].position, settings[row as usize].radius))
     }
 
     #[inline(always)]

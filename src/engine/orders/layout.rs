@@ -7,7 +7,7 @@ use super::matching::match_places;
 use super::members::Members;
 use super::shape::{draw_shape, is_great_formation, is_unprepared, prepare_great_shapes};
 use super::spots::{find_spots, room_round_places};
-use crate::engine::state::{Order, Progress, Rework};
+use crate::engine::state::{Order, OrderId, Progress, Rework};
 use crate::formation::Claims;
 use crate::map::CellRect;
 
@@ -24,7 +24,8 @@ struct Draft {
     redrawn: bool,
 }
 
-pub(super) fn lay_out(stage: &mut OrdersStage) {
+/// Returns the great formations among those that it laid out.
+pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
     // Units that stand come first and keep their ground. The places of those who are on their way move instead.
     let standing = drafts(stage, |order| order.policy.stands);
     let stopped = standing.iter().filter(|draft| draft.redrawn).map(|draft| draft.area.grown(2));
@@ -35,8 +36,11 @@ pub(super) fn lay_out(stage: &mut OrdersStage) {
         stage.orders.iter_mut().filter(|(_, order)| is_hit(order)).for_each(|(_, order)| order.request(Rework::Spots));
     }
     let others = drafts(stage, |_| true);
+    let great = others.iter().map(|draft| draft.members.order).filter(|&id| is_great_formation(&stage.orders[id]));
+    let great = great.collect();
     place_all(stage, others, |_| true);
     prepare_great_shapes(stage);
+    great
 }
 
 /// The due orders of some kind with their shapes drawn, those at rest first and then by age.

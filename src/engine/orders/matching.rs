@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::OrdersStage;
 use super::members::{Members, lots};
-use crate::engine::state::{Order, Place, Refinement, Rework, UnitId};
+use crate::engine::state::{Order, OrderId, Place, Refinement, Rework, UnitId};
 use crate::formation::{Matching, quick_match};
 use crate::map::Footprint;
 use crate::math;
@@ -80,9 +80,11 @@ pub(super) fn match_for_roads(stage: &mut OrdersStage) {
     }
 }
 
-pub(super) fn refine(stage: &mut OrdersStage) {
+/// The `busy` orders have had enough work for this tick.
+pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId]) {
     let mut spent = 0;
-    for id in stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty()) {
+    let due = stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty());
+    for id in due.into_iter().filter(|id| !busy.contains(id)) {
         let refinements = &mut stage.orders[id].refinements;
         let Some(last) = refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK) else { break };
         let budget = PAIRS_PER_TICK.max(last.units.len() * PAIRS_PER_UNIT);

@@ -36,9 +36,9 @@ pub(super) fn run(stage: &mut OrdersStage) {
     upkeep::heed_edits(stage);
     give_up::try_again(stage);
     approach::follow_targets(stage);
-    layout::lay_out(stage);
+    let laid_out = layout::lay_out(stage);
     matching::match_for_roads(stage);
-    matching::refine(stage);
+    matching::refine(stage, &laid_out);
     wander::send_on_errands(stage);
     approach::guide_members(stage);
     review::review(stage);

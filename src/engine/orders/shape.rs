@@ -1,5 +1,7 @@
 //! Draws an order's formation: an ideal place for each member, who may trade with whom, and who marches together.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
 use super::OrdersStage;
@@ -34,12 +36,12 @@ pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) {
             Shaping::Idle => Shaping::Due,
             Shaping::Drawn(mut drawing) => {
                 let members = Members::collect(stage, id);
-                match_roles(&stage.orders[id], &members, &mut drawing);
+                match_roles(&stage.orders[id], &members, Arc::make_mut(&mut drawing));
                 Shaping::Matched(drawing)
             }
             _ => {
                 let members = Members::collect(stage, id);
-                draw(stage, &members).map_or(Shaping::Outdated, |drawing| Shaping::Drawn(Box::new(drawing)))
+                draw(stage, &members).map_or(Shaping::Outdated, |drawing| Shaping::Drawn(Arc::new(drawing)))
             }
         };
     }
@@ -54,11 +56,11 @@ pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
         }
     }
     let drawing = match std::mem::take(&mut stage.orders[members.order].shaping) {
-        Shaping::Matched(drawing) => *drawing,
+        Shaping::Matched(drawing) => drawing,
         _ => {
             let Some(mut drawing) = draw(stage, members) else { return };
             match_roles(&stage.orders[members.order], members, &mut drawing);
-            drawing
+            Arc::new(drawing)
         }
     };
     take_places(stage, members, &drawing);

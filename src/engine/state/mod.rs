@@ -45,4 +45,4 @@ pub(crate) use task::{check_points, check_target};
 pub use unit::{Setting, Unit};
 pub use walls::ObstacleId;
 pub(crate) use walls::Walls;
-pub(crate) use whole::State;
+pub(crate) use whole::{Appendix, State};

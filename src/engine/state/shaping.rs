@@ -1,5 +1,7 @@
 //! A formation that is too large to draw in one tick, part of the way through.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +32,8 @@ pub(crate) enum Shaping {
     Idle,
     /// Taking the command was enough work for one tick.
     Due,
-    Drawn(Box<Drawing>),
-    Matched(Box<Drawing>),
+    Drawn(Arc<Drawing>),
+    Matched(Arc<Drawing>),
     /// The members changed after it was drawn. It is drawn again in one go, or an army under fire would never finish.
     Outdated,
 }

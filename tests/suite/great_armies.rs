@@ -1,0 +1,130 @@
+//! What only thousands of units set off: neighbour lists that last, and layouts that take several ticks.
+
+use bevy::prelude::*;
+use tercio::crowd::SimdLevel;
+use tercio::prelude::*;
+use tercio::scenario::Simulation;
+use tercio::sim::{self, Checkpoint, Command, Setting, UnitId};
+
+use crate::run::{centre, positions, span, start};
+
+/// Two armies of 1,100 that march through each other, and through 200 who stand between them.
+fn crossing(radius: f32, speed: f32) -> Simulation {
+    let offset = 56.0 * radius + 8.0;
+    let group = |name: &str, count: u32, x: f32| {
+        format!("{{ name = '{name}', count = {count}, at = [{x}, 80], radius = {radius}, speed = {speed} }},")
+    };
+    let order = |name: &str, x: f32| format!("{{ time = 0, action = 'move', group = '{name}', to = [{x}, 80] }},");
+    let groups = group("idle", 200, 120.0) + &group("a", 1100, 120.0 - offset) + &group("b", 1100, 120.0 + offset);
+    start([240, 160], "", &groups, &(order("a", 120.0 + offset) + &order("b", 120.0 - offset)))
+}
+
+/// The least distance between two of some points, if it is under `reach`.
+fn least_gap_within(mut points: Vec<Vec2>, reach: f32) -> f32 {
+    points.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let near = |(index, a): (usize, &Vec2)| {
+        let others = points[index + 1..].iter().take_while(|b| b.x - a.x < reach);
+        others.map(|b| a.distance(*b)).fold(reach, f32::min)
+    };
+    points.iter().enumerate().map(near).fold(reach, f32::min)
+}
+
+/// Runs a tick, and also in a `twin` that starts from the saved bytes.
+#[track_caller]
+fn assert_resumes(simulation: &mut Simulation, twin: &mut Simulation) {
+    let bytes = Checkpoint::capture(simulation.world_mut()).to_bytes();
+    Checkpoint::from_bytes(&bytes).unwrap().restore(twin.world_mut());
+    simulation.tick().unwrap();
+    twin.tick().unwrap();
+    assert_eq!(sim::checksum(twin.world()), sim::checksum(simulation.world()), "tick {}", simulation.ticks());
+}
+
+#[test]
+fn crossing_armies_keep_apart_at_any_size_and_speed() {
+    for (radius, speed) in [(0.4, 4.0), (0.4, 9.0), (0.15, 2.0), (0.15, 4.0), (0.9, 8.0)] {
+        let mut simulation = crossing(radius, speed);
+        let mut least = f32::MAX;
+        for _ in 0..300 {
+            simulation.tick().unwrap();
+            least = least.min(least_gap_within(positions(&simulation), 3.0 * radius));
+        }
+        assert!((1.6 * radius..2.1 * radius).contains(&least), "{least} m apart at radius {radius}, speed {speed}");
+    }
+}
+
+#[test]
+fn a_large_crowd_resumes_to_the_bit_in_every_tick_whatever_happens_to_its_members() {
+    let mut simulation = crossing(0.4, 4.0).with_threads(1).unwrap();
+    simulation.run(60).unwrap();
+    let empty = |level| start([240, 160], "", "", "").with_simd(level).with_threads(3).unwrap();
+    let mut twins: Vec<Simulation> = SimdLevel::available().into_iter().map(empty).collect();
+    let some = |first: u32| (first..first + 30).map(UnitId).collect::<Vec<_>>();
+    let tune = |first, setting, value| Command::Tune { units: some(first).into(), settings: vec![(setting, value)] };
+    let commands = [
+        Command::Remove(some(500).into()),
+        Command::Teleport { unit: vec![UnitId(700)].into(), to: vec2(150.0, 80.0) },
+        Command::Spawn { group: "late".into(), count: 5, at: vec2(120.0, 60.0) },
+        Command::order(some(0), UnitMove::to(vec2(120.0, 20.0))),
+        Command::order(some(900), Task::Hold),
+        tune(1400, Setting::MaxNeighbors, 14.0),
+        tune(1500, Setting::Radius, 0.7),
+    ];
+    for command in commands {
+        simulation.send(command);
+        for _ in 0..6 {
+            twins.rotate_left(1);
+            assert_resumes(&mut simulation, &mut twins[0]);
+        }
+    }
+}
+
+#[test]
+fn a_unit_that_is_put_down_in_a_large_crowd_is_felt_in_the_next_tick() {
+    // Each age that the lists can have.
+    for ticks in 12..16 {
+        let mut simulation = crossing(0.4, 4.0);
+        simulation.run(ticks).unwrap();
+        let on_another = positions(&simulation)[2000] + vec2(0.0, 0.3);
+        simulation.send(Command::Teleport { unit: vec![UnitId(300)].into(), to: on_another });
+        simulation.tick().unwrap();
+        let after = positions(&simulation);
+        assert!((after[300].y - after[2000].y).abs() > 0.4, "after {ticks} ticks: {} {}", after[300], after[2000]);
+    }
+}
+
+fn great_army(keys: &str) -> Simulation {
+    let order = format!("{{ time = 0, action = 'move', group = 'a', to = [400, 150], formation = 'circle' {keys} }}");
+    start([600, 300], "", "{ name = 'a', count = 20500, at = [100, 150] }", &order)
+}
+
+fn goals(simulation: &mut Simulation) -> Vec<Vec2> {
+    let ask = |units: UnitQuery, all: Query<Entity, With<UnitId>>| {
+        all.iter().filter_map(|unit| units.goal(unit)).collect::<Vec<_>>()
+    };
+    simulation.world_mut().run_system_cached(ask).unwrap()
+}
+
+#[test]
+fn a_great_army_has_not_arrived_while_its_shape_is_drawn_and_resumes_at_each_step() {
+    let mut simulation = great_army("");
+    let mut twin = start([600, 300], "", "", "");
+    simulation.tick().unwrap();
+    for _ in 0..5 {
+        assert_eq!(simulation.summary().arrived, 0);
+        assert_resumes(&mut simulation, &mut twin);
+    }
+    let goals = goals(&mut simulation);
+    assert!(centre(&goals).distance(vec2(400.0, 150.0)) < 1.0 && span(&goals).min_element() > 180.0);
+}
+
+#[test]
+fn a_great_army_that_loses_units_in_every_tick_still_sets_out() {
+    for keys in ["", ", leave_gaps = true"] {
+        let mut simulation = great_army(keys);
+        for number in 0..4 {
+            simulation.tick().unwrap();
+            simulation.send(Command::Remove(vec![UnitId(number)].into()));
+        }
+        assert!(centre(&goals(&mut simulation)).distance(vec2(400.0, 150.0)) < 1.0, "{keys}");
+    }
+}
