@@ -16,6 +16,8 @@ const LEAST_AGENTS: usize = 2048;
 const MAX_STEPS: u32 = 4;
 /// Lists last while nobody has moved by more than so many of the smallest radius.
 const MAX_DRIFT_RADII: f32 = 1.25;
+/// Or by this many metres, which is well within the gaps at which sleepers and large agents are noticed.
+const MAX_DRIFT_METRES: f32 = 0.75;
 /// Metres that nobody looks beyond.
 const MAX_RANGE: f32 = 300.0;
 
@@ -43,7 +45,7 @@ pub(super) struct Life {
 impl Life {
     /// That of lists that are made in a step, for so many waking agents.
     pub fn new(step: u32, waking: usize, extremes: &Extremes) -> Option<Self> {
-        let max_drift = MAX_DRIFT_RADII * extremes.least_radius;
+        let max_drift = (MAX_DRIFT_RADII * extremes.least_radius).min(MAX_DRIFT_METRES);
         let longest_stride = extremes.greatest_speed * MAX_OVERSPEED * STEP_SECONDS;
         let more_steps = ((max_drift / longest_stride) as u32).min(MAX_STEPS - 1);
         (waking >= LEAST_AGENTS && more_steps > 0).then_some(Self { last_step: step + more_steps, max_drift })

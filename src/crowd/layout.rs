@@ -51,6 +51,7 @@ impl Layout {
         });
         self.cells_and_ids.extend(sleepers.near(source).iter().map(|&(id, position)| (Cell::at(position), id)));
         self.rows.rebuild(&self.cells_and_ids, if by_id { waking } else { 0 });
+        // A saved state may share the old basis, which is not worth copying.
         if Arc::get_mut(&mut self.basis).is_none() {
             self.basis = Arc::default();
         }
@@ -126,7 +127,7 @@ impl Layout {
         let ids = &self.basis.ids;
         buffers::resize(&mut self.bodies, ids.len(), Body::of(&Agent::NOBODY, true));
         buffers::resize(&mut self.intents, ids.len(), Intent::of(&Agent::NOBODY, true));
-        self.positions.resize(ids.len(), Vec2::ZERO);
+        buffers::resize(&mut self.positions, ids.len(), Vec2::ZERO);
         let band_slots = ids.len().div_ceil(rayon::current_num_threads()).max(JOB_ITEMS).next_multiple_of(BLOCK);
         let bands = (
             ids.par_chunks(band_slots),

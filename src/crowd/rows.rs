@@ -7,6 +7,7 @@ use std::ops::Range;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::buffers;
 use crate::map::MAX_SIDE;
 
 /// The slots of one block: the widest SIMD vector.
@@ -135,7 +136,7 @@ impl Rows {
             row.first_slots.clear();
             slots += count.next_multiple_of(BLOCK as u32);
         }
-        self.by_row.resize(slots as usize, Entry::default());
+        buffers::resize(&mut self.by_row, slots as usize, Entry::default());
         let by_row = &mut self.by_row[..];
         for ((source, &(cell, _)), rank) in (0..).zip(agents).zip(&self.ranks) {
             by_row[(first_slots[usize::from(cell.row)] + rank) as usize] = Entry { cell, source };
@@ -143,7 +144,7 @@ impl Rows {
     }
 
     fn sort_each_row(&mut self) {
-        self.entries.resize(self.by_row.len(), Entry::default());
+        buffers::resize(&mut self.entries, self.by_row.len(), Entry::default());
         let mut rest = &mut self.entries[..];
         let mut jobs = Vec::new();
         for row in self.rows.iter_mut().filter(|row| !row.slots.is_empty()) {

@@ -11,12 +11,12 @@ use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks};
 use super::neighborhood::{Neighborhood, Touching};
 use super::programs::Programs;
 use super::records::Disc;
-use super::reference;
 use super::rows::BLOCK;
 use super::senses::{self, Sensed};
 use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, set_bits};
 use super::transpose::store_by_lane;
 use super::walkers::Walkers;
+use super::{buffers, reference};
 use crate::map::Grid;
 
 /// Metres that cover the rounding of a coordinate.
@@ -60,8 +60,8 @@ impl Step<'_> {
         discs: &mut Vec<Disc>,
         prepare: impl Fn(usize, &mut [Keys]) + Sync,
     ) {
-        discs.resize(self.layout.bodies.len(), Disc::default());
-        solved.resize(discs.len() / BLOCK, Solved::default());
+        buffers::resize(discs, self.layout.bodies.len(), Disc::default());
+        buffers::resize(solved, discs.len() / BLOCK, Solved::default());
         let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs.par_chunks_mut(JOB_BLOCKS * BLOCK));
         jobs.into_par_iter().enumerate().for_each(|(job, (keys, solved, discs))| {
             prepare(job, keys);
