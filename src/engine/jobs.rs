@@ -19,6 +19,15 @@ pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> 
     firsts.map(|first| job(first..count.min(first + JOB_UNITS))).collect()
 }
 
+/// Two passes over so many units, side by side if that is worth waking a thread for.
+pub(super) fn both<A: Send, B: Send>(
+    count: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if count > JOB_UNITS { rayon::join(first, second) } else { (first(), second()) }
+}
+
 /// A parallel `filter_map` over `0..count`, for a test that few pass.
 pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sync + Copy) -> Vec<T> {
     let found = each_stretch(count, |stretch| {

@@ -122,13 +122,16 @@ pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
         if units.len() < 2 {
             return;
         }
-        let extent = extent(units) * extent(places) + extent(places) * 1e-3;
+        let of_places = extent(places);
+        let extent = extent(units) * of_places + of_places * 1e-3;
         let half = units.len() / 2;
-        let (units_a, units_b) = split(units, extent, half);
-        let (places_a, places_b) = split(places, extent, half);
         if half > 1024 {
+            let ((units_a, units_b), (places_a, places_b)) =
+                rayon::join(|| split(units, extent, half), || split(places, extent, half));
             rayon::join(|| halve(units_a, places_a), || halve(units_b, places_b));
         } else {
+            let (units_a, units_b) = split(units, extent, half);
+            let (places_a, places_b) = split(places, extent, half);
             halve(units_a, places_a);
             halve(units_b, places_b);
         }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::OrdersStage;
 use super::review::tell;
+use crate::engine::jobs;
 use crate::engine::state::{Access, Evictions, Obstruction, OrderId, Place, Progress, Rework, Told};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
@@ -42,7 +43,8 @@ pub(super) fn give_up(stage: &mut OrdersStage) {
     if !is_due(stage.tick, 0, CHECK_TICKS) {
         return;
     }
-    let mut rows: Vec<usize> = stage.sleep.awake_rows().filter(|&row| is_out_of_patience(stage, row)).collect();
+    let gives_up = |row: usize| !stage.sleep.is_asleep(row) && is_out_of_patience(stage, row);
+    let mut rows = jobs::find(stage.roster.len(), |row| gives_up(row).then_some(row));
     if rows.is_empty() {
         return;
     }

@@ -1,7 +1,8 @@
 //! Keeps track of how far each order has got, and tells the game.
 
 use super::OrdersStage;
-use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Rework, Told};
+use crate::engine::jobs;
+use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Rework, Told, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
 /// An order is reviewed this often, and that much less often for each so many members, up to a limit.
@@ -36,18 +37,33 @@ pub(super) fn review(stage: &mut OrdersStage) {
     }
 }
 
-fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
-    let mut near = 0;
-    let mut settled = 0;
-    let mut headway = false;
-    for row in stage.roster.rows(&stage.orders[id].members) {
+/// How some members are getting on.
+#[derive(Default)]
+struct Tally {
+    near: usize,
+    settled: usize,
+    headway: bool,
+}
+
+fn tally(stage: &OrdersStage, members: &[UnitId]) -> Tally {
+    let mut tally = Tally::default();
+    for row in stage.roster.rows(members) {
         let place = &stage.assignments[row].place;
-        near += usize::from(place.is_loose() || stage.bodies[row].position.distance_squared(place.spot) < NEAR * NEAR);
-        settled += usize::from(stage.has_settled(row));
-        headway |= !stage.has_settled(row) && stage.ticks_stuck(row) < TICKS_PER_SECOND;
+        let is_near = place.is_loose() || stage.bodies[row].position.distance_squared(place.spot) < NEAR * NEAR;
+        tally.near += usize::from(is_near);
+        tally.settled += usize::from(stage.has_settled(row));
+        tally.headway |= !stage.has_settled(row) && stage.ticks_stuck(row) < TICKS_PER_SECOND;
     }
+    tally
+}
+
+fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
+    let members = &stage.orders[id].members;
+    let tallies = jobs::each_stretch(members.len(), |stretch| tally(stage, &members[stretch]));
+    let near: usize = tallies.iter().map(|tally| tally.near).sum();
+    let settled: usize = tallies.iter().map(|tally| tally.settled).sum();
     let order = &mut stage.orders[id];
-    if headway {
+    if tallies.iter().any(|tally| tally.headway) {
         order.last_headway_tick = stage.tick;
     }
     if !order.policy.claims_places {

@@ -6,6 +6,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::stage::{MAX_CUTS, NODES_PER_TICK, PathsStage, Seen};
+use crate::engine::jobs;
 use crate::engine::state::{Crossing, March, MarchId, Order, Progress, Traveller, UnitId};
 use crate::math;
 use crate::path::FlowField;
@@ -46,20 +47,33 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
 fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) -> Option<March> {
     let rows = || seen.roster.rows(members);
     let travellers = rows().map(|row| Traveller::from(&seen.settings[row]));
-    let traveller = travellers.max_by(|a, b| a.radius.total_cmp(&b.radius))?;
-    let map = seen.map.view(traveller);
     let places = || rows().map(|row| &seen.assignments[row].place);
     let ideal_centre =
         if order.parts.is_empty() { order.task.plan()?.to } else { math::centroid(places().map(|place| place.ideal)) };
+    let ranks = || rows().map(|row| seen.settings[row].rank);
+    let of_units = || {
+        let traveller = travellers.max_by(|a, b| a.radius.total_cmp(&b.radius));
+        let front_rank = ranks().min().filter(|&least| ranks().any(|rank| rank > least));
+        (traveller, front_rank, math::centroid(rows().map(|row| seen.bodies[row].position)))
+    };
+    let of_places = || {
+        let extent = math::extent(places().map(|place| place.ideal), ideal_centre);
+        (extent, math::centroid(places().map(|place| place.spot)))
+    };
+    let ((traveller, front_rank, start), (extent, middle)) = jobs::both(members.len(), of_units, of_places);
+    let traveller = traveller?;
+    let map = seen.map.view(traveller);
     let centre = ideal_centre + order.shift;
-    let extent = math::extent(places().map(|place| place.ideal), ideal_centre);
-    let start = math::centroid(rows().map(|row| seen.bodies[row].position));
     let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == traveller.kind());
-    let middle = math::centroid(places().map(|place| place.spot)).move_towards(start, 1.0);
-    let goal = math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle)?;
-    let hub = map.node_of(goal)?;
     let is_gathered = |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES;
-    let in_step = rows().filter(is_gathered).count() as f32 >= GATHERED_SHARE * members.len() as f32;
+    let (goal, gathered) = jobs::both(
+        members.len(),
+        || math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle.move_towards(start, 1.0)),
+        || rows().filter(is_gathered).count(),
+    );
+    let goal = goal?;
+    let hub = map.node_of(goal)?;
+    let in_step = gathered as f32 >= GATHERED_SHARE * members.len() as f32;
     let serves = |end: Vec2, point: Vec2| end.distance(point) < REUSE_METRES && map.sees(end, point);
     let road = earlier.as_ref().map_or(0, |earlier| earlier.road);
     let kept = earlier.filter(|earlier| {
@@ -90,8 +104,7 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
     });
     march.layout = order.layout;
     march.traveller = traveller;
-    let ranks = || rows().map(|row| seen.settings[row].rank);
-    march.front_rank = ranks().min().filter(|&least| ranks().any(|rank| rank > least));
+    march.front_rank = front_rank;
     march.centre = centre;
     march.ideal_centre = ideal_centre;
     march.extent = extent;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::stage::PathsStage;
+use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Leg, MarchId};
 
 /// Entries within this many metres of each other have one queue.
@@ -24,10 +26,12 @@ struct Entry {
 }
 
 pub(super) fn form(stage: &mut PathsStage) {
-    for follower in stage.followers.iter_mut().filter(|follower| follower.queueing) {
-        follower.queueing = false;
-        follower.waiting = false;
-    }
+    stage.followers.par_chunks_mut(JOB_UNITS).for_each(|followers| {
+        for follower in followers.iter_mut().filter(|follower| follower.queueing) {
+            follower.queueing = false;
+            follower.waiting = false;
+        }
+    });
     halt_at_crossings(stage);
     let_front_ranks_pass(stage);
     for (id, entries) in queue_ticket_holders(stage) {
