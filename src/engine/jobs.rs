@@ -30,16 +30,16 @@ pub(super) fn both<A: Send, B: Send>(
 
 /// A parallel `filter_map` over `0..count`, for a test that few pass.
 pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sync + Copy) -> Vec<T> {
-    let found = each_stretch(count, |stretch| {
-        // What a local copy has captured can stay in registers.
-        let test = test;
-        let mut found = Vec::new();
-        for index in stretch {
-            if let Some(item) = test(index) {
-                found.push(item);
-            }
+    each_stretch(count, |stretch| find_in(stretch, test)).into_iter().flatten().collect()
+}
+
+/// It has its own copy of the test, so what that has captured can stay in registers.
+fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for index in stretch {
+        if let Some(item) = test(index) {
+            found.push(item);
         }
-        found
-    });
-    found.into_iter().flatten().collect()
+    }
+    found
 }

@@ -128,3 +128,16 @@ fn a_great_army_that_loses_units_in_every_tick_still_sets_out() {
         assert!(centre(&goals(&mut simulation)).distance(vec2(400.0, 150.0)) < 1.0, "{keys}");
     }
 }
+
+#[test]
+fn a_great_army_that_gets_another_order_in_every_tick_still_gets_places() {
+    let mut simulation = great_army("");
+    simulation.tick().unwrap();
+    let mut ticks_with_places = 0;
+    for bearing in [10.0, 20.0, 30.0, 40.0] {
+        simulation.send(Command::order(sim::Units::All, UnitMove::to(vec2(400.0, 150.0)).facing(bearing)));
+        simulation.tick().unwrap();
+        ticks_with_places += u32::from(centre(&goals(&mut simulation)).distance(vec2(400.0, 150.0)) < 1.0);
+    }
+    assert!(ticks_with_places >= 2, "{ticks_with_places}");
+}

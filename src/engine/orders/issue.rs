@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::OrdersStage;
 use super::keep::list_places;
 use super::repeat::renew;
+use super::shape::is_great_formation;
 use crate::engine::state::{
-    CommandId, Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Task, Told, UnitId,
+    CommandId, Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Shaping, Task, Told, UnitId,
 };
 
 /// A unit told to stop picks its place this many seconds of travel ahead, so that it need not turn back.
@@ -34,6 +35,10 @@ pub(super) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, com
     }
     let order = stage.orders.open(units.clone(), task);
     stage.orders[order].command = command;
+    let is_shaping = |row: usize| stage.orders[stage.assignments[row].order].shaping.is_under_way();
+    if is_great_formation(&stage.orders[order]) && stage.roster.rows(&units).next().is_some_and(is_shaping) {
+        stage.orders[order].shaping = Shaping::Outdated;
+    }
     for (index, row) in stage.roster.rows(&units).enumerate() {
         let body = &stage.bodies[row];
         let goal = match &stage.orders[order].task {

@@ -34,7 +34,8 @@ pub(crate) enum Shaping {
     Due,
     Drawn(Arc<Drawing>),
     Matched(Arc<Drawing>),
-    /// The members changed after it was drawn. It is drawn again in one go, or an army under fire would never finish.
+    /// Its members or their order changed meanwhile. It is drawn in one go, or an army that is under fire or is given
+    /// one order after another would never set out.
     Outdated,
 }
 
