@@ -31,6 +31,7 @@ impl Band<'_> {
         let mut picked = [[0; 2]; RUN_AGENTS];
         for (first_agent, slots) in (0..).step_by(RUN_AGENTS).zip(slot_of_agent.chunks(RUN_AGENTS)) {
             let picked = self.pick(first_agent, slots, &mut picked);
+            self.fetch(picked);
             self.put_waking(source, picked, &mut is_filled, &mut extremes);
         }
         let blocks = is_filled.as_chunks::<BLOCK>().0.iter().enumerate();
@@ -57,6 +58,13 @@ impl Band<'_> {
             count += usize::from((index as usize) < self.ids.len());
         }
         &picked[..count]
+    }
+
+    /// Brings the records into the cache. In a loop this short the misses overlap, which those of stores would not.
+    #[inline]
+    fn fetch(&self, picked: &[[u32; 2]]) {
+        let word = |index: usize| self.bodies[index].0[0].to_bits() ^ self.intents[index].0[0].to_bits();
+        std::hint::black_box(picked.iter().fold(0, |all, &[_, index]| all ^ word(index as usize)));
     }
 
     #[inline(never)]
