@@ -59,3 +59,15 @@ pub(crate) fn chance(keys: &[u64]) -> f32 {
 pub(crate) fn extent(points: impl Iterator<Item = Vec2>, centre: Vec2) -> f32 {
     points.map(|point| point.distance_squared(centre)).fold(0.0, f32::max).sqrt()
 }
+
+/// [`f32::min`] in one instruction, for a loop over all units. Only `new` may be NaN, and is then passed over.
+#[inline(always)]
+pub(crate) fn lesser(known: f32, new: f32) -> f32 {
+    if new < known { new } else { known }
+}
+
+/// [`f32::max`], likewise.
+#[inline(always)]
+pub(crate) fn greater(known: f32, new: f32) -> f32 {
+    if new > known { new } else { known }
+}

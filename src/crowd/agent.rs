@@ -10,7 +10,7 @@ pub const MAX_AGENTS: usize = 1_000_000;
 pub const MAX_NEIGHBORS: u8 = 16;
 
 /// Pushes included, no agent moves faster than this share of its top speed.
-pub(super) const MAX_OVERSPEED: f32 = 1.2;
+const MAX_OVERSPEED: f32 = 1.2;
 /// Shares of the time horizon. Short ones let a formation pack tightly and let others walk up to a bystander.
 pub(super) const MATE_HORIZON_SHARE: f32 = 0.25;
 pub(super) const IDLE_HORIZON_SHARE: f32 = 0.3;
@@ -28,6 +28,12 @@ pub(super) const FOLLOWER_SHARE: f32 = 200.0;
 pub(super) const EQUAL_RATIO: f32 = 1.4;
 /// The cosine between two courses above which they go the same way, or cross.
 pub(super) const SAME_WAY: f32 = -0.7;
+
+/// The most metres that an agent moves in a step.
+#[inline]
+pub(super) fn longest_step(max_speed: f32) -> f32 {
+    max_speed * (MAX_OVERSPEED * STEP_SECONDS)
+}
 
 #[inline]
 pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
@@ -122,7 +128,10 @@ impl Agent {
 
     #[inline]
     pub(crate) fn pack_course(direction: Vec2) -> [i16; 2] {
-        (direction * (1.0 / COURSE_UNIT)).to_array().map(|component| component as i16)
+        // Floats this great are whole, so the sum's low bits are the rounded number. A cast takes far longer.
+        const WHOLE: f32 = (3 << 22) as f32;
+        let sums = direction * (1.0 / COURSE_UNIT) + WHOLE;
+        [sums.x.to_bits() as i16, sums.y.to_bits() as i16]
     }
 }
 

@@ -6,10 +6,11 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::agent::{MAX_OVERSPEED, STEP_SECONDS};
+use super::agent::{STEP_SECONDS, longest_step};
 use super::extremes::Extremes;
 use super::lists::Ranks;
 use super::records::{Body, Intent};
+use crate::math;
 
 /// With fewer waking agents than this a search takes too little time to be worth saving.
 const LEAST_AGENTS: usize = 2048;
@@ -46,8 +47,7 @@ impl Life {
     /// That of lists that are made in a step, for so many waking agents.
     pub fn new(step: u32, waking: usize, extremes: &Extremes) -> Option<Self> {
         let max_drift = (MAX_DRIFT_RADII * extremes.least_radius).min(MAX_DRIFT_METRES);
-        let longest_stride = extremes.greatest_speed * MAX_OVERSPEED * STEP_SECONDS;
-        let more_steps = ((max_drift / longest_stride) as u32).min(MAX_STEPS - 1);
+        let more_steps = ((max_drift / longest_step(extremes.greatest_speed)) as u32).min(MAX_STEPS - 1);
         (waking >= LEAST_AGENTS && more_steps > 0).then_some(Self { last_step: step + more_steps, max_drift })
     }
 }
@@ -61,7 +61,5 @@ pub(super) fn range(body: &Body, intent: &Intent, life: Option<Life>) -> f32 {
     }
     let touching = body.radius() * 2.5 + intent.max_speed() * (2.0 * STEP_SECONDS) + 0.1;
     let touching = touching + life.map_or(0.0, |life| 2.0 * life.max_drift);
-    // Unlike `max` and `min`, these are one instruction each.
-    let range = if intent.neighbor_distance() > touching { intent.neighbor_distance() } else { touching };
-    if range < MAX_RANGE { range } else { MAX_RANGE }
+    math::lesser(MAX_RANGE, math::greater(touching, intent.neighbor_distance()))
 }

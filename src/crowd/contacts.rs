@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::agent::{MAX_OVERSPEED, STEP_SECONDS, are_enemies};
+use super::agent::{are_enemies, longest_step};
 use super::layout::Layout;
 use super::lists::{Lists, SLOT_MASK};
 use super::push::{Pair, Schedule, centre, move_to, separate};
@@ -113,11 +113,6 @@ impl Contacts {
         let bands = self.bands.par_iter_mut().zip(self.discs.par_chunks_mut(BAND_SLOTS));
         bands.enumerate().for_each(|(index, (band, discs))| work(band, index * BAND_SLOTS, discs));
     }
-}
-
-#[inline]
-fn longest_step(max_speed: f32) -> f32 {
-    max_speed * (MAX_OVERSPEED * STEP_SECONDS)
 }
 
 /// Draws back those that were pushed too far.

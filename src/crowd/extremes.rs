@@ -1,7 +1,7 @@
 //! The extremes of a crowd, which decide how much work a step needs.
 
 use super::Agent;
-use super::agent::is_unstoppable;
+use crate::math;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Extremes {
@@ -10,7 +10,6 @@ pub(super) struct Extremes {
     pub greatest_radius: f32,
     pub greatest_speed: f32,
     pub least_mobility: f32,
-    pub any_unstoppable: bool,
     pub any_side: bool,
 }
 
@@ -23,7 +22,6 @@ impl Default for Extremes {
             greatest_radius: 0.0,
             greatest_speed: 0.0,
             least_mobility: f32::MAX,
-            any_unstoppable: false,
             any_side: false,
         }
     }
@@ -32,18 +30,7 @@ impl Default for Extremes {
 impl Extremes {
     #[inline(always)]
     pub fn add(&mut self, agent: &Agent) {
-        // Nearly every agent is within those before it, and comparing costs less than storing.
-        let is_within = agent.max_neighbors <= self.most_neighbors
-            && agent.radius >= self.least_radius
-            && agent.radius <= self.greatest_radius
-            && agent.max_speed <= self.greatest_speed
-            && agent.mobility >= self.least_mobility
-            && !is_unstoppable(agent.mobility, agent.velocity)
-            && (agent.side == 0 || self.any_side);
-        if !is_within {
-            std::hint::cold_path();
-            *self = self.with(Self::of(agent));
-        }
+        *self = self.with(Self::of(agent));
     }
 
     #[inline(always)]
@@ -54,19 +41,18 @@ impl Extremes {
             greatest_radius: agent.radius,
             greatest_speed: agent.max_speed,
             least_mobility: agent.mobility,
-            any_unstoppable: is_unstoppable(agent.mobility, agent.velocity),
             any_side: agent.side > 0,
         }
     }
 
+    #[inline(always)]
     pub fn with(self, other: Self) -> Self {
         Self {
             most_neighbors: self.most_neighbors.max(other.most_neighbors),
-            least_radius: self.least_radius.min(other.least_radius),
-            greatest_radius: self.greatest_radius.max(other.greatest_radius),
-            greatest_speed: self.greatest_speed.max(other.greatest_speed),
-            least_mobility: self.least_mobility.min(other.least_mobility),
-            any_unstoppable: self.any_unstoppable | other.any_unstoppable,
+            least_radius: math::lesser(self.least_radius, other.least_radius),
+            greatest_radius: math::greater(self.greatest_radius, other.greatest_radius),
+            greatest_speed: math::greater(self.greatest_speed, other.greatest_speed),
+            least_mobility: math::lesser(self.least_mobility, other.least_mobility),
             any_side: self.any_side | other.any_side,
         }
     }

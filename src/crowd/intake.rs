@@ -10,6 +10,7 @@ use super::records::{Body, Intent};
 use super::rows::BLOCK;
 use super::sleepers::Sleepers;
 use super::{Agent, Source};
+use crate::math;
 
 /// So many agents are picked from at a time.
 const RUN_AGENTS: usize = 256;
@@ -32,7 +33,7 @@ impl Band<'_> {
         for (first_agent, slots) in (0..).step_by(RUN_AGENTS).zip(slot_of_agent.chunks(RUN_AGENTS)) {
             let picked = self.pick(first_agent, slots, &mut picked);
             self.fetch(picked);
-            self.put_waking(source, picked, &mut is_filled, &mut extremes);
+            extremes = extremes.with(self.put_waking(source, picked, &mut is_filled));
         }
         let blocks = is_filled.as_chunks::<BLOCK>().0.iter().enumerate();
         for (block, _) in blocks.filter(|&(_, is_filled)| *is_filled != [true; BLOCK]) {
@@ -68,26 +69,32 @@ impl Band<'_> {
     }
 
     #[inline(never)]
-    fn put_waking(
-        &mut self,
-        source: &(impl Source + ?Sized),
-        picked: &[[u32; 2]],
-        is_filled: &mut [bool],
-        extremes: &mut Extremes,
-    ) {
+    fn put_waking(&mut self, source: &(impl Source + ?Sized), picked: &[[u32; 2]], is_filled: &mut [bool]) -> Extremes {
+        let mut extremes = Extremes::default();
         // Cut to one length, they need one bounds check.
         let bodies = &mut self.bodies[..is_filled.len()];
         let intents = &mut self.intents[..is_filled.len()];
         let positions = &mut self.positions[..is_filled.len()];
-        let mut read = source.reader();
+        let motion_of = source.motions();
+        let mut last_likeness = None;
+        let mut body = Body::of(&Agent::NOBODY, false);
+        let mut intent = Intent::of(&Agent::NOBODY, false);
         for &[agent, index] in picked {
-            let agent = read(agent as usize);
+            let (motion, likeness) = motion_of(agent as usize);
+            if last_likeness.as_ref() != Some(&likeness) {
+                let agent = source.agent(agent as usize);
+                last_likeness = Some(likeness);
+                body = Body::of(&agent, false);
+                intent = Intent::of(&agent, false);
+                extremes.add(&agent);
+            }
             let index = index as usize;
             is_filled[index] = true;
-            bodies[index] = Body::of(&agent, false);
-            intents[index] = Intent::of(&agent, false);
-            positions[index] = agent.position;
-            extremes.add(&agent);
+            bodies[index] = body.with(&motion);
+            intents[index] = intent.with(&motion);
+            positions[index] = motion.position;
+            extremes.greatest_speed = math::greater(extremes.greatest_speed, motion.max_speed);
         }
+        extremes
     }
 }

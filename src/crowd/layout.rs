@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::agent::{NEGLIGIBLE_SHARE, is_unstoppable};
 use super::basis::{self, Basis, Life};
 use super::extremes::Extremes;
 use super::intake::Band;
@@ -31,8 +32,9 @@ pub(super) struct Layout {
     pub sides: Vec<u8>,
     pub slot_of_agent: Vec<u32>,
     pub extremes: Extremes,
-    /// Up to date only while the basis lasts, and only for the ids in it.
+    /// It is filled in when a slot is first looked for, and is true only for the ids in the basis.
     slot_of_id: Vec<u32>,
+    has_indexed_ids: bool,
     /// What is sorted: the waking, and then the sleepers near them.
     cells_and_ids: Vec<(Cell, u32)>,
 }
@@ -63,22 +65,21 @@ impl Layout {
             || invert(entries.iter().map(|entry| entry.source), &mut self.slot_of_agent),
             || entries.par_iter().with_min_len(JOB_ITEMS).map(|entry| id_in(entry.source)).collect_into_vec(ids),
         );
+        self.has_indexed_ids = false;
         self.fill(source, sleepers);
     }
 
     /// Completes the basis after a [sort](Layout::sort), for lists with some life.
     pub fn prepare_search(&mut self, life: Option<Life>) {
         let ranks = self.ranks();
-        let Basis { ids, positions, ranges, .. } = Arc::make_mut(&mut self.basis);
-        let find_ranges = || {
-            let records = (&self.bodies, &self.intents, &self.rows.entries).into_par_iter().with_min_len(JOB_ITEMS);
-            let range_of =
-                |body, intent, source| if source == PADDING { 0.0 } else { basis::range(body, intent, life) };
-            records.map(|(body, intent, entry)| range_of(body, intent, entry.source)).collect_into_vec(ranges);
-            positions.clone_from(&self.positions);
-        };
-        rayon::join(|| life.map(|_| index_ids(ids, &mut self.slot_of_id)), find_ranges);
         let basis = Arc::make_mut(&mut self.basis);
+        let records = (&self.bodies, &self.intents, &self.rows.entries).into_par_iter().with_min_len(JOB_ITEMS);
+        let ranges = records.map(
+            |(body, intent, entry)| {
+                if entry.holds_agent() { basis::range(body, intent, life) } else { 0.0 }
+            },
+        );
+        rayon::join(|| basis.positions.clone_from(&self.positions), || ranges.collect_into_vec(&mut basis.ranges));
         basis.ranks = ranks;
         basis.life = life;
     }
@@ -90,28 +91,44 @@ impl Layout {
         self.cells_and_ids.extend(agents.map(|(&position, &id)| (Cell::at(position), id)));
         // They are sorted already, so each keeps its slot.
         self.rows.rebuild(&self.cells_and_ids, 0);
-        index_ids(&basis.ids, &mut self.slot_of_id);
+        self.has_indexed_ids = false;
         self.basis = basis;
     }
 
     /// Brings the records up to date in their present slots. It fails if someone has no slot or has left it too far
     /// behind, or if the lists need other ranks.
     pub fn refresh(&mut self, source: &impl Source, sleepers: &Sleepers, life: Life) -> bool {
-        let ids = &self.basis.ids[..];
-        let slot_of_id = &self.slot_of_id[..];
         self.slot_of_agent.resize(source.count(), 0);
-        let all_have_slots = self.slot_of_agent.par_chunks_mut(JOB_ITEMS).enumerate().all(|(job, slots)| {
+        if !self.all_have_their_slots(source) && !self.find_slots(source) {
+            return false;
+        }
+        self.fill(source, sleepers);
+        self.ranks() == self.basis.ranks && !self.any_has_drifted(life.max_drift)
+    }
+
+    /// They do unless someone has woken, fallen asleep or changed places in the source.
+    fn all_have_their_slots(&self, source: &impl Source) -> bool {
+        let ids = &self.basis.ids[..];
+        self.slot_of_agent.par_chunks(JOB_ITEMS).enumerate().all(|(job, slots)| {
+            let first = job * JOB_ITEMS;
+            source.ids(first..first + slots.len()).zip(slots).all(|(id, &slot)| ids.get(slot as usize) == Some(&id))
+        })
+    }
+
+    /// Tells whether everyone has a slot in the basis.
+    fn find_slots(&mut self, source: &impl Source) -> bool {
+        let ids = &self.basis.ids[..];
+        if !std::mem::replace(&mut self.has_indexed_ids, true) {
+            index_ids(ids, &mut self.slot_of_id);
+        }
+        let slot_of_id = &self.slot_of_id[..];
+        self.slot_of_agent.par_chunks_mut(JOB_ITEMS).enumerate().all(|(job, slots)| {
             let first = job * JOB_ITEMS;
             source.ids(first..first + slots.len()).zip(slots).all(|(id, slot)| {
                 *slot = slot_of_id.get(id as usize).copied().unwrap_or(PADDING);
                 ids.get(*slot as usize) == Some(&id)
             })
-        });
-        if !all_have_slots {
-            return false;
-        }
-        self.fill(source, sleepers);
-        self.ranks() == self.basis.ranks && !self.any_has_drifted(life.max_drift)
+        })
     }
 
     fn any_has_drifted(&self, metres: f32) -> bool {
@@ -152,12 +169,17 @@ impl Layout {
     }
 
     fn ranks(&self) -> Ranks {
-        let any_large = self.extremes.greatest_radius > self.large_radius() || self.extremes.any_unstoppable;
+        let any_large = self.extremes.greatest_radius > self.large_radius() || self.any_is_unstoppable();
         Ranks::new(self.extremes.most_neighbors, any_large)
     }
 
+    fn any_is_unstoppable(&self) -> bool {
+        self.extremes.least_mobility < NEGLIGIBLE_SHARE
+            && self.bodies.iter().any(|body| is_unstoppable(body.mobility(), body.velocity()))
+    }
+
     pub fn holds_agent(&self, slot: usize) -> bool {
-        self.rows.entries[slot].source != PADDING
+        self.rows.entries[slot].holds_agent()
     }
 
     /// The id of the agent in a slot that holds one.

@@ -29,15 +29,10 @@ impl<S: Simd> Plane<S> {
         Self { normal: Vec2s { x: zero, y: zero }, offset: S::f32s::splat(simd, SLACK) }
     }
 
-    /// Lanes without a plane get a slack one, so the solver needs no mask for them.
+    /// Lanes without a plane get a slack one, so the solver needs no mask for them. No normal may be longer than 1.
     #[inline(always)]
     pub fn only_in(self, lanes: S::mask32s) -> Self {
-        Self::select(lanes, self, Self::slack(self.offset.token()))
-    }
-
-    #[inline(always)]
-    fn select(mask: S::mask32s, yes: Self, no: Self) -> Self {
-        Self { normal: Vec2s::select(mask, yes.normal, no.normal), offset: mask.select(yes.offset, no.offset) }
+        Self { offset: lanes.select(self.offset, S::f32s::splat(self.offset.token(), SLACK)), ..self }
     }
 
     /// The velocities that violate `other` no more than this plane.
@@ -45,7 +40,7 @@ impl<S: Simd> Plane<S> {
     fn bisector(&self, other: &Self) -> Self {
         let normal = other.normal - self.normal;
         let length = normal.dot(normal).sqrt();
-        let scale = S::f32s::splat(length.token(), 1.0) / length;
+        let scale = S::f32s::splat(length.token(), 1.0) / length.max(PARALLEL);
         Self { normal: normal * scale, offset: (other.offset - self.offset) * scale }.only_in(length.simd_gt(PARALLEL))
     }
 
@@ -92,16 +87,14 @@ pub(super) fn violate_least<S: Simd>(
 /// Each lane's most violated plane, the first of equals, and its violation.
 #[inline(always)]
 pub(super) fn most_violated<S: Simd>(planes: &[Plane<S>], velocity: Vec2s<S>) -> (Plane<S>, S::f32s) {
-    let mut found = Plane::slack(velocity.x.token());
-    let mut greatest = found.offset;
+    let Plane { mut normal, offset: mut greatest } = Plane::slack(velocity.x.token());
     for plane in planes {
         let violation = plane.violation(velocity);
-        let is_greater = violation.simd_gt(greatest);
-        found = Plane::select(is_greater, *plane, found);
-        // It is only ever compared, so the sign of a zero does not matter.
+        normal = Vec2s::select(violation.simd_gt(greatest), plane.normal, normal);
+        // Only a positive one is used, so the sign of a zero does not matter.
         greatest = violation.max(greatest);
     }
-    (found, greatest)
+    (Plane { normal, offset: greatest + normal.dot(velocity) }, greatest)
 }
 
 /// Adds planes in their order, moving the optimum onto each that it violates. Also returns the lanes that stayed

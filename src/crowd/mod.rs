@@ -24,6 +24,7 @@ mod agent;
 mod basis;
 mod buffers;
 mod contacts;
+mod encounter;
 mod extremes;
 mod half_planes;
 mod intake;
@@ -58,7 +59,7 @@ pub(crate) use basis::Basis;
 pub(crate) use rows::sort_key;
 pub(crate) use senses::SENSING_STEPS;
 pub use simd::SimdLevel;
-pub(crate) use source::Source;
+pub(crate) use source::{Motion, Source};
 
 use crate::map::Grid;
 use basis::Life;

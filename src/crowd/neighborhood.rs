@@ -6,7 +6,8 @@
 use fearless_simd::prelude::*;
 
 use super::agent::NEGLIGIBLE_SHARE;
-use super::half_planes::{Bodies, Cone, Encounter, Outlook, Side};
+use super::encounter::{Bodies, Encounter};
+use super::half_planes::{Cone, Outlook};
 use super::layout::Layout;
 use super::linear_program::Plane;
 use super::lists::{Keys, NOBODY, RANKS, SLOT_MASK};
@@ -25,8 +26,8 @@ pub(super) struct Touching([u16; RANKS.next_multiple_of(WORD_RANKS)]);
 const WORD_RANKS: usize = u64::BITS as usize / BLOCK;
 /// A record is two to the power of this many floats.
 const RECORD_SHIFT: u32 = 3;
-/// Agents whose squared distance is under this many square metres have no direction to part in.
-const COINCIDENT: f32 = 1e-8;
+/// A way out whose square is under this has no direction, as between two agents on one point.
+const NO_WAY_OUT: f32 = 1e-30;
 
 impl Touching {
     /// Visits the rank and lane of each bit, by rank.
@@ -45,18 +46,14 @@ struct Rank<S: Simd> {
     /// Where its record begins, in floats. A load can scale such an index itself, which it cannot do for a slot.
     starts: S::u32s,
     present: S::mask32s,
-    other: Bodies<S>,
-    encounter: Encounter<S>,
+    other: Encounter<S>,
     heeded: S::mask32s,
-    /// That of the lane's own agent, towards this one.
-    mobility: S::f32s,
     /// How much of the avoiding falls to the lane's own agent.
     share: S::f32s,
     cone: Cone<S>,
-    side: Side<S>,
-    /// The length of that side.
-    root: S::f32s,
-    normal: Vec2s<S>,
+    way_out: Vec2s<S>,
+    /// The inverse of that way's length.
+    scale: S::f32s,
 }
 
 pub(super) struct Neighborhood<S: Simd> {
@@ -71,21 +68,17 @@ impl<S: Simd> Neighborhood<S> {
     pub fn empty(simd: S) -> Self {
         let zero = S::f32s::splat(simd, 0.0);
         let none = S::mask32s::splat(simd, false);
-        let other = Bodies::new([zero; 8]);
-        let encounter = Encounter::new(&other, &other);
-        let cone = Cone::new(&other, &Outlook { inverse_horizon: zero, personal_space: zero }, &other, &encounter);
+        let nobody = Bodies::new([zero; 8]);
+        let other = nobody.meet(&nobody);
         let rank = Rank {
             starts: zero.to_bits(),
             present: none,
             other,
-            encounter,
             heeded: none,
-            mobility: zero,
             share: zero,
-            cone,
-            side: cone.nearest_side(&encounter),
-            root: zero,
-            normal: encounter.offset,
+            cone: Cone::new(&nobody, &Outlook { inverse_horizon: zero, personal_space: zero }, &other),
+            way_out: other.offset,
+            scale: zero,
         };
         Self { ranks: [rank; RANKS], ordinary: 0, count: 0 }
     }
@@ -94,7 +87,7 @@ impl<S: Simd> Neighborhood<S> {
     #[inline(always)]
     pub fn load(&mut self, me: &Walkers<S>, layout: &Layout, lists: &[Keys], ordinary: usize) {
         let simd = me.max_speed.token();
-        let Walkers { first_slot, active, .. } = *me;
+        let Walkers { first_slot, active, bodies, .. } = *me;
         let last_slot = layout.bodies.len() as u32 - 1;
         for (rank, Keys(keys)) in self.ranks.iter_mut().zip(lists) {
             let keys = S::u32s::from_slice(simd, &keys[first_slot % BLOCK..][..S::f32s::LEN]);
@@ -115,29 +108,32 @@ impl<S: Simd> Neighborhood<S> {
         };
         for rank in &mut self.ranks[..self.count] {
             let starts = rank.starts.as_slice();
-            rank.other = Bodies::new(gather(simd, |lane| record_at(starts[lane] as usize)));
+            rank.other = bodies.meet(&Bodies::new(gather(simd, |lane| record_at(starts[lane] as usize))));
         }
     }
 
-    /// Sees each neighbour from `me`, and marks those that it may touch.
+    /// Finds which neighbours `me` heeds, and marks those that it may touch.
     #[inline(always)]
-    pub fn meet(&mut self, me: &Walkers<S>, marks: &mut Touching) {
-        let bodies = me.bodies;
-        let first_lane = me.first_slot % BLOCK;
-        let own_slots = S::i32s::from_fn(me.max_speed.token(), |lane| lane as i32) + me.first_slot as i32;
+    pub fn sift(&mut self, me: &Walkers<S>, marks: &mut Touching) {
+        let Walkers { bodies, due, max_neighbors, neighbor_distance, first_slot, .. } = *me;
+        let first_lane = first_slot % BLOCK;
+        let own_slots = S::i32s::from_fn(me.max_speed.token(), |lane| lane as i32) + first_slot as i32;
         let own_starts = own_slots << RECORD_SHIFT;
+        let mut wanted = due.select(max_neighbors, S::i32s::splat(max_neighbors.token(), 0));
         let (ordinary, large) = self.ranks[..self.count].split_at_mut(self.ordinary);
         for (rank, marks) in ordinary.iter_mut().zip(&mut marks.0) {
-            rank.encounter = Encounter::new(&bodies, &rank.other);
+            let is_in_range = rank.other.distance_squared.simd_lt(neighbor_distance * neighbor_distance);
+            rank.heeded = rank.present & wanted.simd_gt(0) & is_in_range;
+            wanted -= 1;
             // Waking equals list each other, so one of them leaves the pair to the other.
-            let is_mine = own_starts.simd_lt(rank.starts.bitcast::<S::i32s>())
-                | (rank.other.team & NOTABLE).simd_ne(0)
-                | rank.other.radius.simd_gt(bodies.radius);
-            *marks |= ((rank.present & is_mine & rank.encounter.may_touch()).to_bitmask() as u16) << first_lane;
+            let is_theirs = own_starts.simd_gt(rank.starts.bitcast::<S::i32s>())
+                & (rank.other.team & NOTABLE).simd_eq(0)
+                & rank.other.width.simd_le(bodies.radius + bodies.radius);
+            *marks |= ((rank.present & !is_theirs & rank.other.may_touch()).to_bitmask() as u16) << first_lane;
         }
         for (rank, marks) in large.iter_mut().zip(&mut marks.0[self.ordinary..]) {
-            rank.encounter = Encounter::new(&bodies, &rank.other);
-            *marks |= ((rank.present & rank.encounter.may_touch()).to_bitmask() as u16) << first_lane;
+            rank.heeded = rank.present & due;
+            *marks |= ((rank.present & rank.other.may_touch()).to_bitmask() as u16) << first_lane;
         }
     }
 
@@ -145,7 +141,7 @@ impl<S: Simd> Neighborhood<S> {
     pub fn sense(&self, me: &Bodies<S>, lanes: &mut [Sensed]) {
         let mut senses = Senses::new(me.radius.token(), me);
         for rank in &self.ranks[..self.count] {
-            senses.notice(me, &rank.other, &rank.encounter, rank.present);
+            senses.notice(me, &rank.other, rank.present);
         }
         senses.store(lanes);
     }
@@ -155,7 +151,7 @@ impl<S: Simd> Neighborhood<S> {
     pub fn insistence(&self, me: &Walkers<S>) -> S::f32s {
         let zero = S::f32s::splat(me.insistence.token(), 0.0);
         let nearest = &self.ranks[0];
-        let is_squeezed = nearest.present & me.bodies.is_squeezed_by(&nearest.other);
+        let is_squeezed = nearest.present & nearest.other.is_squeezing();
         // A choice between the old value and zero would become a masked store, which is slow on AMD's processors.
         me.insistence * is_squeezed.select(zero, zero + 1.0)
     }
@@ -181,40 +177,30 @@ impl<S: Simd> Neighborhood<S> {
         if !me.due.any_true() {
             return 0;
         }
-        let Walkers { bodies, outlook, due, max_neighbors, neighbor_distance, .. } = *me;
+        let Walkers { bodies, outlook, .. } = *me;
         let ranks = &mut self.ranks[..self.count];
-        let mut wanted = max_neighbors;
         for rank in ranks.iter_mut() {
-            rank.cone = Cone::new(&bodies, &outlook, &rank.other, &rank.encounter);
-            let is_in_range = rank.encounter.distance_squared.simd_lt(neighbor_distance * neighbor_distance);
-            rank.heeded = rank.present & due & wanted.simd_gt(0) & is_in_range;
-            wanted -= 1;
-        }
-        for large in &mut ranks[self.ordinary..] {
-            large.heeded = large.present & due;
+            rank.cone = Cone::new(&bodies, &outlook, &rank.other);
         }
         for rank in ranks.iter_mut() {
-            rank.side = rank.cone.nearest_side(&rank.encounter);
+            rank.way_out = rank.cone.way_out(&rank.other);
         }
         for rank in ranks.iter_mut() {
-            rank.root = rank.side.length_squared.sqrt();
-            rank.mobility = bodies.mobility_towards(&rank.other, rank.encounter.offset);
-        }
-        for rank in ranks.iter_mut() {
-            rank.normal = rank.cone.normal(&rank.encounter, &rank.side, rank.root);
-            rank.share = rank.mobility / (rank.mobility + rank.other.mobility);
+            let length_squared = rank.way_out.dot(rank.way_out);
+            rank.heeded &= length_squared.simd_gt(NO_WAY_OUT);
+            rank.scale = S::f32s::splat(length_squared.token(), 1.0) / length_squared.max(NO_WAY_OUT).sqrt();
+            rank.share = bodies.share_against(&rank.other);
         }
         if !layout.sides.is_empty() {
             for rank in ranks.iter_mut() {
                 let enemies = enemies::<S>(&layout.sides, me.first_slot, &(rank.starts >> RECORD_SHIFT));
-                let share = rank.mobility / (rank.mobility + rank.other.mobility);
-                rank.share = enemies.select(bodies.share_against_enemy(&rank.other), share);
+                rank.share = enemies.select(bodies.share_against_enemy(&rank.other), bodies.share_against(&rank.other));
             }
         }
-        for (plane, Rank { encounter, heeded, share, cone, side, root, normal, .. }) in planes.iter_mut().zip(&*ranks) {
-            let offset = normal.dot(bodies.velocity) + *share * cone.depth(encounter, side, *root, *normal);
-            let binds = *heeded & encounter.distance_squared.simd_gt(COINCIDENT) & share.simd_ge(NEGLIGIBLE_SHARE);
-            *plane = Plane { normal: *normal, offset }.only_in(binds);
+        for (plane, Rank { other, heeded, share, cone, way_out, scale, .. }) in planes.iter_mut().zip(&*ranks) {
+            let normal = *way_out * *scale;
+            let offset = normal.dot(bodies.velocity) + *share * cone.depth(other, normal);
+            *plane = Plane { normal, offset }.only_in(*heeded & share.simd_ge(NEGLIGIBLE_SHARE));
         }
         ranks.len()
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::{Agent, MAX_NEIGHBORS};
+use super::{Agent, Motion};
 use crate::map::Grid;
 
 pub(super) const IDLE: u32 = 1 << 31;
@@ -36,10 +36,15 @@ impl Body {
     #[inline]
     pub fn of(agent: &Agent, passive: bool) -> Self {
         let Agent { position, velocity, radius, mobility, .. } = *agent;
-        let course = f32::from_bits(u32::from(agent.course[0] as u16) | u32::from(agent.course[1] as u16) << 16);
         let flags = bit(NOTABLE, passive | agent.retreating) | bit(LONER, agent.loner) | bit(IDLE, agent.idle);
         let team = f32::from_bits(agent.team & TEAM | flags);
-        Self([position.x, position.y, velocity.x, velocity.y, radius, mobility, team, course])
+        Self([position.x, position.y, velocity.x, velocity.y, radius, mobility, team, course_bits(agent.course)])
+    }
+    #[inline]
+    pub fn with(&self, motion: &Motion) -> Self {
+        let Motion { position, velocity, course, .. } = *motion;
+        let [.., radius, mobility, team, _] = self.0;
+        Self([position.x, position.y, velocity.x, velocity.y, radius, mobility, team, course_bits(course)])
     }
     pub fn position(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
     pub fn velocity(&self) -> Vec2 { Vec2::new(self.0[2], self.0[3]) }
@@ -53,17 +58,23 @@ impl Body {
 impl Intent {
     #[inline]
     pub fn of(agent: &Agent, passive: bool) -> Self {
-        let counts = u32::from(agent.max_neighbors.min(MAX_NEIGHBORS)) | u32::from(agent.interval.max(1)) << 8;
+        let counts = u32::from(agent.max_neighbors) | u32::from(agent.interval) << 8;
         let kinds = u32::from(agent.side) << 24 | u32::from(agent.class) << 18;
         let flags = f32::from_bits(counts | kinds | bit(PASSIVE, passive) | bit(QUEUEING, agent.queueing));
         let Agent { preferred, max_speed, neighbor_distance, time_horizon, personal_space, insistence, .. } = *agent;
+        Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
+    }
+    #[inline]
+    pub fn with(&self, motion: &Motion) -> Self {
+        let Motion { preferred, max_speed, insistence, .. } = *motion;
+        let [.., neighbor_distance, time_horizon, personal_space, _, flags] = self.0;
         Self([preferred.x, preferred.y, max_speed, neighbor_distance, time_horizon, personal_space, insistence, flags])
     }
     pub fn preferred(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }
     pub fn max_speed(&self) -> f32 { self.0[2] }
     pub fn neighbor_distance(&self) -> f32 { self.0[3] }
     pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
-    pub fn interval(&self) -> u8 { (self.0[7].to_bits() >> 8) as u8 }
+    pub fn interval(&self) -> u8 { ((self.0[7].to_bits() >> 8) as u8).max(1) }
     pub fn side(&self) -> u8 { (self.0[7].to_bits() >> 24) as u8 }
     /// Its own of some grids, which go by class unless there is only one.
     pub fn walls<'a>(&self, grids: &[&'a Grid]) -> &'a Grid {
@@ -71,6 +82,11 @@ impl Intent {
     }
     /// Sleepers and padding are never moved.
     pub fn is_passive(&self) -> bool { self.0[7].to_bits() & PASSIVE != 0 }
+}
+
+#[inline]
+fn course_bits([east, south]: [i16; 2]) -> f32 {
+    f32::from_bits(u32::from(east as u16) | u32::from(south as u16) << 16)
 }
 
 #[inline]

@@ -60,6 +60,13 @@ pub(super) struct Entry {
     pub source: u32,
 }
 
+impl Entry {
+    #[inline]
+    pub fn holds_agent(&self) -> bool {
+        self.source != PADDING
+    }
+}
+
 /// Both counting sorts note these counts, so that no write to the sorted list has to wait for another.
 #[inline]
 fn count_up(count: &mut u32) -> u32 {

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Surroundings;
 use super::agent::NEGLIGIBLE_SHARE;
-use super::half_planes::{Bodies, Encounter};
+use super::encounter::{Bodies, Encounter};
 use super::records::{IDLE, NOTABLE};
 use super::simd::Vec2s;
 
@@ -39,10 +39,10 @@ impl<S: Simd> Senses<S> {
     }
 
     #[inline(always)]
-    pub fn notice(&mut self, me: &Bodies<S>, other: &Bodies<S>, encounter: &Encounter<S>, present: S::mask32s) {
-        let Encounter { offset, distance_squared, width, .. } = *encounter;
+    pub fn notice(&mut self, me: &Bodies<S>, other: &Encounter<S>, present: S::mask32s) {
+        let Encounter { offset, distance_squared, width, .. } = *other;
         let ahead = offset.dot(self.course);
-        let aside = offset.dot(self.course.perp());
+        let aside = self.course.cross(offset);
         let moving = present & (other.team & IDLE).simd_eq(0);
         let mate = me.is_mate_of(other);
         // Someone already passing on the right is left alone, and the unstoppable swerve only for each other.

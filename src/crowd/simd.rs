@@ -15,7 +15,7 @@ pub(super) const GROUP_VECTORS: usize = 16;
 #[derive(Debug, Clone, Copy)]
 pub struct SimdLevel {
     name: &'static str,
-    pub(super) level: Level,
+    pub(crate) level: Level,
 }
 
 impl SimdLevel {
@@ -69,6 +69,12 @@ impl<S: Simd> Vec2s<S> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> S::f32s {
         self.x * other.x + self.y * other.y
+    }
+
+    /// The same as `self.perp().dot(other)`.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> S::f32s {
+        self.x * other.y - self.y * other.x
     }
 
     #[inline(always)]

@@ -135,7 +135,7 @@ impl Step<'_> {
         let first_lane = me.first_slot % BLOCK;
         let near_wall = self.lanes_near_a_wall(me, free);
         solved.near_wall |= near_wall << first_lane;
-        neighborhood.meet(me, &mut solved.touching);
+        neighborhood.sift(me, &mut solved.touching);
         if senses::are_due(self.number) {
             neighborhood.sense(&me.bodies, &mut solved.sensed[first_lane..][..S::f32s::LEN]);
         }

@@ -6,8 +6,22 @@ use glam::Vec2;
 
 use super::Agent;
 
-/// Agents by index. They are sorted by position alone, so each is read in full only once, on its way to its slot.
+/// The fields of an [`Agent`] that differ from one soldier of a marching army to the next.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Motion {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub preferred: Vec2,
+    pub max_speed: f32,
+    pub insistence: f32,
+    pub course: [i16; 2],
+}
+
+/// Agents by index. They are sorted by position alone, and most are then read only for their [`Motion`].
 pub(crate) trait Source: Sync {
+    /// Two agents with the same differ only in their ids and their motion.
+    type Likeness: PartialEq;
+
     fn count(&self) -> usize;
 
     fn ids(&self, indices: Range<usize>) -> impl Iterator<Item = u32>;
@@ -15,11 +29,15 @@ pub(crate) trait Source: Sync {
     /// Their positions and radii.
     fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)>;
 
-    /// Reads whole agents. The indices only rise, so it may keep what one has in common with the last.
-    fn reader(&self) -> impl FnMut(usize) -> Agent;
+    fn agent(&self, index: usize) -> Agent;
+
+    fn motions(&self) -> impl Fn(usize) -> (Motion, Self::Likeness);
 }
 
 impl Source for [Agent] {
+    /// Each counts as unlike any other.
+    type Likeness = usize;
+
     fn count(&self) -> usize {
         self.len()
     }
@@ -32,7 +50,15 @@ impl Source for [Agent] {
         self[indices].iter().map(|agent| (agent.position, agent.radius))
     }
 
-    fn reader(&self) -> impl FnMut(usize) -> Agent {
-        |index| self[index]
+    #[inline]
+    fn agent(&self, index: usize) -> Agent {
+        self[index]
+    }
+
+    fn motions(&self) -> impl Fn(usize) -> (Motion, usize) {
+        |index| {
+            let Agent { position, velocity, preferred, max_speed, insistence, course, .. } = self[index];
+            (Motion { position, velocity, preferred, max_speed, insistence, course }, index)
+        }
     }
 }

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::STEP_SECONDS;
-use super::half_planes::{Bodies, Outlook};
+use super::encounter::Bodies;
+use super::half_planes::Outlook;
 use super::layout::Layout;
 use super::records::{LONG_INTERVAL, NEIGHBOR_COUNT, PASSIVE, QUEUEING};
 use super::simd::{Vec2s, greater};

@@ -2,6 +2,7 @@
 
 use super::orders::{self, OrdersStage};
 use super::state::{CommandId, QueuedOrder, State, Task, UnitId};
+use crate::crowd::SimdLevel;
 
 /// The state once some orders have been given and their places chosen. Each list of units is sorted.
 pub(crate) fn preview(state: &State, new: impl IntoIterator<Item = (Vec<UnitId>, Task)>) -> State {
@@ -11,6 +12,6 @@ pub(crate) fn preview(state: &State, new: impl IntoIterator<Item = (Vec<UnitId>,
     for (units, task) in new {
         orders::issue(&mut stage, QueuedOrder { units, task, command: CommandId(0) }, false);
     }
-    orders::run(&mut stage);
+    orders::run(&mut stage, SimdLevel::default());
     copy
 }

@@ -16,7 +16,7 @@ use crate::map::{Chokepoints, Grid, Terrain};
 
 /// Rows are put back into spatial order this often, if more than so many units move. Fewer fit in the cache anyway.
 const SORT_TICKS: u32 = 64;
-const LEAST_SORTED_UNITS: usize = 20_000;
+const LEAST_SORTED_UNITS: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Engine {
@@ -24,6 +24,7 @@ pub(crate) struct Engine {
     /// What the game has yet to be told.
     pub events: Vec<Event>,
     // Throwing these away changes no bit.
+    simd: SimdLevel,
     steps: Steps,
     pub(super) chokepoints: Chokepoints,
     pub(super) index: Indices,
@@ -34,6 +35,7 @@ impl Engine {
         Self {
             state: State::new(walls, terrain),
             events: Vec::new(),
+            simd: SimdLevel::default(),
             steps: Step::on_the_ground_and_in_the_air(),
             chokepoints: Chokepoints::default(),
             index: Indices::default(),
@@ -62,12 +64,13 @@ impl Engine {
     }
 
     pub fn use_simd(&mut self, level: SimdLevel) {
+        self.simd = level;
         self.steps.iter_mut().for_each(|step| step.crowd = Crowd::with_simd(level));
         movement::rebuild_sleepers(&self.state, &mut self.steps);
     }
 
     pub fn run_orders(&mut self) {
-        orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events));
+        orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events), self.simd);
         // A layout goes through its members by number, which is the order of the rows until they are first sorted.
         self.sort_rows();
     }

@@ -1,5 +1,6 @@
 //! Who takes which place. A low sum of squared distances means that straight walks do not collide.
 
+use fearless_simd::Level;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ const TILT: Vec2 = Vec2::new(0.9995, 0.0313);
 pub fn assign(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
     assert_eq!(units.len(), places.len(), "there must be one place for each unit");
     let mut assignment = Matching::new(quick_match(units, places), units.to_vec(), places.to_vec());
-    while !assignment.refine(usize::MAX) {}
+    while !assignment.refine(Level::new(), usize::MAX) {}
     assignment.place_of_unit
 }
 
@@ -49,7 +50,7 @@ impl Matching {
     }
 
     /// Prices about `budget` pairs, and tells whether the assignment is final.
-    pub fn refine(&mut self, mut budget: usize) -> bool {
+    pub fn refine(&mut self, simd: Level, mut budget: usize) -> bool {
         let block_len = if self.units.len() <= WHOLE { WHOLE } else { BLOCK };
         loop {
             if self.waiting.is_empty() {
@@ -67,7 +68,8 @@ impl Matching {
             let pair = |unit: u32, place: u32| (self.units[unit as usize], self.places[place as usize]);
             let held: Vec<u32> = block.iter().map(|&unit| self.place_of_unit[unit as usize]).collect();
             let pairs = block.iter().zip(&held).map(|(&unit, &place)| pair(unit, place));
-            let Some(owners) = self.auction.get_or_insert_with(|| Auction::new(pairs.clone())).run(&mut budget) else {
+            let Some(owners) = self.auction.get_or_insert_with(|| Auction::new(pairs.clone())).run(simd, &mut budget)
+            else {
                 return false;
             };
             let cost = |(unit, place): (Vec2, Vec2)| unit.as_dvec2().distance_squared(place.as_dvec2());

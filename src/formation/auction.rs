@@ -48,9 +48,9 @@ impl Auction {
     }
 
     /// Bids until `budget` pairs have been priced. Once it is over, returns the unit that takes each place.
-    pub fn run(&mut self, budget: &mut usize) -> Option<&[u32]> {
-        // The same arithmetic, compiled for the widest vectors that the processor has.
-        let is_over = dispatch!(Level::new(), _ => self.bid_until_over(budget));
+    pub fn run(&mut self, simd: Level, budget: &mut usize) -> Option<&[u32]> {
+        // The same arithmetic, compiled for wider vectors.
+        let is_over = dispatch!(simd, _ => self.bid_until_over(budget));
         is_over.then_some(&self.owners)
     }
 

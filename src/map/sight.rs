@@ -40,8 +40,13 @@ impl Grid {
         let min = cell_of(point - reach);
         let max = cell_of(point + reach);
         for y in min.y..=max.y {
-            for cell in (min.x..=max.x).map(|x| IVec2::new(x, y)).filter(|&cell| self.is_solid(cell)) {
-                visit(point - nearest_in_cell(point, cell));
+            let mut cell = IVec2::new(min.x, y);
+            while cell.x <= max.x {
+                let margin = self.margin(cell);
+                if margin == 0 {
+                    visit(point - nearest_in_cell(point, cell));
+                }
+                cell.x += i32::from(margin.max(1));
             }
         }
     }

@@ -17,6 +17,8 @@ const UNREACHED: u32 = u32::MAX;
 const BUCKET_BITS: u32 = 7;
 const TILE_CELLS: usize = (SECTOR * SECTOR) as usize;
 const MAX_TOUCHED: usize = 20_000;
+/// Raising a node takes about as long as lowering this many, since its neighbours must each look round them.
+const WORK_PER_RAISE: usize = 2;
 /// Four straight steps, then the diagonals; diagonal `4 + i` lies between steps `i` and `i + 1`.
 const STEPS: [IVec2; 8] =
     [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y, IVec2::ONE, IVec2::new(-1, 1), IVec2::NEG_ONE, IVec2::new(1, -1)];
@@ -134,12 +136,18 @@ impl DStarLite {
         }
     }
 
-    /// Expands nodes until `start` is settled or `budget` of them are done, and tells how many were.
-    pub fn grow(&mut self, start: IVec2, budget: usize, ground: &impl Ground) -> usize {
+    /// Expands nodes until `start` is settled, and tells how many.
+    pub fn settle(&mut self, start: IVec2, ground: &impl Ground) -> usize {
+        let mut no_limit = usize::MAX;
+        self.grow(start, &mut no_limit, ground)
+    }
+
+    /// Likewise, but it stops when the `budget` is spent. That counts the nodes whose cost falls as one each.
+    pub fn grow(&mut self, start: IVec2, budget: &mut usize, ground: &impl Ground) -> usize {
         self.load(start, ground);
         let start_index = self.index(start);
         let mut expanded = 0;
-        while expanded < budget && !self.is_final(start, self.nodes[start_index]) {
+        while *budget > 0 && !self.is_final(start, self.nodes[start_index]) {
             let Some((queued_rank, packed)) = self.queue.pop() else { break };
             let cell = IVec2::new((packed & 0xFFFF) as i32, (packed >> 16) as i32);
             let index = self.index(cell);
@@ -152,6 +160,7 @@ impl DStarLite {
                 continue;
             }
             self.expand(cell, index, ground);
+            *budget = budget.saturating_sub(if node.rhs < node.g { 1 } else { WORK_PER_RAISE });
             expanded += 1;
         }
         expanded

@@ -135,7 +135,7 @@ impl FlowField {
         // A focus that only grows unsettles nothing. A repair is cheaper aimed at where the units are now.
         search.refocus(if std::mem::take(&mut self.edited) { starts } else { starts.union(search.focus()) });
         self.wanted.retain(|&node| {
-            budget -= search.grow(node, budget, &ground);
+            search.grow(node, &mut budget, &ground);
             !search.is_settled(node)
         });
         allowed - budget

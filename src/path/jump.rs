@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::iter::once;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
@@ -33,6 +34,21 @@ impl Found {
         offsets.map(octile).fold(0.0, |sum, length| sum + length)
     }
 
+    /// The nodes where it may turn, and both ends.
+    pub fn turns(&self) -> impl Iterator<Item = IVec2> {
+        let legs = self.points.windows(2).flat_map(|leg| {
+            let offset = leg[1] - leg[0];
+            let bend = leg[0] + offset.signum() * offset.abs().min_element();
+            [Some(leg[0]), Some(bend).filter(|bend| !leg.contains(bend))]
+        });
+        once(self.points[0]).chain(legs.flatten().skip(1)).chain(self.points.last().copied())
+    }
+
+    /// One less than its nodes.
+    pub fn steps(&self) -> usize {
+        self.points.windows(2).map(|leg| (leg[1] - leg[0]).abs().max_element() as usize).sum()
+    }
+
     /// Every node, both ends included.
     pub fn nodes(&self) -> Vec<IVec2> {
         let mut node = self.points[0];
@@ -52,6 +68,9 @@ struct Search<'a> {
     goal: IVec2,
     /// The estimated whole cost above the node's number.
     open: BinaryHeap<Reverse<u64>>,
+    /// Keys whose estimate is the least there is, which need no sorting. The newest is the nearest to the goal.
+    ties: Vec<u64>,
+    least: u32,
     /// By a node's number, its cost and the number of its parent.
     reached: FxHashMap<u32, (u32, u32)>,
 }
@@ -59,10 +78,11 @@ struct Search<'a> {
 /// Both ends must be open. `None` if there is no way, or none after expanding `limit` jump points.
 pub(super) fn search(walls: &WallBits, start: IVec2, goal: IVec2, limit: usize) -> Option<Found> {
     let reached = FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default());
-    let mut search = Search { walls, goal, open: BinaryHeap::with_capacity(USUAL_NODES), reached };
+    let mut search =
+        Search { walls, goal, open: BinaryHeap::with_capacity(USUAL_NODES), ties: Vec::new(), least: 0, reached };
     search.reach(start, start, 0);
     let mut expanded = 0;
-    while let Some(Reverse(key)) = search.open.pop().filter(|_| expanded < limit) {
+    while let Some(key) = search.pop().filter(|_| expanded < limit) {
         let node = node_of(key as u32);
         let (cost, parent) = search.reached[&(key as u32)];
         if (key >> 32) as u32 != search.estimate(node, cost) {
@@ -106,8 +126,17 @@ impl Search<'_> {
         let known = self.reached.entry(number_of(node)).or_insert((u32::MAX, 0));
         if cost < known.0 {
             *known = (cost, number_of(parent));
-            self.open.push(Reverse(u64::from(self.estimate(node, cost)) << 32 | u64::from(number_of(node))));
+            let estimate = self.estimate(node, cost);
+            let key = u64::from(estimate) << 32 | u64::from(number_of(node));
+            if estimate == self.least { self.ties.push(key) } else { self.open.push(Reverse(key)) }
         }
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<u64> {
+        let key = self.ties.pop().or_else(|| Some(self.open.pop()?.0))?;
+        self.least = (key >> 32) as u32;
+        Some(key)
     }
 
     fn expand(&mut self, node: IVec2, cost: u32, step: IVec2) {

@@ -209,7 +209,7 @@ impl Pathfinder {
         });
         if !search.is_settled(start) {
             search.refocus(focus);
-            self.expanded += search.grow(start, usize::MAX, &ground);
+            self.expanded += search.settle(start, &ground);
         }
         search.cost(start).map(|_| &*search)
     }

@@ -50,7 +50,7 @@ impl Route {
     ) -> Option<Self> {
         let footprint = Footprint::of_radius(radius);
         let nodes = match shortest(map, footprint, from, goal, work) {
-            Some(path) => path.into_iter().rev().step_by(SECTOR as usize).collect(),
+            Some(path) => path.nodes().into_iter().rev().step_by(SECTOR as usize).collect(),
             None => portals(map, footprint, from, goal, work)?,
         };
         Self { corners: Vec::new(), nodes, end: footprint.centre(goal) }.extended(map, costs, radius, from, work)
@@ -62,7 +62,7 @@ impl Route {
         let costs = RouteCosts { congestion, heads: 0 };
         let footprint = map.footprint();
         if let Some(path) = shortest(map.nav, footprint, from, goal, &mut 0) {
-            return Some(smooth::round_corners(map.nav.grid(), footprint, &path, map.radius).split_off(1));
+            return Some(smooth::round_corners(map.nav, path.turns(), map.radius).split_off(1));
         }
         let mut route = Self::plan(map.nav, costs, map.radius, from, goal, &mut 0)?;
         let mut path = vec![footprint.centre(from)];
@@ -96,11 +96,10 @@ impl Route {
         let target = *stretch.first()?;
         let is_free = |corners: &Vec<Vec2>| corners.windows(2).all(|leg| costs.congestion.along(leg[0], leg[1]) == 0.0);
         let alone = (costs.heads == 0).then(|| shortest(map, footprint, from, target, work)).flatten();
-        let mut corners =
-            match alone.map(|path| smooth::round_corners(map.grid(), footprint, &path, radius)).filter(is_free) {
-                Some(corners) => corners,
-                None => cheapest(map, costs, radius, from, stretch, work)?,
-            };
+        let mut corners = match alone.map(|path| smooth::round_corners(map, path.turns(), radius)).filter(is_free) {
+            Some(corners) => corners,
+            None => cheapest(map, costs, radius, from, stretch, work)?,
+        };
         corners.reverse();
         // The first corner is where it set out from.
         corners.truncate((corners.len() - 1).max(1));
@@ -142,16 +141,16 @@ impl Route {
     }
 }
 
-/// Every node of a shortest path, if all ground costs the same and one is soon found.
-fn shortest(map: &NavGrid, footprint: Footprint, from: IVec2, goal: IVec2, work: &mut usize) -> Option<Vec<IVec2>> {
+/// A shortest path, if all ground costs the same and one is soon found.
+fn shortest(map: &NavGrid, footprint: Footprint, from: IVec2, goal: IVec2, work: &mut usize) -> Option<jump::Found> {
     if map.paces().is_some() || !map.regions(footprint).connects(from, goal) {
         return None;
     }
     let found = jump::search(map.wall_bits(footprint), from, goal, MAX_JUMP_POINTS);
-    let path = found.as_ref().map(jump::Found::nodes);
-    *work +=
-        WORK_PER_JUMP_POINT * found.map_or(MAX_JUMP_POINTS, |found| found.expanded) + path.as_ref().map_or(0, Vec::len);
-    path
+    *work += found
+        .as_ref()
+        .map_or(WORK_PER_JUMP_POINT * MAX_JUMP_POINTS, |found| WORK_PER_JUMP_POINT * found.expanded + found.steps());
+    found
 }
 
 /// The goal, and the nodes beyond each portal from there back to the first.
@@ -180,7 +179,7 @@ fn cheapest(
     let crowd = CrowdWeights::new(costs.heads);
     let ground = |node| if window.contains(node) { weight(map, footprint, &crowd, costs.congestion, node) } else { 0 };
     let mut search = DStarLite::new(window, stretch[0], CellRect::of_cell(from), map.least_weight(), &ground);
-    *work += search.grow(from, usize::MAX, &ground);
+    *work += search.settle(from, &ground);
     search.cost(from)?;
     let path: Vec<Vec2> = search.descend(from).map(|node| footprint.centre(node)).collect();
     Some(smooth::pull_taut(map, costs.congestion, &path, radius, 0.0))

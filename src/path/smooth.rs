@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 
 use super::CongestionCosts;
-use crate::map::{Footprint, Grid, NavGrid};
+use crate::map::{Footprint, NavGrid};
 
 /// The room that a taut route keeps between a unit and a wall, where there is as much.
 const WALL_CLEARANCE: f32 = 0.9;
@@ -76,30 +76,35 @@ pub(super) fn pull_taut(
     corners.into_iter().map(|corner| path[corner]).collect()
 }
 
-/// The corners of a route along a shortest path. That brushes every wall, so each is moved out where there is room.
-pub(super) fn round_corners(grid: &Grid, footprint: Footprint, path: &[IVec2], radius: f32) -> Vec<Vec2> {
-    let is_clear = |from: Vec2, to: Vec2| grid.is_clear(from, to, radius - 0.005);
-    let turns = path.windows(3).filter(|three| three[1] - three[0] != three[2] - three[1]).map(|three| three[1]);
-    let mut corners = vec![footprint.centre(path[0])];
-    for point in turns.chain(path.last().copied()).map(|node| footprint.centre(node)) {
+/// The corners of a route through the turns of a shortest path. That brushes every wall, so each is moved out
+/// where there is room.
+pub(super) fn round_corners(map: &NavGrid, turns: impl Iterator<Item = IVec2>, radius: f32) -> Vec<Vec2> {
+    let grid = map.grid();
+    let footprint = Footprint::of_radius(radius);
+    let walls = map.wall_bits(footprint);
+    let is_clear = |from: Vec2, to: Vec2| walls.is_clear(from, to, radius - 0.005);
+    let mut corners = Vec::new();
+    for point in turns.map(|node| footprint.centre(node)) {
         while corners.len() > 1 && is_clear(corners[corners.len() - 2], point) {
             corners.pop();
         }
         corners.push(point);
     }
-    let room = |point| grid.wall_distance(point, radius + WALL_CLEARANCE);
+    let wanted = radius + WALL_CLEARANCE;
     for index in 1..corners.len() - 1 {
         let [before, corner, after] = [index - 1, index, index + 1].map(|index| corners[index]);
         // Where a diagonal ends in the open, the wall that it goes round lies farther on.
-        let is_in_the_open = grid.walls_near(corner, radius + WALL_CLEARANCE).next().is_none();
+        let is_in_the_open = grid.wall_distance(corner, wanted) >= wanted;
         let corner = if is_in_the_open { last_that(corner, after, |point| is_clear(before, point)) } else { corner };
         corners[index] = corner;
-        let wanted = radius + WALL_CLEARANCE;
+        let mut near = grid.walls_near(corner, wanted).peekable();
+        let Some(had) = near.peek().map(|nearest| nearest.distance) else { continue };
         // Between the two posts of a gate, this is straight back from it.
-        let pushes = grid.walls_near(corner, wanted).map(|wall| wall.normal * (wanted - wall.distance));
+        let pushes = near.map(|wall| wall.normal * (wanted - wall.distance));
         let Some(away) = pushes.sum::<Vec2>().try_normalize() else { continue };
-        let had = room(corner);
-        let is_better = |&moved: &Vec2| room(moved) > had && is_clear(before, moved) && is_clear(moved, after);
+        let is_better = |&moved: &Vec2| {
+            grid.wall_distance(moved, wanted) > had && is_clear(before, moved) && is_clear(moved, after)
+        };
         let moves = [1.0, 0.5].map(|share| corner + away * (wanted - had) * share);
         corners[index] = moves.into_iter().find(is_better).unwrap_or(corner);
     }

@@ -1,18 +1,16 @@
 //! How the crowd sees a unit.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::crowd::{Agent, Source};
-use crate::engine::state::{Leg, Order, State, UnitView};
+use crate::crowd::{Agent, Motion, Source};
+use crate::engine::state::{Stance, State, Unit, UnitView};
 
-/// The share of its preferred velocity that a wholly impatient unit forces on the crowd.
-const MAX_INSISTENCE: f32 = 0.3;
-/// That is in a queue, or against someone who comes head-on. Elsewhere it would only make a deep crowd seethe.
-const LEAST_INSISTENCE: f32 = 0.03;
-/// How near such a stranger must be, as [`Surroundings::oncoming`](crate::engine::state::Surroundings::oncoming).
-const OPPOSED: f32 = 0.1;
+/// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
+/// [insists](crate::engine::state::Steering::insists).
+const INSISTENCE: [f32; 2] = [0.03, 0.3];
 /// Two units share avoiding and pushing by their mobilities. Each step of priority multiplies a unit's by this.
 const PER_PRIORITY: f32 = 0.7;
 /// So do its state, and its size down to a limit.
@@ -29,8 +27,18 @@ pub(super) fn may_yield(state: &State, row: usize) -> bool {
     state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
 }
 
-pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
-    agent_under(state, unit, &state.orders[unit.assignment.order])
+/// All that a unit's agent depends on, apart from its id and its [`Motion`].
+pub(super) struct Likeness<'a> {
+    settings: &'a Unit,
+    stance_key: Option<NonZeroU32>,
+}
+
+impl PartialEq for Likeness<'_> {
+    /// Equal settings are nearly always one copy, and where they are not, only time is lost.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.settings, other.settings) && self.stance_key.is_some() && self.stance_key == other.stance_key
+    }
 }
 
 /// The units in some rows, as agents.
@@ -39,7 +47,9 @@ pub(super) struct Waking<'a> {
     pub rows: &'a [u32],
 }
 
-impl Source for Waking<'_> {
+impl<'a> Source for Waking<'a> {
+    type Likeness = Likeness<'a>;
+
     fn count(&self) -> usize {
         self.rows.len()
     }
@@ -57,58 +67,83 @@ impl Source for Waking<'_> {
         self.rows[indices].iter().map(|&row| (bodies[row as usize].position, settings[row as usize].radius))
     }
 
+    #[inline(never)]
+    fn agent(&self, index: usize) -> Agent {
+        agent_of(self.state, self.state.units.view(self.rows[index] as usize))
+    }
+
     #[inline(always)]
-    fn reader(&self) -> impl FnMut(usize) -> Agent {
+    fn motions(&self) -> impl Fn(usize) -> (Motion, Likeness<'a>) {
         let Self { state, rows } = *self;
         let view = state.units.views();
-        let mut order_of = state.orders.lookup();
         #[inline(always)]
         move |index| {
             let unit = view(rows[index] as usize);
-            agent_under(state, unit, order_of(unit.assignment.order))
+            let stance_key = unit.steering.stance_key;
+            debug_assert!(stance_key.is_none_or(|key| key == stance_of(state, unit).key()));
+            (motion_of(state, unit), Likeness { settings: unit.settings, stance_key })
         }
     }
 }
 
 #[inline(always)]
-fn agent_under(state: &State, unit: UnitView, order: &Order) -> Agent {
-    let retreating = unit.surroundings.sidestep.is_retreating(state.tick);
-    let idle = unit.steering.settled || unit.follower.waiting;
-    let state_factor = match () {
-        () if retreating || unit.follower.leg == Leg::Escape => URGENT,
-        () if idle => IDLE,
-        () => 1.0,
-    };
-    let radius = unit.settings.radius;
-    let size_factor = if radius > USUAL_RADIUS { (USUAL_RADIUS / radius).max(LEAST_SIZE_FACTOR) } else { 1.0 };
-    let mobility = match () {
-        () if order.policy.holds && unit.steering.settled => HOLDING,
-        () if !unit.settings.gives_way() => UNYIELDING,
-        () => (0..unit.settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
-    };
-    let insists = unit.follower.queueing || unit.surroundings.oncoming > OPPOSED;
-    Agent {
-        id: unit.id.0,
+fn motion_of(state: &State, unit: UnitView) -> Motion {
+    Motion {
         position: unit.body.position,
         velocity: unit.body.velocity,
         preferred: unit.steering.preferred,
-        radius,
         max_speed: state.map.top_speed(unit.settings, unit.body.position),
-        neighbor_distance: unit.settings.neighbor_distance,
-        max_neighbors: unit.settings.max_neighbors,
-        time_horizon: unit.settings.time_horizon,
-        personal_space: unit.settings.personal_space,
+        insistence: unit.steering.impatience * INSISTENCE[usize::from(unit.steering.insists)],
+        course: unit.steering.course,
+    }
+}
+
+#[inline]
+fn stance_of(state: &State, unit: UnitView) -> Stance {
+    Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick)
+}
+
+#[inline]
+pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
+    let settings = unit.settings;
+    let motion = motion_of(state, unit);
+    let stance = stance_of(state, unit);
+    let order = &state.orders[stance.order];
+    let idle = stance.settled || stance.waiting;
+    let state_factor = match () {
+        () if stance.retreating || stance.escaping => URGENT,
+        () if idle => IDLE,
+        () => 1.0,
+    };
+    let radius = settings.radius;
+    let size_factor = if radius > USUAL_RADIUS { (USUAL_RADIUS / radius).max(LEAST_SIZE_FACTOR) } else { 1.0 };
+    let mobility = match () {
+        () if order.policy.holds && stance.settled => HOLDING,
+        () if !settings.gives_way() => UNYIELDING,
+        () => (0..settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
+    };
+    Agent {
+        id: unit.id.0,
+        position: motion.position,
+        velocity: motion.velocity,
+        preferred: motion.preferred,
+        radius,
+        max_speed: motion.max_speed,
+        neighbor_distance: settings.neighbor_distance,
+        max_neighbors: settings.max_neighbors,
+        time_horizon: settings.time_horizon,
+        personal_space: settings.personal_space,
         mobility,
-        insistence: unit.steering.impatience * if insists { MAX_INSISTENCE } else { LEAST_INSISTENCE },
-        interval: unit.settings.interval,
+        insistence: motion.insistence,
+        interval: settings.interval,
         team: order.serial,
         loner: !order.policy.mates,
         idle,
-        class: unit.settings.class,
-        side: unit.settings.team,
-        retreating,
-        queueing: unit.follower.queueing,
-        course: if retreating { [0; 2] } else { unit.steering.course },
+        class: settings.class,
+        side: settings.team,
+        retreating: stance.retreating,
+        queueing: stance.queueing,
+        course: motion.course,
     }
 }
 

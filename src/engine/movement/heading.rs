@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use crate::engine::state::{Body, Steering};
+use crate::math;
 
 /// The most that a heading turns in a tick, as a cosine and sine: about 400 degrees a second.
 const TURN: Vec2 = Vec2::new(0.972_37, 0.233_445);
@@ -16,33 +17,48 @@ const PREFERRED_WEIGHT: f32 = 0.5;
 #[inline]
 pub(super) fn course(body: &Body, steering: &Steering, top_speed: f32) -> Option<Vec2> {
     let course = body.velocity + steering.preferred * PREFERRED_WEIGHT;
-    let least_speed = if steering.settled { IDLE_TURNING_SPEED } else { TURNING_SPEED.min(top_speed) };
+    let least_speed = if steering.settled { IDLE_TURNING_SPEED } else { math::lesser(TURNING_SPEED, top_speed) };
     (course.length_squared() > least_speed * least_speed).then_some(course)
 }
 
+/// So many turns are made together.
+const RUN: usize = 64;
+
 /// Turns that are put off until the compiler can make several at once.
 pub(super) struct Turns {
-    bodies: Vec<u32>,
-    /// The heading of each, and the way that it turns to.
-    headings: Vec<[Vec2; 2]>,
+    count: usize,
+    bodies: [u32; RUN],
+    headings: [Vec2; RUN],
+    /// The way that each turns to.
+    aims: [Vec2; RUN],
 }
 
 impl Turns {
-    pub fn with_capacity(count: usize) -> Self {
-        Self { bodies: Vec::with_capacity(count), headings: Vec::with_capacity(count) }
+    pub fn new() -> Self {
+        Self { count: 0, bodies: [0; RUN], headings: [Vec2::X; RUN], aims: [Vec2::X; RUN] }
     }
 
+    /// Has one of the `bodies` turn, by [`Turns::make`] at the latest.
     #[inline]
-    pub fn add(&mut self, body: usize, heading: Vec2, towards: Vec2) {
-        self.bodies.push(body as u32);
-        self.headings.push([heading, towards]);
+    pub fn add(&mut self, bodies: &mut [Body], body: usize, towards: Vec2) {
+        if self.count >= RUN {
+            self.make(bodies);
+        }
+        self.bodies[self.count] = body as u32;
+        self.headings[self.count] = bodies[body].heading;
+        self.aims[self.count] = towards;
+        self.count += 1;
     }
 
-    pub fn make(self, bodies: &mut [Body]) {
-        let headings: Vec<Vec2> = self.headings.iter().map(|&[heading, towards]| turned(heading, towards)).collect();
-        for (body, heading) in self.bodies.into_iter().zip(headings) {
+    #[inline(never)]
+    pub fn make(&mut self, bodies: &mut [Body]) {
+        for (heading, &towards) in self.headings[..self.count].iter_mut().zip(&self.aims) {
+            *heading = turned(*heading, towards);
+        }
+        for (&body, &heading) in self.bodies[..self.count].iter().zip(&self.headings) {
             bodies[body as usize].heading = heading;
         }
+        self.count = 0;
     }
 }
 

@@ -1,5 +1,6 @@
 //! One step of the crowd.
 
+use std::hint::cold_path;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use super::heading::{self, Turns};
 use super::vehicle;
 use crate::crowd::Crowd;
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Leg, State};
+use crate::engine::state::{Body, Leg, State};
 
 /// A step of this many times the preferred velocity was not of the unit's own making.
 const JUMP_FACTOR: f32 = 1.5;
@@ -50,42 +51,49 @@ impl Step {
         let walls = state.map.walls_by_class(self.is_in_the_air);
         self.crowd.advance(&Waking { state, rows: &self.rows }, &walls, state.tick, &mut basis);
         state.search_bases[crowd] = basis;
-        let units = &mut state.units;
-        let jobs = units.bodies.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, bodies)| {
-            let first = job * JOB_UNITS;
-            let rows = first..first + bodies.len();
-            let settings = &units.settings[rows.clone()];
-            let steering = &units.steering[rows.clone()];
-            let mut vehicles = Vec::new();
-            let mut turns = Turns::with_capacity(rows.len());
-            for (agent, row) in self.agents_in(rows) {
-                let (body, settings, steering) =
-                    (&mut bodies[row - first], &settings[row - first], &steering[row - first]);
-                let is_escaping = || units.followers[row].leg == Leg::Escape;
-                if settings.is_vehicle() && !is_escaping() {
-                    vehicles.push((agent, row));
-                    continue;
-                }
-                (body.position, body.velocity) = self.crowd.moved(agent, body.position);
-                // Being put out of a wall is a jump, and gives no momentum.
-                let has_jumped = body.velocity.length_squared() > (steering.preferred * JUMP_FACTOR).length_squared();
-                if has_jumped && is_escaping() {
-                    body.velocity = steering.preferred;
-                }
-                let facing = || {
-                    let assignment = &units.assignments[row];
-                    let stands = steering.settled || assignment.steered.is_some();
-                    assignment.facing.or(state.orders[assignment.order].facing).filter(|_| stands)
-                };
-                body.previous_heading = body.heading;
-                if let Some(towards) = heading::course(body, steering, settings.speed).or_else(facing) {
-                    turns.add(row - first, body.heading, towards);
-                }
-            }
-            turns.make(bodies);
-            vehicles
-        });
-        let vehicles: Vec<(usize, usize)> = jobs.collect();
+        // Taken out, they can be written while the rest is read.
+        let mut bodies = std::mem::take(&mut state.units.bodies);
+        let jobs = bodies.par_chunks_mut(JOB_UNITS).enumerate();
+        let vehicles: Vec<_> = jobs.flat_map_iter(|(job, bodies)| self.walk(state, job * JOB_UNITS, bodies)).collect();
+        state.units.bodies = bodies;
         vehicle::drive_all(state, &self.crowd, &vehicles);
+    }
+
+    /// Moves and turns the walkers among the bodies from row `first` on. Returns the agent and row of each vehicle.
+    fn walk(&self, state: &State, first: usize, bodies: &mut [Body]) -> Vec<(usize, usize)> {
+        let units = &state.units;
+        let settings = &units.settings[first..][..bodies.len()];
+        let steering = &units.steering[first..][..bodies.len()];
+        let mut vehicles = Vec::new();
+        let mut turns = Turns::new();
+        for (agent, row) in self.agents_in(first..first + bodies.len()) {
+            let body = &mut bodies[row - first];
+            let settings = &*settings[row - first];
+            let steering = &steering[row - first];
+            let is_escaping = || units.followers[row].leg == Leg::Escape;
+            if settings.is_vehicle() && !is_escaping() {
+                cold_path();
+                vehicles.push((agent, row));
+                continue;
+            }
+            let (position, mut velocity) = self.crowd.moved(agent, body.position);
+            // Being put out of a wall is a jump, and gives no momentum.
+            let has_jumped = velocity.length_squared() > (steering.preferred * JUMP_FACTOR).length_squared();
+            if has_jumped && is_escaping() {
+                cold_path();
+                velocity = steering.preferred;
+            }
+            *body = Body { position, velocity, heading: body.heading, previous_heading: body.heading };
+            let facing = || {
+                let assignment = &units.assignments[row];
+                let stands = steering.settled || assignment.steered.is_some();
+                assignment.facing.or(state.orders[assignment.order].facing).filter(|_| stands)
+            };
+            if let Some(towards) = heading::course(body, steering, settings.speed).or_else(facing) {
+                turns.add(bodies, row - first, towards);
+            }
+        }
+        turns.make(bodies);
+        vehicles
     }
 }

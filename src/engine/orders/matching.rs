@@ -4,7 +4,8 @@ use glam::Vec2;
 
 use super::OrdersStage;
 use super::members::{Members, lots};
-use crate::engine::state::{Order, OrderId, Place, Refinement, Rework, UnitId};
+use crate::crowd::SimdLevel;
+use crate::engine::state::{MarchId, Order, OrderId, Place, Refinement, Rework, Traffic, UnitId};
 use crate::formation::{Matching, quick_match};
 use crate::map::Footprint;
 use crate::math;
@@ -81,15 +82,15 @@ pub(super) fn match_for_roads(stage: &mut OrdersStage) {
 }
 
 /// The `busy` orders have had enough work for this tick.
-pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId]) {
+pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId], simd: SimdLevel) {
     let mut spent = 0;
     let due = stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty());
-    for id in due.into_iter().filter(|id| !busy.contains(id)) {
+    for id in due.into_iter().filter(|&id| !busy.contains(&id) && !awaits_road(stage.traffic, id)) {
         let refinements = &mut stage.orders[id].refinements;
         let Some(last) = refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK) else { break };
         let budget = PAIRS_PER_TICK.max(last.units.len() * PAIRS_PER_UNIT);
         spent += budget.min(PRICINGS_PER_PAIR * last.units.len().pow(2));
-        let Some(done) = refinements.pop_if(|last| last.matching.refine(budget)) else { continue };
+        let Some(done) = refinements.pop_if(|last| last.matching.refine(simd.level, budget)) else { continue };
         for (&unit, &index) in done.units.iter().zip(done.matching.place_of_unit()) {
             let place = done.places[index as usize];
             if let Some(row) = stage.roster.row(unit).filter(|&row| stage.assignments[row].place != place) {
@@ -97,6 +98,12 @@ pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId]) {
             }
         }
     }
+}
+
+/// A road that winds would have the order matched anew, and the search for it is work enough.
+fn awaits_road(traffic: &Traffic, order: OrderId) -> bool {
+    let mut marches = traffic.marches.range(MarchId { order, part: 0 }..=MarchId { order, part: u32::MAX });
+    marches.any(|(_, march)| march.in_step && march.wants_road && march.road == 0)
 }
 
 /// Swaps the places of the mates that the crowd stage paired.

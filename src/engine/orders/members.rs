@@ -63,11 +63,11 @@ pub(super) struct Members {
 impl Members {
     /// Reads the members, and brings the order's pace and radii up to date.
     pub fn collect(stage: &mut OrdersStage, id: OrderId) -> Self {
+        stage.update_pace(id);
         let order = &mut stage.orders[id];
         let rows: Vec<usize> = stage.roster.rows(&order.members).collect();
         let each_row = || rows.par_iter().with_min_len(JOB_UNITS);
-        let extremes = each_row().map(|&row| (stage.settings[row].speed, stage.settings[row].radius));
-        (order.pace, order.greatest_radius) = extremes.reduce(|| (f32::MAX, 0.0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        order.greatest_radius = each_row().map(|&row| stage.settings[row].radius).reduce(|| 0.0, f32::max);
         order.spaced_radius = order.greatest_radius;
         if order.task.plan().is_some_and(Move::fits_each_size) {
             let radii = rows.iter().map(|&row| stage.settings[row].radius);

@@ -22,8 +22,9 @@ pub(super) use issue::{issue, join};
 pub(super) use stage::OrdersStage;
 
 use super::state::Task;
+use crate::crowd::SimdLevel;
 
-pub(super) fn run(stage: &mut OrdersStage) {
+pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) {
     matching::make_trades(stage);
     issue::start_queued_orders(stage);
     for (units, command) in approach::lose_targets(stage) {
@@ -38,7 +39,7 @@ pub(super) fn run(stage: &mut OrdersStage) {
     approach::follow_targets(stage);
     let laid_out = layout::lay_out(stage);
     matching::match_for_roads(stage);
-    matching::refine(stage, &laid_out);
+    matching::refine(stage, &laid_out, simd);
     wander::send_on_errands(stage);
     approach::guide_members(stage);
     review::review(stage);

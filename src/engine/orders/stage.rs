@@ -1,5 +1,7 @@
 //! What the orders stage reads and writes.
 
+use std::sync::Arc;
+
 use crate::engine::state::{
     Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State,
     Steering, Traffic, Unit, UnitId, WorldMap,
@@ -15,7 +17,7 @@ pub(crate) struct OrdersStage<'a> {
     pub seed: Seed,
     pub roster: &'a Roster,
     pub groups: &'a [GroupIndex],
-    pub settings: &'a [Unit],
+    pub settings: &'a [Arc<Unit>],
     pub bodies: &'a [Body],
     // What the later stages found in the last tick.
     pub followers: &'a [PathFollower],

@@ -60,15 +60,11 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     let PathsStage { followers, routes, traffic, seen } = stage;
     let jobs = (followers.par_chunks_mut(JOB_UNITS), routes.par_chunks_mut(JOB_UNITS)).into_par_iter().enumerate();
     let requests = jobs.flat_map_iter(|(job, (followers, routes))| {
+        let first = job * JOB_UNITS;
         let mut requests = Vec::new();
-        let mut order_of = seen.orders.lookup();
-        for (row, (follower, route)) in (job * JOB_UNITS..).zip(followers.iter_mut().zip(routes)) {
-            if !seen.sleep.is_asleep(row)
-                && let Some(request) =
-                    update(seen, traffic, row, order_of(seen.assignments[row].order), follower, route)
-            {
-                requests.push((row, request));
-            }
+        for index in find_stale(seen, first, followers) {
+            let request = update(seen, traffic, first + index, &mut followers[index], &mut routes[index]);
+            requests.extend(request.map(|request| (first + index, request)));
         }
         requests
     });
@@ -94,16 +90,36 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     }
 }
 
-#[inline]
+/// Which of the followers from row `first` on may need an [`update`]. In most ticks, most do not.
+fn find_stale(seen: &Seen, first: usize, followers: &[PathFollower]) -> Vec<usize> {
+    let assignments = &seen.assignments[first..first + followers.len()];
+    let asleep = seen.sleep.of_rows(first..first + followers.len());
+    // After an edit to the map, no waypoint lasts.
+    let now = if seen.map.edits.is_empty() { seen.tick } else { u32::MAX };
+    let mut order_of = seen.orders.lookup();
+    let mut stale = Vec::new();
+    for (index, follower) in followers.iter().enumerate() {
+        let assignment = &assignments[index];
+        if !asleep[index]
+            && (follower.due_tick <= now
+                || follower.serial != order_of(assignment.order).serial
+                || follower.goal != assignment.place.spot)
+        {
+            stale.push(index);
+        }
+    }
+    stale
+}
+
 fn update(
     seen: &Seen,
     traffic: &Traffic,
     row: usize,
-    order: &Order,
     follower: &mut PathFollower,
     route: &mut Option<Arc<Route>>,
 ) -> Option<Request> {
     let assignment = &seen.assignments[row];
+    let order = &seen.orders[assignment.order];
     let is_buried = || seen.map.view(&seen.settings[row]).walls.is_solid_at(seen.bodies[row].position);
     if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
         return None;

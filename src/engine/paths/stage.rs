@@ -27,7 +27,7 @@ pub(crate) struct Seen<'a> {
     pub orders: &'a Orders,
     pub roster: &'a Roster,
     pub sleep: &'a Sleep,
-    pub settings: &'a [Unit],
+    pub settings: &'a [Arc<Unit>],
     pub assignments: &'a [Assignment],
     pub bodies: &'a [Body],
     pub steering: &'a [Steering],

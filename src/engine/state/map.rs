@@ -127,6 +127,7 @@ impl WorldMap {
     }
 
     /// Out of line, so that the loops over all units stay small on a map with no classes.
+    #[cold]
     #[inline(never)]
     fn speed_of_class(&self, unit: &Unit, point: Vec2) -> f32 {
         (unit.speed * self.view(unit).nav.share_at(point)).min(MAX_SPEED)

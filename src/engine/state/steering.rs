@@ -1,5 +1,7 @@
 //! What a unit wants to do in this tick, and what it has noticed of those round it.
 
+use std::num::NonZeroU32;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +50,13 @@ pub(crate) struct Steering {
     pub evictions: Evictions,
     /// How long it has stood still on its place.
     pub calm_ticks: u8,
+    /// It forces its preferred velocity on the crowd, as far as it is impatient. Only this tick's crowd stage reads it.
+    #[serde(skip)]
+    pub insists: bool,
+    /// Likewise the [key](super::Stance::key) of its stance, which spares that stage three columns. It has none if it
+    /// was asleep when the others were steered.
+    #[serde(skip)]
+    pub stance_key: Option<NonZeroU32>,
 }
 
 /// How often in a row others have driven a unit from its place in a passage, and when they last did.
@@ -76,6 +85,8 @@ impl Default for Steering {
             has_slept: false,
             evictions: Evictions::default(),
             calm_ticks: 0,
+            insists: false,
+            stance_key: None,
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::shared::SharedSettings;
 use super::{Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, Sleep, Steering, Surroundings, Unit, UnitId};
 use crate::path::Route;
 
@@ -21,7 +22,7 @@ pub(crate) struct UnitRecord {
 pub(crate) struct UnitStore {
     pub roster: Roster,
     pub groups: Vec<GroupIndex>,
-    pub settings: Vec<Unit>,
+    pub settings: Vec<Arc<Unit>>,
     pub assignments: Vec<Assignment>,
     pub followers: Vec<PathFollower>,
     pub routes: Vec<Option<Arc<Route>>>,
@@ -31,6 +32,8 @@ pub(crate) struct UnitStore {
     pub sleep: Sleep,
     /// The units that are out of the game for now. They have no row.
     pub suspended: BTreeMap<UnitId, UnitRecord>,
+    #[serde(skip)]
+    shared: SharedSettings,
 }
 
 /// Does the same to every column.
@@ -50,7 +53,7 @@ impl UnitStore {
     pub fn push(&mut self, id: UnitId, record: UnitRecord, order: OrderId) {
         self.roster.push(id);
         self.groups.push(record.group);
-        self.settings.push(record.settings);
+        self.settings.push(self.shared.share(record.settings));
         self.assignments.push(Assignment::standing(order, record.body.position));
         self.followers.push(PathFollower::default());
         self.routes.push(None);
@@ -58,6 +61,15 @@ impl UnitStore {
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
         self.sleep.asleep.push(false);
+    }
+
+    pub fn set_settings(&mut self, row: usize, settings: Unit) {
+        self.settings[row] = self.shared.share(settings);
+    }
+
+    /// Units that have just been read each have settings of their own.
+    pub(super) fn share_settings(&mut self) {
+        self.settings.iter_mut().for_each(|settings| *settings = self.shared.share(**settings));
     }
 
     /// Makes room for exactly so many more, since doubling a million rows wastes much memory.
@@ -88,7 +100,7 @@ impl UnitStore {
     /// A unit that is in the game or suspended.
     pub fn record(&self, id: UnitId) -> Option<UnitRecord> {
         let of_row =
-            |row: usize| UnitRecord { group: self.groups[row], settings: self.settings[row], body: self.bodies[row] };
+            |row: usize| UnitRecord { group: self.groups[row], settings: *self.settings[row], body: self.bodies[row] };
         self.roster.row(id).map(of_row).or_else(|| self.suspended.get(&id).copied())
     }
 

@@ -42,7 +42,11 @@ pub(super) fn run(state: &mut State) {
                 bearings[index] = inputs.bearing(index);
             }
             for index in awake() {
-                if let Some(milestone) = steer(&mut steering[index], &inputs.situation(index, bearings[index])) {
+                let steering = &mut steering[index];
+                let situation = inputs.situation(index, bearings[index]);
+                let milestone = steer(steering, &situation);
+                steering.stance_key = Some(situation.stance(steering).key());
+                if let Some(milestone) = milestone {
                     milestones.push((first + index, milestone));
                 }
             }
@@ -74,5 +78,6 @@ fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let velocity = rules::bear_right(velocity, situation);
     steering.preferred = rules::give_way(velocity, situation);
     steering.course = rules::course(steering, situation);
+    steering.insists = rules::insists(situation);
     progress::settle(steering, situation)
 }

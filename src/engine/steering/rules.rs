@@ -10,6 +10,8 @@ use crate::engine::state::{Leg, Progress, Steering, arrival_speed, must_brake};
 const STROLL: f32 = 0.6;
 /// The tangent of the sharpest turn to the right: 45 degrees.
 const MAX_BEARING: f32 = 1.0;
+/// A unit is opposed from this [`Surroundings::oncoming`](crate::engine::state::Surroundings::oncoming) on.
+const OPPOSED: f32 = 0.1;
 
 /// Head for the waypoint at the formation's pace, and brake to stop on the place.
 #[inline]
@@ -51,9 +53,16 @@ pub(super) fn give_way(velocity: Vec2, situation: &Situation) -> Vec2 {
     }
 }
 
-/// The direction in which it claims the right of way. One that stands, or is forming up, claims none.
+/// Push on in a queue, or against someone who comes head-on. Elsewhere it would only make a deep crowd seethe.
+#[inline]
+pub(super) fn insists(situation: &Situation) -> bool {
+    situation.follower.queueing | (situation.surroundings.oncoming > OPPOSED)
+}
+
+/// The direction in which it claims the right of way. One that stands, backs out or is forming up claims none.
 #[inline]
 pub(super) fn course(steering: &Steering, situation: &Situation) -> [i16; 2] {
-    let claims = !(steering.settled || situation.follower.waiting || situation.is_arriving());
+    let is_retreating = situation.surroundings.sidestep.is_retreating(situation.tick);
+    let claims = !(steering.settled || situation.follower.waiting || is_retreating || situation.is_arriving());
     Agent::pack_course(if claims { situation.direction } else { Vec2::ZERO })
 }

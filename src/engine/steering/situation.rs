@@ -1,10 +1,13 @@
 //! What the steering stage reads.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::engine::state::{Assignment, Body, Leg, Order, Orders, PathFollower, Surroundings, Unit, WorldMap};
+use crate::engine::state::{
+    Assignment, Body, Leg, Order, Orders, PathFollower, Stance, Steering, Surroundings, Unit, WorldMap,
+};
 
 /// Within this many metres of its place, a unit heads straight for it.
 const FINAL_APPROACH: f32 = 1.5;
@@ -13,7 +16,7 @@ pub(super) struct Inputs<'a> {
     pub tick: u32,
     pub map: &'a WorldMap,
     pub orders: &'a Orders,
-    pub settings: &'a [Unit],
+    pub settings: &'a [Arc<Unit>],
     pub assignments: &'a [Assignment],
     pub followers: &'a [PathFollower],
     pub bodies: &'a [Body],
@@ -89,6 +92,11 @@ impl Inputs<'_> {
 }
 
 impl Situation<'_> {
+    #[inline]
+    pub fn stance(&self, steering: &Steering) -> Stance {
+        Stance::of(self.assignment, self.follower, steering, self.surroundings, self.tick)
+    }
+
     #[inline]
     pub fn is_arriving(&self) -> bool {
         self.follower.leg == Leg::Direct && self.distance_left < FINAL_APPROACH
