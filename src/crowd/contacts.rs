@@ -10,15 +10,16 @@ use rayon::prelude::*;
 
 use super::agent::{are_enemies, longest_step};
 use super::layout::Layout;
-use super::lists::{Lists, SLOT_MASK};
+use super::lists::JOB_BLOCKS;
 use super::push::{Pair, Schedule, centre, move_to, separate};
 use super::records::{Disc, IDLE};
 use super::rows::BLOCK;
 use super::simd::{SimdLevel, set_bits};
-use super::solve::Solved;
+use super::solve::{Moves, Solved};
 use crate::map::Grid;
 
-const BAND_SLOTS: usize = 4096;
+const JOB_SLOTS: usize = JOB_BLOCKS * BLOCK;
+const BAND_SLOTS: usize = 4 * JOB_SLOTS;
 const MAX_ROUNDS: usize = 8;
 /// A band is done when no overlap is deeper than this.
 const TOLERANCE: f32 = 0.01;
@@ -58,32 +59,31 @@ struct Band {
 
 #[derive(Debug, Default)]
 pub(super) struct Contacts {
-    /// By slot, as the solver has moved them.
-    pub discs: Vec<Disc>,
+    pub moves: Moves,
     bands: Vec<Band>,
 }
 
 impl Contacts {
     #[inline]
     pub fn position(&self, slot: usize) -> Vec2 {
-        centre(&self.discs[slot])
+        centre(&self.moves.discs[slot])
     }
 
     pub fn bumped(&self) -> impl Iterator<Item = usize> {
         self.bands.iter().flat_map(|band| &band.bumped).map(|&slot| slot as usize)
     }
 
-    pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, lists: &Lists, solved: &[Solved], grids: &[&Grid]) {
-        self.bands.resize_with(self.discs.len().div_ceil(BAND_SLOTS), Band::default);
+    pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, solved: &[Solved], grids: &[&Grid]) {
+        self.bands.resize_with(self.moves.discs.len().div_ceil(BAND_SLOTS), Band::default);
         self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
             band.find_fences(index * BAND_SLOTS, layout, solved, grids);
-            band.find_pairs(index * BAND_SLOTS, &self.discs, layout, lists, solved);
+            band.find_pairs(index * BAND_SLOTS, &self.moves, layout);
         });
         for _ in 0..MAX_ROUNDS {
             for index in 0..self.bands.len() {
                 for pair in 0..self.bands[index].straddling.len() {
                     let pair = self.bands[index].straddling[pair];
-                    if separate(&mut self.discs, pair) > TOLERANCE {
+                    if separate(&mut self.moves.discs, pair) > TOLERANCE {
                         pair.discs.iter().for_each(|&slot| self.bands[slot as usize / BAND_SLOTS].unsettled = true);
                     }
                 }
@@ -110,7 +110,7 @@ impl Contacts {
     }
 
     fn each_band(&mut self, work: impl Fn(&mut Band, usize, &mut [Disc]) + Sync) {
-        let bands = self.bands.par_iter_mut().zip(self.discs.par_chunks_mut(BAND_SLOTS));
+        let bands = self.bands.par_iter_mut().zip(self.moves.discs.par_chunks_mut(BAND_SLOTS));
         bands.enumerate().for_each(|(index, (band, discs))| work(band, index * BAND_SLOTS, discs));
     }
 }
@@ -151,38 +151,34 @@ impl Band {
         }
     }
 
-    fn find_pairs(&mut self, first: usize, discs: &[Disc], layout: &Layout, lists: &Lists, solved: &[Solved]) {
+    fn find_pairs(&mut self, first: usize, Moves { discs, meetings }: &Moves, layout: &Layout) {
         self.pairs.clear();
         self.enemies.clear();
         self.straddling.clear();
         self.bumped.clear();
-        for block in blocks_of_band(first, solved) {
-            let ranks = lists.block(block);
-            solved[block].touching.each(|rank, lane| {
-                let slot = block * BLOCK + lane;
-                let other = (ranks[rank].0[lane] & SLOT_MASK) as usize;
-                let a @ [.., radius, _] = discs[slot];
-                let b @ [.., other_radius, other_mobility] = discs[other];
-                let distance_squared = centre(&a).distance_squared(centre(&b));
-                let width = radius + other_radius;
-                if distance_squared > (width + WATCHED_GAP).powi(2) {
-                    return;
-                }
-                let moved = moved_if_enemies(layout, [slot, other]);
-                if other_mobility == 0.0
-                    && moved.is_none()
-                    && layout.intents[other].is_passive()
-                    && distance_squared < (width - 0.002).powi(2)
-                {
-                    self.bumped.push(other as u32);
-                }
-                if other / BAND_SLOTS == first / BAND_SLOTS {
-                    let discs = [slot - first, other - first].map(|index| index as u32);
-                    if moved.is_some() { self.enemies.push(Pair { discs, moved }) } else { self.pairs.push(discs) }
-                } else {
-                    self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
-                }
-            });
+        for pair in meetings.iter().skip(first / JOB_SLOTS).take(BAND_SLOTS / JOB_SLOTS).flatten() {
+            let [slot, other] = pair.map(|slot| slot as usize);
+            let a @ [.., radius, _] = discs[slot];
+            let b @ [.., other_radius, other_mobility] = discs[other];
+            let distance_squared = centre(&a).distance_squared(centre(&b));
+            let width = radius + other_radius;
+            if distance_squared > (width + WATCHED_GAP).powi(2) {
+                continue;
+            }
+            let moved = moved_if_enemies(layout, [slot, other]);
+            if other_mobility == 0.0
+                && moved.is_none()
+                && layout.intents[other].is_passive()
+                && distance_squared < (width - 0.002).powi(2)
+            {
+                self.bumped.push(other as u32);
+            }
+            if other / BAND_SLOTS == first / BAND_SLOTS {
+                let discs = [slot - first, other - first].map(|index| index as u32);
+                if moved.is_some() { self.enemies.push(Pair { discs, moved }) } else { self.pairs.push(discs) }
+            } else {
+                self.straddling.push(Pair { discs: [slot as u32, other as u32], moved });
+            }
         }
         self.schedule.plan(&self.pairs, BAND_SLOTS);
         self.unsettled = !(self.pairs.is_empty() && self.enemies.is_empty());

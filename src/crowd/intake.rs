@@ -68,6 +68,7 @@ impl Band<'_> {
         std::hint::black_box(picked.iter().fold(0, |all, &[_, index]| all ^ word(index as usize)));
     }
 
+    /// Of a run of agents that are alike, only the first is read whole.
     #[inline(never)]
     fn put_waking(&mut self, source: &(impl Source + ?Sized), picked: &[[u32; 2]], is_filled: &mut [bool]) -> Extremes {
         let mut extremes = Extremes::default();
@@ -76,25 +77,31 @@ impl Band<'_> {
         let intents = &mut self.intents[..is_filled.len()];
         let positions = &mut self.positions[..is_filled.len()];
         let motion_of = source.motions();
+        let mut greatest_speed = 0.0;
         let mut last_likeness = None;
         let mut body = Body::of(&Agent::NOBODY, false);
         let mut intent = Intent::of(&Agent::NOBODY, false);
         for &[agent, index] in picked {
             let (motion, likeness) = motion_of(agent as usize);
-            if last_likeness.as_ref() != Some(&likeness) {
-                let agent = source.agent(agent as usize);
-                last_likeness = Some(likeness);
-                body = Body::of(&agent, false);
-                intent = Intent::of(&agent, false);
-                extremes.add(&agent);
+            if likeness.is_none() || likeness != last_likeness {
+                (body, intent) = read_whole(source, agent as usize, &mut extremes);
+                last_likeness = likeness;
             }
             let index = index as usize;
             is_filled[index] = true;
             bodies[index] = body.with(&motion);
             intents[index] = intent.with(&motion);
             positions[index] = motion.position;
-            extremes.greatest_speed = math::greater(extremes.greatest_speed, motion.max_speed);
+            greatest_speed = math::greater(greatest_speed, motion.max_speed);
         }
-        extremes
+        Extremes { greatest_speed, ..extremes }
     }
+}
+
+/// Out of line, so that the loop keeps its registers.
+#[inline(never)]
+fn read_whole(source: &(impl Source + ?Sized), index: usize, extremes: &mut Extremes) -> (Body, Intent) {
+    let agent = source.agent(index);
+    extremes.add(&agent);
+    (Body::of(&agent, false), Intent::of(&agent, false))
 }

@@ -74,11 +74,8 @@ impl Layout {
         let ranks = self.ranks();
         let basis = Arc::make_mut(&mut self.basis);
         let records = (&self.bodies, &self.intents, &self.rows.entries).into_par_iter().with_min_len(JOB_ITEMS);
-        let ranges = records.map(
-            |(body, intent, entry)| {
-                if entry.holds_agent() { basis::range(body, intent, life) } else { 0.0 }
-            },
-        );
+        let range_of = |body, intent, holds_agent| if holds_agent { basis::range(body, intent, life) } else { 0.0 };
+        let ranges = records.map(|(body, intent, entry)| range_of(body, intent, entry.holds_agent()));
         rayon::join(|| basis.positions.clone_from(&self.positions), || ranges.collect_into_vec(&mut basis.ranges));
         basis.ranks = ranks;
         basis.life = life;
@@ -174,8 +171,9 @@ impl Layout {
     }
 
     fn any_is_unstoppable(&self) -> bool {
+        let is_one = |body: &Body| is_unstoppable(body.mobility(), body.velocity());
         self.extremes.least_mobility < NEGLIGIBLE_SHARE
-            && self.bodies.iter().any(|body| is_unstoppable(body.mobility(), body.velocity()))
+            && self.bodies.par_chunks(JOB_ITEMS).any(|bodies| bodies.iter().any(is_one))
     }
 
     pub fn holds_agent(&self, slot: usize) -> bool {

@@ -15,7 +15,7 @@ pub(super) const LARGE_RANKS: usize = 2;
 /// The most ranks that a list has.
 pub(super) const RANKS: usize = MAX_NEIGHBORS as usize + LARGE_RANKS;
 /// Blocks in one job for the thread pool.
-pub(super) const JOB_BLOCKS: usize = 32;
+pub(super) const JOB_BLOCKS: usize = 64;
 
 /// A key for each lane of a block.
 #[derive(Debug, Clone, Copy)]

@@ -84,9 +84,6 @@ pub struct Crowd {
     lists: Lists,
     solved: Vec<Solved>,
     contacts: Contacts,
-    /// Each agent's new position, and what it sensed if this was a step for that, in the order of the agents.
-    moved: Vec<Vec2>,
-    sensed: Vec<senses::Sensed>,
 }
 
 impl Crowd {
@@ -143,28 +140,22 @@ impl Crowd {
         }
         large_agents::introduce(&self.layout, &mut self.lists);
         self.solve(grids, has_lists);
-        self.contacts.advance(self.simd, &self.layout, &self.lists, &self.solved, grids);
-        // In a loop this tight the cache misses overlap, which they would not inside the callers' longer ones.
-        let slots = || self.layout.slot_of_agent.par_iter().with_min_len(4096).map(|&slot| slot as usize);
-        slots().map(|slot| self.contacts.position(slot)).collect_into_vec(&mut self.moved);
-        self.sensed.clear();
-        if senses::are_due(self.steps) {
-            slots().map(|slot| self.solved[slot / BLOCK].sensed[slot % BLOCK]).collect_into_vec(&mut self.sensed);
-        }
+        self.contacts.advance(self.simd, &self.layout, &self.solved, grids);
         self.steps = self.steps.wrapping_add(1);
     }
 
     /// The new position and velocity of the agent at `index`, which was at `from`.
     #[inline]
     pub(crate) fn moved(&self, index: usize, from: Vec2) -> (Vec2, Vec2) {
-        let position = self.moved[index];
+        let position = self.contacts.position(self.layout.slot_of_agent[index] as usize);
         (position, (position - from) * (1.0 / STEP_SECONDS))
     }
 
-    /// What the agent at `index` sensed in the last step. Only every third step senses.
+    /// What the agent at `index` sensed in the last step, if that was one of those that [sense](SENSING_STEPS).
     #[inline]
-    pub(crate) fn surroundings(&self, index: usize) -> Option<Surroundings> {
-        self.sensed.get(index).copied().map(senses::read)
+    pub(crate) fn surroundings(&self, index: usize) -> Surroundings {
+        let slot = self.layout.slot_of_agent[index] as usize;
+        senses::read(self.solved[slot / BLOCK].sensed[slot % BLOCK])
     }
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
@@ -193,7 +184,7 @@ impl Crowd {
     fn solve(&mut self, grids: &[&Grid], has_lists: bool) {
         let step =
             solve::Step { simd: self.simd, layout: &self.layout, ranks: self.lists.ranks, grids, number: self.steps };
-        step.solve(&mut self.lists, &mut self.solved, &mut self.contacts.discs, |job, keys| {
+        step.solve(&mut self.lists, &mut self.solved, &mut self.contacts.moves, |job, keys| {
             if !has_lists {
                 neighbors::search_job(step.simd, step.layout, job, step.ranks, keys);
             }

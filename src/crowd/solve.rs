@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::agent::WALL_HORIZON_SECONDS;
 use super::layout::Layout;
 use super::linear_program::Plane;
-use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks};
+use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks, SLOT_MASK};
 use super::neighborhood::{Neighborhood, Touching};
 use super::programs::Programs;
 use super::records::Disc;
@@ -29,7 +29,6 @@ pub(super) struct Solved {
     velocity_y: [f32; BLOCK],
     /// A bit for each lane that may come to touch a wall in this step.
     pub near_wall: u16,
-    pub touching: Touching,
     /// For the contacts, which then need not read the intents again.
     pub max_speeds: [f32; BLOCK],
     pub sensed: [Sensed; BLOCK],
@@ -40,6 +39,15 @@ impl Solved {
     pub fn velocity(&self, lane: usize) -> Vec2 {
         Vec2::new(self.velocity_x[lane], self.velocity_y[lane])
     }
+}
+
+/// Where the solver has moved everyone, for the contacts to correct.
+#[derive(Debug, Default)]
+pub(super) struct Moves {
+    /// By slot.
+    pub discs: Vec<Disc>,
+    /// For each job, the pairs of slots that may have come to touch. The first of a pair is the job's own.
+    pub meetings: Vec<Vec<[u32; 2]>>,
 }
 
 /// What the solver reads.
@@ -57,32 +65,46 @@ impl Step<'_> {
         &self,
         lists: &mut Lists,
         solved: &mut Vec<Solved>,
-        discs: &mut Vec<Disc>,
+        Moves { discs, meetings }: &mut Moves,
         prepare: impl Fn(usize, &mut [Keys]) + Sync,
     ) {
         buffers::resize(discs, self.layout.bodies.len(), Disc::default());
         buffers::resize(solved, discs.len() / BLOCK, Solved::default());
-        let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs.par_chunks_mut(JOB_BLOCKS * BLOCK));
-        jobs.into_par_iter().enumerate().for_each(|(job, (keys, solved, discs))| {
+        meetings.resize_with(solved.len().div_ceil(JOB_BLOCKS), Vec::new);
+        let discs = discs.par_chunks_mut(JOB_BLOCKS * BLOCK);
+        let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs, meetings);
+        jobs.into_par_iter().enumerate().for_each(|(job, (keys, solved, discs, meetings))| {
             prepare(job, keys);
-            self.solve_job(job, keys, solved, discs);
+            let start = job * JOB_BLOCKS * BLOCK;
+            solved.iter_mut().for_each(|block| block.near_wall = 0);
+            let touching = dispatch!(self.simd.level, simd => self.solve_groups(simd, start, keys, solved, discs));
+            self.list_meetings(start, keys, &touching, meetings);
         });
     }
 
-    fn solve_job(&self, job: usize, keys: &[Keys], solved: &mut [Solved], discs: &mut [Disc]) {
-        for block in solved.iter_mut() {
-            block.touching = Touching::default();
-            block.near_wall = 0;
+    /// Done here, the lists are still in the cache.
+    fn list_meetings(&self, start: usize, keys: &[Keys], touching: &[Touching], meetings: &mut Vec<[u32; 2]>) {
+        meetings.clear();
+        let blocks = keys.chunks(self.ranks.all).zip(touching);
+        for (first_slot, (ranks, touching)) in (start as u32..).step_by(BLOCK).zip(blocks) {
+            touching.each(|rank, lane| meetings.push([first_slot + lane as u32, ranks[rank].0[lane] & SLOT_MASK]));
         }
-        dispatch!(self.simd.level, simd => self.solve_groups(simd, job * JOB_BLOCKS * BLOCK, keys, solved, discs));
     }
 
     /// The slices begin at slot `start`.
     #[inline(always)]
-    fn solve_groups<S: Simd>(&self, simd: S, start: usize, keys: &[Keys], solved: &mut [Solved], discs: &mut [Disc]) {
+    fn solve_groups<S: Simd>(
+        &self,
+        simd: S,
+        start: usize,
+        keys: &[Keys],
+        solved: &mut [Solved],
+        discs: &mut [Disc],
+    ) -> Vec<Touching> {
         let lanes = S::f32s::LEN;
         let end = start + discs.len();
         let mut neighborhood = Neighborhood::empty(simd);
+        let mut touching = vec![Touching::default(); solved.len()];
         let mut programs = Programs::new();
         let mut group = Vec::with_capacity(GROUP_VECTORS);
         for first_slot in (start..end).step_by(GROUP_VECTORS * lanes) {
@@ -95,6 +117,7 @@ impl Step<'_> {
                 let me = group.push_mut(Walkers::new(simd, self.layout, slot, self.number));
                 let lists = &keys[block * self.ranks.all..][..self.ranks.all];
                 neighborhood.load(me, self.layout, lists, self.ranks.ordinary);
+                neighborhood.sift(me, &mut touching[block]);
                 self.add_program(me, &mut neighborhood, free, &mut solved[block], &mut programs);
             }
             programs.solve(simd);
@@ -107,6 +130,7 @@ impl Step<'_> {
                 store_by_lane::<S>(me.moved(velocity), &mut discs[me.first_slot - start..]);
             }
         }
+        touching
     }
 
     /// How far the agents in some slots are from any wall. In a loop of their own the cache misses overlap.
@@ -135,7 +159,6 @@ impl Step<'_> {
         let first_lane = me.first_slot % BLOCK;
         let near_wall = self.lanes_near_a_wall(me, free);
         solved.near_wall |= near_wall << first_lane;
-        neighborhood.sift(me, &mut solved.touching);
         if senses::are_due(self.number) {
             neighborhood.sense(&me.bodies, &mut solved.sensed[first_lane..][..S::f32s::LEN]);
         }

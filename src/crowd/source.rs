@@ -31,12 +31,12 @@ pub(crate) trait Source: Sync {
 
     fn agent(&self, index: usize) -> Agent;
 
-    fn motions(&self) -> impl Fn(usize) -> (Motion, Self::Likeness);
+    /// An agent whose likeness is not known is read whole.
+    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<Self::Likeness>);
 }
 
 impl Source for [Agent] {
-    /// Each counts as unlike any other.
-    type Likeness = usize;
+    type Likeness = ();
 
     fn count(&self) -> usize {
         self.len()
@@ -55,10 +55,10 @@ impl Source for [Agent] {
         self[index]
     }
 
-    fn motions(&self) -> impl Fn(usize) -> (Motion, usize) {
+    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<()>) {
         |index| {
             let Agent { position, velocity, preferred, max_speed, insistence, course, .. } = self[index];
-            (Motion { position, velocity, preferred, max_speed, insistence, course }, index)
+            (Motion { position, velocity, preferred, max_speed, insistence, course }, None)
         }
     }
 }

@@ -174,7 +174,7 @@ impl Engine {
         });
         for &id in ids {
             if let Some(row) = units.roster.row(id) {
-                units.set_settings(row, units.settings[row].with_all(settings));
+                units.settings.set(row, units.settings[row].with_all(settings));
                 units.sleep.wake(row, id);
                 map.prepare(&units.settings[row]);
                 if changes_places {

@@ -33,8 +33,8 @@ pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sy
     each_stretch(count, |stretch| find_in(stretch, test)).into_iter().flatten().collect()
 }
 
-/// It has its own copy of the test, so what that has captured can stay in registers.
-fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T> {
+/// One stretch of that. It has its own copy of the test, so what that has captured can stay in registers.
+pub(super) fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T> {
     let mut found = Vec::new();
     for index in stretch {
         if let Some(item) = test(index) {

@@ -137,13 +137,14 @@ fn enter(state: &mut State, ids: Vec<UnitId>, records: impl Iterator<Item = Unit
     }
     let order = &mut state.orders[order];
     order.area = CellRect::covering(math::bounds(state.units.bodies[first_row..].iter().map(Body::position)));
-    order.greatest_radius = state.units.settings[first_row..].iter().map(|unit| unit.radius).fold(0.0, f32::max);
+    order.greatest_radius =
+        (first_row..state.units.roster.len()).map(|row| state.units.settings[row].radius).fold(0.0, f32::max);
     order.spaced_radius = order.greatest_radius;
     if order.task.plan().is_some() {
         order.rework = Rework::None;
         order.progress = Progress::AtRest;
         // Nobody sent them, so their standing there is no news.
-        state.units.assignments[first_row..].iter_mut().for_each(|assignment| assignment.told = Told::Arrived);
+        (first_row..state.units.roster.len()).for_each(|row| state.units.assignments[row].told = Told::Arrived);
     }
 }
 
@@ -184,7 +185,9 @@ fn free_square(state: &mut State, count: usize, at: Vec2, largest: &Unit) -> Vec
 /// The formation that holds most of a group's units.
 fn formation_of_group(state: &State, group: GroupIndex) -> Option<OrderId> {
     let mut heads = BTreeMap::<OrderId, u32>::new();
-    for (_, assignment) in state.units.groups.iter().zip(&state.units.assignments).filter(|(own, _)| **own == group) {
+    for (_, assignment) in
+        state.units.groups.iter().zip(state.units.assignments.iter()).filter(|(own, _)| **own == group)
+    {
         *heads.entry(assignment.order).or_default() += 1;
     }
     let formations = heads.into_iter().filter(|&(order, _)| state.orders[order].task.plan().is_some());

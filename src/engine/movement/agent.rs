@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::crowd::{Agent, Motion, Source};
-use crate::engine::state::{Stance, State, Unit, UnitView};
+use crate::engine::state::{Stance, State, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
 /// [insists](crate::engine::state::Steering::insists).
@@ -28,17 +28,10 @@ pub(super) fn may_yield(state: &State, row: usize) -> bool {
 }
 
 /// All that a unit's agent depends on, apart from its id and its [`Motion`].
-pub(super) struct Likeness<'a> {
-    settings: &'a Unit,
-    stance_key: Option<NonZeroU32>,
-}
-
-impl PartialEq for Likeness<'_> {
-    /// Equal settings are nearly always one copy, and where they are not, only time is lost.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.settings, other.settings) && self.stance_key.is_some() && self.stance_key == other.stance_key
-    }
+#[derive(PartialEq)]
+pub(super) struct Likeness {
+    settings_entry: u32,
+    stance_key: NonZeroU32,
 }
 
 /// The units in some rows, as agents.
@@ -47,8 +40,8 @@ pub(super) struct Waking<'a> {
     pub rows: &'a [u32],
 }
 
-impl<'a> Source for Waking<'a> {
-    type Likeness = Likeness<'a>;
+impl Source for Waking<'_> {
+    type Likeness = Likeness;
 
     fn count(&self) -> usize {
         self.rows.len()
@@ -63,17 +56,17 @@ impl<'a> Source for Waking<'a> {
     #[inline]
     fn discs(&self, indices: Range<usize>) -> impl Iterator<Item = (Vec2, f32)> {
         let bodies = &self.state.units.bodies[..];
-        let settings = &self.state.units.settings[..bodies.len()];
+        let settings = &self.state.units.settings;
         self.rows[indices].iter().map(|&row| (bodies[row as usize].position, settings[row as usize].radius))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn agent(&self, index: usize) -> Agent {
         agent_of(self.state, self.state.units.view(self.rows[index] as usize))
     }
 
     #[inline(always)]
-    fn motions(&self) -> impl Fn(usize) -> (Motion, Likeness<'a>) {
+    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<Likeness>) {
         let Self { state, rows } = *self;
         let view = state.units.views();
         #[inline(always)]
@@ -81,7 +74,8 @@ impl<'a> Source for Waking<'a> {
             let unit = view(rows[index] as usize);
             let stance_key = unit.steering.stance_key;
             debug_assert!(stance_key.is_none_or(|key| key == stance_of(state, unit).key()));
-            (motion_of(state, unit), Likeness { settings: unit.settings, stance_key })
+            let settings_entry = state.units.settings.entry(unit.row);
+            (motion_of(state, unit), stance_key.map(|stance_key| Likeness { settings_entry, stance_key }))
         }
     }
 }
@@ -103,7 +97,7 @@ fn stance_of(state: &State, unit: UnitView) -> Stance {
     Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let settings = unit.settings;
     let motion = motion_of(state, unit);

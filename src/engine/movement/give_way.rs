@@ -74,7 +74,7 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
         let first = job * JOB_UNITS;
         let mut looking = Vec::new();
         for (agent, row) in step.agents_in(first..first + surroundings.len()) {
-            let Some(sensed) = step.crowd.surroundings(agent) else { continue };
+            let sensed = step.crowd.surroundings(agent);
             let Surroundings { oncoming, sidestep, .. } = &mut surroundings[row - first];
             let nearness = (1.0 - sensed.oncoming_distance / ONCOMING_DISTANCE).max(0.0);
             let eased = *oncoming + (nearness - *oncoming) * ONCOMING_RESPONSE;

@@ -62,13 +62,12 @@ impl Step {
     /// Moves and turns the walkers among the bodies from row `first` on. Returns the agent and row of each vehicle.
     fn walk(&self, state: &State, first: usize, bodies: &mut [Body]) -> Vec<(usize, usize)> {
         let units = &state.units;
-        let settings = &units.settings[first..][..bodies.len()];
         let steering = &units.steering[first..][..bodies.len()];
         let mut vehicles = Vec::new();
         let mut turns = Turns::new();
         for (agent, row) in self.agents_in(first..first + bodies.len()) {
             let body = &mut bodies[row - first];
-            let settings = &*settings[row - first];
+            let settings = &units.settings[row];
             let steering = &steering[row - first];
             let is_escaping = || units.followers[row].leg == Leg::Escape;
             if settings.is_vehicle() && !is_escaping() {

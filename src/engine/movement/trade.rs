@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Step;
 use crate::engine::jobs;
-use crate::engine::state::{Leg, State, Traveller, UnitId, UnitView};
+use crate::engine::state::{Leg, Order, State, Traveller, UnitId, UnitView};
 use crate::engine::time::is_due;
 use crate::map::Footprint;
 
@@ -28,6 +28,9 @@ const ALIKE: f32 = 0.5;
 
 /// Pairs of mates that should swap places. No unit is in two.
 pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
+    if !state.orders.iter().any(|(_, order)| allows_trades(order)) {
+        return Vec::new();
+    }
     let view = state.units.views();
     let rows = &step.rows[..];
     let tick = state.tick;
@@ -46,9 +49,13 @@ pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
 }
 
 #[inline]
+fn allows_trades(order: &Order) -> bool {
+    order.policy.mates && order.policy.claims_places && order.members.len() > 1 && order.refinements.is_empty()
+}
+
+#[inline]
 fn wants_to_trade(state: &State, unit: UnitView) -> bool {
-    let order = &state.orders[unit.assignment.order];
-    if !order.policy.mates || !order.policy.claims_places || order.members.len() < 2 || !order.refinements.is_empty() {
+    if !allows_trades(&state.orders[unit.assignment.order]) {
         return false;
     }
     let distance_squared = unit.body.position.distance_squared(unit.assignment.place.spot);

@@ -1,15 +1,13 @@
 //! What the orders stage reads and writes.
 
-use std::sync::Arc;
-
 use crate::engine::state::{
-    Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, Roster, Seed, Sleep, State,
-    Steering, Traffic, Unit, UnitId, WorldMap,
+    Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, Roster, Seed, SettingsColumn,
+    Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
 };
 
 pub(crate) struct OrdersStage<'a> {
     pub orders: &'a mut Orders,
-    pub assignments: &'a mut [Assignment],
+    pub assignments: &'a mut Watched<Assignment>,
     pub map: &'a mut WorldMap,
     pub sleep: &'a mut Sleep,
     pub events: &'a mut Vec<Event>,
@@ -17,7 +15,7 @@ pub(crate) struct OrdersStage<'a> {
     pub seed: Seed,
     pub roster: &'a Roster,
     pub groups: &'a [GroupIndex],
-    pub settings: &'a [Arc<Unit>],
+    pub settings: &'a SettingsColumn,
     pub bodies: &'a [Body],
     // What the later stages found in the last tick.
     pub followers: &'a [PathFollower],

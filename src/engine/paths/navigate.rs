@@ -9,7 +9,7 @@ use super::lane_keeping::LaneKeeper;
 use super::roads::LANE_TICKS;
 use super::routes::{self, REUSE_METRES};
 use super::stage::{MAX_CUTS, PathsStage, Seen};
-use crate::engine::jobs::JOB_UNITS;
+use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::map::{Footprint, MapView};
@@ -57,14 +57,28 @@ enum Request {
 }
 
 pub(super) fn navigate(stage: &mut PathsStage) {
-    let PathsStage { followers, routes, traffic, seen } = stage;
-    let jobs = (followers.par_chunks_mut(JOB_UNITS), routes.par_chunks_mut(JOB_UNITS)).into_par_iter().enumerate();
-    let requests = jobs.flat_map_iter(|(job, (followers, routes))| {
+    let PathsStage { followers, assignment_due_ticks, routes, traffic, seen } = stage;
+    // After an edit to the map, no waypoint lasts.
+    let now = if seen.map.edits.is_empty() { seen.tick } else { u32::MAX };
+    let jobs = (
+        followers.stretches(JOB_UNITS),
+        assignment_due_ticks.par_chunks_mut(JOB_UNITS),
+        routes.par_chunks_mut(JOB_UNITS),
+    );
+    let jobs = jobs.into_par_iter().enumerate();
+    let requests = jobs.flat_map_iter(|(job, ((followers, due_ticks), assignment_due_ticks, routes))| {
         let first = job * JOB_UNITS;
+        let asleep = seen.sleep.of_rows(first..first + followers.len());
+        let is_due = |index: usize| due_ticks[index].min(assignment_due_ticks[index]) <= now && !asleep[index];
         let mut requests = Vec::new();
-        for index in find_stale(seen, first, followers) {
-            let request = update(seen, traffic, first + index, &mut followers[index], &mut routes[index]);
-            requests.extend(request.map(|request| (first + index, request)));
+        for index in jobs::find_in(0..followers.len(), |index| is_due(index).then_some(index)) {
+            let row = first + index;
+            let follower = &mut followers[index];
+            requests.extend(update(seen, traffic, row, follower, &mut routes[index]).map(|request| (row, request)));
+            // The members of an order that is still being shaped look again in every tick.
+            let has_heard = follower.serial == seen.orders[seen.assignments[row].order].serial;
+            assignment_due_ticks[index] = if has_heard { u32::MAX } else { 0 };
+            due_ticks[index] = follower.due_tick;
         }
         requests
     });
@@ -88,27 +102,6 @@ pub(super) fn navigate(stage: &mut PathsStage) {
         navigator.count_turn(follower, lane_aim);
         follower.due_tick = stage.seen.tick + navigator.lifetime(follower);
     }
-}
-
-/// Which of the followers from row `first` on may need an [`update`]. In most ticks, most do not.
-fn find_stale(seen: &Seen, first: usize, followers: &[PathFollower]) -> Vec<usize> {
-    let assignments = &seen.assignments[first..first + followers.len()];
-    let asleep = seen.sleep.of_rows(first..first + followers.len());
-    // After an edit to the map, no waypoint lasts.
-    let now = if seen.map.edits.is_empty() { seen.tick } else { u32::MAX };
-    let mut order_of = seen.orders.lookup();
-    let mut stale = Vec::new();
-    for (index, follower) in followers.iter().enumerate() {
-        let assignment = &assignments[index];
-        if !asleep[index]
-            && (follower.due_tick <= now
-                || follower.serial != order_of(assignment.order).serial
-                || follower.goal != assignment.place.spot)
-        {
-            stale.push(index);
-        }
-    }
-    stale
 }
 
 fn update(

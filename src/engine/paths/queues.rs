@@ -26,7 +26,8 @@ struct Entry {
 }
 
 pub(super) fn form(stage: &mut PathsStage) {
-    stage.followers.par_chunks_mut(JOB_UNITS).for_each(|followers| {
+    // Waypoints do not depend on these two flags.
+    stage.followers.stretches(JOB_UNITS).for_each(|(followers, _)| {
         for follower in followers.iter_mut().filter(|follower| follower.queueing) {
             follower.queueing = false;
             follower.waiting = false;

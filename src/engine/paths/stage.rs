@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::engine::state::{
-    Assignment, Body, MarchId, Orders, PathFollower, Roster, Sleep, State, Steering, Traffic, Unit, UnitId, WorldMap,
+    Assignment, Body, MarchId, Orders, PathFollower, Roster, SettingsColumn, Sleep, State, Steering, Traffic, UnitId,
+    Watched, WorldMap,
 };
 use crate::path::Route;
 
@@ -13,7 +14,9 @@ pub(super) const NODES_PER_TICK: usize = 48_000;
 pub(super) const MAX_CUTS: u8 = 2;
 
 pub(crate) struct PathsStage<'a> {
-    pub followers: &'a mut [PathFollower],
+    pub followers: &'a mut Watched<PathFollower>,
+    /// Those of the [`Watched`] assignments.
+    pub assignment_due_ticks: &'a mut [u32],
     pub routes: &'a mut [Option<Arc<Route>>],
     pub traffic: &'a mut Traffic,
     pub seen: Seen<'a>,
@@ -27,7 +30,7 @@ pub(crate) struct Seen<'a> {
     pub orders: &'a Orders,
     pub roster: &'a Roster,
     pub sleep: &'a Sleep,
-    pub settings: &'a [Arc<Unit>],
+    pub settings: &'a SettingsColumn,
     pub assignments: &'a [Assignment],
     pub bodies: &'a [Body],
     pub steering: &'a [Steering],
@@ -36,6 +39,7 @@ pub(crate) struct Seen<'a> {
 
 impl<'a> PathsStage<'a> {
     pub fn new(state: &'a mut State) -> Self {
+        let (assignments, assignment_due_ticks) = state.units.assignments.watch();
         let seen = Seen {
             tick: state.tick,
             map: &state.map,
@@ -43,13 +47,14 @@ impl<'a> PathsStage<'a> {
             roster: &state.units.roster,
             sleep: &state.units.sleep,
             settings: &state.units.settings,
-            assignments: &state.units.assignments,
+            assignments,
             bodies: &state.units.bodies,
             steering: &state.units.steering,
             trades: &state.trades,
         };
         Self {
             followers: &mut state.units.followers,
+            assignment_due_ticks,
             routes: &mut state.units.routes,
             traffic: &mut state.traffic,
             seen,

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 /// Where a unit is, in metres or the units of the map's [`Frame`](crate::sim::Frame). Ticks write it without triggering change detection.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+// So that no body lies across two cache lines.
+#[repr(align(32))]
 pub struct Body {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,

@@ -34,13 +34,6 @@ impl From<&Unit> for Traveller {
     }
 }
 
-impl From<&Arc<Unit>> for Traveller {
-    #[inline]
-    fn from(unit: &Arc<Unit>) -> Self {
-        Self::from(&**unit)
-    }
-}
-
 impl Traveller {
     /// Travellers for which this is equal can use the same ways.
     pub fn kind(self) -> (Footprint, LayerKey) {

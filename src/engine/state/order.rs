@@ -206,20 +206,6 @@ impl Orders {
     }
 }
 
-impl Orders {
-    /// Indexing for a loop over units. Neighbouring rows mostly share an order, and then its fields can be read
-    /// before the row's own number has arrived from memory.
-    #[inline(always)]
-    pub fn lookup<'a>(&'a self) -> impl FnMut(OrderId) -> &'a Order {
-        let mut last: Option<(OrderId, &Order)> = None;
-        #[inline(always)]
-        move |id| match last {
-            Some((known, order)) if known == id => order,
-            _ => last.insert((id, &self[id])).1,
-        }
-    }
-}
-
 impl Index<OrderId> for Orders {
     type Output = Order;
 

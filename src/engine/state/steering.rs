@@ -59,7 +59,7 @@ pub(crate) struct Steering {
     pub stance_key: Option<NonZeroU32>,
 }
 
-/// How often in a row others have driven a unit from its place in a passage, and when they last did.
+/// How often in a row a unit has had to back out of its place, and when it last did.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Evictions {
     pub count: u8,
@@ -68,7 +68,9 @@ pub(crate) struct Evictions {
 
 impl Evictions {
     /// At so many it gives up. Two whose places are past each other would drive each other out for ever.
-    pub const MOST: u8 = 3;
+    pub const MOST: u8 = 6;
+    /// One from a passage counts as so many. In the open, those who were pushed about mostly sort themselves out.
+    pub const IN_PASSAGE: u8 = 2;
 }
 
 impl Default for Steering {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::SharedSettings;
-use super::{Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, Sleep, Steering, Surroundings, Unit, UnitId};
+use super::{
+    Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, SettingsColumn, Sleep, Steering, Surroundings, Unit,
+    UnitId, Watched,
+};
 use crate::path::Route;
 
 /// All that a unit has before it gets an order, and all that it keeps while it is out of the game.
@@ -22,9 +24,9 @@ pub(crate) struct UnitRecord {
 pub(crate) struct UnitStore {
     pub roster: Roster,
     pub groups: Vec<GroupIndex>,
-    pub settings: Vec<Arc<Unit>>,
-    pub assignments: Vec<Assignment>,
-    pub followers: Vec<PathFollower>,
+    pub settings: SettingsColumn,
+    pub assignments: Watched<Assignment>,
+    pub followers: Watched<PathFollower>,
     pub routes: Vec<Option<Arc<Route>>>,
     pub steering: Vec<Steering>,
     pub bodies: Vec<Body>,
@@ -32,8 +34,6 @@ pub(crate) struct UnitStore {
     pub sleep: Sleep,
     /// The units that are out of the game for now. They have no row.
     pub suspended: BTreeMap<UnitId, UnitRecord>,
-    #[serde(skip)]
-    shared: SharedSettings,
 }
 
 /// Does the same to every column.
@@ -53,7 +53,7 @@ impl UnitStore {
     pub fn push(&mut self, id: UnitId, record: UnitRecord, order: OrderId) {
         self.roster.push(id);
         self.groups.push(record.group);
-        self.settings.push(self.shared.share(record.settings));
+        self.settings.push(record.settings);
         self.assignments.push(Assignment::standing(order, record.body.position));
         self.followers.push(PathFollower::default());
         self.routes.push(None);
@@ -61,15 +61,6 @@ impl UnitStore {
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
         self.sleep.asleep.push(false);
-    }
-
-    pub fn set_settings(&mut self, row: usize, settings: Unit) {
-        self.settings[row] = self.shared.share(settings);
-    }
-
-    /// Units that have just been read each have settings of their own.
-    pub(super) fn share_settings(&mut self) {
-        self.settings.iter_mut().for_each(|settings| *settings = self.shared.share(**settings));
     }
 
     /// Makes room for exactly so many more, since doubling a million rows wastes much memory.
@@ -93,14 +84,15 @@ impl UnitStore {
         let ((), swaps) = rayon::join(|| self.roster.reorder(old_rows), || swaps_for(old_rows));
         let swaps = &swaps[..];
         rayon::scope(|scope| {
-            each_column!(self, column => scope.spawn(move |_| permute(column, swaps)));
+            each_column!(self, column => scope.spawn(move |_| permute(column.as_mut_slice(), swaps)));
         });
+        self.settings.compact();
     }
 
     /// A unit that is in the game or suspended.
     pub fn record(&self, id: UnitId) -> Option<UnitRecord> {
         let of_row =
-            |row: usize| UnitRecord { group: self.groups[row], settings: *self.settings[row], body: self.bodies[row] };
+            |row: usize| UnitRecord { group: self.groups[row], settings: self.settings[row], body: self.bodies[row] };
         self.roster.row(id).map(of_row).or_else(|| self.suspended.get(&id).copied())
     }
 
@@ -114,7 +106,6 @@ impl UnitStore {
     pub fn views<'a>(&'a self) -> impl Fn(usize) -> UnitView<'a> + Copy {
         let ids = self.roster.by_row();
         let groups = &self.groups[..ids.len()];
-        let settings = &self.settings[..ids.len()];
         let bodies = &self.bodies[..ids.len()];
         let assignments = &self.assignments[..ids.len()];
         let followers = &self.followers[..ids.len()];
@@ -125,7 +116,7 @@ impl UnitStore {
             id: ids[row],
             row,
             group: groups[row],
-            settings: &settings[row],
+            settings: &self.settings[row],
             body: &bodies[row],
             assignment: &assignments[row],
             follower: &followers[row],

@@ -60,7 +60,6 @@ impl State {
 
     /// Completes a state that has just been read.
     pub fn append(&mut self, appendix: Appendix) {
-        self.units.share_settings();
         self.search_bases = appendix.search_bases;
         for (id, shaping) in appendix.shapings {
             self.orders[id].shaping = shaping;

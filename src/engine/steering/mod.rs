@@ -24,6 +24,7 @@ pub(super) fn run(state: &mut State) {
         tick: state.tick,
         map: &state.map,
         orders: &state.orders,
+        first_row: 0,
         settings: &units.settings,
         assignments: &units.assignments,
         followers: &units.followers,

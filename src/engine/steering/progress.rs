@@ -3,8 +3,10 @@
 use super::situation::Situation;
 use crate::crowd::STEP_SECONDS;
 use crate::engine::state::{EXACT_METRES, Evictions, Leg, Steering};
-use crate::engine::time::TICKS_PER_SECOND;
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
+/// Headway is judged once in this many ticks, which is about a stride.
+const TRACKING_TICKS: u16 = 3;
 /// A unit is held up when it makes less than this share of the progress that it prefers.
 const HELD_UP: f32 = 0.25;
 /// It is wholly impatient after so long.
@@ -35,13 +37,20 @@ const FACING: f32 = 0.9999;
 pub(super) fn track(steering: &mut Steering, situation: &Situation) {
     if steering.journey != situation.assignment.journey {
         let Steering { preferred, impatience, mut evictions, .. } = *steering;
-        evictions.count = evictions.count.min(Evictions::MOST - 1);
+        evictions.count = evictions.count.min(Evictions::MOST - Evictions::IN_PASSAGE);
         let journey = situation.assignment.journey;
         *steering = Steering { journey, settled: false, preferred, impatience, evictions, ..Steering::default() };
     }
+    if is_due(situation.tick, 1, TRACKING_TICKS.into()) {
+        judge_headway(steering, situation);
+    }
+}
+
+#[inline]
+fn judge_headway(steering: &mut Steering, situation: &Situation) {
     let left = situation.distance_left;
     let held_up = situation.body.velocity.dot(steering.preferred) < HELD_UP * steering.preferred.length_squared();
-    let change = STEP_SECONDS / PATIENCE_SECONDS;
+    let change = f32::from(TRACKING_TICKS) * STEP_SECONDS / PATIENCE_SECONDS;
     steering.impatience =
         (steering.impatience + if held_up && left > REACHED { change } else { -change }).clamp(0.0, 1.0);
 
@@ -55,7 +64,7 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
         steering.least_left = left;
         steering.stuck_ticks = 0;
     } else if left > EXACT_METRES {
-        steering.stuck_ticks = steering.stuck_ticks.saturating_add(1);
+        steering.stuck_ticks = steering.stuck_ticks.saturating_add(TRACKING_TICKS);
     }
     // An idle unit measures its way back from wherever it was pushed to.
     if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed } {
@@ -75,13 +84,14 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
     if distance_left > REACHED || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
-        let carried_off = distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
-        let shut_out = u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
-        if steering.settled && (carried_off || shut_out) && !sidestep.is_retreating(situation.tick) {
+        let is_carried_off = || distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
+        let is_shut_out = || u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
+        if steering.settled && (is_carried_off() || is_shut_out()) && !sidestep.is_retreating(situation.tick) {
             steering.settled = false;
             let is_in_a_row = situation.tick - steering.evictions.last_tick < EVICTION_TICKS;
-            let count =
-                if is_in_a_row { steering.evictions.count } else { 0 }.saturating_add(sidestep.backs_away.into());
+            let weight = if situation.has_place_in_passage() { Evictions::IN_PASSAGE } else { 1 };
+            let count = if is_in_a_row { steering.evictions.count } else { 0 };
+            let count = count.saturating_add(if sidestep.backs_away { weight } else { 0 });
             steering.evictions = Evictions { count, last_tick: situation.tick };
         }
         steering.calm_ticks = 0;

@@ -1,22 +1,25 @@
 //! What the steering stage reads.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::Vec2;
 
 use crate::engine::state::{
-    Assignment, Body, Leg, Order, Orders, PathFollower, Stance, Steering, Surroundings, Unit, WorldMap,
+    Assignment, Body, Leg, Order, Orders, PathFollower, SettingsColumn, Stance, Steering, Surroundings, Unit, WorldMap,
 };
 
 /// Within this many metres of its place, a unit heads straight for it.
 const FINAL_APPROACH: f32 = 1.5;
+/// Two units of one size need this many radii to pass each other.
+const PASSING_RADII: f32 = 4.0;
 
 pub(super) struct Inputs<'a> {
     pub tick: u32,
     pub map: &'a WorldMap,
     pub orders: &'a Orders,
-    pub settings: &'a [Arc<Unit>],
+    /// The other columns begin at this row of the settings.
+    pub first_row: usize,
+    pub settings: &'a SettingsColumn,
     pub assignments: &'a [Assignment],
     pub followers: &'a [PathFollower],
     pub bodies: &'a [Body],
@@ -26,6 +29,7 @@ pub(super) struct Inputs<'a> {
 /// One unit's row of the [`Inputs`].
 pub(super) struct Situation<'a> {
     pub tick: u32,
+    pub map: &'a WorldMap,
     pub order: &'a Order,
     pub settings: &'a Unit,
     pub assignment: &'a Assignment,
@@ -52,7 +56,7 @@ impl Inputs<'_> {
     #[inline]
     pub fn of_rows(&self, rows: Range<usize>) -> Self {
         Self {
-            settings: &self.settings[rows.clone()],
+            first_row: self.first_row + rows.start,
             assignments: &self.assignments[rows.clone()],
             followers: &self.followers[rows.clone()],
             bodies: &self.bodies[rows.clone()],
@@ -76,15 +80,17 @@ impl Inputs<'_> {
     pub fn situation(&self, row: usize, Bearing { direction, distance_left }: Bearing) -> Situation<'_> {
         let assignment = &self.assignments[row];
         let body = &self.bodies[row];
+        let settings = &self.settings[self.first_row + row];
         Situation {
             tick: self.tick,
+            map: self.map,
             order: &self.orders[assignment.order],
-            settings: &self.settings[row],
+            settings,
             assignment,
             follower: &self.followers[row],
             body,
             surroundings: &self.surroundings[row],
-            top_speed: self.map.top_speed(&self.settings[row], body.position),
+            top_speed: self.map.top_speed(settings, body.position),
             direction,
             distance_left,
         }
@@ -95,6 +101,13 @@ impl Situation<'_> {
     #[inline]
     pub fn stance(&self, steering: &Steering) -> Stance {
         Stance::of(self.assignment, self.follower, steering, self.surroundings, self.tick)
+    }
+
+    /// Whether walls may leave no room to pass its place.
+    pub fn has_place_in_passage(&self) -> bool {
+        let walls = self.map.view(self.settings).walls;
+        let spot = self.assignment.place.spot;
+        walls.is_narrow(spot.as_ivec2()) || walls.free_distance(spot) < PASSING_RADII * self.settings.radius
     }
 
     #[inline]
