@@ -88,7 +88,7 @@ impl<S: Simd> Bodies<S> {
     /// The speed at which each lane can follow another agent who is in its line, or no limit.
     #[inline(always)]
     pub fn following_speed(&self, other: &Encounter<S>) -> S::f32s {
-        let aside = other.offset.dot(self.course.perp());
+        let aside = self.course.cross(other.offset);
         let half_chord_squared = other.width * other.width - aside * aside;
         let ahead = other.offset.dot(self.course);
         let is_in_line = half_chord_squared.simd_gt(0.0)

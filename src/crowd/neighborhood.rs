@@ -194,6 +194,7 @@ impl<S: Simd> Neighborhood<S> {
         if !layout.sides.is_empty() {
             for rank in ranks.iter_mut() {
                 let enemies = enemies::<S>(&layout.sides, me.first_slot, &(rank.starts >> RECORD_SHIFT));
+                // Choosing the old share, instead of finding it again, would become a masked store.
                 rank.share = enemies.select(bodies.share_against_enemy(&rank.other), bodies.share_against(&rank.other));
             }
         }

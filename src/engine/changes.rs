@@ -29,7 +29,9 @@ impl Engine {
         self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
         let earlier = std::mem::replace(&mut state.map, WorldMap::new(walls, terrain));
         state.traffic = Default::default();
-        state.orders.iter_mut().for_each(|(_, order)| order.request(Rework::Spots));
+        for id in state.orders.ids_where(|_| true) {
+            state.orders[id].request(Rework::Spots);
+        }
         self.chokepoints = Chokepoints::default();
         let ids: Vec<UnitId> = state.units.roster.ids().collect();
         for (id, cells) in earlier.walls.obstacles {

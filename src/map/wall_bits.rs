@@ -140,8 +140,8 @@ impl WallBits {
         // Blocked nodes are the walls, grown by this much.
         let grown = (self.footprint.cells() - 1) as f32 / 2.0;
         let radius = math::greater(LEAST_RISE, radius - grown);
-        let from = from - grown;
-        let to = to - grown;
+        let from = self.footprint.to_node_space(from);
+        let to = self.footprint.to_node_space(to);
         let is_on_map =
             |point: Vec2| (point - radius).cmpge(Vec2::ZERO).all() && (point + radius).cmplt(self.size).all();
         let way = (to - from).abs();

@@ -139,8 +139,9 @@ fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Ve
 }
 
 pub(super) fn try_again(stage: &mut OrdersStage) {
-    for id in
-        stage.orders.ids_where(|order| !order.obstructions.is_empty() && is_due(stage.tick, order.serial, CHECK_TICKS))
+    for id in stage
+        .orders
+        .active_where(|order| !order.obstructions.is_empty() && is_due(stage.tick, order.serial, CHECK_TICKS))
     {
         let mut moved = false;
         let mut sent_off = false;

@@ -89,7 +89,8 @@ pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
 
 /// Starts the next leg of each patrol that has finished one.
 pub(super) fn turn_patrols(stage: &mut OrdersStage) {
-    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.progress > Progress::UnderWay) {
+    for id in stage.orders.active_where(|order| order.policy.is_endless && order.progress > Progress::UnderWay) {
+        let order = &mut stage.orders[id];
         if let Task::Patrol(Move { to, .. }, further) = &mut order.task
             && let Some(next) = further.first_mut()
         {

@@ -33,7 +33,9 @@ pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
     place_all(stage, standing, |other| !other.is_travelling());
     if !stopped.is_empty() {
         let is_hit = |order: &Order| order.is_travelling() && stopped.iter().any(|area| area.overlaps(order.area));
-        stage.orders.iter_mut().filter(|(_, order)| is_hit(order)).for_each(|(_, order)| order.request(Rework::Spots));
+        for id in stage.orders.ids_where(is_hit) {
+            stage.orders[id].request(Rework::Spots);
+        }
     }
     let others = drafts(stage, |_| true);
     let great = others.iter().map(|draft| draft.members.order).filter(|&id| is_great_formation(&stage.orders[id]));
@@ -46,7 +48,7 @@ pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
 /// The due orders of some kind with their shapes drawn, those at rest first and then by age.
 fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<Draft> {
     let mut due =
-        stage.orders.ids_where(|order| order.rework > Rework::None && is_of_kind(order) && !is_unprepared(order));
+        stage.orders.active_where(|order| order.rework > Rework::None && is_of_kind(order) && !is_unprepared(order));
     due.sort_unstable_by_key(|&id| (stage.orders[id].progress != Progress::AtRest, stage.orders[id].serial));
     let draft = |id| {
         let mut members = Members::collect(stage, id);

@@ -44,4 +44,5 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) {
     approach::guide_members(stage);
     review::review(stage);
     give_up::give_up(stage);
+    stage.orders.note_routine();
 }

@@ -31,7 +31,7 @@ pub(super) fn is_unprepared(order: &Order) -> bool {
 
 /// Takes the shape of each great army one step further.
 pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) {
-    for id in stage.orders.ids_where(is_unprepared) {
+    for id in stage.orders.active_where(is_unprepared) {
         stage.orders[id].shaping = match std::mem::take(&mut stage.orders[id].shaping) {
             Shaping::Idle => Shaping::Due,
             Shaping::Drawn(mut drawing) => {

@@ -31,8 +31,9 @@ pub(super) fn drop_leavers(stage: &mut OrdersStage) {
     if vacated.is_empty() {
         return;
     }
-    for (_, order) in stage.orders.iter_mut().filter(|(_, order)| order.displaced && order.is_travelling()) {
-        order.is_stale |= vacated.iter().any(|&area| area.overlaps(order.area));
+    let is_freed = |order: &Order| vacated.iter().any(|&area| area.overlaps(order.area));
+    for id in stage.orders.ids_where(|order| order.displaced && order.is_travelling() && is_freed(order)) {
+        stage.orders[id].is_stale = true;
     }
 }
 
@@ -71,7 +72,7 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
             }
         }
     }
-    for id in stage.orders.ids_where(|order| order.is_stale && is_time_to_look(stage, order)) {
+    for id in stage.orders.active_where(|order| order.is_stale && is_time_to_look(stage, order)) {
         stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
     }

@@ -1,12 +1,11 @@
 //! Orders. Every unit is always under one, which gives it a place; standing is an order too.
 
 use std::collections::BTreeMap;
-use std::ops::{Index, IndexMut};
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{CommandId, OrderId, Place, Policy, Shaping, Task, UnitId};
+use super::{CommandId, Place, Policy, Shaping, Task, UnitId};
 use crate::formation::Matching;
 use crate::map::CellRect;
 
@@ -54,7 +53,7 @@ pub(crate) struct Order {
     pub command: Option<CommandId>,
     pub task: Task,
     pub policy: Policy,
-    /// By number. It may list units that have left, until [`Orders::thinned`] is dealt with.
+    /// By number. It may list units that have left, until [`Orders::thinned`](super::Orders::thinned) is dealt with.
     pub members: Vec<UnitId>,
     /// The members in lots that each find their own way. It is empty if they all take one.
     pub parts: Vec<Vec<UnitId>>,
@@ -95,6 +94,43 @@ pub(crate) struct Order {
 }
 
 impl Order {
+    pub(super) fn new(serial: u32, members: Vec<UnitId>, task: Task) -> Self {
+        Self {
+            serial,
+            command: None,
+            policy: Policy::of(&task),
+            task,
+            members,
+            parts: Vec::new(),
+            rework: Rework::Shape,
+            shaping: Shaping::Idle,
+            is_stale: false,
+            progress: Progress::UnderWay,
+            layout: 0,
+            facing: None,
+            shift: Vec2::ZERO,
+            pace: f32::MAX,
+            greatest_radius: 0.0,
+            spaced_radius: 0.0,
+            area: CellRect::default(),
+            displaced: false,
+            cut_off: false,
+            last_headway_tick: 0,
+            refinements: Vec::new(),
+            matched_roads: BTreeMap::new(),
+            obstructions: Vec::new(),
+            retries: 0,
+            surrounded: None,
+        }
+    }
+
+    /// It has one member, who needs nothing more than to walk to its place and stand there.
+    pub(super) fn is_routine(&self) -> bool {
+        let is_simple = self.members.len() == 1 && self.policy.approach.is_none() && !self.policy.is_endless;
+        let is_laid_out = self.rework == Rework::None && !self.is_stale && self.refinements.is_empty();
+        is_simple && is_laid_out && self.obstructions.is_empty()
+    }
+
     pub fn is_travelling(&self) -> bool {
         !self.policy.stands && self.progress == Progress::UnderWay
     }
@@ -134,89 +170,5 @@ pub(crate) struct QueuedOrder {
 impl QueuedOrder {
     pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
         self.task.retain(&mut self.units, keep);
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Orders {
-    slots: Vec<Option<Order>>,
-    vacant: Vec<OrderId>,
-    issued: u32,
-    pub queued: Vec<QueuedOrder>,
-    /// The orders that members have left.
-    pub thinned: Vec<OrderId>,
-}
-
-impl Orders {
-    pub fn iter(&self) -> impl Iterator<Item = (OrderId, &Order)> {
-        (0..).zip(&self.slots).filter_map(|(index, slot)| Some((OrderId(index), slot.as_ref()?)))
-    }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (OrderId, &mut Order)> {
-        (0..).zip(&mut self.slots).filter_map(|(index, slot)| Some((OrderId(index), slot.as_mut()?)))
-    }
-
-    /// The orders that `accept` holds for, in a list that outlives the borrow.
-    pub fn ids_where(&self, accept: impl Fn(&Order) -> bool) -> Vec<OrderId> {
-        self.iter().filter(|(_, order)| accept(order)).map(|(id, _)| id).collect()
-    }
-
-    pub fn get(&self, id: OrderId) -> Option<&Order> {
-        self.slots.get(id.0 as usize)?.as_ref()
-    }
-
-    pub fn open(&mut self, members: Vec<UnitId>, task: Task) -> OrderId {
-        self.issued += 1;
-        let order = Order {
-            serial: self.issued,
-            command: None,
-            policy: Policy::of(&task),
-            task,
-            members,
-            parts: Vec::new(),
-            rework: Rework::Shape,
-            shaping: Shaping::Idle,
-            is_stale: false,
-            progress: Progress::UnderWay,
-            layout: 0,
-            facing: None,
-            shift: Vec2::ZERO,
-            pace: f32::MAX,
-            greatest_radius: 0.0,
-            spaced_radius: 0.0,
-            area: CellRect::default(),
-            displaced: false,
-            cut_off: false,
-            last_headway_tick: 0,
-            refinements: Vec::new(),
-            matched_roads: BTreeMap::new(),
-            obstructions: Vec::new(),
-            retries: 0,
-            surrounded: None,
-        };
-        let id = self.vacant.pop().unwrap_or(OrderId(self.slots.len() as u32));
-        self.slots.resize_with(self.slots.len().max(id.0 as usize + 1), || None);
-        self.slots[id.0 as usize] = Some(order);
-        id
-    }
-
-    pub fn close(&mut self, id: OrderId) {
-        self.slots[id.0 as usize] = None;
-        self.vacant.push(id);
-    }
-}
-
-impl Index<OrderId> for Orders {
-    type Output = Order;
-
-    #[inline]
-    fn index(&self, id: OrderId) -> &Order {
-        self.slots[id.0 as usize].as_ref().expect("an order stays open while it has members")
-    }
-}
-
-impl IndexMut<OrderId> for Orders {
-    fn index_mut(&mut self, id: OrderId) -> &mut Order {
-        self.slots[id.0 as usize].as_mut().expect("an order stays open while it has members")
     }
 }
