@@ -32,11 +32,15 @@ impl FreeGround<'_> {
         size + LEAST_SIZE + claimed_metres
     }
 
-    /// The least shift that gives all the places room, if one is worth it. Of equal ones it takes that most `towards`.
-    pub fn shift_to_fit(&self, places: &[Vec2], near: &Vicinity, longest: f32, towards: Vec2, claims: &Claims) -> Vec2 {
-        let sample = || places.iter().step_by((places.len() / SAMPLE_PLACES) | 1);
+    /// Those of a formation's places that a shift is judged on.
+    pub fn sample<T>(places: &[T]) -> impl Iterator<Item = &T> {
+        places.iter().step_by((places.len() / SAMPLE_PLACES) | 1)
+    }
+
+    /// The least shift that gives a sample room, if one is worth it. Of equal ones it takes that most `towards`.
+    pub fn shift_to_fit(&self, sample: &[Vec2], near: &Vicinity, longest: f32, towards: Vec2, claims: &Claims) -> Vec2 {
         let fits = |place: Vec2| self.is_reachable(place) && self.is_unclaimed(place, claims) && near.contains(place);
-        let lacking = sample().filter(|&&place| !fits(place)).count() as f32 / sample().count() as f32;
+        let lacking = sample.iter().filter(|&&place| !fits(place)).count() as f32 / sample.len() as f32;
         if lacking == 0.0 {
             return Vec2::ZERO;
         }
@@ -48,6 +52,6 @@ impl FreeGround<'_> {
         directions.sort_by(|a, b| b.dot(towards).total_cmp(&a.dot(towards)));
         let distances = (1..=DISTANCES).map(|step| longest * step as f32 / DISTANCES as f32);
         let mut shifts = distances.flat_map(|distance| directions.iter().map(move |&direction| direction * distance));
-        shifts.find(|&shift| sample().all(|&place| fits(place + shift))).unwrap_or(Vec2::ZERO)
+        shifts.find(|&shift| sample.iter().all(|&place| fits(place + shift))).unwrap_or(Vec2::ZERO)
     }
 }

@@ -136,7 +136,7 @@ fn landing(ground: &FreeGround, goal: Vec2, origin: Vec2, extent: f32) -> (Vec2,
 /// Shifts the shape to fit, and then lets it give way at its edge. Returns the shift of its first class.
 fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claims: &mut Claims) -> Vec2 {
     let extent = math::extent(members.places.iter().map(|place| place.ideal), to);
-    let whole: Vec<Vec2> = members.places.iter().map(|place| place.ideal).collect();
+    let sample: Vec<Vec2> = FreeGround::sample(&members.places).map(|place| place.ideal).collect();
     let mut fits: Vec<(Vec2, Vec2, Vicinity)> = Vec::new();
     for class in classes.iter_mut() {
         let origin = math::centroid(class.members.iter().map(|&index| members.positions[index]));
@@ -146,13 +146,13 @@ fn place_formation(to: Vec2, classes: &mut [Class], members: &mut Members, claim
         class.ground.avoids_doors = is_cut_off && class.ground.map.footprint() > Footprint::ONE_CELL;
         // A formation that is shut out waits on the near side, instead of ringing the walls.
         let centre = if is_cut_off { anchor } else { class.ground.map.walls.bounds().nearest_point(to) };
-        let size = class.ground.compact_size(whole.len()).min(extent);
+        let size = class.ground.compact_size(members.places.len()).min(extent);
         let longest = class.ground.longest_shift(centre, size, claims);
         let vicinity = Vicinity::new(class.ground.map, anchor, extent + longest, size);
         // Classes that can all get there shift alike, so that the shape stays whole.
         let shared = fits.iter().find(|(known, ..)| *known == centre).map(|&(_, shift, _)| shift);
         let shift = shared.unwrap_or_else(|| {
-            let moved: Vec<Vec2> = whole.iter().map(|&place| place + (centre - to)).collect();
+            let moved: Vec<Vec2> = sample.iter().map(|&place| place + (centre - to)).collect();
             centre - to + class.ground.shift_to_fit(&moved, &vicinity, longest, origin - centre, claims)
         });
         fits.push((centre, shift, vicinity));
