@@ -33,8 +33,20 @@ pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sy
     each_stretch(count, |stretch| find_in(stretch, test)).into_iter().flatten().collect()
 }
 
-/// One stretch of that. It has its own copy of the test, so what that has captured can stay in registers.
-pub(super) fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T> {
+/// The indices of the items of one job that pass a cheap test. It takes no branch, however many pass.
+#[inline]
+pub(super) fn pick<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) -> Vec<u16> {
+    let mut picked = [0; JOB_UNITS];
+    let mut count = 0;
+    for (index, item) in (0..JOB_UNITS as u16).zip(items) {
+        picked[count % JOB_UNITS] = index;
+        count += usize::from(test(item));
+    }
+    picked[..count].to_vec()
+}
+
+/// One stretch of [`find`]. It has its own copy of the test, so what that has captured can stay in registers.
+fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T> {
     let mut found = Vec::new();
     for index in stretch {
         if let Some(item) = test(index) {

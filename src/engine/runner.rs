@@ -108,7 +108,7 @@ impl Engine {
 
     fn sort_rows(&mut self) {
         let units = &mut self.state.units;
-        if !is_due(self.state.tick, 0, SORT_TICKS) || units.sleep.awake_rows().count() < LEAST_SORTED_UNITS {
+        if !is_due(self.state.tick, 0, SORT_TICKS) || units.sleep.count_awake() < LEAST_SORTED_UNITS {
             return;
         }
         let keyed = units.bodies.par_iter().enumerate();

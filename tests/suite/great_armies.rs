@@ -1,12 +1,13 @@
-//! What only thousands of units set off: neighbour lists that last, and layouts that take several ticks.
+//! What only thousands of units set off: neighbour lists that last, cruising, and layouts that take several ticks.
 
 use bevy::prelude::*;
 use tercio::crowd::SimdLevel;
+use tercio::map::CellRect;
 use tercio::prelude::*;
 use tercio::scenario::Simulation;
 use tercio::sim::{self, Checkpoint, Command, Setting, UnitId};
 
-use crate::run::{centre, positions, span, start};
+use crate::run::{assert_at_rest, centre, positions, span, start};
 
 /// Two armies of 1,100 that march through each other, and through 200 who stand between them.
 fn crossing(radius: f32, speed: f32) -> Simulation {
@@ -70,6 +71,9 @@ fn a_large_crowd_resumes_to_the_bit_in_every_tick_whatever_happens_to_its_member
         Command::order(some(900), Task::Hold),
         tune(1400, Setting::MaxNeighbors, 14.0),
         tune(1500, Setting::Radius, 0.7),
+        // These land on marchers, and leave a door that the rest queue at.
+        Command::Block { rect: CellRect::new(110, 40, 1, 39), lasts: None },
+        Command::Block { rect: CellRect::new(110, 81, 1, 39), lasts: None },
     ];
     for command in commands {
         simulation.send(command);
@@ -91,6 +95,43 @@ fn a_unit_that_is_put_down_in_a_large_crowd_is_felt_in_the_next_tick() {
         simulation.tick().unwrap();
         let after = positions(&simulation);
         assert!((after[300].y - after[2000].y).abs() > 0.4, "after {ticks} ticks: {} {}", after[300], after[2000]);
+    }
+}
+
+/// An army of 2,500 that marches east for 60 m.
+fn marching(speed: f32) -> Simulation {
+    let group = format!("{{ name = 'a', count = 2500, at = [50, 50], speed = {speed} }}");
+    start([180, 100], "", &group, "{ time = 0, action = 'move', group = 'a', to = [110, 50], facing = 0 }")
+}
+
+#[test]
+fn a_unit_of_a_large_army_obeys_in_the_very_next_tick() {
+    let velocity = |simulation: &Simulation| simulation.bodies().next().unwrap().1.velocity();
+    // Each tick of a stride.
+    for ticks in 60..63 {
+        let mut simulation = marching(4.0);
+        simulation.run(ticks).unwrap();
+        let before = velocity(&simulation);
+        let aside = positions(&simulation)[0] - vec2(0.0, 10.0);
+        simulation.send(Command::order(vec![UnitId(0)], Task::Targets(vec![aside])));
+        simulation.tick().unwrap();
+        let after = velocity(&simulation);
+        assert!(before.x > 3.5 && after.y < before.y - 0.1, "after {ticks} ticks: {before} {after}");
+    }
+}
+
+#[test]
+fn a_large_army_brakes_in_time_and_stands_still_at_any_speed() {
+    for speed in [2.0, 4.0, 12.0] {
+        let mut simulation = marching(speed);
+        let front = |simulation: &Simulation| positions(simulation).iter().map(|at| at.x).fold(0.0, f32::max);
+        let mut farthest = 0.0;
+        for _ in 0..(30.0 * (60.0 / speed + 8.0)) as u32 {
+            simulation.tick().unwrap();
+            farthest = front(&simulation).max(farthest);
+        }
+        assert_at_rest(&mut simulation);
+        assert!(farthest < front(&simulation) + 0.2, "{farthest} at speed {speed}");
     }
 }
 

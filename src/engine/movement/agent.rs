@@ -94,6 +94,9 @@ fn motion_of(state: &State, unit: UnitView) -> Motion {
 
 #[inline]
 fn stance_of(state: &State, unit: UnitView) -> Stance {
+    if state.units.sleep.is_cruising(unit.row) {
+        return Stance::plain(unit.assignment.order);
+    }
     Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick)
 }
 

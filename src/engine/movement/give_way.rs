@@ -63,7 +63,10 @@ pub(super) fn look_around(state: &mut State, step: &Step) {
     });
     let units = &mut state.units;
     for Found { sidesteps, in_the_way } in jobs {
-        sidesteps.into_iter().for_each(|(row, sidestep)| units.surroundings[row].sidestep = sidestep);
+        for (row, sidestep) in sidesteps {
+            units.sleep.wake(row, units.roster.id(row));
+            units.surroundings[row].sidestep = sidestep;
+        }
         units.roster.rows(&in_the_way).for_each(|row| units.sleep.wake(row, units.roster.id(row)));
     }
 }

@@ -68,10 +68,11 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     let jobs = jobs.into_par_iter().enumerate();
     let requests = jobs.flat_map_iter(|(job, ((followers, due_ticks), assignment_due_ticks, routes))| {
         let first = job * JOB_UNITS;
-        let asleep = seen.sleep.of_rows(first..first + followers.len());
-        let is_due = |index: usize| due_ticks[index].min(assignment_due_ticks[index]) <= now && !asleep[index];
+        let activities = seen.sleep.of_rows(first..first + followers.len());
+        let marks = due_ticks.iter().zip(&*assignment_due_ticks).zip(activities);
+        let due = jobs::pick(marks, |((own, given), activity)| (*own.min(given) <= now) & !activity.is_asleep());
         let mut requests = Vec::new();
-        for index in jobs::find_in(0..followers.len(), |index| is_due(index).then_some(index)) {
+        for index in due.into_iter().map(usize::from) {
             let row = first + index;
             let follower = &mut followers[index];
             requests.extend(update(seen, traffic, row, follower, &mut routes[index]).map(|request| (row, request)));

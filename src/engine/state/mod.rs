@@ -43,7 +43,7 @@ pub(crate) use roster::Roster;
 pub use roster::UnitId;
 pub(crate) use settings::SettingsColumn;
 pub(crate) use shaping::{Drawing, Role, Shaping};
-pub(crate) use sleep::Sleep;
+pub(crate) use sleep::{Activity, Sleep};
 pub(crate) use stance::Stance;
 pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed, must_brake};
 pub(crate) use store::{UnitRecord, UnitStore, UnitView};

@@ -1,15 +1,32 @@
-//! Which units are at rest. A sleeper costs nothing and cannot tremble.
+//! Which units need no steering: those at rest, and those that only walk on. A sleeper costs nothing and cannot tremble.
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::UnitId;
 
-/// The one column that every stage writes: steering puts units to sleep, and any stage may wake one.
+/// How closely a unit is looked after. Saved games hold the numbers of the variants.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Activity {
+    Alert,
+    Asleep,
+    /// It keeps its steering for a tick or two, and has the [plain](super::Stance::plain) stance meanwhile.
+    Cruising,
+}
+
+impl Activity {
+    #[inline]
+    pub fn is_asleep(self) -> bool {
+        self == Self::Asleep
+    }
+}
+
+/// The one column that every stage writes: steering puts units to sleep or lets them cruise, and any stage may wake one.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sleep {
-    pub(super) asleep: Vec<bool>,
+    pub(super) activities: Vec<Activity>,
     /// The units that have fallen asleep, woken or gone since the crowd, and the map, last heard.
     pub news_for_crowd: Vec<UnitId>,
     pub news_for_map: Vec<UnitId>,
@@ -18,44 +35,62 @@ pub(crate) struct Sleep {
 impl Sleep {
     #[inline]
     pub fn is_asleep(&self, row: usize) -> bool {
-        self.asleep[row]
+        self.activities[row].is_asleep()
     }
 
-    /// Whether each is asleep.
     #[inline]
-    pub fn of_rows(&self, rows: Range<usize>) -> &[bool] {
-        &self.asleep[rows]
+    pub fn is_cruising(&self, row: usize) -> bool {
+        self.activities[row] == Activity::Cruising
     }
 
-    pub fn awake_rows(&self) -> impl Iterator<Item = usize> {
-        self.asleep.iter().enumerate().filter(|(_, asleep)| !**asleep).map(|(row, _)| row)
+    #[inline]
+    pub fn of_rows(&self, rows: Range<usize>) -> &[Activity] {
+        &self.activities[rows]
     }
 
-    /// Appends [`Sleep::awake_rows`] to a list. Most runs of rows are all awake or all asleep.
+    /// The rows in stretches of one length. These send no news, so nobody may fall asleep or wake through them.
+    pub fn stretches(&mut self, length: usize) -> impl IndexedParallelIterator<Item = &mut [Activity]> {
+        self.activities.par_chunks_mut(length)
+    }
+
+    /// How many are not asleep.
+    pub fn count_awake(&self) -> usize {
+        self.activities.chunks(RUN).map(|run| run.len() - sleepers_in(run)).sum()
+    }
+
+    /// Appends the rows that are not asleep to a list. Most runs of rows are all awake or all asleep.
     pub fn list_awake_rows(&self, rows: &mut Vec<u32>) {
-        const RUN: usize = 64;
-        for (first, run) in (0..).step_by(RUN).zip(self.asleep.chunks(RUN)) {
+        for (first, run) in (0..).step_by(RUN).zip(self.activities.chunks(RUN)) {
             let all = first..first + run.len() as u32;
-            match run.iter().map(|&asleep| u8::from(asleep)).sum::<u8>() {
+            match sleepers_in(run) {
                 0 => rows.extend(all),
-                sleepers if usize::from(sleepers) == run.len() => {}
-                _ => rows.extend(all.zip(run).filter(|(_, asleep)| !**asleep).map(|(row, _)| row)),
+                sleepers if sleepers == run.len() => {}
+                _ => rows.extend(all.zip(run).filter(|(_, activity)| !activity.is_asleep()).map(|(row, _)| row)),
             }
         }
     }
 
+    /// Ends a sleep or a cruise.
     pub fn wake(&mut self, row: usize, id: UnitId) {
-        self.set(row, id, false);
+        self.set(row, id, Activity::Alert);
     }
 
     pub fn put_to_sleep(&mut self, row: usize, id: UnitId) {
-        self.set(row, id, true);
+        self.set(row, id, Activity::Asleep);
     }
 
-    fn set(&mut self, row: usize, id: UnitId, asleep: bool) {
-        if std::mem::replace(&mut self.asleep[row], asleep) != asleep {
+    fn set(&mut self, row: usize, id: UnitId, activity: Activity) {
+        if std::mem::replace(&mut self.activities[row], activity).is_asleep() != activity.is_asleep() {
             self.news_for_crowd.push(id);
             self.news_for_map.push(id);
         }
     }
+}
+
+/// So many rows are counted in one byte, which becomes vector code.
+const RUN: usize = 64;
+
+#[inline]
+fn sleepers_in(run: &[Activity]) -> usize {
+    run.iter().map(|activity| u8::from(activity.is_asleep())).sum::<u8>().into()
 }

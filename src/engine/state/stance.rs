@@ -33,6 +33,17 @@ impl Stance {
         }
     }
 
+    /// That of one who simply walks.
+    #[inline(always)]
+    pub fn plain(order: OrderId) -> Self {
+        Self { order, settled: false, waiting: false, queueing: false, escaping: false, retreating: false }
+    }
+
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        self.key() == Self::plain(self.order).key()
+    }
+
     /// A number that only equal stances share. There are far fewer orders than it has room for.
     #[inline(always)]
     pub fn key(self) -> NonZeroU32 {

@@ -50,11 +50,12 @@ pub(crate) struct Steering {
     pub evictions: Evictions,
     /// How long it has stood still on its place.
     pub calm_ticks: u8,
-    /// It forces its preferred velocity on the crowd, as far as it is impatient. Only this tick's crowd stage reads it.
+    /// It forces its preferred velocity on the crowd, as far as it is impatient. One who does is steered in every
+    /// tick, so this need not be saved.
     #[serde(skip)]
     pub insists: bool,
-    /// Likewise the [key](super::Stance::key) of its stance, which spares that stage three columns. It has none if it
-    /// was asleep when the others were steered.
+    /// The [key](super::Stance::key) of its stance, which spares the crowd stage three columns. It has none if it has
+    /// not been steered since it slept or was loaded.
     #[serde(skip)]
     pub stance_key: Option<NonZeroU32>,
 }

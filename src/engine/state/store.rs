@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, SettingsColumn, Sleep, Steering, Surroundings, Unit,
-    UnitId, Watched,
+    Activity, Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, SettingsColumn, Sleep, Steering,
+    Surroundings, Unit, UnitId, Watched,
 };
 use crate::path::Route;
 
@@ -40,7 +40,7 @@ pub(crate) struct UnitStore {
 macro_rules! each_column {
     ($store:ident, $column:ident => $work:expr) => {
         each_column!($store, $column => $work; groups, settings, assignments, followers, routes, steering, bodies, surroundings);
-        let $column = &mut $store.sleep.asleep;
+        let $column = &mut $store.sleep.activities;
         $work;
     };
     ($store:ident, $column:ident => $work:expr; $($name:ident),+) => {
@@ -60,7 +60,7 @@ impl UnitStore {
         self.steering.push(Steering::default());
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
-        self.sleep.asleep.push(false);
+        self.sleep.activities.push(Activity::Alert);
     }
 
     /// Makes room for exactly so many more, since doubling a million rows wastes much memory.

@@ -2,6 +2,7 @@
 //!
 //! ORCA only keeps units from colliding. These rules keep them from jamming, shoving and trembling.
 
+mod cruise;
 mod progress;
 mod rules;
 mod situation;
@@ -9,8 +10,9 @@ mod situation;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::jobs::JOB_UNITS;
-use super::state::{Leg, State, Steering};
+use super::jobs::{self, JOB_UNITS};
+use super::state::{Activity, Leg, State, Steering};
+use cruise::Cruise;
 use progress::Milestone;
 use situation::{Bearing, Inputs, Situation};
 
@@ -19,6 +21,7 @@ const RUN_UNITS: usize = 32;
 
 /// Writes the steering column, and puts the units that have come to rest to sleep.
 pub(super) fn run(state: &mut State) {
+    let cruise = Cruise::new(state);
     let units = &mut state.units;
     let inputs = Inputs {
         tick: state.tick,
@@ -31,31 +34,13 @@ pub(super) fn run(state: &mut State) {
         bodies: &units.bodies,
         surroundings: &units.surroundings,
     };
-    let jobs = units.steering.par_chunks_mut(JOB_UNITS).enumerate().flat_map_iter(|(job, steering)| {
-        let mut milestones = Vec::new();
-        let mut bearings = [Bearing::default(); RUN_UNITS];
-        for (first, steering) in (job * JOB_UNITS..).step_by(RUN_UNITS).zip(steering.chunks_mut(RUN_UNITS)) {
-            let rows = first..first + steering.len();
-            let asleep = units.sleep.of_rows(rows.clone());
-            let inputs = inputs.of_rows(rows);
-            let awake = || (0..asleep.len()).filter(|&index| !asleep[index]);
-            for index in awake() {
-                bearings[index] = inputs.bearing(index);
-            }
-            for index in awake() {
-                let steering = &mut steering[index];
-                let situation = inputs.situation(index, bearings[index]);
-                let milestone = steer(steering, &situation);
-                steering.stance_key = Some(situation.stance(steering).key());
-                if let Some(milestone) = milestone {
-                    milestones.push((first + index, milestone));
-                }
-            }
-        }
-        milestones
+    let stretches = units.steering.par_chunks_mut(JOB_UNITS).zip(units.sleep.stretches(JOB_UNITS)).enumerate();
+    let milestones = stretches.flat_map_iter(|(job, (steering, activities))| {
+        let rows = job * JOB_UNITS..job * JOB_UNITS + steering.len();
+        steer_stretch(&inputs.of_rows(rows), cruise, steering, activities)
     });
     state.arrivals.clear();
-    for (row, milestone) in jobs.collect::<Vec<_>>() {
+    for (row, milestone) in milestones.collect::<Vec<_>>() {
         if milestone == Milestone::Settled {
             state.arrivals.push(units.roster.id(row));
             continue;
@@ -64,6 +49,35 @@ pub(super) fn run(state: &mut State) {
         units.steering[row] = Steering { journey, evictions, has_slept: true, ..Steering::default() };
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
+}
+
+/// Returns the rows of those who have reached a milestone.
+#[inline]
+fn steer_stretch(
+    inputs: &Inputs,
+    cruise: Cruise,
+    steering: &mut [Steering],
+    activities: &mut [Activity],
+) -> Vec<(usize, Milestone)> {
+    let mut milestones = Vec::new();
+    let mut bearings = [Bearing::default(); RUN_UNITS];
+    for run in jobs::pick(activities.iter(), |&activity| cruise.needs_steering(activity)).chunks(RUN_UNITS) {
+        for (&index, bearing) in run.iter().zip(&mut bearings) {
+            *bearing = inputs.bearing(index.into());
+        }
+        for (index, &bearing) in run.iter().map(|&index| usize::from(index)).zip(&bearings) {
+            let steering = &mut steering[index];
+            let situation = inputs.situation(index, bearing);
+            let milestone = steer(steering, &situation);
+            let stance = situation.stance(steering);
+            steering.stance_key = Some(stance.key());
+            activities[index] = cruise.activity(steering, stance, &situation);
+            if let Some(milestone) = milestone {
+                milestones.push((inputs.first_row + index, milestone));
+            }
+        }
+    }
+    milestones
 }
 
 #[inline]
@@ -79,6 +93,6 @@ fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let velocity = rules::bear_right(velocity, situation);
     steering.preferred = rules::give_way(velocity, situation);
     steering.course = rules::course(steering, situation);
-    steering.insists = rules::insists(situation);
+    steering.insists = rules::insists(steering, situation);
     progress::settle(steering, situation)
 }

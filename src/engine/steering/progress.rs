@@ -41,9 +41,15 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
         let journey = situation.assignment.journey;
         *steering = Steering { journey, settled: false, preferred, impatience, evictions, ..Steering::default() };
     }
-    if is_due(situation.tick, 1, TRACKING_TICKS.into()) {
+    if is_judged(situation.tick) {
         judge_headway(steering, situation);
     }
+}
+
+/// Whether headway is judged in a tick.
+#[inline]
+pub(super) fn is_judged(tick: u32) -> bool {
+    is_due(tick, 1, TRACKING_TICKS.into())
 }
 
 #[inline]

@@ -55,8 +55,8 @@ pub(super) fn give_way(velocity: Vec2, situation: &Situation) -> Vec2 {
 
 /// Push on in a queue, or against someone who comes head-on. Elsewhere it would only make a deep crowd seethe.
 #[inline]
-pub(super) fn insists(situation: &Situation) -> bool {
-    situation.follower.queueing | (situation.surroundings.oncoming > OPPOSED)
+pub(super) fn insists(steering: &Steering, situation: &Situation) -> bool {
+    (steering.impatience > 0.0) & (situation.follower.queueing | (situation.surroundings.oncoming > OPPOSED))
 }
 
 /// The direction in which it claims the right of way. One that stands, backs out or is forming up claims none.
