@@ -75,7 +75,7 @@ impl Contacts {
 
     pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, solved: &[Solved], grids: &[&Grid]) {
         self.bands.resize_with(self.moves.discs.len().div_ceil(BAND_SLOTS), Band::default);
-        self.bands.par_iter_mut().enumerate().for_each(|(index, band)| {
+        self.bands.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, band)| {
             band.find_fences(index * BAND_SLOTS, layout, solved, grids);
             band.find_pairs(index * BAND_SLOTS, &self.moves, layout);
         });
@@ -111,7 +111,7 @@ impl Contacts {
 
     fn each_band(&mut self, work: impl Fn(&mut Band, usize, &mut [Disc]) + Sync) {
         let bands = self.bands.par_iter_mut().zip(self.moves.discs.par_chunks_mut(BAND_SLOTS));
-        bands.enumerate().for_each(|(index, (band, discs))| work(band, index * BAND_SLOTS, discs));
+        bands.with_max_len(1).enumerate().for_each(|(index, (band, discs))| work(band, index * BAND_SLOTS, discs));
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn key(distance_squared: f32, slot: usize) -> u32 {
 
 pub(super) fn search(simd: SimdLevel, layout: &Layout, lists: &mut Lists) {
     let ranks = lists.ranks;
-    lists.jobs().enumerate().for_each(|(job, keys)| search_job(simd, layout, job, ranks, keys));
+    lists.jobs().with_max_len(1).enumerate().for_each(|(job, keys)| search_job(simd, layout, job, ranks, keys));
 }
 
 /// Fills the lists of one job's blocks. The ranks for large agents are left as they are.

@@ -73,7 +73,8 @@ impl Step<'_> {
         meetings.resize_with(solved.len().div_ceil(JOB_BLOCKS), Vec::new);
         let discs = discs.par_chunks_mut(JOB_BLOCKS * BLOCK);
         let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs, meetings);
-        jobs.into_par_iter().enumerate().for_each(|(job, (keys, solved, discs, meetings))| {
+        // Left to itself, rayon makes a few long pieces, and the other threads wait for the last.
+        jobs.into_par_iter().with_max_len(1).enumerate().for_each(|(job, (keys, solved, discs, meetings))| {
             prepare(job, keys);
             let start = job * JOB_BLOCKS * BLOCK;
             solved.iter_mut().for_each(|block| block.near_wall = 0);

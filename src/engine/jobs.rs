@@ -1,7 +1,8 @@
 //! Passes over all units, cut into jobs for the thread pool.
 //!
 //! A job is a plain loop. Rayon's own `filter` and `fold` hand their results on at every item, which costs more than
-//! most of our tests do.
+//! most of our tests do. Passes ask for `with_max_len(1)`, or rayon would join the jobs into a few long pieces, and the
+//! other threads would wait for the last.
 
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> 
     if count <= JOB_UNITS {
         return Vec::from_iter((count > 0).then(|| job(0..count)));
     }
-    let firsts = (0..count).into_par_iter().step_by(JOB_UNITS);
+    let firsts = (0..count).into_par_iter().step_by(JOB_UNITS).with_max_len(1);
     firsts.map(|first| job(first..count.min(first + JOB_UNITS))).collect()
 }
 

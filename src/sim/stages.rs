@@ -94,7 +94,10 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies
         && let Ok(tables) = bodies.contiguous_iter_mut()
     {
         for (ids, mut bodies) in tables {
-            let jobs = ids.par_chunks(JOB_BODIES).zip(bodies.bypass_change_detection().par_chunks_mut(JOB_BODIES));
+            let jobs = ids
+                .par_chunks(JOB_BODIES)
+                .zip(bodies.bypass_change_detection().par_chunks_mut(JOB_BODIES))
+                .with_max_len(1);
             jobs.for_each(|(ids, bodies)| copy_bodies(engine, frame, ids, bodies));
         }
         return;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
-use crate::engine::jobs::{self, JOB_UNITS};
+use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Sidestep, State, Surroundings, Target, UnitId, UnitView};
 use crate::map::Grid;
 
@@ -44,6 +44,8 @@ const RETREAT_SLANT: f32 = 0.6;
 const DEAD_AHEAD: f32 = 0.05;
 /// A measure of oncoming strangers below this is none. Numbers that shrink for ever become slow to work with.
 const NEGLIGIBLE_ONCOMING: f32 = 1e-3;
+/// So many units look at their neighbours in one job. A look costs far more than a unit's share of other passes.
+const JOB_LOOKS: usize = 128;
 
 /// What one job of the parallel pass found.
 #[derive(Default)]
@@ -56,11 +58,12 @@ struct Found {
 
 pub(super) fn look_around(state: &mut State, step: &Step) {
     let looking = note_surroundings(state, step);
-    let jobs = jobs::each_stretch(looking.len(), |stretch| {
+    let jobs = looking.par_chunks(JOB_LOOKS).with_max_len(1).map(|agents| {
         let mut found = Found::default();
-        looking[stretch].iter().for_each(|&agent| look(state, step, agent, &mut found));
+        agents.iter().for_each(|&agent| look(state, step, agent, &mut found));
         found
     });
+    let jobs: Vec<Found> = jobs.collect();
     let units = &mut state.units;
     for Found { sidesteps, in_the_way } in jobs {
         for (row, sidestep) in sidesteps {
@@ -73,7 +76,7 @@ pub(super) fn look_around(state: &mut State, step: &Step) {
 
 /// Notes who is oncoming, and returns the agents that have reason to look at their neighbours.
 fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) -> Vec<usize> {
-    let jobs = units.surroundings.par_chunks_mut(JOB_UNITS).enumerate().map(|(job, surroundings)| {
+    let jobs = units.surroundings.par_chunks_mut(JOB_UNITS).with_max_len(1).enumerate().map(|(job, surroundings)| {
         let first = job * JOB_UNITS;
         let mut looking = Vec::new();
         for (agent, row) in step.agents_in(first..first + surroundings.len()) {

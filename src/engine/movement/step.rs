@@ -53,7 +53,7 @@ impl Step {
         state.search_bases[crowd] = basis;
         // Taken out, they can be written while the rest is read.
         let mut bodies = std::mem::take(&mut state.units.bodies);
-        let jobs = bodies.par_chunks_mut(JOB_UNITS).enumerate();
+        let jobs = bodies.par_chunks_mut(JOB_UNITS).with_max_len(1).enumerate();
         let vehicles: Vec<_> = jobs.flat_map_iter(|(job, bodies)| self.walk(state, job * JOB_UNITS, bodies)).collect();
         state.units.bodies = bodies;
         vehicle::drive_all(state, &self.crowd, &vehicles);

@@ -65,7 +65,7 @@ pub(super) fn navigate(stage: &mut PathsStage) {
         assignment_due_ticks.par_chunks_mut(JOB_UNITS),
         routes.par_chunks_mut(JOB_UNITS),
     );
-    let jobs = jobs.into_par_iter().enumerate();
+    let jobs = jobs.into_par_iter().with_max_len(1).enumerate();
     let requests = jobs.flat_map_iter(|(job, ((followers, due_ticks), assignment_due_ticks, routes))| {
         let first = job * JOB_UNITS;
         let activities = seen.sleep.of_rows(first..first + followers.len());

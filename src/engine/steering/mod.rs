@@ -35,7 +35,7 @@ pub(super) fn run(state: &mut State) {
         surroundings: &units.surroundings,
     };
     let stretches = units.steering.par_chunks_mut(JOB_UNITS).zip(units.sleep.stretches(JOB_UNITS)).enumerate();
-    let milestones = stretches.flat_map_iter(|(job, (steering, activities))| {
+    let milestones = stretches.with_max_len(1).flat_map_iter(|(job, (steering, activities))| {
         let rows = job * JOB_UNITS..job * JOB_UNITS + steering.len();
         steer_stretch(&inputs.of_rows(rows), cruise, steering, activities)
     });
