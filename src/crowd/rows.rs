@@ -21,6 +21,8 @@ pub(super) const COLUMNS: usize = (MAX_SIDE as f32 * COLUMNS_PER_METRE) as usize
 const MAX_INDEXED_SPARSITY: usize = 4;
 /// About so many slots are sorted in one job for the thread pool.
 const JOB_SLOTS: usize = 4096;
+/// The rows in one strip of [`sort_key`].
+const STRIP_ROWS: u32 = 4;
 /// The source of a slot that holds nobody.
 pub(super) const PADDING: u32 = u32::MAX;
 
@@ -37,10 +39,15 @@ impl Cell {
     }
 }
 
-/// Points sort by this as agents do.
+/// Sorts points into strips of a few rows, each from west to east: the best order for a crowd's source.
+///
+/// The slots of a strip are a few sequential streams, which the cache fetches side by side. And points that are near
+/// each other from north to south stay near in memory, which helps whoever visits them in an order of its own.
 pub(crate) fn sort_key(position: Vec2) -> u32 {
     let Cell { row, column } = Cell::at(position);
-    u32::from(row) << 16 | u32::from(column)
+    let strip = u32::from(row) / STRIP_ROWS;
+    let row_in_strip = u32::from(row) % STRIP_ROWS;
+    (strip * COLUMNS as u32 + u32::from(column)) * STRIP_ROWS + row_in_strip
 }
 
 #[inline]

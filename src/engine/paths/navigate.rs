@@ -16,7 +16,7 @@ use crate::map::{Footprint, MapView};
 use crate::math;
 use crate::path::{Route, is_no_slower};
 
-/// Runs of this many numbers share a turn when work is spread over ticks, up to so many ticks.
+/// Runs of this many rows share a turn when work is spread over ticks, up to so many ticks.
 const TURN_RUN: u32 = 16;
 const MAX_SPREAD_TICKS: u32 = 12;
 /// The first waypoints of a great order are found for this many units a tick.
@@ -118,13 +118,12 @@ fn update(
     if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
         return None;
     }
-    let turn = || seen.roster.id(row).0 / TURN_RUN;
     if follower.serial != order.serial {
         if order.shaping.is_under_way() {
             return None;
         }
         let spread = (order.members.len() as u32 / UNITS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
-        let due_tick = seen.tick + turn() % spread;
+        let due_tick = seen.tick + turn_of(row) % spread;
         *follower =
             PathFollower { serial: order.serial, goal: assignment.place.spot, due_tick, ..PathFollower::default() };
     } else if follower.goal != assignment.place.spot && !is_same_chase(order, follower, assignment.place.spot) {
@@ -139,6 +138,11 @@ fn update(
         Navigator::new(seen, traffic, row).heed_edits(follower, route);
     }
     if follower.due_tick <= seen.tick { Navigator::new(seen, traffic, row).look(follower, route) } else { None }
+}
+
+/// Turns go by row, so that those who look in one tick are together in memory.
+fn turn_of(row: usize) -> u32 {
+    row as u32 / TURN_RUN
 }
 
 /// A chaser's place moves in every tick, and the straight way to it need not be tested as often.
@@ -171,10 +175,6 @@ impl<'a> Navigator<'a> {
         }
     }
 
-    fn turn(&self) -> u32 {
-        self.seen.roster.id(self.row).0 / TURN_RUN
-    }
-
     /// Only an edit that a walk as long as its own could touch may block its way, or open a shorter one.
     #[inline(never)]
     fn heed_edits(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) {
@@ -205,7 +205,7 @@ impl<'a> Navigator<'a> {
             || route.is_some() && follower.times_cut < MAX_CUTS && near.any(|edit| edit.opens && edit.is_of_walls())
         {
             *route = None;
-            follower.due_tick = follower.due_tick.min(self.seen.tick + self.turn() % MAX_SPREAD_TICKS);
+            follower.due_tick = follower.due_tick.min(self.seen.tick + turn_of(self.row) % MAX_SPREAD_TICKS);
         }
     }
 
@@ -350,7 +350,7 @@ impl<'a> Navigator<'a> {
         let walk_seconds =
             self.position.distance(target) / self.seen.map.top_speed(&self.seen.settings[self.row], self.position);
         let is_near_wall = self.map.walls.free_distance(self.position) < NEAR_WALL + self.map.radius;
-        let longest = if is_near_wall { NEAR_WALL_TICKS } else { OPEN_TICKS + self.turn() % MAX_SPREAD_TICKS };
+        let longest = if is_near_wall { NEAR_WALL_TICKS } else { OPEN_TICKS + turn_of(self.row) % MAX_SPREAD_TICKS };
         let shortest = if follower.leg == Leg::Direct { LEAST_DIRECT_TICKS } else { LEAST_TICKS };
         ((walk_seconds * TICKS_PER_SECOND as f32) as u32 / 2).clamp(shortest, longest)
     }
@@ -360,6 +360,6 @@ impl<'a> Navigator<'a> {
         if follower.leg == Leg::Escape || self.position.distance_squared(follower.waypoint) < 1.0 {
             follower.leg = Leg::Direct;
         }
-        2 + self.turn() % (1 + self.order.members.len() as u32 / UNITS_PER_TICK).min(MAX_SPREAD_TICKS)
+        2 + turn_of(self.row) % (1 + self.order.members.len() as u32 / UNITS_PER_TICK).min(MAX_SPREAD_TICKS)
     }
 }
