@@ -2,6 +2,7 @@
 
 use fearless_simd::Level;
 use glam::Vec2;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::auction::Auction;
@@ -9,6 +10,8 @@ use super::auction::Auction;
 /// Up to this many units are one auction. More are refined in blocks of neighbours.
 const WHOLE: usize = 1500;
 const BLOCK: usize = 64;
+/// About how often an auction prices each pair before it ends.
+pub(crate) const PRICINGS_PER_PAIR: usize = 30;
 /// Each round cuts the blocks along other axes, so it mends the seams of the last.
 const BLOCK_ROUNDS: [Vec2; 2] = [Vec2::new(0.8, 0.6), Vec2::new(0.96, -0.28)];
 /// Cuts are tilted a little, so that they split the ranks of two lattices alike.
@@ -35,6 +38,7 @@ pub(crate) struct Matching {
     rounds: Vec<Vec2>,
     /// The units that this round has yet to refine, with the current block last.
     waiting: Vec<u32>,
+    /// That of the whole, while it is paused.
     auction: Option<Auction>,
 }
 
@@ -51,35 +55,75 @@ impl Matching {
 
     /// Prices about `budget` pairs, and tells whether the assignment is final.
     pub fn refine(&mut self, simd: Level, mut budget: usize) -> bool {
-        let block_len = if self.units.len() <= WHOLE { WHOLE } else { BLOCK };
+        let is_whole = self.units.len() <= WHOLE;
         loop {
             if self.waiting.is_empty() {
                 let Some(axis) = self.rounds.pop().filter(|_| !self.units.is_empty()) else { return true };
                 let mut tagged = tag(&self.units, axis);
-                cut_into_blocks(&mut tagged, block_len);
+                cut_into_blocks(&mut tagged, if is_whole { WHOLE } else { BLOCK });
                 self.waiting = tagged.iter().rev().map(|&(_, unit)| unit).collect();
-                if block_len == BLOCK {
+                if !is_whole {
                     // Cutting a great army up is enough work for one call.
                     return false;
                 }
             }
-            let rest = self.waiting.len().saturating_sub(block_len);
-            let block = &self.waiting[rest..];
-            let pair = |unit: u32, place: u32| (self.units[unit as usize], self.places[place as usize]);
-            let held: Vec<u32> = block.iter().map(|&unit| self.place_of_unit[unit as usize]).collect();
-            let pairs = block.iter().zip(&held).map(|(&unit, &place)| pair(unit, place));
-            let Some(owners) = self.auction.get_or_insert_with(|| Auction::new(pairs.clone())).run(simd, &mut budget)
-            else {
+            if budget == 0 {
                 return false;
-            };
-            let cost = |(unit, place): (Vec2, Vec2)| unit.as_dvec2().distance_squared(place.as_dvec2());
-            let won = owners.iter().zip(&held).map(|(&owner, &place)| (block[owner as usize], place));
-            if won.clone().map(|(unit, place)| cost(pair(unit, place))).sum::<f64>() < pairs.map(cost).sum() {
-                won.for_each(|(unit, place)| self.place_of_unit[unit as usize] = place);
             }
-            self.auction = None;
-            self.waiting.truncate(rest);
+            if is_whole { self.refine_whole(simd, &mut budget) } else { self.refine_blocks(simd, &mut budget) }
         }
+    }
+
+    /// Goes on with the one auction, which may take several budgets.
+    fn refine_whole(&mut self, simd: Level, budget: &mut usize) {
+        let mut auction = self.auction.take().unwrap_or_else(|| Auction::new(self.pairs(&self.waiting)));
+        let Some(owners) = auction.run(simd, budget) else {
+            self.auction = Some(auction);
+            return;
+        };
+        let moves = self.moves(&self.waiting, owners);
+        self.make_moves(moves);
+        self.waiting.clear();
+    }
+
+    /// Refines about as many blocks as the budget is enough for. They share no unit, so they run in parallel.
+    fn refine_blocks(&mut self, simd: Level, budget: &mut usize) {
+        let count = (*budget / (PRICINGS_PER_PAIR * BLOCK * BLOCK)).max(1);
+        let blocks = self.waiting.par_rchunks(BLOCK).take(count).with_max_len(1);
+        let refine = |block: &[u32]| {
+            let mut unspent = usize::MAX;
+            let mut auction = Auction::new(self.pairs(block));
+            let moves = auction.run(simd, &mut unspent).map(|owners| self.moves(block, owners));
+            (moves.unwrap_or_default(), usize::MAX - unspent)
+        };
+        let results: Vec<_> = blocks.map(refine).collect();
+        self.waiting.truncate(self.waiting.len().saturating_sub(results.len() * BLOCK));
+        for (moves, spent) in results {
+            self.make_moves(moves);
+            *budget = budget.saturating_sub(spent);
+        }
+    }
+
+    /// Where some units are, and the places that they hold.
+    fn pairs(&self, block: &[u32]) -> impl Iterator<Item = (Vec2, Vec2)> + Clone {
+        block.iter().map(|&unit| self.pair(unit, self.place_of_unit[unit as usize]))
+    }
+
+    fn pair(&self, unit: u32, place: u32) -> (Vec2, Vec2) {
+        (self.units[unit as usize], self.places[place as usize])
+    }
+
+    /// Each unit of a block with the place that it won at auction. There are none if that would be no better.
+    fn moves(&self, block: &[u32], owners: &[u32]) -> Vec<(u32, u32)> {
+        let held = block.iter().map(|&unit| self.place_of_unit[unit as usize]);
+        let won = owners.iter().map(|&owner| block[owner as usize]).zip(held);
+        let cost = |(unit, place): (Vec2, Vec2)| unit.as_dvec2().distance_squared(place.as_dvec2());
+        let new_cost: f64 = won.clone().map(|(unit, place)| cost(self.pair(unit, place))).sum();
+        if new_cost < self.pairs(block).map(cost).sum() { won.collect() } else { Vec::new() }
+    }
+
+    fn make_moves(&mut self, moves: Vec<(u32, u32)>) {
+        moves.into_iter().for_each(|(unit, place)| self.place_of_unit[unit as usize] = place);
     }
 }
 

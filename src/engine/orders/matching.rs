@@ -6,15 +6,13 @@ use super::OrdersStage;
 use super::members::{Members, lots};
 use crate::crowd::SimdLevel;
 use crate::engine::state::{MarchId, Order, OrderId, Place, Refinement, Rework, Traffic, UnitId};
-use crate::formation::{Matching, quick_match};
+use crate::formation::{Matching, PRICINGS_PER_PAIR, quick_match};
 use crate::map::Footprint;
 use crate::math;
 
 /// Pairs that the matchings may price in one tick, and more for each unit of a great army.
 const PAIRS_PER_TICK: usize = 2_000_000;
 const PAIRS_PER_UNIT: usize = 60;
-/// About how often an auction prices each pair before it ends.
-const PRICINGS_PER_PAIR: usize = 30;
 
 /// Starts from each unit's present place. `from` and `to` are in whichever coordinates the walk is straight.
 fn refinement(units: Vec<UnitId>, places: Vec<Place>, from: Vec<Vec2>, to: Vec<Vec2>) -> Refinement {
