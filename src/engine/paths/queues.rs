@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::stage::PathsStage;
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Leg, MarchId};
+use crate::engine::state::{Leg, March, MarchId};
 
 /// Entries within this many metres of each other have one queue.
 const SAME_ENTRY: f32 = 8.0;
@@ -26,6 +26,19 @@ struct Entry {
 }
 
 pub(super) fn form(stage: &mut PathsStage) {
+    if !stage.traffic.is_free_of_queues {
+        release_all(stage);
+    }
+    let may_halt = |march: &March| march.crossing.waits_since.is_some() || march.front_rank.is_some();
+    stage.traffic.is_free_of_queues = stage.traffic.tickets.is_empty() && !stage.traffic.marches.values().any(may_halt);
+    halt_at_crossings(stage);
+    let_front_ranks_pass(stage);
+    for (id, entries) in queue_ticket_holders(stage) {
+        queue_behind(stage, id, &entries);
+    }
+}
+
+fn release_all(stage: &mut PathsStage) {
     // Waypoints do not depend on these two flags.
     stage.followers.stretches(JOB_UNITS).for_each(|(followers, _)| {
         for follower in followers.iter_mut().filter(|follower| follower.queueing) {
@@ -33,11 +46,6 @@ pub(super) fn form(stage: &mut PathsStage) {
             follower.waiting = false;
         }
     });
-    halt_at_crossings(stage);
-    let_front_ranks_pass(stage);
-    for (id, entries) in queue_ticket_holders(stage) {
-        queue_behind(stage, id, &entries);
-    }
 }
 
 fn halt_at_crossings(stage: &mut PathsStage) {

@@ -103,6 +103,9 @@ pub(crate) struct Traffic {
     pub congestion: Arc<CongestionCosts>,
     /// The units that have found no way to their spots, for the next tick's orders stage.
     pub stranded: Vec<UnitId>,
+    /// It is known that nobody is in a queue. This only spares a pass over all units, so it need not be saved.
+    #[serde(skip)]
+    pub is_free_of_queues: bool,
 }
 
 impl Traffic {
