@@ -189,3 +189,30 @@ pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
     units.iter().zip(places).for_each(|(unit, place)| place_of_unit[unit.1 as usize] = place.1);
     place_of_unit
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A lattice of `count` points that is turned by some radians.
+    fn lattice(count: usize, radians: f32) -> Vec<Vec2> {
+        let point = |index: usize| Vec2::new((index % 50) as f32, (index / 50) as f32);
+        (0..count).map(|index| Vec2::from_angle(radians).rotate(point(index))).collect()
+    }
+
+    #[test]
+    fn the_final_match_does_not_depend_on_the_budget() {
+        // One auction, and blocks of which the last is short.
+        for count in [200, WHOLE + 7] {
+            let (units, places) = (lattice(count, 0.0), lattice(count, 0.7));
+            let first_guess = quick_match(&units, &places);
+            let at_once = assign(&units, &places);
+            assert_ne!(at_once, first_guess);
+            for budget in [5_000, 700_000] {
+                let mut matching = Matching::new(first_guess.clone(), units.clone(), places.clone());
+                while !matching.refine(Level::new(), budget) {}
+                assert_eq!(matching.place_of_unit(), at_once, "{count} units on a budget of {budget}");
+            }
+        }
+    }
+}
