@@ -16,6 +16,8 @@ use crate::game::selected::{ControlGroups, Selection};
 use crate::sim::Task;
 
 const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
+/// The points from a card's left edge to its text.
+const TEXT_INSET: f32 = 10.0;
 const ORDERS_WIDTH: f32 = 350.0;
 const LOSS: Color32 = Color32::from_rgb(255, 120, 100);
 
@@ -83,6 +85,15 @@ fn doing(order: &Order) -> &'static str {
     }
 }
 
+/// How many of a regiment are selected, in the fullest words that fit.
+fn head_count(selected: usize, heads: usize, fits: impl Fn(&str) -> bool) -> String {
+    if !(1..heads).contains(&selected) {
+        return heads.to_string();
+    }
+    let wordings = [format!("{selected} of {heads}"), format!("{selected}/{heads}")];
+    wordings.into_iter().find(|text| fits(text)).unwrap_or_else(|| format!("{}%", selected * 100 / heads))
+}
+
 fn show_card(
     ui: &mut egui::Ui,
     regiment: &Regiment,
@@ -107,8 +118,21 @@ fn show_card(
     if tally.selected > 0 {
         painter.rect_stroke(rect, 3, egui::Stroke::new(1.5, ACCENT), egui::StrokeKind::Inside);
     }
-    let is_in_part = (1..tally.heads).contains(&tally.selected);
-    let heads = if is_in_part { format!("{} of {}", tally.selected, tally.heads) } else { tally.heads.to_string() };
+    let entity = units.commanded([ensign.id].into_iter()).next();
+    let has_it = |group: &&Selection| entity.is_some_and(|entity| group.contains(entity));
+    let digits = (0..).zip(groups.iter().flat_map(|groups| &groups.0)).filter(|(_, group)| has_it(group));
+    let digits: String = digits.map(|(digit, _)| format!("[{digit}]")).collect();
+    let digits = painter.text(
+        rect.right_center() - egui::vec2(5.0, 0.0),
+        egui::Align2::RIGHT_CENTER,
+        digits,
+        egui::FontId::proportional(12.5),
+        ACCENT,
+    );
+    let width_of =
+        |text: &str| painter.layout_no_wrap(text.into(), egui::FontId::proportional(12.5), Color32::WHITE).size().x;
+    let room = digits.left() - rect.left() - TEXT_INSET;
+    let heads = head_count(tally.selected, tally.heads, |text| width_of(text) <= room);
     let order = &units.state().orders[ensign.assignment.order];
     let order = match battle {
         Some(battle) if battle.is_running(ensign.id) => "running!",
@@ -130,19 +154,21 @@ fn show_card(
     for (y, text, size, grey) in
         [(10.0, &*regiment.name, 12.5, 245), (25.0, &heads, 12.5, 245), (40.0, order, 11.0, 185)]
     {
-        let at = rect.min + egui::vec2(10.0, y);
+        let at = rect.min + egui::vec2(TEXT_INSET, y);
         painter.text(at, egui::Align2::LEFT_CENTER, text, egui::FontId::proportional(size), Color32::from_gray(grey));
     }
-    let entity = units.commanded([ensign.id].into_iter()).next();
-    let has_it = |group: &&Selection| entity.is_some_and(|entity| group.contains(entity));
-    let digits = (0..).zip(groups.iter().flat_map(|groups| &groups.0)).filter(|(_, group)| has_it(group));
-    let digits: String = digits.map(|(digit, _)| format!("[{digit}]")).collect();
-    painter.text(
-        rect.right_center() - egui::vec2(5.0, 0.0),
-        egui::Align2::RIGHT_CENTER,
-        digits,
-        egui::FontId::proportional(12.5),
-        ACCENT,
-    );
     response.on_hover_text(format!("{}: click to select, Shift to add, double-click to go there", regiment.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::head_count;
+
+    #[test]
+    fn a_head_count_is_shortened_to_fit_its_card() {
+        let within = |letters: usize| head_count(23_149, 25_000, |text| text.len() <= letters);
+        assert_eq!([within(14), within(13), within(10)], ["23149 of 25000", "23149/25000", "92%"]);
+        assert_eq!(head_count(0, 25_000, |_| true), "25000");
+        assert_eq!(head_count(25_000, 25_000, |_| true), "25000");
+    }
 }
