@@ -3,8 +3,6 @@
 //! Pairs are relaxed one after another, which converges quickly but depends on their order. So the slots are cut
 //! into bands of a fixed size: bands run in parallel, then the pairs that straddle two, whatever the thread count.
 
-use std::ops::Range;
-
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -15,7 +13,8 @@ use super::push::{Pair, Schedule, centre, move_to, separate};
 use super::records::{Disc, IDLE};
 use super::rows::BLOCK;
 use super::simd::{SimdLevel, set_bits};
-use super::solve::{Moves, Solved};
+use super::solve::Moves;
+use super::solved::Solved;
 use crate::map::Grid;
 
 const JOB_SLOTS: usize = JOB_BLOCKS * BLOCK;
@@ -73,7 +72,7 @@ impl Contacts {
         self.bands.iter().flat_map(|band| &band.bumped).map(|&slot| slot as usize)
     }
 
-    pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, solved: &[Solved], grids: &[&Grid]) {
+    pub fn advance(&mut self, simd: SimdLevel, layout: &Layout, solved: &Solved, grids: &[&Grid]) {
         self.bands.resize_with(self.moves.discs.len().div_ceil(BAND_SLOTS), Band::default);
         self.bands.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, band)| {
             band.find_fences(index * BAND_SLOTS, layout, solved, grids);
@@ -95,8 +94,8 @@ impl Contacts {
         }
         self.each_band(|_, first, discs| {
             let blocks = discs.as_chunks_mut::<BLOCK>().0.iter_mut().zip(layout.positions[first..].as_chunks().0);
-            for ((discs, starts), solved) in blocks.zip(&solved[first / BLOCK..]) {
-                limit_steps(discs, starts, &solved.max_speeds);
+            for ((discs, starts), max_speeds) in blocks.zip(&solved.max_speeds[first / BLOCK..]) {
+                limit_steps(discs, starts, max_speeds);
             }
             for slot in slots_near_walls(first, solved) {
                 let from = layout.positions[slot];
@@ -127,17 +126,14 @@ fn limit_steps(discs: &mut [Disc; BLOCK], starts: &[Vec2; BLOCK], max_speeds: &[
     }
 }
 
-fn blocks_of_band(first: usize, solved: &[Solved]) -> Range<usize> {
-    first / BLOCK..solved.len().min((first + BAND_SLOTS) / BLOCK)
-}
-
-fn slots_near_walls(first: usize, solved: &[Solved]) -> impl Iterator<Item = usize> {
-    blocks_of_band(first, solved)
-        .flat_map(|block| set_bits(solved[block].near_wall).map(move |lane| block * BLOCK + lane))
+/// Those of the band that begins at a slot.
+fn slots_near_walls(first: usize, solved: &Solved) -> impl Iterator<Item = usize> {
+    let blocks = (first..first + BAND_SLOTS).step_by(BLOCK).zip(&solved.near_wall[first / BLOCK..]);
+    blocks.flat_map(|(first_slot, &lanes)| set_bits(lanes).map(move |lane| first_slot + lane))
 }
 
 impl Band {
-    fn find_fences(&mut self, first: usize, layout: &Layout, solved: &[Solved], grids: &[&Grid]) {
+    fn find_fences(&mut self, first: usize, layout: &Layout, solved: &Solved, grids: &[&Grid]) {
         self.fences.clear();
         for slot in slots_near_walls(first, solved) {
             let body = &layout.bodies[slot];

@@ -43,6 +43,7 @@ mod senses;
 mod simd;
 mod sleepers;
 mod solve;
+mod solved;
 mod source;
 mod transpose;
 mod visits;
@@ -68,7 +69,7 @@ use layout::Layout;
 use lists::Lists;
 use rows::BLOCK;
 use sleepers::Sleepers;
-use solve::Solved;
+use solved::Solved;
 
 /// The width and height of the cells that agents are sorted by.
 #[cfg(feature = "game")]
@@ -82,7 +83,7 @@ pub struct Crowd {
     sleepers: Sleepers,
     layout: Layout,
     lists: Lists,
-    solved: Vec<Solved>,
+    solved: Solved,
     contacts: Contacts,
 }
 
@@ -155,7 +156,7 @@ impl Crowd {
     #[inline]
     pub(crate) fn surroundings(&self, index: usize) -> Surroundings {
         let slot = self.layout.slot_of_agent[index] as usize;
-        senses::read(self.solved[slot / BLOCK].sensed[slot % BLOCK])
+        senses::read(self.solved.sensed.as_flattened()[slot])
     }
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
@@ -208,7 +209,7 @@ impl Crowd {
     /// What [`Crowd::choose_velocities`] chose for the agent at `index`, before acceleration limits and contacts.
     pub fn chosen_velocity(&self, index: usize) -> Option<Vec2> {
         let slot = *self.layout.slot_of_agent.get(index)? as usize;
-        Some(self.solved.get(slot / BLOCK)?.velocity(slot % BLOCK))
+        self.solved.velocity(slot)
     }
 
     /// Everyone that the last step found near the agent at `index`, as they stood after it.

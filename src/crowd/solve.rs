@@ -1,7 +1,6 @@
 //! Runs ORCA block by block: gathers neighbours into lanes, builds the planes, solves and integrates.
 
 use fearless_simd::{dispatch, prelude::*};
-use glam::Vec2;
 use rayon::prelude::*;
 
 use super::agent::WALL_HORIZON_SECONDS;
@@ -12,34 +11,15 @@ use super::neighborhood::{Neighborhood, Touching};
 use super::programs::Programs;
 use super::records::Disc;
 use super::rows::BLOCK;
-use super::senses::{self, Sensed};
 use super::simd::{GROUP_VECTORS, SimdLevel, Vec2s, set_bits};
+use super::solved::{Solved, SolvedStretch};
 use super::transpose::store_by_lane;
 use super::walkers::Walkers;
-use super::{buffers, reference};
+use super::{buffers, reference, senses};
 use crate::map::Grid;
 
 /// Metres that cover the rounding of a coordinate.
 const ROUNDING: f32 = 0.01;
-
-/// What ORCA found for one block.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Solved {
-    velocity_x: [f32; BLOCK],
-    velocity_y: [f32; BLOCK],
-    /// A bit for each lane that may come to touch a wall in this step.
-    pub near_wall: u16,
-    /// For the contacts, which then need not read the intents again.
-    pub max_speeds: [f32; BLOCK],
-    pub sensed: [Sensed; BLOCK],
-}
-
-impl Solved {
-    #[inline]
-    pub fn velocity(&self, lane: usize) -> Vec2 {
-        Vec2::new(self.velocity_x[lane], self.velocity_y[lane])
-    }
-}
 
 /// Where the solver has moved everyone, for the contacts to correct.
 #[derive(Debug, Default)]
@@ -64,20 +44,20 @@ impl Step<'_> {
     pub fn solve(
         &self,
         lists: &mut Lists,
-        solved: &mut Vec<Solved>,
+        solved: &mut Solved,
         Moves { discs, meetings }: &mut Moves,
         prepare: impl Fn(usize, &mut [Keys]) + Sync,
     ) {
         buffers::resize(discs, self.layout.bodies.len(), Disc::default());
-        buffers::resize(solved, discs.len() / BLOCK, Solved::default());
-        meetings.resize_with(solved.len().div_ceil(JOB_BLOCKS), Vec::new);
+        solved.resize(discs.len() / BLOCK);
+        meetings.resize_with(discs.len().div_ceil(JOB_BLOCKS * BLOCK), Vec::new);
         let discs = discs.par_chunks_mut(JOB_BLOCKS * BLOCK);
-        let jobs = (lists.jobs(), solved.par_chunks_mut(JOB_BLOCKS), discs, meetings);
+        let jobs = (lists.jobs(), solved.jobs(), discs, meetings);
         // Left to itself, rayon makes a few long pieces, and the other threads wait for the last.
         jobs.into_par_iter().with_max_len(1).enumerate().for_each(|(job, (keys, solved, discs, meetings))| {
             prepare(job, keys);
             let start = job * JOB_BLOCKS * BLOCK;
-            solved.iter_mut().for_each(|block| block.near_wall = 0);
+            solved.near_wall.fill(0);
             let touching = dispatch!(self.simd.level, simd => self.solve_groups(simd, start, keys, solved, discs));
             self.list_meetings(start, keys, &touching, meetings);
         });
@@ -99,13 +79,13 @@ impl Step<'_> {
         simd: S,
         start: usize,
         keys: &[Keys],
-        solved: &mut [Solved],
+        solved: SolvedStretch,
         discs: &mut [Disc],
     ) -> Vec<Touching> {
         let lanes = S::f32s::LEN;
         let end = start + discs.len();
         let mut neighborhood = Neighborhood::empty(simd);
-        let mut touching = vec![Touching::default(); solved.len()];
+        let mut touching = vec![Touching::default(); discs.len() / BLOCK];
         let mut programs = Programs::new();
         let mut group = Vec::with_capacity(GROUP_VECTORS);
         let mut free_distances = self.free_distances((start + lanes / 2..end).step_by(lanes)).into_iter();
@@ -119,15 +99,22 @@ impl Step<'_> {
                 let lists = &keys[block * self.ranks.all..][..self.ranks.all];
                 neighborhood.load(me, self.layout, lists, self.ranks.ordinary);
                 neighborhood.sift(me, &mut touching[block]);
-                self.add_program(me, &mut neighborhood, free, &mut solved[block], &mut programs);
+                let near_wall = self.lanes_near_a_wall(me, free);
+                solved.near_wall[block] |= near_wall << (slot % BLOCK);
+                if senses::are_due(self.number) {
+                    neighborhood.sense(&me.bodies, &mut solved.sensed[block][slot % BLOCK..][..lanes]);
+                }
+                self.add_program(me, &mut neighborhood, near_wall, &mut programs);
             }
             programs.solve(simd);
             for (index, me) in group.iter().enumerate() {
                 let velocity = Vec2s::select(me.due, programs.velocity(index), me.bodies.velocity);
-                let block = &mut solved[(me.first_slot - start) / BLOCK];
-                velocity.x.store_slice(&mut block.velocity_x[me.first_slot % BLOCK..][..lanes]);
-                velocity.y.store_slice(&mut block.velocity_y[me.first_slot % BLOCK..][..lanes]);
-                me.max_speed.store_slice(&mut block.max_speeds[me.first_slot % BLOCK..][..lanes]);
+                let block = (me.first_slot - start) / BLOCK;
+                let first_lane = me.first_slot % BLOCK;
+                let [x, y] = &mut solved.velocities[block];
+                velocity.x.store_slice(&mut x[first_lane..][..lanes]);
+                velocity.y.store_slice(&mut y[first_lane..][..lanes]);
+                me.max_speed.store_slice(&mut solved.max_speeds[block][first_lane..][..lanes]);
                 store_by_lane::<S>(me.moved(velocity), &mut discs[me.first_slot - start..]);
             }
         }
@@ -143,23 +130,16 @@ impl Step<'_> {
         }
     }
 
-    /// Sets up the linear program of one vector, whose middle lane is `free` metres from any wall.
+    /// Sets up the linear program of one vector. `near_wall` has a bit for each lane.
     #[inline(always)]
     fn add_program<S: Simd>(
         &self,
         me: &mut Walkers<S>,
         neighborhood: &mut Neighborhood<S>,
-        free: f32,
-        solved: &mut Solved,
+        near_wall: u16,
         programs: &mut Programs<S>,
     ) {
         let simd = me.max_speed.token();
-        let first_lane = me.first_slot % BLOCK;
-        let near_wall = self.lanes_near_a_wall(me, free);
-        solved.near_wall |= near_wall << first_lane;
-        if senses::are_due(self.number) {
-            neighborhood.sense(&me.bodies, &mut solved.sensed[first_lane..][..S::f32s::LEN]);
-        }
         me.insistence = neighborhood.insistence(me);
         me.preferred = neighborhood.preferred(me);
         let planes = programs.room_for_planes(simd);
@@ -168,7 +148,7 @@ impl Step<'_> {
         programs.add(walls, others, me.preferred, me.max_speed);
     }
 
-    /// The lanes stand close together, so in the open the middle one's distance clears them all.
+    /// The lanes stand close together, so in the open the middle one's `free` metres to any wall clear them all.
     #[inline(always)]
     fn lanes_near_a_wall<S: Simd>(&self, me: &Walkers<S>, free: f32) -> u16 {
         let position = me.bodies.position;

@@ -1,0 +1,61 @@
+//! What ORCA found for each block, in a column for each later pass, so that none fetches what it does not read.
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::buffers;
+use super::lists::JOB_BLOCKS;
+use super::rows::BLOCK;
+use super::senses::Sensed;
+
+/// The x and then the y of each lane of a block.
+type Velocities = [[f32; BLOCK]; 2];
+
+#[derive(Debug, Default)]
+pub(super) struct Solved {
+    velocities: Vec<Velocities>,
+    /// A bit for each lane that may come to touch a wall in this step.
+    pub near_wall: Vec<u16>,
+    /// For the contacts, which then need not read the intents again.
+    pub max_speeds: Vec<[f32; BLOCK]>,
+    pub sensed: Vec<[Sensed; BLOCK]>,
+}
+
+/// The blocks of [`Solved`] that one job writes.
+pub(super) struct SolvedStretch<'a> {
+    pub velocities: &'a mut [Velocities],
+    pub near_wall: &'a mut [u16],
+    pub max_speeds: &'a mut [[f32; BLOCK]],
+    pub sensed: &'a mut [[Sensed; BLOCK]],
+}
+
+impl Solved {
+    pub fn resize(&mut self, blocks: usize) {
+        buffers::resize(&mut self.velocities, blocks, Default::default());
+        buffers::resize(&mut self.near_wall, blocks, 0);
+        buffers::resize(&mut self.max_speeds, blocks, Default::default());
+        buffers::resize(&mut self.sensed, blocks, Default::default());
+    }
+
+    /// The columns, [`JOB_BLOCKS`] blocks at a time.
+    pub fn jobs(&mut self) -> impl IndexedParallelIterator<Item = SolvedStretch<'_>> {
+        let columns = (
+            self.velocities.par_chunks_mut(JOB_BLOCKS),
+            self.near_wall.par_chunks_mut(JOB_BLOCKS),
+            self.max_speeds.par_chunks_mut(JOB_BLOCKS),
+            self.sensed.par_chunks_mut(JOB_BLOCKS),
+        );
+        columns.into_par_iter().map(|(velocities, near_wall, max_speeds, sensed)| SolvedStretch {
+            velocities,
+            near_wall,
+            max_speeds,
+            sensed,
+        })
+    }
+
+    /// `None` if the slot has never been solved.
+    pub fn velocity(&self, slot: usize) -> Option<Vec2> {
+        let [x, y] = self.velocities.get(slot / BLOCK)?;
+        Some(Vec2::new(x[slot % BLOCK], y[slot % BLOCK]))
+    }
+}
