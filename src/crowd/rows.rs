@@ -39,7 +39,7 @@ impl Cell {
     }
 }
 
-/// Sorts points into strips of a few rows, each from west to east: the best order for a crowd's source.
+/// Sorts points into strips of a few rows, each from west to east. A crowd reads its source quickly in this order.
 ///
 /// The slots of a strip are a few sequential streams, which the cache fetches side by side. And points that are near
 /// each other from north to south stay near in memory, which helps whoever visits them in an order of its own.
