@@ -88,12 +88,12 @@ impl Step<'_> {
         let mut touching = vec![Touching::default(); discs.len() / BLOCK];
         let mut programs = Programs::new();
         let mut group = Vec::with_capacity(GROUP_VECTORS);
-        let mut free_distances = self.free_distances((start + lanes / 2..end).step_by(lanes)).into_iter();
         for first_slot in (start..end).step_by(GROUP_VECTORS * lanes) {
             let vectors = (first_slot..end).step_by(lanes).take(GROUP_VECTORS);
+            let free_distances = self.free_distances(vectors.clone().map(|slot| slot + lanes / 2));
             group.clear();
             programs.clear();
-            for (slot, free) in vectors.zip(&mut free_distances) {
+            for (slot, free) in vectors.zip(free_distances) {
                 let block = (slot - start) / BLOCK;
                 let me = group.push_mut(Walkers::new(simd, self.layout, slot, self.number));
                 let lists = &keys[block * self.ranks.all..][..self.ranks.all];
@@ -123,11 +123,14 @@ impl Step<'_> {
 
     /// How far the agents in some slots are from any wall. In a loop of their own the cache misses overlap.
     #[inline]
-    fn free_distances(&self, slots: impl Iterator<Item = usize>) -> Vec<f32> {
-        match self.grids {
-            [grid] => slots.map(|slot| grid.free_distance(self.layout.positions[slot])).collect(),
-            _ => vec![0.0; slots.count()],
+    fn free_distances(&self, slots: impl Iterator<Item = usize>) -> [f32; GROUP_VECTORS] {
+        let mut distances = [0.0; GROUP_VECTORS];
+        if let [grid] = self.grids {
+            for (distance, slot) in distances.iter_mut().zip(slots) {
+                *distance = grid.free_distance(self.layout.positions[slot]);
+            }
         }
+        distances
     }
 
     /// Sets up the linear program of one vector. `near_wall` has a bit for each lane.
