@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-/// The least items that one job of the thread pool fills.
-const JOB_ITEMS: usize = 2048;
+/// The least agents or slots in one job for the thread pool.
+pub(super) const JOB_ITEMS: usize = 2048;
 /// The number of slots drifts by less than one in so many, as the padding of the rows comes and goes.
 const SPARE_ONE_IN: usize = 8;
 

@@ -7,16 +7,15 @@ use rayon::prelude::*;
 
 use super::agent::{NEGLIGIBLE_SHARE, is_unstoppable};
 use super::basis::{self, Basis, Life};
+use super::buffers::{self, JOB_ITEMS};
 use super::extremes::Extremes;
 use super::intake::Band;
 use super::lists::Ranks;
 use super::records::{Body, IDLE, Intent, NOTABLE};
 use super::rows::{BLOCK, Cell, PADDING, Rows};
 use super::sleepers::Sleepers;
-use super::{Agent, Neighbor, Source, buffers};
+use super::{Agent, Neighbor, Source};
 
-/// The least agents or slots in one job for the thread pool.
-const JOB_ITEMS: usize = 2048;
 /// An agent this many times as wide as the smallest counts as large.
 const LARGE_RATIO: f32 = 1.5;
 

@@ -18,6 +18,8 @@ use crate::sim::Task;
 const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
 /// The points from a card's left edge to its text.
 const TEXT_INSET: f32 = 10.0;
+/// The font size of a card's name, head count and group digits, in points.
+const TEXT_SIZE: f32 = 12.5;
 const ORDERS_WIDTH: f32 = 350.0;
 const LOSS: Color32 = Color32::from_rgb(255, 120, 100);
 
@@ -126,11 +128,12 @@ fn show_card(
         rect.right_center() - egui::vec2(5.0, 0.0),
         egui::Align2::RIGHT_CENTER,
         digits,
-        egui::FontId::proportional(12.5),
+        egui::FontId::proportional(TEXT_SIZE),
         ACCENT,
     );
-    let width_of =
-        |text: &str| painter.layout_no_wrap(text.into(), egui::FontId::proportional(12.5), Color32::WHITE).size().x;
+    let width_of = |text: &str| {
+        painter.layout_no_wrap(text.into(), egui::FontId::proportional(TEXT_SIZE), Color32::WHITE).size().x
+    };
     let room = digits.left() - rect.left() - TEXT_INSET;
     let heads = head_count(tally.selected, tally.heads, |text| width_of(text) <= room);
     let order = &units.state().orders[ensign.assignment.order];
@@ -152,7 +155,7 @@ fn show_card(
         );
     }
     for (y, text, size, grey) in
-        [(10.0, &*regiment.name, 12.5, 245), (25.0, &heads, 12.5, 245), (40.0, order, 11.0, 185)]
+        [(10.0, &*regiment.name, TEXT_SIZE, 245), (25.0, &heads, TEXT_SIZE, 245), (40.0, order, 11.0, 185)]
     {
         let at = rect.min + egui::vec2(TEXT_INSET, y);
         painter.text(at, egui::Align2::LEFT_CENTER, text, egui::FontId::proportional(size), Color32::from_gray(grey));
