@@ -106,7 +106,11 @@ impl FlowField {
         let changed = congestion.differences(&self.costs.congestion);
         self.costs.congestion = congestion;
         self.edited |= !changed.is_empty();
-        self.refresh(map, changed);
+        let to_node = self.costs.footprint.cells() / 2;
+        self.refresh(
+            map,
+            changed.into_iter().map(|area| CellRect { min: area.min - to_node, max: area.max - to_node }),
+        );
     }
 
     /// Works on the wanted nodes for about `allowed` expansions, and tells how many it took.

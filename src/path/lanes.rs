@@ -15,6 +15,12 @@ const WALL_GAP: f32 = 0.3;
 const MEDIAN_GAP: f32 = 0.2;
 /// A street is searched for oncoming roads at points this many metres apart.
 const STREET_STEP: f32 = 4.0;
+/// Each half of a formation's width is searched for standing crowds at up to so many points, at least so many metres
+/// apart.
+const CROWD_SAMPLES: f32 = 8.0;
+const LEAST_CROWD_STEP: f32 = 2.0;
+/// A formation marches over a crowd that is narrower than this share of half its width, instead of swerving.
+const LARGE_CROWD_SHARE: f32 = 0.25;
 /// The share of its width that a formation keeps while it files through a standing crowd.
 const FILE_SHARE: f32 = 0.15;
 /// A formation keeps off ground that takes this many times as long as its road, if it keeps the share of its width.
@@ -64,6 +70,19 @@ struct Section {
 impl Section {
     fn is_walled(&self, half_width: f32) -> bool {
         self.free.right - self.free.left < 2.0 * half_width
+    }
+
+    /// The free span, less the ground of any crowd that is in the formation's way and too large to march over.
+    fn clear_of(&self, crowded: impl Fn(Vec2) -> bool, half_width: f32) -> Span {
+        let step = (half_width / CROWD_SAMPLES).max(LEAST_CROWD_STEP);
+        let reach = |side: f32, free: f32| {
+            let is_crowded = |metres: f32| crowded(self.point + self.ahead.perp() * side * metres);
+            let is_large = |&metres: &f32| is_crowded(metres) && is_crowded(metres + LARGE_CROWD_SHARE * half_width);
+            let in_the_way = (half_width - LEAST_CROWD_STEP).max(step).min(free);
+            let mut samples = (1..=(in_the_way / step) as u32).map(|sample| sample as f32 * step);
+            samples.find(is_large).map_or(free, |metres| metres - step)
+        };
+        Span { left: -reach(-1.0, -self.free.left), right: reach(1.0, self.free.right) }
     }
 
     /// Where another road would be in this one's way: on its centre line, or anywhere between walls that it fills.
@@ -130,7 +149,8 @@ impl Lanes {
     }
 
     /// Fits the formation into the free width, or into its right half wherever `oncoming(point, ahead)` holds.
-    /// Where a point is `crowded` it closes to a file, which bystanders can step aside from.
+    /// Where a point is `crowded` it closes to a file, which bystanders can step aside from. It keeps clear of a
+    /// crowd beside its road.
     pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
             section.band = section.free;
@@ -143,6 +163,8 @@ impl Lanes {
             } else if section.crowded {
                 let file = FILE_SHARE * self.half_width;
                 section.band = Span { left: section.free.left.max(-file), right: section.free.right.min(file) };
+            } else {
+                section.band = section.clear_of(&crowded, self.half_width);
             }
         }
         let slope = FUNNEL_SLOPE * self.step;

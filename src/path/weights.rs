@@ -33,9 +33,11 @@ pub(super) fn weight(
     };
     let extra = u32::from(by_walls + crowd.0[usize::from(grid.margin(node))]) * EIGHTH;
     // A unit with an even footprint has its centre on the corner of four cells, and may be on any.
-    let [low, high] = [footprint.cells() - 1, footprint.cells()].map(|cells| map.weight(node + cells / 2));
-    let weight = u32::from(low.max(high)) * (u32::from(PLAIN) + extra) / u32::from(PLAIN);
-    (weight + u32::from(congestion.weight(node))).min(u16::MAX.into()) as u16
+    let [low, high] = [footprint.cells() - 1, footprint.cells()].map(|cells| node + cells / 2);
+    let by_ground = u32::from(map.weight(low).max(map.weight(high))) * (u32::from(PLAIN) + extra) / u32::from(PLAIN);
+    // This is the cell that a line through the node's centre is charged for.
+    let by_crowds = u32::from(congestion.weight(high));
+    (by_ground + by_crowds).min(u16::MAX.into()) as u16
 }
 
 /// The eighths that each cell adds for a crowd, by the cell's distance from a wall. The more they are, the longer they

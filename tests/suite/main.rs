@@ -22,6 +22,7 @@ mod questions;
 mod rollback;
 mod run;
 mod soak;
+mod standing_crowds;
 mod steering;
 mod terrain;
 mod ticking;

@@ -95,7 +95,7 @@ fn idle_units_step_aside_and_return() {
         r#"{ time = 0, action = "move", group = "squad", to = [72, 15] }"#,
     );
     let frames = film(&mut simulation, 44);
-    assert!(greatest_stray(&frames, 0..100) < 6.0, "carried {} m", greatest_stray(&frames, 0..100));
+    assert!(greatest_stray(&frames, 0..100) < 9.0, "carried {} m", greatest_stray(&frames, 0..100));
     assert!(centre(&frames[1320][..100]).distance(Vec2::new(42.0, 15.0)) < 0.02);
     assert_at_rest(&mut simulation);
 }

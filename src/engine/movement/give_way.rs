@@ -8,7 +8,7 @@ use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Sidestep, State, Surroundings, Target, UnitId, UnitView};
+use crate::engine::state::{Progress, Sidestep, State, Surroundings, Target, UnitId, UnitView};
 use crate::map::Grid;
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
@@ -156,12 +156,13 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let is_too_narrow_at = |point| is_too_narrow(walls, point, way, width);
     let is_senior = (other.team, other.id) < (order.serial, unit.id.0);
     let (target, _) = unit.follower.target(unit.assignment.place.spot);
+    let is_head_on = || way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON;
     let backs_away = match () {
         () if other.retreating => (stands || other.team <= order.serial) && offset.length() < width + RETREAT_GAP,
         () if stands => is_too_narrow_at(unit.body.position),
         () if !is_senior || way.dot(target - unit.body.position) > 0.0 => false,
         () if is_retreating => true,
-        () if is_deadlocked && way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON => true,
+        () if is_deadlocked && is_head_on() && !is_going_back(state, other) => true,
         () => {
             unit.steering.impatience > YIELDING_IMPATIENCE
                 && (is_too_narrow_at(unit.body.position) || is_too_narrow_at(other.position))
@@ -188,6 +189,13 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
         backs_away,
         cause_tick,
     })
+}
+
+/// Whether a walker is only going back to the place that it was pushed off. In the open nobody backs out for it, or
+/// the word would go through the standing crowd and push more off theirs.
+fn is_going_back(state: &State, other: &Neighbor) -> bool {
+    let other = state.units.get(UnitId(other.id));
+    other.is_some_and(|other| state.orders[other.assignment.order].progress == Progress::AtRest)
 }
 
 /// Nobody makes way for one who is approaching it.

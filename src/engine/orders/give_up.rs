@@ -1,5 +1,6 @@
 //! A unit that others keep from its place stands where it is, and tries again when they have gone.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
@@ -26,6 +27,8 @@ const TOUCHING: f32 = 0.15;
 const QUEUE_PATIENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
 /// A queue reaches up to two squares of this many metres from its chokepoint.
 const QUEUE_SQUARE: f32 = 20.0;
+/// One that was at rest waits as long while there are travellers in the squares of this many metres round it.
+const TRAFFIC_SQUARE: f32 = 10.0;
 /// One that stops within this many metres of its place has arrived.
 const NEAR_ENOUGH: f32 = 1.5;
 /// Strangers in the squares of this many metres round a unit that gives up count as obstructions.
@@ -48,14 +51,7 @@ pub(super) fn give_up(stage: &mut OrdersStage) {
     if rows.is_empty() {
         return;
     }
-    let queues = moving_queues(stage);
-    rows.retain(|&row| {
-        let is_queueing = queues.contains(&(stage.bodies[row].position / QUEUE_SQUARE).as_ivec2());
-        !is_queueing
-            || is_evicted(stage, row)
-            || is_near_enough(stage, row)
-            || stage.ticks_stuck(row) > QUEUE_PATIENCE_TICKS
-    });
+    spare_those_who_wait(stage, &mut rows);
     let mut stalled = BTreeMap::<OrderId, Vec<Vec2>>::new();
     for row in rows {
         let spot = stage.bodies[row].position;
@@ -106,6 +102,26 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
     let is_buried = stage.map.view(&stage.settings[row]).walls.is_solid_at(stage.bodies[row].position);
     let all_stuck = stage.tick - order.last_headway_tick > patience / 2;
     stuck_ticks > patience && all_stuck && order.policy.claims_places && order.refinements.is_empty() && !is_buried
+}
+
+/// Takes out the rows of those whose way will clear: they queue, or were pushed off their places by passers-by.
+fn spare_those_who_wait(stage: &OrdersStage, rows: &mut Vec<usize>) {
+    let queues = moving_queues(stage);
+    let traffic = LazyCell::new(|| squares_with_travellers(stage));
+    rows.retain(|&row| {
+        let position = stage.bodies[row].position;
+        let is_queueing = queues.contains(&(position / QUEUE_SQUARE).as_ivec2()) && !is_near_enough(stage, row);
+        let is_in_traffic = stage.orders[stage.assignments[row].order].progress == Progress::AtRest
+            && squares_round(position, TRAFFIC_SQUARE, 1).any(|square| traffic.contains(&square));
+        let waits = is_queueing || is_in_traffic;
+        !waits || is_evicted(stage, row) || stage.ticks_stuck(row) > QUEUE_PATIENCE_TICKS
+    });
+}
+
+fn squares_with_travellers(stage: &OrdersStage) -> FxHashSet<IVec2> {
+    let travels = |&row: &usize| !stage.has_settled(row) && stage.orders[stage.assignments[row].order].is_travelling();
+    let travellers = (0..stage.roster.len()).filter(travels);
+    travellers.map(|row| (stage.bodies[row].position / TRAFFIC_SQUARE).as_ivec2()).collect()
 }
 
 /// The squares round the chokepoints that units are getting through.

@@ -19,6 +19,9 @@ const MEMORY: f32 = 0.4;
 const NEGLIGIBLE_COVER: f32 = 0.02;
 /// The extra metres that a metre costs among standing units who cover all the ground. It grows with the cover's cube.
 const STANDING_COST: f32 = 40.0;
+/// A column pays at least this for each metre of its extent, up to a limit, since it must close to a file there.
+const FILING_COST: f32 = 0.6;
+const MAX_FILING_COST: f32 = 8.0;
 /// Units who are held up are a queue where they cover more than this share.
 const QUEUE_COVER: f32 = 0.2;
 /// The extra metres that a flowing army pays among those. It grows in step with the cover.
@@ -48,27 +51,43 @@ pub(super) fn update(stage: &mut PathsStage) {
     }
     count(stage);
     let traffic = &mut *stage.traffic;
-    let mut standing = CongestionCosts::default();
     let mut flowing = CongestionCosts::default();
     for &(patch, crowding) in &traffic.crowding {
-        standing.charge(patch, blocking_cost(crowding.standing));
         flowing.charge(patch, blocking_cost(crowding.standing) + SLOWED_COST * crowding.slowed);
     }
-    let standing = Arc::new(standing);
     traffic.congestion = Arc::new(flowing);
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
     let walks = |march: &March| !stage.seen.map.flies(march.traveller.layer.class);
+    let mut standing_by_filing_cost = BTreeMap::new();
     // A search that is still catching up gets no more changes, or it might never finish.
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
-        let costs =
-            if march.in_step { column_costs(march, &standing, &queues, &doors) } else { traffic.congestion.clone() };
+        let costs = if march.in_step {
+            // In whole metres, so that columns of about one size share their costs.
+            let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
+            let standing = standing_by_filing_cost
+                .entry(filing_cost)
+                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32));
+            column_costs(march, standing, &queues, &doors)
+        } else {
+            traffic.congestion.clone()
+        };
         if *costs != *march.search.congestion() {
             let map = stage.seen.map.view(march.traveller);
             Arc::make_mut(&mut march.search).set_congestion(map.nav, costs);
             march.wants_road = true;
         }
     }
+}
+
+/// What standing units cost a column, which pays at least `filing_cost` wherever it must close to a file.
+fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32) -> Arc<CongestionCosts> {
+    let mut costs = CongestionCosts::default();
+    for &(patch, crowding) in crowding {
+        let least = if crowding.is_crowded() { filing_cost } else { 0.0 };
+        costs.charge(patch, blocking_cost(crowding.standing).max(least));
+    }
+    Arc::new(costs)
 }
 
 /// A column pays only for the queues of older orders. So it does not flee its own, and two never flip together.

@@ -19,8 +19,6 @@ const HEAD_ON: f32 = -0.7;
 const SAME_STREET: f32 = 2.0;
 /// So many roads through one patch are enough to tell whether anyone is coming.
 const ROADS_PER_PATCH: usize = 8;
-/// A formation closes to a file where standing units cover more than this share of the ground.
-const CROWDED: f32 = 0.1;
 
 pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
     if !any_new_road && !is_due(stage.seen.tick, 0, TICKS_PER_SECOND / 2) {
@@ -40,7 +38,7 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         let found = traffic
             .crowding
             .binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
-        found.is_ok_and(|index| traffic.crowding[index].1.standing > CROWDED)
+        found.is_ok_and(|index| traffic.crowding[index].1.is_crowded())
     };
     for march in traffic.marches.values_mut() {
         let is_oncoming = |point: Vec2, ahead: Vec2| {

@@ -133,7 +133,8 @@ pub(super) fn take_edits(stage: &mut PathsStage) {
     });
 }
 
-pub(super) fn grow_searches(stage: &mut PathsStage) {
+/// Returns the marches whose searches have now found all that they were asked for.
+pub(super) fn grow_searches(stage: &mut PathsStage) -> Vec<MarchId> {
     let seen = &stage.seen;
     let mut wanted: Vec<_> = stage.traffic.marches.iter_mut().filter(|(_, march)| march.search.is_wanted()).collect();
     wanted.sort_by_key(|(_, march)| march.serial);
@@ -149,4 +150,5 @@ pub(super) fn grow_searches(stage: &mut PathsStage) {
         budget = budget.saturating_sub(grow.sum());
         waiting = rest;
     }
+    wanted.into_iter().filter(|(_, march)| !march.search.is_wanted()).map(|(&id, _)| id).collect()
 }

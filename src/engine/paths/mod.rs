@@ -25,8 +25,8 @@ pub(super) fn run(stage: &mut PathsStage, chokepoints: &mut Chokepoints) {
     marches::follow_orders(stage);
     marches::take_edits(stage);
     congestion::update(stage);
-    marches::grow_searches(stage);
-    let any_new_road = roads::choose_roads(stage);
+    let answered = marches::grow_searches(stage);
+    let any_new_road = roads::choose_roads(stage, &answered);
     keep_right::share_streets(stage, any_new_road);
     roads::measure_progress(stage);
     crossings::take_turns(stage);

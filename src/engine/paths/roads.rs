@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::stage::{PathsStage, Seen};
+use crate::engine::jobs;
 use crate::engine::state::{Crossing, Leg, March, MarchId, PathFollower};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::MapView;
@@ -21,6 +22,7 @@ const SWITCH_METRES: f32 = 6.0;
 const NEGLIGIBLE_CONGESTION: f32 = 8.0;
 /// The metres that a straight road keeps between a unit and a wall.
 const WALL_GAP: f32 = 0.1;
+const RECONSIDER_TICKS: u32 = TICKS_PER_SECOND / 3;
 const MAX_ROADS_PER_TICK: usize = 4;
 /// About how many of a unit's own diameters a stream advances in a second, in a gap that it fills.
 const QUEUE_DIAMETERS_PER_SECOND: f32 = 2.5;
@@ -39,12 +41,14 @@ pub(super) fn least_march(march: &March) -> f32 {
     LEAST_MARCH_EXTENTS * march.extent + LEAST_MARCH_METRES
 }
 
-/// Tells whether any formation took a new road.
-pub(super) fn choose_roads(stage: &mut PathsStage) -> bool {
+/// Tells whether any formation took a new road. The searches of the `answered` have just finished.
+pub(super) fn choose_roads(stage: &mut PathsStage, answered: &[MarchId]) -> bool {
     let mut taken = 0;
     for (&id, march) in stage.traffic.marches.iter_mut().filter(|(_, march)| march.in_step && march.wants_road) {
-        // A road that is still open is worth reconsidering only now and then.
-        let is_urgent = march.lanes.is_none() || is_due(stage.seen.tick, march.serial, TICKS_PER_SECOND / 3);
+        // A road that is still open is worth reconsidering only now and then. But an answer cannot wait, or the
+        // formation would have walked off the node that it asked about.
+        let is_urgent =
+            march.lanes.is_none() || answered.contains(&id) || is_due(stage.seen.tick, march.serial, RECONSIDER_TICKS);
         if is_urgent
             && taken < MAX_ROADS_PER_TICK
             && let Some(corners) = find_road(&stage.seen, stage.followers, id, march)
@@ -64,10 +68,14 @@ fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut M
     let has_arrived = |row: usize| {
         followers[row].serial == march.serial && followers[row].on_last_leg && march.is_near_goal(position(row))
     };
-    let marching = seen.roster.rows(seen.members(id)).filter(|&row| !has_arrived(row));
-    let middle = math::centroid(marching.clone().map(position));
-    let from_middle = |&row: &usize| position(row).distance_squared(middle);
-    let lead = marching.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b)))?;
+    let members = seen.members(id);
+    let marching = jobs::each_stretch(members.len(), |stretch| {
+        let rows = seen.roster.rows(&members[stretch]).filter(|&row| !has_arrived(row));
+        rows.map(|row| (row as u32, position(row))).collect::<Vec<_>>()
+    });
+    let middle = math::centroid(marching.iter().flatten().map(|&(_, position)| position));
+    let from_middle = marching.iter().flatten().map(|&(row, position)| (row, position.distance_squared(middle)));
+    let lead = from_middle.min_by(|a, b| a.1.total_cmp(&b.1))?.0 as usize;
     let start = if map.nav.grid().is_clear(position(lead), middle, map.radius) { middle } else { position(lead) };
     let corners = corners_from(map, march, start)?;
     let congestion = march.search.congestion();

@@ -12,6 +12,8 @@ use crate::path::{CongestionCosts, FlowField, Lanes, Route};
 
 /// Within this many metres of its formation's ground, a unit makes its own way.
 const NEAR_GOAL: f32 = 4.0;
+/// A patch is crowded if standing units cover more than this share of it.
+const CROWDED_COVER: f32 = 0.1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct March {
@@ -80,6 +82,13 @@ pub(crate) struct Crowding {
     pub slowed: f32,
     /// The serial of the oldest order that is held up there.
     pub oldest: Option<u32>,
+}
+
+impl Crowding {
+    /// Whether a formation closes to a file to get through.
+    pub fn is_crowded(&self) -> bool {
+        self.standing > CROWDED_COVER
+    }
 }
 
 /// What two units have in common that can share a route.
