@@ -20,6 +20,10 @@ const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
 const TEXT_INSET: f32 = 10.0;
 /// The font size of a card's name, head count and group digits, in points.
 const TEXT_SIZE: f32 = 12.5;
+/// That of its order and losses, and the points from its top to their middle.
+const SMALL_TEXT_SIZE: f32 = 11.0;
+const ORDER_LINE: f32 = 39.0;
+const LOSS_BAR_HEIGHT: f32 = 2.5;
 const ORDERS_WIDTH: f32 = 350.0;
 const LOSS: Color32 = Color32::from_rgb(255, 120, 100);
 
@@ -131,11 +135,11 @@ fn show_card(
         egui::FontId::proportional(TEXT_SIZE),
         ACCENT,
     );
-    let width_of = |text: &str| {
-        painter.layout_no_wrap(text.into(), egui::FontId::proportional(TEXT_SIZE), Color32::WHITE).size().x
+    let width_of = |text: &str, size: f32| {
+        painter.layout_no_wrap(text.into(), egui::FontId::proportional(size), Color32::WHITE).size().x
     };
     let room = digits.left() - rect.left() - TEXT_INSET;
-    let heads = head_count(tally.selected, tally.heads, |text| width_of(text) <= room);
+    let heads = head_count(tally.selected, tally.heads, |text| width_of(text, TEXT_SIZE) <= room);
     let order = &units.state().orders[ensign.assignment.order];
     let order = match battle {
         Some(battle) if battle.is_running(ensign.id) => "running!",
@@ -144,19 +148,20 @@ fn show_card(
     };
     if battle.is_some() && tally.losses > 0 {
         let lost = rect.width() * tally.losses as f32 / (tally.losses + tally.heads) as f32;
-        painter.rect_filled(rect.with_min_x(rect.right() - lost).with_min_y(rect.bottom() - 4.0), 0, LOSS);
-        let at = rect.right_bottom() - egui::vec2(4.0, 5.0);
-        painter.text(
-            at,
-            egui::Align2::RIGHT_BOTTOM,
-            format!("−{}", tally.losses),
-            egui::FontId::proportional(11.0),
-            LOSS,
-        );
+        painter.rect_filled(rect.with_min_x(rect.right() - lost).with_min_y(rect.bottom() - LOSS_BAR_HEIGHT), 0, LOSS);
+        let losses = format!("−{}", tally.losses);
+        let at = egui::pos2(rect.right() - 4.0, rect.top() + ORDER_LINE);
+        let room = at.x - rect.left() - TEXT_INSET - width_of(order, SMALL_TEXT_SIZE);
+        // Beside a long order the bar alone shows them.
+        if width_of(&losses, SMALL_TEXT_SIZE) <= room {
+            painter.text(at, egui::Align2::RIGHT_CENTER, losses, egui::FontId::proportional(SMALL_TEXT_SIZE), LOSS);
+        }
     }
-    for (y, text, size, grey) in
-        [(10.0, &*regiment.name, TEXT_SIZE, 245), (25.0, &heads, TEXT_SIZE, 245), (40.0, order, 11.0, 185)]
-    {
+    for (y, text, size, grey) in [
+        (10.0, &*regiment.name, TEXT_SIZE, 245),
+        (25.0, &heads, TEXT_SIZE, 245),
+        (ORDER_LINE, order, SMALL_TEXT_SIZE, 185),
+    ] {
         let at = rect.min + egui::vec2(TEXT_INSET, y);
         painter.text(at, egui::Align2::LEFT_CENTER, text, egui::FontId::proportional(size), Color32::from_gray(grey));
     }
