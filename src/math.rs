@@ -41,7 +41,8 @@ pub(crate) fn length_through(points: impl IntoIterator<Item = Vec2>) -> f32 {
 
 /// The first of the points that is nearest to `to`.
 pub(crate) fn nearest(points: impl IntoIterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
-    points.into_iter().min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
+    let measured = points.into_iter().map(|point| (point, point.distance_squared(to)));
+    measured.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(point, _)| point)
 }
 
 /// A number in `0..1` that depends on its keys alone, so nothing shares a random stream.
@@ -57,7 +58,7 @@ pub(crate) fn chance(keys: &[u64]) -> f32 {
 
 /// How far the furthest of some points is from a centre.
 pub(crate) fn extent(points: impl Iterator<Item = Vec2>, centre: Vec2) -> f32 {
-    points.map(|point| point.distance_squared(centre)).fold(0.0, f32::max).sqrt()
+    points.map(|point| point.distance_squared(centre)).fold(0.0, greater).sqrt()
 }
 
 /// [`f32::min`] in one instruction, for a loop over all units. Only `new` may be NaN, and is then passed over.

@@ -70,9 +70,11 @@ impl Engine {
     }
 
     pub fn run_orders(&mut self) {
-        orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events), self.simd);
+        let is_busy = orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events), self.simd);
         // A layout goes through its members by number, which is the order of the rows until they are first sorted.
-        self.sort_rows();
+        if !is_busy {
+            self.sort_rows();
+        }
     }
 
     pub fn run_paths(&mut self) {

@@ -24,7 +24,7 @@ struct Draft {
     redrawn: bool,
 }
 
-/// Returns the great formations among those that it laid out.
+/// Returns the great formations that it worked on.
 pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
     // Units that stand come first and keep their ground. The places of those who are on their way move instead.
     let standing = drafts(stage, |order| order.policy.stands);
@@ -39,9 +39,9 @@ pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
     }
     let others = drafts(stage, |_| true);
     let great = others.iter().map(|draft| draft.members.order).filter(|&id| is_great_formation(&stage.orders[id]));
-    let great = great.collect();
+    let mut great: Vec<OrderId> = great.collect();
     place_all(stage, others, |_| true);
-    prepare_great_shapes(stage);
+    great.extend(prepare_great_shapes(stage));
     great
 }
 

@@ -63,9 +63,17 @@ pub(super) struct Members {
 impl Members {
     /// Reads the members, and brings the order's pace and radii up to date.
     pub fn collect(stage: &mut OrdersStage, id: OrderId) -> Self {
+        let members = Self::without_places(stage, id);
+        let rows = members.rows.par_iter().with_min_len(JOB_UNITS);
+        Self { places: rows.map(|&row| stage.assignments[row].place).collect(), ..members }
+    }
+
+    /// Likewise, for a drawing, which needs no more than who they are and where.
+    pub fn without_places(stage: &mut OrdersStage, id: OrderId) -> Self {
         stage.update_pace(id);
         let order = &mut stage.orders[id];
-        let rows: Vec<usize> = stage.roster.rows(&order.members).collect();
+        let mut rows = Vec::with_capacity(order.members.len());
+        rows.extend(stage.roster.rows(&order.members));
         let each_row = || rows.par_iter().with_min_len(JOB_UNITS);
         order.greatest_radius = each_row().map(|&row| stage.settings[row].radius).reduce(|| 0.0, f32::max);
         order.spaced_radius = order.greatest_radius;
@@ -77,7 +85,7 @@ impl Members {
         Self {
             order: id,
             positions: each_row().map(|&row| stage.bodies[row].position).collect(),
-            places: each_row().map(|&row| stage.assignments[row].place).collect(),
+            places: Vec::new(),
             rows,
         }
     }

@@ -24,7 +24,8 @@ pub(super) use stage::OrdersStage;
 use super::state::Task;
 use crate::crowd::SimdLevel;
 
-pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) {
+/// Tells whether it worked on the layout of a great formation, which is enough extra work for one tick.
+pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     matching::make_trades(stage);
     issue::start_queued_orders(stage);
     for (units, command) in approach::lose_targets(stage) {
@@ -45,4 +46,5 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) {
     review::review(stage);
     give_up::give_up(stage);
     stage.orders.note_routine();
+    !laid_out.is_empty()
 }

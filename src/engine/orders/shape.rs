@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::OrdersStage;
 use super::members::{Members, lots, lots_of_all, size_step};
 use super::target::Outline;
-use crate::engine::state::{Drawing, Move, Order, Place, Rework, Role, Shaping, Traveller};
+use crate::engine::state::{Drawing, Move, Order, OrderId, Place, Rework, Role, Shaping, Traveller};
 use crate::formation::{self, Formation, Places, Shape, quick_match};
 use crate::math;
 
@@ -29,22 +29,24 @@ pub(super) fn is_unprepared(order: &Order) -> bool {
     order.rework == Rework::Shape && is_great_formation(order) && !is_ready
 }
 
-/// Takes the shape of each great army one step further.
-pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) {
-    for id in stage.orders.active_where(is_unprepared) {
+/// Takes the shape of each great army one step further, and returns their orders.
+pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) -> Vec<OrderId> {
+    let unprepared = stage.orders.active_where(is_unprepared);
+    for &id in &unprepared {
         stage.orders[id].shaping = match std::mem::take(&mut stage.orders[id].shaping) {
             Shaping::Idle => Shaping::Due,
             Shaping::Drawn(mut drawing) => {
-                let members = Members::collect(stage, id);
+                let members = Members::without_places(stage, id);
                 match_roles(&stage.orders[id], &members, Arc::make_mut(&mut drawing));
                 Shaping::Matched(drawing)
             }
             _ => {
-                let members = Members::collect(stage, id);
+                let members = Members::without_places(stage, id);
                 draw(stage, &members).map_or(Shaping::Outdated, |drawing| Shaping::Drawn(Arc::new(drawing)))
             }
         };
     }
+    unprepared
 }
 
 pub(super) fn draw_shape(stage: &mut OrdersStage, members: &mut Members) {
@@ -165,6 +167,10 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
 }
 
 fn divide(stage: &mut OrdersStage, members: &Members, parts: &[Vec<usize>]) {
+    // Everyone joins an order in its first part.
+    if parts.len() == 1 && stage.orders[members.order].parts.is_empty() {
+        return;
+    }
     for (part, indices) in (0..).zip(parts) {
         indices.iter().for_each(|&index| stage.assignments[members.rows[index]].part = part);
     }
