@@ -13,6 +13,8 @@ const DIRECTIONS: u32 = 16;
 const DISTANCES: u32 = 16;
 /// A formation that has no room at all shifts by up to this many times its size; one that lacks half, half as far.
 const SIZES_WORTH_SHIFTING: f32 = 4.0;
+/// A shift straight away from the units counts as this share longer, since they must get past what is in the way.
+const FAR_SIDE_SHARE: f32 = 0.5;
 /// Metres added to the size, so that a single unit has a size too.
 const LEAST_SIZE: f32 = 1.5;
 /// How many cells away ground that nobody has claimed is looked for.
@@ -37,7 +39,7 @@ impl FreeGround<'_> {
         places.iter().step_by((places.len() / SAMPLE_PLACES) | 1)
     }
 
-    /// The least shift that gives a sample room, if one is worth it. Of equal ones it takes that most `towards`.
+    /// The least shift that gives a sample room, if one is worth it. It prefers those `towards` the units.
     pub fn shift_to_fit(&self, sample: &[Vec2], near: &Vicinity, longest: f32, towards: Vec2, claims: &Claims) -> Vec2 {
         let fits = |place: Vec2| self.is_reachable(place) && self.is_unclaimed(place, claims) && near.contains(place);
         let lacking = sample.iter().filter(|&&place| !fits(place)).count() as f32 / sample.len() as f32;
@@ -51,7 +53,15 @@ impl FreeGround<'_> {
             .collect();
         directions.sort_by(|a, b| b.dot(towards).total_cmp(&a.dot(towards)));
         let distances = (1..=DISTANCES).map(|step| longest * step as f32 / DISTANCES as f32);
-        let mut shifts = distances.flat_map(|distance| directions.iter().map(move |&direction| direction * distance));
+        let away = -towards.normalize_or_zero();
+        let rate = |distance: f32, direction: Vec2| {
+            let cost = distance * (1.0 + FAR_SIDE_SHARE * direction.dot(away).max(0.0));
+            (cost, direction * distance)
+        };
+        let mut shifts: Vec<(f32, Vec2)> =
+            distances.flat_map(|distance| directions.iter().map(move |&direction| rate(distance, direction))).collect();
+        shifts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut shifts = shifts.into_iter().map(|(_, shift)| shift);
         shifts.find(|&shift| sample.iter().all(|&place| fits(place + shift))).unwrap_or(Vec2::ZERO)
     }
 }

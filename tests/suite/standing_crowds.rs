@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tercio::scenario::Simulation;
 
-use crate::run::{assert_at_rest, positions, span, start};
+use crate::run::{assert_at_rest, centre, positions, span, start};
 
 /// A block of `idle` units at (100, 60), and behind them in the list a squad that is sent from one side to the other.
 fn meet(idle: u32, squad: u32, radius: f32, walls: &str) -> Simulation {
@@ -59,6 +59,19 @@ fn a_block_that_fills_a_street_has_all_its_places_again_once_a_column_is_through
         let units = positions(&simulation);
         let is_empty = |place: &&Vec2| units.iter().all(|unit| unit.distance(**place) > 0.15);
         assert_eq!(places.iter().filter(is_empty).count(), 0, "{squad} of radius {radius} through {idle}");
+        assert_at_rest(&mut simulation);
+    }
+}
+
+#[test]
+fn a_formation_that_is_sent_onto_a_block_stops_short_of_it_whatever_its_last_rank() {
+    for count in [44, 49, 53, 57] {
+        let groups =
+            format!("{{ name = 'idle', count = 64, at = [32, 20] }}, {{ name = 'a', count = {count}, at = [10, 20] }}");
+        let mut simulation = start([60, 40], "", &groups, "{ time = 0, action = 'move', group = 'a', to = [32, 20] }");
+        let walked = mean_walk(&mut simulation, 64, 15);
+        let end = centre(&positions(&simulation)[64..]);
+        assert!(end.x < 33.0 && walked < 0.2, "{count} end at {end}, and the block walks {walked} m each");
         assert_at_rest(&mut simulation);
     }
 }
