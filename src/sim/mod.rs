@@ -27,6 +27,7 @@ mod messages;
 mod obstacle;
 mod obstacles;
 mod plugins;
+mod polling;
 mod query;
 mod queue;
 mod reports;

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use rayon::prelude::*;
 
 use super::apply::apply_stamped;
+use super::polling::Polling;
 use super::{
     Battlefield, Clock, Core, Frame, GameRules, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers,
     apply_commands,
@@ -47,7 +48,7 @@ fn give_places(world: &mut World) {
     // Observers may have answered the commands above, and must not be a tick behind for it.
     apply_commands(world);
     let workers = world.get_resource::<Workers>().cloned();
-    Core::change(world, |engine| Workers::install(workers.as_ref(), || engine.run_orders()));
+    Core::change(world, |engine| run_on_pool(workers.as_ref(), engine, Engine::run_orders));
     Core::publish(world);
     world.resource_mut::<StageTimes>().finish_stage(Stage::Orders);
 }
@@ -58,10 +59,16 @@ fn system_for(
 ) -> impl FnMut(ResMut<Core>, Option<Res<Workers>>, ResMut<StageTimes>) {
     move |mut core, workers, mut times| {
         times.begin_stage();
-        let engine = &mut **core;
-        Workers::install(workers.as_deref(), || run(engine));
+        run_on_pool(workers.as_deref(), &mut core, run);
         times.finish_stage(stage);
     }
+}
+
+fn run_on_pool(workers: Option<&Workers>, engine: &mut Engine, stage: impl FnOnce(&mut Engine) + Send) {
+    Workers::install(workers, || {
+        let _polling = Polling::start(engine.state().units.sleep.count_awake());
+        stage(engine);
+    });
 }
 
 type Bodies<'w, 's> = Query<'w, 's, (&'static UnitId, &'static mut Body)>;
@@ -76,7 +83,7 @@ fn move_units(
 ) {
     times.begin_stage();
     let engine = &mut **core;
-    Workers::install(workers.as_deref(), || {
+    run_on_pool(workers.as_deref(), engine, |engine| {
         engine.run_crowd();
         mirror_bodies(engine, &entities, &battlefield.frame(), &mut bodies);
     });
