@@ -126,25 +126,14 @@ impl Lanes {
             let ahead = chord.normalize_or(Vec2::X);
             let free =
                 |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
-            Section {
-                point,
-                ahead,
-                free: good_ground(
-                    map,
-                    point,
-                    ahead,
-                    Span { left: -free(-ahead.perp()), right: free(ahead.perp()) },
-                    half_width,
-                ),
-                band: Span::default(),
-                crowded: false,
-                two_way: false,
-                narrow: grid.is_narrow(point.as_ivec2()),
-            }
+            let open = Span { left: -free(-ahead.perp()), right: free(ahead.perp()) };
+            let free = good_ground(map, point, ahead, open, half_width);
+            let narrow = grid.is_narrow(point.as_ivec2());
+            Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow }
         };
         let sections = points.iter().enumerate().map(section).collect();
         let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };
-        lanes.share(|_, _| false, |_| false);
+        lanes.fit_bands();
         lanes
     }
 
@@ -153,20 +142,24 @@ impl Lanes {
     /// crowd beside its road.
     pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
         for section in &mut self.sections {
-            section.band = section.free;
             section.crowded = crowded(section.point);
             section.two_way =
                 !section.narrow && section.street(self.half_width).any(|point| oncoming(point, section.ahead));
-            if section.two_way {
-                let middle = (section.free.left + section.free.right) / 2.0;
-                section.band.left = section.free.right.min(middle + self.radius + MEDIAN_GAP);
+            let Span { left, right } = section.free;
+            section.band = if section.two_way {
+                Span { left: right.min((left + right) / 2.0 + self.radius + MEDIAN_GAP), right }
             } else if section.crowded {
                 let file = FILE_SHARE * self.half_width;
-                section.band = Span { left: section.free.left.max(-file), right: section.free.right.min(file) };
+                Span { left: left.max(-file), right: right.min(file) }
             } else {
-                section.band = section.clear_of(&crowded, self.half_width);
-            }
+                section.clear_of(&crowded, self.half_width)
+            };
         }
+        self.fit_bands();
+    }
+
+    /// Tapers the bands into each other, and narrows each to the formation's width, as near the centre line as it can.
+    fn fit_bands(&mut self) {
         let slope = FUNNEL_SLOPE * self.step;
         let count = self.sections.len();
         for (from, to) in (1..count).map(|i| (i - 1, i)).chain((1..count).rev().map(|i| (i, i - 1))) {

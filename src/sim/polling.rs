@@ -17,10 +17,11 @@ pub(super) struct Polling {
 }
 
 impl Polling {
-    /// For a stage with so many waking units.
-    pub fn start(units: usize) -> Self {
+    /// For a stage with so many waking units, which one thread need not count.
+    pub fn start(units: impl FnOnce() -> usize) -> Self {
         let alive = Arc::new(());
-        let threads = rayon::current_num_threads().min(units / UNITS_PER_THREAD);
+        let pool = rayon::current_num_threads();
+        let threads = if pool > 1 { pool.min(units() / UNITS_PER_THREAD) } else { pool };
         if threads > 1 {
             (0..threads).for_each(|_| poll(Arc::downgrade(&alive)));
         }
@@ -55,7 +56,7 @@ mod tests {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(3);
         let pool = builder.exit_handler(move |thread| exited.send(thread).unwrap()).build().unwrap();
         let stage = |_| {
-            let _polling = Polling::start(usize::MAX);
+            let _polling = Polling::start(|| usize::MAX);
             (0..100u32).into_par_iter().with_max_len(1).sum::<u32>()
         };
         let sums: Vec<u32> = pool.install(|| (0..50).into_par_iter().map(stage).collect());

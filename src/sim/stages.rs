@@ -66,7 +66,7 @@ fn system_for(
 
 fn run_on_pool(workers: Option<&Workers>, engine: &mut Engine, stage: impl FnOnce(&mut Engine) + Send) {
     Workers::install(workers, || {
-        let _polling = Polling::start(engine.state().units.sleep.count_awake());
+        let _polling = Polling::start(|| engine.state().units.sleep.count_awake());
         stage(engine);
     });
 }

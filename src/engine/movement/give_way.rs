@@ -8,7 +8,7 @@ use super::Step;
 use super::agent::may_yield;
 use crate::crowd::{Neighbor, are_enemies};
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Progress, Sidestep, State, Surroundings, Target, UnitId, UnitView};
+use crate::engine::state::{Order, Progress, Sidestep, State, Surroundings, Target, UnitId, UnitView};
 use crate::map::Grid;
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
@@ -194,15 +194,17 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
 /// Whether a walker is only going back to the place that it was pushed off. In the open nobody backs out for it, or
 /// the word would go through the standing crowd and push more off theirs.
 fn is_going_back(state: &State, other: &Neighbor) -> bool {
-    let other = state.units.get(UnitId(other.id));
-    other.is_some_and(|other| state.orders[other.assignment.order].progress == Progress::AtRest)
+    order_of(state, other).is_some_and(|order| order.progress == Progress::AtRest)
 }
 
 /// Nobody makes way for one who is approaching it.
 fn is_coming_to(state: &State, other: &Neighbor, unit: UnitView) -> bool {
-    let approach =
-        state.units.get(UnitId(other.id)).and_then(|other| state.orders[other.assignment.order].policy.approach);
+    let approach = order_of(state, other).and_then(|order| order.policy.approach);
     approach.is_some_and(|approach| approach.target == Target::Unit(unit.id))
+}
+
+fn order_of<'a>(state: &'a State, other: &Neighbor) -> Option<&'a Order> {
+    state.units.get(UnitId(other.id)).map(|other| &state.orders[other.assignment.order])
 }
 
 /// Whether two units whose radii add up to `width` cannot pass each other at a point, going along `way`.
