@@ -81,6 +81,11 @@ impl Lists {
         self.keys.par_chunks_mut(JOB_BLOCKS * self.ranks.all)
     }
 
+    /// Likewise, for threads that take them in turn.
+    pub fn jobs_in_turn(&mut self) -> impl Iterator<Item = &mut [Keys]> {
+        self.keys.chunks_mut(JOB_BLOCKS * self.ranks.all)
+    }
+
     /// The slots of the ordinary neighbours of the agent in a slot, nearest first.
     #[inline]
     pub fn ordinary(&self, slot: usize) -> impl Iterator<Item = usize> {

@@ -28,6 +28,7 @@ pub(super) fn search(simd: SimdLevel, layout: &Layout, lists: &mut Lists) {
 }
 
 /// Fills the lists of one job's blocks. The ranks for large agents are left as they are.
+#[inline(never)]
 pub(super) fn search_job(simd: SimdLevel, layout: &Layout, job: usize, ranks: Ranks, keys: &mut [Keys]) {
     const MOST: usize = MAX_NEIGHBORS as usize;
     let first = job * JOB_BLOCKS * BLOCK;

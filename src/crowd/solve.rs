@@ -1,5 +1,7 @@
 //! Runs ORCA block by block: gathers neighbours into lanes, builds the planes, solves and integrates.
 
+use std::sync::Mutex;
+
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
@@ -30,6 +32,28 @@ pub(super) struct Moves {
     pub meetings: Vec<Vec<[u32; 2]>>,
 }
 
+/// What one thread reuses from job to job.
+struct Workspace<S: Simd> {
+    neighborhood: Neighborhood<S>,
+    programs: Programs<S>,
+    /// The agents of the programs.
+    group: Vec<Walkers<S>>,
+    /// For each block of the job.
+    touching: Vec<Touching>,
+}
+
+impl<S: Simd> Workspace<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self {
+            neighborhood: Neighborhood::empty(simd),
+            programs: Programs::new(),
+            group: Vec::with_capacity(GROUP_VECTORS),
+            touching: Vec::with_capacity(JOB_BLOCKS),
+        }
+    }
+}
+
 /// What the solver reads.
 pub(super) struct Step<'a> {
     pub simd: SimdLevel,
@@ -51,19 +75,26 @@ impl Step<'_> {
         buffers::resize(discs, self.layout.bodies.len(), Disc::default());
         solved.resize(discs.len() / BLOCK);
         meetings.resize_with(discs.len().div_ceil(JOB_BLOCKS * BLOCK), Vec::new);
-        let discs = discs.par_chunks_mut(JOB_BLOCKS * BLOCK);
-        let jobs = (lists.jobs(), solved.jobs(), discs, meetings);
-        // Left to itself, rayon makes a few long pieces, and the other threads wait for the last.
-        jobs.into_par_iter().with_max_len(1).enumerate().for_each(|(job, (keys, solved, discs, meetings))| {
-            prepare(job, keys);
-            let start = job * JOB_BLOCKS * BLOCK;
-            solved.near_wall.fill(0);
-            let touching = dispatch!(self.simd.level, simd => self.solve_groups(simd, start, keys, solved, discs));
-            self.list_meetings(start, keys, &touching, meetings);
+        let threads = rayon::current_num_threads().min(meetings.len());
+        let jobs = lists.jobs_in_turn().zip(solved.jobs()).zip(discs.chunks_mut(JOB_BLOCKS * BLOCK)).zip(meetings);
+        let jobs = Mutex::new(jobs.enumerate());
+        let next_job = || jobs.lock().ok()?.next();
+        // Each thread takes job after job, so that it sets up its workspace only once.
+        (0..threads).into_par_iter().for_each(|_| {
+            dispatch!(self.simd.level, simd => {
+                let mut workspace = Workspace::new(simd);
+                while let Some((job, (((keys, solved), discs), meetings))) = next_job() {
+                    prepare(job, keys);
+                    let start = job * JOB_BLOCKS * BLOCK;
+                    self.solve_groups(simd, &mut workspace, start, keys, solved, discs);
+                    self.list_meetings(start, keys, &workspace.touching, meetings);
+                }
+            });
         });
     }
 
     /// Done here, the lists are still in the cache.
+    #[inline(never)]
     fn list_meetings(&self, start: usize, keys: &[Keys], touching: &[Touching], meetings: &mut Vec<[u32; 2]>) {
         meetings.clear();
         let blocks = keys.chunks(self.ranks.all).zip(touching);
@@ -77,17 +108,17 @@ impl Step<'_> {
     fn solve_groups<S: Simd>(
         &self,
         simd: S,
+        Workspace { neighborhood, programs, group, touching }: &mut Workspace<S>,
         start: usize,
         keys: &[Keys],
         solved: SolvedStretch,
         discs: &mut [Disc],
-    ) -> Vec<Touching> {
+    ) {
         let lanes = S::f32s::LEN;
         let end = start + discs.len();
-        let mut neighborhood = Neighborhood::empty(simd);
-        let mut touching = vec![Touching::default(); discs.len() / BLOCK];
-        let mut programs = Programs::new();
-        let mut group = Vec::with_capacity(GROUP_VECTORS);
+        solved.near_wall.fill(0);
+        touching.clear();
+        touching.resize(discs.len() / BLOCK, Touching::default());
         for first_slot in (start..end).step_by(GROUP_VECTORS * lanes) {
             let vectors = (first_slot..end).step_by(lanes).take(GROUP_VECTORS);
             let free_distances = self.free_distances(vectors.clone().map(|slot| slot + lanes / 2));
@@ -104,7 +135,7 @@ impl Step<'_> {
                 if senses::are_due(self.number) {
                     neighborhood.sense(&me.bodies, &mut solved.sensed[block][slot % BLOCK..][..lanes]);
                 }
-                self.add_program(me, &mut neighborhood, near_wall, &mut programs);
+                self.add_program(me, neighborhood, near_wall, programs);
             }
             programs.solve(simd);
             for (index, me) in group.iter().enumerate() {
@@ -118,7 +149,6 @@ impl Step<'_> {
                 store_by_lane::<S>(me.moved(velocity), &mut discs[me.first_slot - start..]);
             }
         }
-        touching
     }
 
     /// How far the agents in some slots are from any wall. In a loop of their own the cache misses overlap.

@@ -1,7 +1,6 @@
 //! What ORCA found for each block, in a column for each later pass, so that none fetches what it does not read.
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use super::buffers;
 use super::lists::JOB_BLOCKS;
@@ -38,14 +37,12 @@ impl Solved {
     }
 
     /// The columns, [`JOB_BLOCKS`] blocks at a time.
-    pub fn jobs(&mut self) -> impl IndexedParallelIterator<Item = SolvedStretch<'_>> {
-        let columns = (
-            self.velocities.par_chunks_mut(JOB_BLOCKS),
-            self.near_wall.par_chunks_mut(JOB_BLOCKS),
-            self.max_speeds.par_chunks_mut(JOB_BLOCKS),
-            self.sensed.par_chunks_mut(JOB_BLOCKS),
-        );
-        columns.into_par_iter().map(|(velocities, near_wall, max_speeds, sensed)| SolvedStretch {
+    pub fn jobs(&mut self) -> impl Iterator<Item = SolvedStretch<'_>> {
+        let columns = (self.velocities.chunks_mut(JOB_BLOCKS))
+            .zip(self.near_wall.chunks_mut(JOB_BLOCKS))
+            .zip(self.max_speeds.chunks_mut(JOB_BLOCKS))
+            .zip(self.sensed.chunks_mut(JOB_BLOCKS));
+        columns.map(|(((velocities, near_wall), max_speeds), sensed)| SolvedStretch {
             velocities,
             near_wall,
             max_speeds,

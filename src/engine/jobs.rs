@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 /// Units in one job.
 pub(super) const JOB_UNITS: usize = 1024;
+const WORD_BITS: usize = u64::BITS as usize;
 
 /// What `job` makes of each stretch of `0..count`, in order.
 pub(super) fn each_stretch<T: Send>(count: usize, job: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
@@ -34,16 +35,30 @@ pub(super) fn find<T: Send>(count: usize, test: impl Fn(usize) -> Option<T> + Sy
     each_stretch(count, |stretch| find_in(stretch, test)).into_iter().flatten().collect()
 }
 
-/// The indices of the items of one job that pass a cheap test. It takes no branch, however many pass.
+/// The indices of the items of one job that pass a cheap test, which becomes vector code.
 #[inline]
 pub(super) fn pick<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) -> Vec<u16> {
-    let mut picked = [0; JOB_UNITS];
-    let mut count = 0;
-    for (index, item) in (0..JOB_UNITS as u16).zip(items) {
-        picked[count % JOB_UNITS] = index;
-        count += usize::from(test(item));
+    let mut passes = [0; JOB_UNITS];
+    passes.iter_mut().zip(items).for_each(|(passes, item)| *passes = u8::from(test(item)));
+    let mut picked = Vec::with_capacity(JOB_UNITS);
+    for (first, bytes) in (0..).step_by(WORD_BITS).zip(passes.as_chunks().0) {
+        let mut bits = as_bits(bytes);
+        picked.extend((0..bits.count_ones()).map(|_| {
+            let bit = bits.trailing_zeros() as u16;
+            bits &= bits - 1;
+            first + bit
+        }));
     }
-    picked[..count].to_vec()
+    picked
+}
+
+/// A bit for each byte, which must be 0 or 1.
+#[inline]
+fn as_bits(bytes: &[u8; WORD_BITS]) -> u64 {
+    // The product has the low bit of each of eight bytes in its top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let eights = bytes.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56);
+    eights.rfold(0, |bits, eight| bits << 8 | eight)
 }
 
 /// One stretch of [`find`]. It has its own copy of the test, so what that has captured can stay in registers.
@@ -55,4 +70,19 @@ fn find_in<T>(stretch: Range<usize>, test: impl Fn(usize) -> Option<T>) -> Vec<T
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn picking_is_a_filter_at_any_length_and_density() {
+        for count in [0, 1, 63, 64, 65, 1000, JOB_UNITS as u16] {
+            for one_in in [1, 2, 7, 64, 2000] {
+                let test = |index: u16| (index + 1).is_multiple_of(one_in);
+                assert_eq!(pick(0..count, test), Vec::from_iter((0..count).filter(|&index| test(index))));
+            }
+        }
+    }
 }
