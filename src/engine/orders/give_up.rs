@@ -80,9 +80,9 @@ fn is_near_enough(stage: &OrdersStage, row: usize) -> bool {
 }
 
 fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
-    let steering = &stage.steering[row];
+    let evictions = &stage.steering.tracking[row].evictions;
     let assignment = &stage.assignments[row];
-    let is_evicted = steering.evictions.count >= Evictions::MOST && steering.journey == assignment.journey;
+    let is_evicted = evictions.count >= Evictions::MOST && stage.steering[row].journey == assignment.journey;
     let order = || &stage.orders[assignment.order];
     is_evicted && order().policy.claims_places && order().refinements.is_empty()
 }

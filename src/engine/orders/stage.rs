@@ -2,7 +2,7 @@
 
 use crate::engine::state::{
     Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, Roster, Seed, SettingsColumn,
-    Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
+    Sleep, State, SteeringColumns, Traffic, UnitId, Watched, WorldMap,
 };
 
 pub(crate) struct OrdersStage<'a> {
@@ -20,7 +20,7 @@ pub(crate) struct OrdersStage<'a> {
     // What the later stages found in the last tick.
     pub followers: &'a [PathFollower],
     pub traffic: &'a Traffic,
-    pub steering: &'a [Steering],
+    pub steering: &'a SteeringColumns,
     pub trades: &'a [[UnitId; 2]],
     pub arrivals: &'a [UnitId],
 }

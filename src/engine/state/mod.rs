@@ -18,6 +18,7 @@ mod shaping;
 mod sleep;
 mod stance;
 mod steering;
+mod steering_columns;
 mod store;
 mod task;
 mod unit;
@@ -45,7 +46,10 @@ pub(crate) use settings::SettingsColumn;
 pub(crate) use shaping::{Drawing, Role, Shaping};
 pub(crate) use sleep::{Activity, Sleep};
 pub(crate) use stance::Stance;
-pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed, must_brake};
+pub(crate) use steering::{
+    Evictions, Sidestep, Steering, Surroundings, Tracking, arrival_distance, arrival_speed, must_brake,
+};
+pub(crate) use steering_columns::SteeringColumns;
 pub(crate) use store::{UnitRecord, UnitStore, UnitView};
 pub use task::{Move, Task};
 pub(crate) use task::{check_points, check_target};

@@ -29,35 +29,47 @@ pub(crate) fn arrival_distance(speed: f32) -> f32 {
 }
 
 /// The steering stage writes it.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Steering {
     pub preferred: Vec2,
     /// The direction of its waypoint, packed for the crowd. It is zero for one who claims no right of way.
     pub course: [i16; 2],
     /// From 0 to 1: it rises while the unit is held up.
     pub impatience: f32,
-    /// The least distance that it has had left on this journey, and the ticks since that last fell by a stride.
-    pub least_left: f32,
+    /// The ticks since [`Tracking::least_left`] last fell by a stride.
     pub stuck_ticks: u16,
-    /// Where it was then. A way that only gets shorter on paper is no headway.
-    pub anchor: Vec2,
     /// The [`Assignment::journey`] that all this is about.
     pub journey: u16,
     /// It has reached its place, and counts as idle even if it has been pushed off it since.
     pub settled: bool,
     /// It has slept since this journey began.
     pub has_slept: bool,
-    pub evictions: Evictions,
     /// How long it has stood still on its place.
     pub calm_ticks: u8,
     /// It forces its preferred velocity on the crowd, as far as it is impatient. One who does is steered in every
     /// tick, so this need not be saved.
-    #[serde(skip)]
     pub insists: bool,
     /// The [key](super::Stance::key) of its stance, which spares the crowd stage three columns. It has none if it has
     /// not been steered since it slept or was loaded.
-    #[serde(skip)]
     pub stance_key: Option<NonZeroU32>,
+}
+
+/// What the steering stage remembers, to judge whether a unit is getting on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tracking {
+    /// The least distance that it has had left on this journey.
+    pub least_left: f32,
+    /// Where it was then. A way that only gets shorter on paper is no headway.
+    pub anchor: Vec2,
+    pub evictions: Evictions,
+}
+
+impl Tracking {
+    /// At the start of a journey.
+    #[inline]
+    pub fn new(evictions: Evictions) -> Self {
+        Self { least_left: f32::MAX, anchor: Vec2::MAX, evictions }
+    }
 }
 
 /// How often in a row a unit has had to back out of its place, and when it last did.
@@ -80,13 +92,10 @@ impl Default for Steering {
             preferred: Vec2::ZERO,
             course: [0; 2],
             impatience: 0.0,
-            least_left: f32::MAX,
             stuck_ticks: 0,
-            anchor: Vec2::MAX,
             journey: 0,
             settled: true,
             has_slept: false,
-            evictions: Evictions::default(),
             calm_ticks: 0,
             insists: false,
             stance_key: None,

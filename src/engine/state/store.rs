@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Activity, Assignment, Body, GroupIndex, OrderId, PathFollower, Roster, SettingsColumn, Sleep, Steering,
-    Surroundings, Unit, UnitId, Watched,
+    Activity, Assignment, Body, Evictions, GroupIndex, OrderId, PathFollower, Roster, SettingsColumn, Sleep, Steering,
+    SteeringColumns, Surroundings, Tracking, Unit, UnitId, Watched,
 };
 use crate::path::Route;
 
@@ -28,7 +28,7 @@ pub(crate) struct UnitStore {
     pub assignments: Watched<Assignment>,
     pub followers: Watched<PathFollower>,
     pub routes: Vec<Option<Arc<Route>>>,
-    pub steering: Vec<Steering>,
+    pub steering: SteeringColumns,
     pub bodies: Vec<Body>,
     pub surroundings: Vec<Surroundings>,
     pub sleep: Sleep,
@@ -39,7 +39,9 @@ pub(crate) struct UnitStore {
 /// Does the same to every column.
 macro_rules! each_column {
     ($store:ident, $column:ident => $work:expr) => {
-        each_column!($store, $column => $work; groups, settings, assignments, followers, routes, steering, bodies, surroundings);
+        each_column!($store, $column => $work; groups, settings, assignments, followers, routes, bodies, surroundings);
+        let columns = &mut $store.steering;
+        each_column!(columns, $column => $work; steering, tracking);
         let $column = &mut $store.sleep.activities;
         $work;
     };
@@ -57,7 +59,8 @@ impl UnitStore {
         self.assignments.push(Assignment::standing(order, record.body.position));
         self.followers.push(PathFollower::default());
         self.routes.push(None);
-        self.steering.push(Steering::default());
+        self.steering.steering.push(Steering::default());
+        self.steering.tracking.push(Tracking::new(Evictions::default()));
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
         self.sleep.activities.push(Activity::Alert);

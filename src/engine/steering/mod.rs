@@ -11,7 +11,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::jobs::{self, JOB_UNITS};
-use super::state::{Activity, Leg, State, Steering};
+use super::state::{Activity, Evictions, Leg, State, Steering, SteeringColumns, Tracking};
 use cruise::Cruise;
 use progress::Milestone;
 use situation::{Bearing, Inputs, Situation};
@@ -34,10 +34,13 @@ pub(super) fn run(state: &mut State) {
         bodies: &units.bodies,
         surroundings: &units.surroundings,
     };
-    let stretches = units.steering.par_chunks_mut(JOB_UNITS).zip(units.sleep.stretches(JOB_UNITS)).enumerate();
-    let milestones = stretches.with_max_len(1).flat_map_iter(|(job, (steering, activities))| {
+    let SteeringColumns { steering, tracking } = &mut units.steering;
+    let stretches =
+        (steering.par_chunks_mut(JOB_UNITS), tracking.par_chunks_mut(JOB_UNITS), units.sleep.stretches(JOB_UNITS));
+    let stretches = stretches.into_par_iter().with_max_len(1).enumerate();
+    let milestones = stretches.flat_map_iter(|(job, (steering, tracking, activities))| {
         let rows = job * JOB_UNITS..job * JOB_UNITS + steering.len();
-        steer_stretch(&inputs.of_rows(rows), cruise, steering, activities)
+        steer_stretch(&inputs.of_rows(rows), cruise, steering, tracking, activities)
     });
     state.arrivals.clear();
     for (row, milestone) in milestones.collect::<Vec<_>>() {
@@ -45,8 +48,8 @@ pub(super) fn run(state: &mut State) {
             state.arrivals.push(units.roster.id(row));
             continue;
         }
-        let Steering { journey, evictions, .. } = units.steering[row];
-        units.steering[row] = Steering { journey, evictions, has_slept: true, ..Steering::default() };
+        steering[row] = Steering { journey: steering[row].journey, has_slept: true, ..Steering::default() };
+        tracking[row] = Tracking::new(tracking[row].evictions);
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
 }
@@ -57,6 +60,7 @@ fn steer_stretch(
     inputs: &Inputs,
     cruise: Cruise,
     steering: &mut [Steering],
+    tracking: &mut [Tracking],
     activities: &mut [Activity],
 ) -> Vec<(usize, Milestone)> {
     let mut milestones = Vec::new();
@@ -68,7 +72,7 @@ fn steer_stretch(
         for (index, &bearing) in run.iter().map(|&index| usize::from(index)).zip(&bearings) {
             let steering = &mut steering[index];
             let situation = inputs.situation(index, bearing);
-            let milestone = steer(steering, &situation);
+            let milestone = steer(steering, &mut tracking[index], &situation);
             let stance = situation.stance(steering);
             steering.stance_key = Some(stance.key());
             activities[index] = cruise.activity(steering, stance, &situation);
@@ -81,18 +85,19 @@ fn steer_stretch(
 }
 
 #[inline]
-fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
+fn steer(steering: &mut Steering, tracking: &mut Tracking, situation: &Situation) -> Option<Milestone> {
     if let Some(share) = situation.assignment.steered.filter(|_| situation.follower.leg != Leg::Escape) {
         let preferred = Vec2::from(share.map(f32::from)) * (situation.top_speed / f32::from(i8::MAX));
         *steering =
             Steering { preferred, settled: false, journey: situation.assignment.journey, ..Steering::default() };
+        *tracking = Tracking::new(Evictions::default());
         return None;
     }
-    progress::track(steering, situation);
+    progress::track(steering, tracking, situation);
     let velocity = rules::seek(steering, situation);
     let velocity = rules::bear_right(velocity, situation);
     steering.preferred = rules::give_way(velocity, situation);
     steering.course = rules::course(steering, situation);
     steering.insists = rules::insists(steering, situation);
-    progress::settle(steering, situation)
+    progress::settle(steering, &mut tracking.evictions, situation)
 }
