@@ -16,7 +16,7 @@ use crate::map::{Chokepoints, Grid, Terrain};
 
 /// Rows are put back into spatial order this often, if more than so many units move. Fewer fit in the cache anyway.
 const SORT_TICKS: u32 = 64;
-const LEAST_SORTED_UNITS: usize = 20_000;
+const LEAST_SORTED_UNITS: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Engine {
