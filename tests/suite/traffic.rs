@@ -69,6 +69,18 @@ fn columns_take_turns_at_a_crossing_of_any_width() {
 }
 
 #[test]
+fn columns_that_have_crossed_are_not_driven_back_into_the_street() {
+    let blocks = [16, 34].map(|x| [16, 34].map(|y| format!("[{x}, {y}, 15, 15],")).concat());
+    let corners = [0, 49].map(|x| [0, 49].map(|y| format!("[{x}, {y}, 16, 16],")).concat());
+    let ends = [[8.0, 32.5], [57.0, 32.5], [32.5, 8.0], [32.5, 57.0]];
+    let names = ["w", "e", "n", "s"];
+    let groups: String = (0..4).map(|i| group(names[i], 42, ends[i])).collect();
+    let orders: String = (0..4).map(|i| order(names[i], ends[i ^ 1])).collect();
+    let mut simulation = start([65; 2], &[blocks, corners].concat().concat(), &groups, &orders);
+    assert_eq!(reports(&mut simulation, 75), [168, 0]);
+}
+
+#[test]
 fn a_formation_stands_on_the_clicked_side_of_a_thin_wall_in_its_shape() {
     let mut simulation = start([30, 50], "[20, 0, 1, 46]", &group("a", 25, [8.0, 10.0]), &order("a", [19.5, 10.0]));
     assert_eq!(reports(&mut simulation, 8), [25, 0]);

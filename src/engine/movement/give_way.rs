@@ -22,6 +22,8 @@ const STEP_ASIDE_GAP: f32 = 1.0;
 const WAKING_GAP: f32 = 1.5;
 /// One who backs out passes the word to those within this many metres behind it.
 const RETREAT_GAP: f32 = 0.4;
+/// Nobody backs out of the open towards a chokepoint within this many metres.
+const RETREAT_LOOKAHEAD: u8 = 8;
 /// Nobody makes way for a unit that prefers less than this share of their own speed, or is this near to its place.
 const LEAST_SPEED_SHARE: f32 = 0.075;
 const LEAST_WALK: f32 = 0.1;
@@ -176,7 +178,9 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     } else {
         nearer_side
     };
+    let is_cornered = backs_away && leads_into_chokepoint(walls, unit.body.position, way);
     let (share, ticks) = match () {
+        () if is_cornered => (side * RETREAT_SPEED_SHARE, SIDESTEP_TICKS),
         () if backs_away => ((way + side * RETREAT_SLANT).normalize() * RETREAT_SPEED_SHARE, RETREAT_TICKS),
         () if stands && !other.retreating && !is_retreating => (side * SIDESTEP_SPEED_SHARE, SIDESTEP_TICKS),
         () => return None,
@@ -186,7 +190,7 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
         velocity: share * unit.settings.speed,
         ends_at_tick: state.tick + 1 + ticks,
         linger_ticks,
-        backs_away,
+        backs_away: backs_away && !is_cornered,
         cause_tick,
     })
 }
@@ -205,6 +209,13 @@ fn is_coming_to(state: &State, other: &Neighbor, unit: UnitView) -> bool {
 
 fn order_of<'a>(state: &'a State, other: &Neighbor) -> Option<&'a Order> {
     state.units.get(UnitId(other.id)).map(|other| &state.orders[other.assignment.order])
+}
+
+/// Whether `way` leads from open ground into a chokepoint. One who backed out along it would be driven through to
+/// the far end, though there is room at the side where it stands.
+fn leads_into_chokepoint(walls: &Grid, point: Vec2, way: Vec2) -> bool {
+    let is_narrow_after = |metres: u8| walls.is_narrow((point + way * f32::from(metres)).as_ivec2());
+    !is_narrow_after(0) && (1..=RETREAT_LOOKAHEAD).any(is_narrow_after)
 }
 
 /// Whether two units whose radii add up to `width` cannot pass each other at a point, going along `way`.
