@@ -22,14 +22,23 @@ struct Clearance {
     margin: u8,
 }
 
+/// How near a block of cells is to any wall.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Block {
+    Walled,
+    Open,
+    /// Every cell has the greatest margin.
+    FarFromWalls,
+}
+
 /// A map of open and solid cells.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Grid {
     size: IVec2,
     /// Row by row, inside a solid border one cell thick.
     cells: Vec<Clearance>,
-    /// Row by row, whether each block holds a wall. So few bytes stay in the cache.
-    walled_blocks: Vec<bool>,
+    /// Row by row. So few bytes stay in the cache.
+    blocks: Vec<Block>,
 }
 
 #[inline]
@@ -48,8 +57,8 @@ impl Grid {
         Self::check_size(width, height)?;
         let cells = vec![Clearance::default(); (width as usize + 2) * (height as usize + 2)];
         let size = IVec2::new(width as i32, height as i32);
-        let walled_blocks = vec![false; blocks_across(size).element_product() as usize];
-        let mut grid = Self { size, cells, walled_blocks };
+        let blocks = vec![Block::Open; blocks_across(size).element_product() as usize];
+        let mut grid = Self { size, cells, blocks };
         grid.paint(grid.bounds(), solid);
         Ok(grid)
     }
@@ -98,6 +107,16 @@ impl Grid {
         self.at(cell).margin
     }
 
+    /// The same as [`Grid::margin`], for reads that are scattered over the map. Far from walls it touches no cell.
+    #[inline]
+    pub(super) fn scattered_margin(&self, cell: IVec2) -> u8 {
+        if !self.holds(cell) {
+            return 0;
+        }
+        let block = self.blocks[self.block_index((cell.as_uvec2() / BLOCK_SIDE as u32).as_ivec2())];
+        if block == Block::FarFromWalls { MAX_MARGIN } else { self.cells[self.index(cell)].margin }
+    }
+
     /// Sets each cell of `rect` and mends the clearances around it.
     pub(crate) fn paint(&mut self, rect: CellRect, mut solid: impl FnMut(IVec2) -> bool) {
         let rect = rect.intersection(self.bounds());
@@ -129,9 +148,20 @@ impl Grid {
                 cells[i].margin = after.iter().fold(cells[i].margin, |least, n| least.min(n.margin + 1));
             }
         });
-        for block in rect.blocks(BLOCK_SIDE).cells() {
+        self.mend_blocks(rect);
+    }
+
+    /// Brings the blocks up to date after the cells of `rect` have changed.
+    fn mend_blocks(&mut self, rect: CellRect) {
+        let reach = i32::from(MAX_MARGIN) - 1;
+        for block in rect.grown(reach).intersection(self.bounds()).blocks(BLOCK_SIDE).cells() {
             let area = CellRect { min: block * BLOCK_SIDE, max: (block + 1) * BLOCK_SIDE }.intersection(self.bounds());
-            self.walled_blocks[(block.y * blocks_across(self.size).x + block.x) as usize] = !self.is_open(area);
+            let index = self.block_index(block);
+            self.blocks[index] = match () {
+                () if self.is_open(area.grown(reach)) => Block::FarFromWalls,
+                () if self.is_open(area) => Block::Open,
+                () => Block::Walled,
+            };
         }
     }
 
@@ -143,7 +173,8 @@ impl Grid {
         }
         let [first, last] = [min, max].map(|corner| corner.as_usizevec2() / BLOCK_SIDE as usize);
         let stride = blocks_across(self.size).x as usize;
-        (first.y..=last.y).all(|row| self.walled_blocks[row * stride..][first.x..=last.x].iter().all(|&walled| !walled))
+        let is_open = |blocks: &[Block]| blocks.iter().all(|&block| block != Block::Walled);
+        (first.y..=last.y).all(|row| is_open(&self.blocks[row * stride..][first.x..=last.x]))
     }
 
     /// A rectangle round all the cells in which two maps differ, if any do.
@@ -169,9 +200,18 @@ impl Grid {
     }
 
     #[inline]
+    fn holds(&self, cell: IVec2) -> bool {
+        (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32
+    }
+
+    #[inline]
     fn at(&self, cell: IVec2) -> Clearance {
-        let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
-        if inside { self.cells[self.index(cell)] } else { Clearance::default() }
+        if self.holds(cell) { self.cells[self.index(cell)] } else { Clearance::default() }
+    }
+
+    #[inline]
+    fn block_index(&self, block: IVec2) -> usize {
+        (block.y * blocks_across(self.size).x + block.x) as usize
     }
 
     #[inline]
@@ -202,5 +242,27 @@ impl<'de> Deserialize<'de> for Grid {
             bits[index / 8] >> (index % 8) & 1 == 1
         };
         Self::from_fn(width, height, solid).map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_agree_with_their_cells_as_walls_rise_and_fall() {
+        // No side is a whole number of blocks, and the walls fall on every offset within one.
+        let mut grid = Grid::new(109, 94).unwrap();
+        for offset in 0..BLOCK_SIDE {
+            let corner = IVec2::new(40 + offset, 56 - offset);
+            let wall = CellRect { min: corner, max: corner + IVec2::new(1 + offset % 3, 1) };
+            for solid in [true, false] {
+                grid.set_solid(wall, solid);
+                assert!(grid.bounds().grown(2).cells().all(|cell| grid.scattered_margin(cell) == grid.margin(cell)));
+                assert_eq!(grid.is_surely_open(corner.as_vec2(), corner.as_vec2() + 0.5), !solid);
+            }
+            assert_eq!(grid, Grid::new(109, 94).unwrap());
+        }
+        assert!(grid.blocks.contains(&Block::FarFromWalls));
     }
 }

@@ -25,13 +25,13 @@ fn nearest_in_cell(point: Vec2, cell: IVec2) -> Vec2 {
 impl Grid {
     #[inline]
     pub(crate) fn is_solid_at(&self, point: Vec2) -> bool {
-        self.is_solid(cell_of(point))
+        self.scattered_margin(cell_of(point)) == 0
     }
 
     /// A distance within which there is surely no wall; negative inside one.
     #[inline]
     pub(crate) fn free_distance(&self, point: Vec2) -> f32 {
-        f32::from(self.margin(cell_of(point))) - 1.0
+        f32::from(self.scattered_margin(cell_of(point))) - 1.0
     }
 
     /// The offsets to `point` from each solid cell within `reach`.
