@@ -37,6 +37,7 @@
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
 // The layers, each using only those before it.
+mod cache;
 mod files;
 mod math;
 

@@ -12,7 +12,21 @@ from pathlib import Path
 Module = tuple[str, ...]
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-LAYERS = ["files", "math", "map", "path", "formation", "crowd", "engine", "sim", "battle", "scenario", "game", "cli"]
+LAYERS = [
+    "cache",
+    "files",
+    "math",
+    "map",
+    "path",
+    "formation",
+    "crowd",
+    "engine",
+    "sim",
+    "battle",
+    "scenario",
+    "game",
+    "cli",
+]
 FIRST_BEVY_LAYER = "sim"
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 

@@ -15,6 +15,7 @@ use super::rows::BLOCK;
 use super::simd::{SimdLevel, set_bits};
 use super::solve::Moves;
 use super::solved::Solved;
+use crate::cache::prefetch_run;
 use crate::map::Grid;
 
 const JOB_SLOTS: usize = JOB_BLOCKS * BLOCK;
@@ -152,6 +153,7 @@ impl Band {
         self.enemies.clear();
         self.straddling.clear();
         self.bumped.clear();
+        prefetch_run(discs, first, BAND_SLOTS.min(discs.len() - first));
         for pair in meetings.iter().skip(first / JOB_SLOTS).take(BAND_SLOTS / JOB_SLOTS).flatten() {
             let [slot, other] = pair.map(|slot| slot as usize);
             let a @ [.., radius, _] = discs[slot];

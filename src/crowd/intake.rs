@@ -10,10 +10,13 @@ use super::records::{Body, Intent};
 use super::rows::BLOCK;
 use super::sleepers::Sleepers;
 use super::{Agent, Source};
+use crate::cache::prefetch;
 use crate::math;
 
 /// So many agents are picked from at a time.
 const RUN_AGENTS: usize = 256;
+/// The source is roughly in the order of the slots, so the records so many slots on are soon written.
+const SLOTS_AHEAD: usize = 32;
 
 /// The records of a stretch of whole blocks.
 pub(super) struct Band<'a> {
@@ -32,7 +35,6 @@ impl Band<'_> {
         let mut picked = [[0; 2]; RUN_AGENTS];
         for (first_agent, slots) in (0..).step_by(RUN_AGENTS).zip(slot_of_agent.chunks(RUN_AGENTS)) {
             let picked = self.pick(first_agent, slots, &mut picked);
-            self.fetch(picked);
             extremes = extremes.with(self.put_waking(source, picked, &mut is_filled));
         }
         let blocks = is_filled.as_chunks::<BLOCK>().0.iter().enumerate();
@@ -61,13 +63,6 @@ impl Band<'_> {
         &picked[..count]
     }
 
-    /// Brings the records into the cache. In a loop this short the misses overlap, which those of stores would not.
-    #[inline]
-    fn fetch(&self, picked: &[[u32; 2]]) {
-        let word = |index: usize| self.bodies[index].0[0].to_bits() ^ self.intents[index].0[0].to_bits();
-        std::hint::black_box(picked.iter().fold(0, |all, &[_, index]| all ^ word(index as usize)));
-    }
-
     /// Of a run of agents that are alike, only the first is read whole.
     #[inline(never)]
     fn put_waking(&mut self, source: &(impl Source + ?Sized), picked: &[[u32; 2]], is_filled: &mut [bool]) -> Extremes {
@@ -88,6 +83,9 @@ impl Band<'_> {
                 last_likeness = likeness;
             }
             let index = index as usize;
+            prefetch(bodies, index + SLOTS_AHEAD);
+            prefetch(intents, index + SLOTS_AHEAD);
+            prefetch(positions, index + SLOTS_AHEAD);
             is_filled[index] = true;
             bodies[index] = body.with(&motion);
             intents[index] = intent.with(&motion);

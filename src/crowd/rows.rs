@@ -179,6 +179,11 @@ impl Rows {
         self.entries[slot - slot % BLOCK].cell.row.into()
     }
 
+    /// How many slots the row of a slot has, with its padding.
+    pub fn slots_in_row_of(&self, slot: usize) -> usize {
+        self.rows[self.row_of_slot(slot)].slots.len().next_multiple_of(BLOCK)
+    }
+
     /// The slots of a row from one column to another.
     #[inline(always)]
     fn span(&self, row: usize, [west, east]: [u16; 2]) -> Range<usize> {

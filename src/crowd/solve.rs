@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::agent::WALL_HORIZON_SECONDS;
 use super::layout::Layout;
 use super::linear_program::Plane;
-use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks, SLOT_MASK};
+use super::lists::{JOB_BLOCKS, Keys, Lists, Ranks, SLOT_MASK, USUAL_NEIGHBORS};
 use super::neighborhood::{Neighborhood, Touching};
 use super::programs::Programs;
 use super::records::Disc;
@@ -18,10 +18,13 @@ use super::solved::{Solved, SolvedStretch};
 use super::transpose::store_by_lane;
 use super::walkers::Walkers;
 use super::{buffers, reference, senses};
+use crate::cache::prefetch_run;
 use crate::map::Grid;
 
 /// Metres that cover the rounding of a coordinate.
 const ROUNDING: f32 = 0.01;
+/// Records and lists are prefetched so many slots before they are read.
+const SLOTS_AHEAD: usize = 32;
 
 /// Where the solver has moved everyone, for the contacts to correct.
 #[derive(Debug, Default)]
@@ -116,6 +119,7 @@ impl Step<'_> {
     ) {
         let lanes = S::f32s::LEN;
         let end = start + discs.len();
+        let row_slots = self.layout.rows.slots_in_row_of(start);
         solved.near_wall.fill(0);
         touching.clear();
         touching.resize(discs.len() / BLOCK, Touching::default());
@@ -126,6 +130,10 @@ impl Step<'_> {
             programs.clear();
             for (slot, free) in vectors.zip(free_distances) {
                 let block = (slot - start) / BLOCK;
+                let later = slot + SLOTS_AHEAD;
+                self.prefetch_records(later, lanes, row_slots);
+                prefetch_run(keys, (later - start) * self.ranks.all / BLOCK, USUAL_NEIGHBORS * lanes / BLOCK);
+                prefetch_run(discs, later - start + GROUP_VECTORS * lanes, lanes);
                 let me = group.push_mut(Walkers::new(simd, self.layout, slot, self.number));
                 let lists = &keys[block * self.ranks.all..][..self.ranks.all];
                 neighborhood.load(me, self.layout, lists, self.ranks.ordinary);
@@ -149,6 +157,15 @@ impl Step<'_> {
                 store_by_lane::<S>(me.moved(velocity), &mut discs[me.first_slot - start..]);
             }
         }
+    }
+
+    /// Asks for the intents of so many slots, and for the bodies of their neighbours in the next two rows. Those of
+    /// their own row were asked for by the rows before.
+    #[inline(always)]
+    fn prefetch_records(&self, first_slot: usize, count: usize, row_slots: usize) {
+        prefetch_run(&self.layout.intents, first_slot, count);
+        prefetch_run(&self.layout.bodies, first_slot + row_slots, count);
+        prefetch_run(&self.layout.bodies, first_slot + 2 * row_slots, count);
     }
 
     /// How far the agents in some slots are from any wall. In a loop of their own the cache misses overlap.

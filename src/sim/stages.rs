@@ -10,12 +10,15 @@ use super::{
     Battlefield, Clock, Core, Frame, GameRules, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers,
     apply_commands,
 };
+use crate::cache::prefetch;
 use crate::engine::{Body, Engine, UnitId};
 
 /// When more than one unit in this many has moved, copying all bodies in order is quicker than looking each up.
 const FEW_TO_ONE: usize = 8;
 /// Bodies in one job for the thread pool.
 const JOB_BODIES: usize = 4096;
+/// Entities are mostly in the order of their numbers, so the body of the unit so many on is soon copied.
+const UNITS_AHEAD: u32 = 64;
 
 pub(super) struct StagesPlugin;
 
@@ -116,10 +119,14 @@ fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies
     }
 }
 
-/// Rows are in another order than entities, and the cache misses overlap only while this loop is short.
+/// Rows are in another order than entities, so these reads are scattered.
 fn copy_bodies(engine: &Engine, frame: &Frame, ids: &[UnitId], bodies: &mut [Body]) {
     let units = &engine.state().units;
-    let copies = ids.iter().zip(bodies).filter_map(|(&id, body)| Some((&units.bodies[units.roster.row(id)?], body)));
+    let copies = ids.iter().zip(bodies).filter_map(|(&id, copy)| {
+        let later = UnitId(id.0.wrapping_add(UNITS_AHEAD));
+        prefetch(&units.bodies, units.roster.row(later).unwrap_or(0));
+        Some((&units.bodies[units.roster.row(id)?], copy))
+    });
     if *frame == Frame::default() {
         copies.for_each(|(body, copy)| *copy = *body);
     } else {

@@ -9,6 +9,7 @@ use super::lane_keeping::LaneKeeper;
 use super::roads::LANE_TICKS;
 use super::routes::{self, REUSE_METRES};
 use super::stage::{MAX_CUTS, PathsStage, Seen};
+use crate::cache::prefetch;
 use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
@@ -19,6 +20,8 @@ use crate::path::{Route, is_no_slower};
 /// Runs of this many rows share a turn when work is spread over ticks, up to so many ticks.
 const TURN_RUN: u32 = 16;
 const MAX_SPREAD_TICKS: u32 = 12;
+/// A row is prefetched while so many units are still to look before it.
+const UNITS_AHEAD: usize = 4;
 /// The first waypoints of a great order are found for this many units a tick.
 const UNITS_PER_TICK: u32 = 900;
 /// A waypoint lasts half the walk to it, within these limits.
@@ -72,7 +75,14 @@ pub(super) fn navigate(stage: &mut PathsStage) {
         let marks = due_ticks.iter().zip(&*assignment_due_ticks).zip(activities);
         let due = jobs::pick(marks, |((own, given), activity)| (*own.min(given) <= now) & !activity.is_asleep());
         let mut requests = Vec::new();
-        for index in due.into_iter().map(usize::from) {
+        let mut ahead = due.iter().skip(UNITS_AHEAD).map(|&index| usize::from(index));
+        for index in due.iter().map(|&index| usize::from(index)) {
+            if let Some(later) = ahead.next() {
+                prefetch(seen.assignments, first + later);
+                prefetch(seen.bodies, first + later);
+                prefetch(followers, later);
+                prefetch(routes, later);
+            }
             let row = first + index;
             let follower = &mut followers[index];
             requests.extend(update(seen, traffic, row, follower, &mut routes[index]).map(|request| (row, request)));

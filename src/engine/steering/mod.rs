@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::jobs::{self, JOB_UNITS};
 use super::state::{Activity, Evictions, Leg, State, Steering, SteeringColumns, Tracking};
+use crate::cache::prefetch;
 use cruise::Cruise;
 use progress::Milestone;
 use situation::{Bearing, Inputs, Situation};
@@ -65,11 +66,18 @@ fn steer_stretch(
 ) -> Vec<(usize, Milestone)> {
     let mut milestones = Vec::new();
     let mut bearings = [Bearing::default(); RUN_UNITS];
-    for run in jobs::pick(activities.iter(), |&activity| cruise.needs_steering(activity)).chunks(RUN_UNITS) {
+    let picked = jobs::pick(activities.iter(), |&activity| cruise.needs_steering(activity));
+    let mut of_next_run = picked.iter().skip(RUN_UNITS).map(|&index| usize::from(index));
+    for run in picked.chunks(RUN_UNITS) {
         for (&index, bearing) in run.iter().zip(&mut bearings) {
             *bearing = inputs.bearing(index.into());
         }
         for (index, &bearing) in run.iter().map(|&index| usize::from(index)).zip(&bearings) {
+            if let Some(later) = of_next_run.next() {
+                inputs.prefetch(later);
+                prefetch(steering, later);
+                prefetch(tracking, later);
+            }
             let steering = &mut steering[index];
             let situation = inputs.situation(index, bearing);
             let milestone = steer(steering, &mut tracking[index], &situation);

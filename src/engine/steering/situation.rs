@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+use crate::cache::prefetch;
 use crate::engine::state::{
     Assignment, Body, Leg, Order, Orders, PathFollower, SettingsColumn, Stance, Steering, Surroundings, Unit, WorldMap,
 };
@@ -63,6 +64,14 @@ impl Inputs<'_> {
             surroundings: &self.surroundings[rows],
             ..*self
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, row: usize) {
+        prefetch(self.assignments, row);
+        prefetch(self.followers, row);
+        prefetch(self.bodies, row);
+        prefetch(self.surroundings, row);
     }
 
     #[inline]
