@@ -9,15 +9,12 @@ use std::thread::JoinHandle;
 use image::RgbaImage;
 use image::imageops::{self, FilterType};
 
+use super::gif_frames::Screen;
 use crate::files::{Error, Result, write_whole};
 
 /// GIF counts in hundredths of a second.
 pub(super) const FRAME_CENTISECONDS: u16 = 5;
 const MAX_WIDTH: u32 = 800;
-/// The palette of a frame is learnt from one in so many of its pixels.
-const SAMPLING: i32 = 10;
-/// A pixel is left as it is while no channel differs by more than this from what it last showed.
-const UNCHANGED_LEVELS: u8 = 6;
 /// With this many frames waiting to be written, the next has to wait too.
 const BACKLOG: usize = 4;
 
@@ -70,21 +67,10 @@ fn encode(frames: impl Iterator<Item = RgbaImage>, out: &mut dyn Write) -> io::R
     let height = (first.height() * width / first.width()).max(1);
     let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    let mut shown = RgbaImage::new(width, height);
+    let mut screen = Screen::new(width, height);
     for frame in frames {
-        let mut changes = imageops::resize(&frame, width, height, FilterType::Triangle);
-        // Pixels that stay are left clear, so that the file is small and the ground does not flicker.
-        for (new, old) in changes.pixels_mut().zip(shown.pixels_mut()) {
-            new[3] = u8::MAX;
-            if old.0.iter().zip(new.0).all(|(old, new)| old.abs_diff(new) <= UNCHANGED_LEVELS) {
-                new.0 = [0; 4];
-            } else {
-                *old = *new;
-            }
-        }
-        let changes = gif::Frame::from_rgba_speed(width as u16, height as u16, &mut changes, SAMPLING);
-        let changes = gif::Frame { delay: FRAME_CENTISECONDS, dispose: gif::DisposalMethod::Keep, ..changes };
-        encoder.write_frame(&changes).map_err(io::Error::other)?;
+        let changes = screen.show(&imageops::resize(&frame, width, height, FilterType::Triangle));
+        encoder.write_frame(&gif::Frame { delay: FRAME_CENTISECONDS, ..changes }).map_err(io::Error::other)?;
     }
     encoder.into_inner().map(drop).map_err(io::Error::other)
 }

@@ -2,6 +2,7 @@
 
 mod film;
 mod game;
+mod gif_frames;
 mod gif_writer;
 mod replay;
 mod requests;
