@@ -1,7 +1,7 @@
 //! Rollback networking with `ggrs`. Its test session takes the game back seven ticks in every frame, plays them again,
 //! and compares checksums. A `P2PSession` makes the same three requests.
 //!
-//! For plain lockstep no rollback is needed: stamp each player's commands with `CommandQueue::send_at`, and let
+//! For plain lockstep no rollback is needed: stamp each player's commands with `CommandQueue::send_for`, and let
 //! `Clock::set_limit` hold the game at the first tick for which someone's commands are missing.
 
 use bevy::prelude::*;
@@ -27,7 +27,7 @@ fn main() -> Result {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TercioPlugins));
     let world = app.world_mut();
-    // The session decides when ticks run.
+    // The session decides when ticks run. Frames would still glide from each to the next.
     world.resource_mut::<Clock>().paused = true;
     sim::reset(world, Grid::from_fn(100, 100, |cell| cell.x == 50 && !(48..52).contains(&cell.y))?);
     for (army, x) in ARMIES.into_iter().zip([20.0, 80.0]) {
@@ -53,7 +53,7 @@ fn main() -> Result {
 
 fn serve(world: &mut World, request: GgrsRequest<Game>) {
     match request {
-        // A game saves its own state beside the checkpoint, keyed by `UnitId`.
+        // The checkpoint has a game's own resources too, if they were added with `init_saved_state`.
         GgrsRequest::SaveGameState { cell, frame } => {
             let checkpoint = Checkpoint::capture(world);
             let checksum = checkpoint.checksum();

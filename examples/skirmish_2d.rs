@@ -44,7 +44,7 @@ fn deploy(mut commands: Commands) {
 
 /// Sends each unit that has nothing to hit after the nearest enemy. The player's moves are left alone.
 fn engage(units: Query<(Entity, &Unit, &Body)>, query: UnitQuery, mut queue: ResMut<CommandQueue>) {
-    for (entity, unit, body) in &units {
+    for (entity, unit, body) in units.iter_many(query.units()) {
         let is_free = match query.activity(entity) {
             Some(Activity::InRange) => false,
             activity => activity == Some(Activity::Idle) || query.target(entity).is_some(),
@@ -56,14 +56,8 @@ fn engage(units: Query<(Entity, &Unit, &Body)>, query: UnitQuery, mut queue: Res
     }
 }
 
-fn strike(
-    units: Query<Entity, With<Unit>>,
-    query: UnitQuery,
-    mut healths: Query<&mut Health>,
-    time: Res<Time>,
-    mut commands: Commands,
-) {
-    let fighting = units.iter().filter(|&unit| query.activity(unit) == Some(Activity::InRange));
+fn strike(query: UnitQuery, mut healths: Query<&mut Health>, time: Res<Time>, mut commands: Commands) {
+    let fighting = query.units().filter(|&unit| query.activity(unit) == Some(Activity::InRange));
     for enemy in fighting.filter_map(|unit| query.target(unit)) {
         let Ok(mut health) = healths.get_mut(enemy) else { continue };
         health.0 -= DAMAGE_PER_SECOND * time.delta_secs();

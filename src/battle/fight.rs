@@ -2,23 +2,21 @@
 
 use bevy::prelude::*;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::Arms;
 use super::state::{Battle, Contact};
 use super::tactics::{Decision, Field, reload_ticks};
-use crate::sim::{Body, Clock, TICKS_PER_SECOND, Unit, UnitControl, UnitId, UnitQuery};
+use crate::sim::{Body, Clock, Outbox, TICKS_PER_SECOND, Unit, UnitControl, UnitId, UnitQuery};
 
 /// A party that has seen no enemy for this long goes on its way.
 const CONTACT_TICKS: u32 = TICKS_PER_SECOND;
 /// Those who run have left the field after this long.
 const FLIGHT_TICKS: u32 = 12 * TICKS_PER_SECOND;
 const JUDGING_TICKS: u32 = TICKS_PER_SECOND / 2;
-/// First looks are spread over this many ticks, so that each tick has about as many.
-const SPREAD_TICKS: u32 = 8;
 const JOB_FIGHTERS: usize = 128;
 
 /// One unit has struck another.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Struck {
     /// Who struck.
@@ -28,7 +26,7 @@ pub struct Struck {
 }
 
 /// A unit has no health left, and is despawned in this tick.
-#[derive(Message, Debug, Clone)]
+#[derive(Message, Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fell {
     /// Its number.
@@ -41,37 +39,11 @@ pub struct Fell {
     pub body: Body,
 }
 
-/// Makes fighters of new units that have arms.
-pub(super) fn enlist(
-    mut battle: ResMut<Battle>,
-    query: UnitQuery,
-    clock: Res<Clock>,
-    arms: Query<&Arms>,
-    units: Query<&Unit>,
-    new: Query<&UnitId, Or<(Added<UnitId>, Added<Arms>)>>,
-) {
-    if battle.arms_of_group.is_empty() && arms.is_empty() {
-        return;
-    }
-    let mut ids: Vec<UnitId> = new.iter().copied().filter(|&id| battle.fighter(id).is_none()).collect();
-    ids.sort_unstable();
-    for id in ids {
-        let Some((entity, unit)) = query.entity(id).and_then(|entity| Some((entity, units.get(entity).ok()?))) else {
-            continue;
-        };
-        let group = query.group(entity).unwrap_or_default();
-        if let Some(&arms) = arms.get(entity).ok().or(battle.arms_of_group.get(group)) {
-            battle.greatest_radius = battle.greatest_radius.max(unit.radius);
-            battle.enlist(id, group, unit.team, arms, clock.tick() + id.0 % SPREAD_TICKS);
-        }
-    }
-}
-
 /// The decisions of those whose turn it is to look round, by number.
 pub(super) fn decide(field: Field, clock: Res<Clock>) -> Vec<Decision> {
     let tick = clock.tick();
     let due: Vec<UnitId> =
-        field.battle.each_fighter().filter(|(_, fighter)| fighter.look_tick <= tick).map(|(id, _)| id).collect();
+        field.battle.fighters.iter().filter(|(_, fighter)| fighter.look_tick <= tick).map(|(id, _)| id).collect();
     due.par_iter().with_min_len(JOB_FIGHTERS).filter_map(|&id| field.decide(id, tick)).collect()
 }
 
@@ -79,19 +51,18 @@ pub(super) fn decide(field: Field, clock: Res<Clock>) -> Vec<Decision> {
 pub(super) fn act(
     In(decisions): In<Vec<Decision>>,
     (mut battle, clock): (ResMut<Battle>, Res<Clock>),
-    mut access: ParamSet<(UnitControl, UnitQuery)>,
+    (mut control, query): (UnitControl, UnitQuery),
     units: Query<(&Unit, &Body)>,
-    (mut struck, mut fell): (MessageWriter<Struck>, MessageWriter<Fell>),
+    (mut struck, mut fell): (ResMut<Outbox<Struck>>, ResMut<Outbox<Fell>>),
 ) {
     let tick = clock.tick();
     let Battle { fighters, regiments, contacts, .. } = &mut *battle;
-    let mut control = access.p0();
     let mut hit = Vec::new();
     for Decision { unit, steer, blow, contact, ticks_to_next_look } in decisions {
-        let Some(fighter) = &mut fighters[unit.0 as usize] else { continue };
+        let Some(fighter) = fighters.get_mut(unit) else { continue };
         let regiment = &regiments[fighter.regiment as usize];
-        if regiment.ran_at_tick.is_some_and(|then| tick - then > FLIGHT_TICKS) {
-            fighters[unit.0 as usize] = None;
+        if regiment.ran_at_tick.is_some_and(|then| tick.saturating_sub(then) > FLIGHT_TICKS) {
+            fighters.remove(unit);
             control.remove(unit);
             continue;
         }
@@ -103,23 +74,24 @@ pub(super) fn act(
         contacts.extend(contact.map(|(party, point)| (party, Contact { point, tick })));
         if let Some((target, damage)) = blow {
             fighter.ready_tick = tick.saturating_add(reload_ticks(&regiment.arms));
-            fighters[target.0 as usize].iter_mut().for_each(|other| other.health -= damage);
+            fighters.get_mut(target).into_iter().for_each(|other| other.health -= damage);
             struck.write(Struck { unit, target });
             hit.push(target);
         }
     }
-    contacts.retain(|_, contact| tick - contact.tick <= CONTACT_TICKS);
+    contacts.retain(|_, contact| tick.saturating_sub(contact.tick) <= CONTACT_TICKS);
     for unit in hit {
-        let Some(fighter) = fighters[unit.0 as usize].take_if(|fighter| fighter.health <= 0.0) else { continue };
+        let Some(&fighter) = fighters.get(unit).filter(|fighter| fighter.health <= 0.0) else { continue };
+        fighters.remove(unit);
         let regiment = &mut regiments[fighter.regiment as usize];
         regiment.fallen += 1;
         if regiment.fallen as f32 >= regiment.arms.morale * regiment.raised as f32 {
             regiment.ran_at_tick.get_or_insert(tick);
         }
-        if let Some((&settings, &body)) = access.p1().entity(unit).and_then(|entity| units.get(entity).ok()) {
+        if let Some((&settings, &body)) = query.entity(unit).and_then(|entity| units.get(entity).ok()) {
             fell.write(Fell { unit, group: regiment.group.clone(), settings, body });
         }
-        access.p0().remove(unit);
+        control.remove(unit);
     }
 }
 
@@ -133,9 +105,7 @@ pub(super) fn judge(
     if !clock.tick().is_multiple_of(JUDGING_TICKS) {
         return;
     }
-    for (id, fighter) in (0..).map(UnitId).zip(&mut battle.fighters) {
-        fighter.take_if(|_| query.entity(id).is_none());
-    }
+    battle.fighters.retain(|id| query.entity(id).is_some());
     let standing = units.iter().filter(|&(&id, ..)| battle.fighter(id).is_some() && !battle.is_running(id));
     let judged = || {
         battle.goal?.winner(

@@ -24,7 +24,9 @@
 
 mod arms;
 mod blows;
+mod enlist;
 mod fight;
+mod fighters;
 mod goal;
 mod opponent;
 mod state;
@@ -47,8 +49,10 @@ pub struct BattlePlugin;
 
 impl Plugin for BattlePlugin {
     fn build(&self, app: &mut App) {
-        app.init_saved_state::<Battle>("battle").add_message::<Struck>().add_message::<Fell>();
-        let rules = (fight::enlist, fight::decide.pipe(fight::act), fight::judge);
+        app.init_saved_state::<Battle>("battle").init_saved_state::<enlist::Recruits>("battle_recruits");
+        app.add_saved_message::<Struck>("battle_struck").add_saved_message::<Fell>("battle_fell");
+        app.add_observer(enlist::note_arms);
+        let rules = (enlist::enlist, fight::decide.pipe(fight::act), fight::judge);
         app.add_systems(Tick, rules.chain().in_set(GameRules));
         // It is a player, so its commands come before the tick, like anyone's.
         app.add_systems(Tick, opponent::give_orders.run_if(resource_exists::<Opponent>).before(Stage::Orders));

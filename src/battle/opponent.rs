@@ -100,12 +100,12 @@ pub(super) fn give_orders(
 
 fn survey(battle: &Battle, query: &UnitQuery, units: &Query<(&Unit, &Body)>) -> Vec<Troop> {
     let mut regiments = BTreeMap::<u32, Troop>::new();
-    for (id, fighter) in battle.each_fighter().filter(|&(id, _)| !battle.is_running(id)) {
+    for (id, fighter) in battle.fighters.iter().filter(|&(id, _)| !battle.is_running(id)) {
         let Some((ensign, (unit, body))) = query.entity(id).and_then(|entity| Some((entity, units.get(entity).ok()?)))
         else {
             continue;
         };
-        let arms = battle.regiments[fighter.regiment as usize].arms;
+        let Some(&arms) = battle.arms(id) else { continue };
         let new = || Troop { team: unit.team, arms, units: Vec::new(), ensign, centre: Vec2::ZERO, half_side: 0.0 };
         let regiment = regiments.entry(fighter.regiment).or_insert_with(new);
         regiment.units.push(id);
@@ -186,7 +186,7 @@ impl Council<'_, '_, '_> {
         let terrain = self.battlefield.terrain();
         let row = |y| (0..terrain.size().x).step_by(FORD_STEP).map(move |x| IVec2::new(x, y));
         let fords =
-            (0..terrain.size().y).step_by(FORD_STEP).flat_map(row).filter(|&cell| terrain.kind_at(cell) == "ford");
+            (0..terrain.size().y).step_by(FORD_STEP).flat_map(row).filter(|&cell| terrain.is_kind(cell, "ford"));
         let fords = fords.map(|cell| self.battlefield.frame().point_to_world(cell.as_vec2()));
         fords.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
     }

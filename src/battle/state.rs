@@ -1,10 +1,12 @@
-//! All that a battle remembers. It is part of the exact state, so it saves, replays and rolls back.
+//! All that a battle remembers. It is a saved resource, so it replays and rolls back, and later releases read it
+//! by the names of its fields.
 
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::fighters::{Fighter, Fighters};
 use super::{Arms, Goal};
 use crate::sim::{CommandId, UnitId};
 
@@ -17,16 +19,6 @@ pub(super) struct Regiment {
     pub raised: u32,
     pub fallen: u32,
     pub ran_at_tick: Option<u32>,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Fighter {
-    /// Its place in [`Battle::regiments`].
-    pub regiment: u32,
-    pub health: f32,
-    /// When it can next strike, and when it next looks round.
-    pub ready_tick: u32,
-    pub look_tick: u32,
 }
 
 /// An attack order, and whether it is its shooters that are meant. They stop to fire while its pikes go on.
@@ -48,10 +40,12 @@ pub struct Battle {
     pub goal: Option<Goal>,
     pub(super) winner: Option<u8>,
     pub(super) regiments: Vec<Regiment>,
-    /// By number.
-    pub(super) fighters: Vec<Option<Fighter>>,
+    pub(super) fighters: Fighters,
     pub(super) contacts: BTreeMap<Party, Contact>,
     pub(super) greatest_radius: f32,
+    /// The units with lower numbers have had their groups' arms.
+    #[serde(default)]
+    pub(super) next_to_arm: u32,
 }
 
 impl Battle {
@@ -95,17 +89,40 @@ impl Battle {
     /// How many of a team's fighters have neither fallen nor run.
     pub fn standing(&self, team: u8) -> u32 {
         let firm = self.regiments.iter().filter(|regiment| regiment.team == team && regiment.ran_at_tick.is_none());
-        firm.map(|regiment| regiment.raised - regiment.fallen).sum()
+        firm.map(|regiment| regiment.raised.saturating_sub(regiment.fallen)).sum()
+    }
+
+    /// Gives a group other arms, or none: not only its new units, but also those who have had the old ones. They keep
+    /// their share of health.
+    pub fn rearm(&mut self, group: &str, arms: Option<Arms>) {
+        let old = match arms {
+            Some(arms) => self.arms_of_group.insert(group.into(), arms),
+            None => self.arms_of_group.remove(group),
+        };
+        self.next_to_arm = 0;
+        let is_rearmed = |regiment: &Regiment| regiment.group == group && Some(regiment.arms) == old;
+        let fighters = self.fighters.iter().map(|(id, _)| id);
+        let rearmed: Vec<UnitId> =
+            fighters.filter(|&id| self.fighter(id).is_some_and(|(_, own)| is_rearmed(own))).collect();
+        for id in rearmed {
+            let Some((fighter, arms)) = self.fighters.get_mut(id).zip(arms) else {
+                self.fighters.remove(id);
+                continue;
+            };
+            let share = old.and_then(|old| old.health).map_or(1.0, |full| fighter.health / full);
+            fighter.health = arms.health.map_or(f32::INFINITY, |full| share * full);
+        }
+        for regiment in self.regiments.iter_mut().filter(|regiment| is_rearmed(regiment)) {
+            match arms {
+                Some(arms) => regiment.arms = arms,
+                None => regiment.raised = regiment.fallen,
+            }
+        }
     }
 
     pub(super) fn fighter(&self, unit: UnitId) -> Option<(&Fighter, &Regiment)> {
-        let fighter = self.fighters.get(unit.0 as usize)?.as_ref()?;
+        let fighter = self.fighters.get(unit)?;
         Some((fighter, self.regiments.get(fighter.regiment as usize)?))
-    }
-
-    /// By number.
-    pub(super) fn each_fighter(&self) -> impl Iterator<Item = (UnitId, &Fighter)> {
-        (0..).map(UnitId).zip(&self.fighters).filter_map(|(id, fighter)| Some((id, fighter.as_ref()?)))
     }
 
     pub(super) fn enlist(&mut self, id: UnitId, group: &str, team: u8, arms: Arms, look_tick: u32) {
@@ -118,7 +135,6 @@ impl Battle {
         });
         self.regiments[index].raised += 1;
         let health = arms.health.unwrap_or(f32::INFINITY);
-        self.fighters.resize(self.fighters.len().max(id.0 as usize + 1), None);
-        self.fighters[id.0 as usize] = Some(Fighter { regiment: index as u32, health, ready_tick: 0, look_tick });
+        self.fighters.insert(id, Fighter { regiment: index as u32, health, ready_tick: 0, look_tick });
     }
 }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use crate::files::{Context, Result, load_beside, read_text};
 use crate::game::program::{self, Options};
 use crate::game::{Adapter, Quality, UnitModel};
-use crate::scenario::{Scenario, demos};
+use crate::scenario::{Reading, Scenario, demos};
 use crate::sim::ticks_in;
 
 const EXAMPLES: &str = "Examples:
   tercio play parade
   tercio play parade --seconds 16 --film tercio.gif
   tercio play --units 10000 --record game.toml
+  tercio play hills.png --as landscape
   tercio play --model fox.glb --idle-clip Survey";
 
 #[derive(clap::Args, Default)]
@@ -23,6 +24,9 @@ pub(super) struct Args {
     /// Scale the army to this many units
     #[arg(long, value_name = "N")]
     units: Option<u32>,
+    /// What a picture stands for [default: the likelier, and the window asks]
+    #[arg(long = "as", value_name = "KIND", ignore_case = true, requires = "source")]
+    reading: Option<Reading>,
     /// Draw units with your own rigged glTF model
     #[arg(long, value_name = "GLB")]
     model: Option<PathBuf>,
@@ -61,7 +65,7 @@ pub(super) struct Args {
 impl Args {
     fn scenario(&self) -> Result<Scenario> {
         match &self.source {
-            Some(path) => Scenario::open_any(path, self.units),
+            Some(path) => Scenario::open_any(path, self.units, self.reading),
             None => demos::DEMOS[0].load(self.units).within("--units"),
         }
     }
@@ -85,6 +89,7 @@ pub(super) fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
     let source = args.source.unwrap_or(scenario.name().into());
     let options = Options {
         model,
+        reading: args.reading,
         record: args.record,
         screenshot: args.screenshot,
         film: args.film,

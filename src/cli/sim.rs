@@ -79,7 +79,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     let first_tick = scenario.first_tick();
     let name = scenario.name().to_owned();
     let mut simulation = Simulation::new(&scenario).in_file(&args.scenario)?.with_simd(args.simd.unwrap_or_default());
-    drop(scenario);
+    // A game that a player has saved keeps its regiments and models through a run here.
+    let (description, window) = scenario.into_notes();
     if let Some(threads) = args.threads {
         simulation = simulation.with_threads(threads)?;
     }
@@ -114,7 +115,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
     }
     if let Some(path) = &args.save {
-        Scenario::exact_save(simulation.world_mut(), &name).save(path)?;
+        let mut save = Scenario::exact_save(simulation.world_mut(), &name);
+        (save.description, save.window) = (description, window);
+        if !save.save_and_tell_if_exact(path)? {
+            super::console::tell(format!("{}: {}", path.display(), Scenario::TOO_LARGE_TO_BE_EXACT));
+        }
     }
     let summary = simulation.summary();
     super::console::print(|out| {

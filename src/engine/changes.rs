@@ -22,21 +22,35 @@ impl Engine {
         self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
     }
 
-    /// Replaces the map. Units keep their orders, and find their places and ways afresh.
+    /// Replaces the walls and the ground. Obstacles stay, and units keep their orders.
     pub fn change_map(&mut self, walls: Arc<Grid>, terrain: Arc<Terrain>) {
+        let obstacles = self.state.map.walls.obstacles.clone();
+        self.replace_map(WorldMap::new(walls, terrain));
+        for (id, cells) in obstacles {
+            self.set_obstacle(id, &cells);
+        }
+    }
+
+    /// Replaces the ground. Walls stay as they are, and so do the times at which some of them clear.
+    pub fn change_terrain(&mut self, terrain: Arc<Terrain>) {
+        let walls = &self.state.map.walls;
+        let mut map = WorldMap::new(walls.grid.clone(), terrain);
+        map.walls = walls.clone();
+        self.replace_map(map);
+    }
+
+    /// Units find their places and ways afresh.
+    fn replace_map(&mut self, map: WorldMap) {
         let state = &mut self.state;
-        let rect = walls.bounds().union(state.map.grid().bounds());
+        let rect = map.grid().bounds().union(state.map.grid().bounds());
         self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
-        let earlier = std::mem::replace(&mut state.map, WorldMap::new(walls, terrain));
+        state.map = map;
         state.traffic = Default::default();
         for id in state.orders.ids_where(|_| true) {
             state.orders[id].request(Rework::Spots);
         }
         self.chokepoints = Chokepoints::default();
         let ids: Vec<UnitId> = state.units.roster.ids().collect();
-        for (id, cells) in earlier.walls.obstacles {
-            self.set_obstacle(id, &cells);
-        }
         let mut outside = Vec::new();
         for (id, row) in
             ids.into_iter().filter_map(|id| Some((id, self.state.units.roster.row(id)?))).collect::<Vec<_>>()
@@ -125,9 +139,15 @@ impl Engine {
     /// Lifts a unit and drops it elsewhere. It runs back to its place.
     pub fn place(&mut self, id: UnitId, to: Vec2) {
         self.warn_off_map(self.is_off_map(to).then_some((id, to)));
-        if let Some(row) = self.state.units.roster.row(id) {
-            self.drop_at(row, to);
-        } else if let Some(record) = self.state.units.suspended.get_mut(&id) {
+        match self.state.units.roster.row(id) {
+            Some(row) => self.drop_at(row, to),
+            None => self.place_suspended(id, to),
+        }
+    }
+
+    /// Sets where a unit will come back, if it is suspended.
+    pub fn place_suspended(&mut self, id: UnitId, to: Vec2) {
+        if let Some(record) = self.state.units.suspended.get_mut(&id) {
             record.body = Body::at(self.state.map.clamp(to), record.body.heading);
         }
     }

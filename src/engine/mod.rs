@@ -10,6 +10,8 @@
 //! list that the earlier one reads in the next tick.
 
 mod changes;
+mod describe;
+mod description;
 mod index;
 mod jobs;
 mod movement;
@@ -17,23 +19,27 @@ mod orders;
 mod paths;
 #[cfg(feature = "game")]
 mod preview;
+mod rebuild;
 mod runner;
 mod spawning;
 mod state;
 mod steering;
 mod time;
 
+pub(crate) use description::{Description, Details, GivenOrder, Member, Muster, Tune, by_value, is_off_place};
 #[cfg(feature = "game")]
 pub(crate) use movement::agent_of;
+pub(crate) use orders::is_pulling_up;
 pub(crate) use paths::route_ahead;
 #[cfg(feature = "game")]
 pub(crate) use preview::preview;
 pub(crate) use runner::Engine;
-pub(crate) use state::{
-    Appendix, Event, GroupIndex, Groups, News, Order, Seed, State, UnitRecord, UnitView, check_points, check_target,
-};
 pub use state::{
     Approach, Body, CommandId, EntityKey, Group, Model, Move, ObstacleId, Setting, Target, Task, Unit, UnitId,
+};
+pub(crate) use state::{
+    Event, GroupIndex, Groups, MAX_NUMBERS, News, Order, Runs, Seed, State, Told, UnitRecord, UnitView, check_points,
+    check_target,
 };
 #[cfg(feature = "game")]
 pub(crate) use state::{Progress, UnitStore, Walls};

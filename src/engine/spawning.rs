@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::Engine;
 use super::orders::{self, OrdersStage};
 use super::state::{
-    Body, Group, GroupIndex, Move, OrderId, Progress, Rework, State, Task, Told, Unit, UnitId, UnitRecord,
+    Body, Group, GroupIndex, MAX_NUMBERS, Move, OrderId, Progress, Rework, State, Task, Told, Unit, UnitId, UnitRecord,
 };
 use crate::crowd::MAX_AGENTS;
 use crate::files::{Result, ensure};
@@ -102,6 +102,8 @@ impl Engine {
     fn check_count(&self, count: usize) -> Result<()> {
         let total = self.state.units.roster.len() + self.state.units.suspended.len() + count;
         ensure!(total <= MAX_AGENTS, "{total} units are over the limit of 1,000,000");
+        let numbers = self.state.units.roster.next_id().0 as usize + count;
+        ensure!(numbers <= MAX_NUMBERS as usize, "this game has used up its limit of 100,000,000 numbers for units");
         Ok(())
     }
 
@@ -123,7 +125,7 @@ impl Engine {
 }
 
 /// Puts units on the map, under a new order whose places are where they stand.
-fn enter(state: &mut State, ids: Vec<UnitId>, records: impl Iterator<Item = UnitRecord>, task: Task) {
+pub(super) fn enter(state: &mut State, ids: Vec<UnitId>, records: impl Iterator<Item = UnitRecord>, task: Task) {
     if ids.is_empty() {
         return;
     }

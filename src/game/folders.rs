@@ -34,6 +34,11 @@ impl Folders {
         Self { settings_file: config.join("settings.toml"), saves: data.join("saves"), pictures }
     }
 
+    /// The list of saved games does not look in it.
+    pub fn autosaves(&self) -> PathBuf {
+        self.saves.join("autosave")
+    }
+
     /// A path for a new save. It never replaces an older one.
     pub fn unused_save(&self, name: &str) -> PathBuf {
         unused(&self.saves.join(file_name(name, "toml")))
@@ -46,7 +51,7 @@ impl Folders {
     }
 }
 
-fn file_name(name: &str, extension: &str) -> String {
+pub(super) fn file_name(name: &str, extension: &str) -> String {
     let is_barred = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
     let stem: String = name.trim().chars().take(MAX_NAME_LETTERS).collect();
     format!("{}.{extension}", stem.replace(is_barred, "_"))

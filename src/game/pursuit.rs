@@ -1,6 +1,7 @@
 //! Keeps an attack on a regiment aimed at it while it marches, by giving the order again.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::commander::Commander;
 use crate::battle::{ATTACK, Battle};
@@ -22,7 +23,7 @@ impl Plugin for PursuitPlugin {
 }
 
 /// An attack that the player has sent against a regiment.
-#[derive(Event, Debug, Clone)]
+#[derive(Event, Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Pursuit {
     units: Vec<UnitId>,
     plan: Move,
@@ -43,7 +44,7 @@ impl Pursuit {
 }
 
 #[derive(Resource, Default)]
-struct Pursuits(Vec<Pursuit>);
+pub(super) struct Pursuits(pub Vec<Pursuit>);
 
 fn aim_again(mut pursuits: ResMut<Pursuits>, battle: Option<Res<Battle>>, mut commander: Commander) {
     let Some(battle) = battle else { return pursuits.0.clear() };

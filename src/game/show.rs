@@ -14,7 +14,7 @@ use super::undo::PlayerActs;
 use super::view::{Sight, View};
 use crate::formation::quick_match;
 use crate::math;
-use crate::scenario::Script;
+use crate::scenario::{Script, Scripted};
 use crate::sim::{Command, ticks_in};
 
 pub(crate) const MAX_HOLD_SECONDS: f32 = 600.0;
@@ -79,14 +79,14 @@ fn script_of_show(
         let metres = origins.into_iter().flatten().map(|origin| longest_walk(origin, places)).fold(0.0, f32::max);
         seconds += f64::from(seconds_to_form(metres / speed) + step.hold_seconds.clamp(0.0, MAX_HOLD_SECONDS));
     }
-    Some(Script::new(&events, ticks_in(seconds), units.state().tick).looping(show.loops))
+    Some(Script::new(events, ticks_in(seconds), units.state().tick).looping(show.loops))
 }
 
 /// Points that span all the formations that a script has yet to order.
 pub(crate) fn ground_of_script(world: &World) -> Vec<Vec2> {
     let script = world.get_resource::<Script>().map_or(Vec::new(), |script| script.remaining(world));
-    let span = |(_, command): (u32, Command)| {
-        let Command::Order { units, task, .. } = command else { return None };
+    let span = |event: Scripted| {
+        let Command::Order { units, task, .. } = event.command else { return None };
         let ids: Vec<_> = crate::sim::list_units(world, &units).ok()?.into_iter().flatten().collect();
         let radius = crate::sim::Core::state_of(world).units.get(*ids.first()?)?.settings.radius;
         let plan = task.plan()?;

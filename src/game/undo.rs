@@ -37,6 +37,10 @@ impl Plugin for UndoPlugin {
 #[derive(Event)]
 pub(crate) struct PlayerActs;
 
+/// The player has changed something that a saved game keeps outside the simulation.
+#[derive(Event)]
+pub(crate) struct WindowChanged;
+
 /// A change that can be undone. Queue it as one of Bevy's commands.
 #[derive(Debug)]
 pub(crate) enum Change {

@@ -193,7 +193,7 @@ impl Sight<'_, '_> {
         let transform = if has_parent { *global } else { (*local).into() };
         let transform = (self.battlefield.frame().world_from_map().inverse() * transform.affine()).into();
         let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, size)));
-        let is_level = self.battlefield.terrain().heights().is_none() && self.battlefield.terrain().floor() == 0.0;
+        let is_level = self.battlefield.terrain().is_level() && self.battlefield.terrain().floor() == 0.0;
         Some(View { terrain: (!is_level).then(|| self.battlefield.terrain.clone()), ..view })
     }
 

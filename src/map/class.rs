@@ -10,6 +10,17 @@ pub(crate) const GRASS: &str = "grass";
 const MAX_SHARE: f32 = 5.0;
 const MAX_DRAG: f32 = 100.0;
 
+/// Whether two names of kinds or classes differ in nothing but letter case and the spaces round them.
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|name| name.trim().chars().flat_map(char::to_lowercase));
+    a.eq(b)
+}
+
+/// The place of a name among some others. The very same spelling goes before one in another letter case.
+pub(crate) fn find_named<'a>(mut names: impl Iterator<Item = &'a str> + Clone, name: &str) -> Option<usize> {
+    names.clone().position(|known| known == name).or_else(|| names.position(|known| is_same_name(known, name)))
+}
+
 /// How a kind of unit gets on over the ground.
 ///
 /// On a cell, a unit makes its speed × the share for the cell's kind ÷ (1 + `slope_drag` × the cell's rise).
@@ -62,10 +73,15 @@ impl Class {
         Self { flies: true, ..self }
     }
 
-    /// The share of its speed on level ground of a kind.
+    /// The share of its speed on level ground of a kind, in any letter case.
     pub fn share_on(&self, kind: &str) -> f32 {
-        let named = self.speeds.iter().find(|(known, _)| known == kind).map(|&(_, share)| share);
-        if self.flies { 1.0 } else { named.unwrap_or((kind != WATER).into()) }
+        if self.flies {
+            return 1.0;
+        }
+        match find_named(self.speeds.iter().map(|(known, _)| known.as_str()), kind) {
+            Some(index) => self.speeds[index].1,
+            None => (!is_same_name(kind, WATER)).into(),
+        }
     }
 
     /// Whether any open ground could be quicker or slower for it than plain ground.

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use glam::{IVec2, UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::CellRect;
-use crate::files::{Context, Result, decode_any_picture, ensure, read_bytes};
+use super::{CellRect, height_packing};
+use crate::files::{Context, Error, Result, decode_any_picture, ensure, read_bytes};
 
 /// No height is further than this many cells from 0.
 pub(crate) const MAX_HEIGHT: f32 = 10_000.0;
@@ -15,12 +16,21 @@ pub(crate) const MAX_HEIGHT: f32 = 10_000.0;
 const MAX_SAMPLES: u32 = 2 * super::MAX_SIDE + 1;
 
 /// Heights in rows from north to south. The corner samples lie on a map's corners, and heights between are bilinear.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Heights {
     size: IVec2,
     samples: Vec<f32>,
     /// No sample is lower.
     lowest: f32,
+    /// Kept, because every save of a game writes the same heights.
+    #[serde(skip)]
+    packed: OnceLock<String>,
+}
+
+impl PartialEq for Heights {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.samples == other.samples
+    }
 }
 
 impl Heights {
@@ -32,7 +42,7 @@ impl Heights {
         let stray = samples.iter().find(|height| !(-MAX_HEIGHT..=MAX_HEIGHT).contains(height));
         ensure!(stray.is_none(), "a height must be from -{MAX_HEIGHT} to {MAX_HEIGHT}, not {}", stray.unwrap_or(&0.0));
         let lowest = samples.iter().copied().fold(MAX_HEIGHT, f32::min);
-        Ok(Self { size: UVec2::new(columns, rows).as_ivec2(), samples, lowest })
+        Ok(Self { size: UVec2::new(columns, rows).as_ivec2(), samples, lowest, packed: OnceLock::new() })
     }
 
     /// From a game's own function, which is asked for each corner of the cells of a map with a size.
@@ -81,9 +91,16 @@ impl Heights {
         &self.samples
     }
 
-    pub(super) fn set(&mut self, sample: IVec2, height: f32) {
-        self.samples[(sample.y * self.size.x + sample.x) as usize] = height.clamp(-MAX_HEIGHT, MAX_HEIGHT);
-        self.lowest = self.lowest.min(height);
+    /// The exact heights as text.
+    pub(crate) fn packed(&self) -> &str {
+        self.packed.get_or_init(|| height_packing::pack(self.size.as_uvec2(), &self.samples))
+    }
+
+    pub(crate) fn unpack(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let (size, samples) =
+            height_packing::unpack(text).ok_or_else(|| Error::new("the heights cannot be unpacked"))?;
+        Ok(Self { packed: text.to_owned().into(), ..Self::new(size.x, size.y, samples)? })
     }
 
     /// A height that nothing is below.
@@ -96,11 +113,17 @@ impl Heights {
     pub(super) fn at(&self, point: Vec2, map_size: IVec2) -> f32 {
         let last = self.size - 1;
         let at = (point * (last.as_vec2() / map_size.as_vec2())).max(Vec2::ZERO).min(last.as_vec2());
-        let first = at.as_ivec2();
-        let next = (first + 1).min(last);
-        let share = at - first.as_vec2();
-        let sample = |x: i32, y: i32| self.samples[(y * self.size.x + x) as usize];
-        let along_row = |y: i32| sample(first.x, y) + (sample(next.x, y) - sample(first.x, y)) * share.x;
-        along_row(first.y) + (along_row(next.y) - along_row(first.y)) * share.y
+        bilinear(&self.samples, self.size, at)
     }
+}
+
+/// The height at a point among some rows of samples, which lie one apart.
+#[inline]
+pub(super) fn bilinear(samples: &[f32], size: IVec2, at: Vec2) -> f32 {
+    let first = at.as_ivec2();
+    let next = (first + 1).min(size - 1);
+    let share = at - first.as_vec2();
+    let sample = |x: i32, y: i32| samples[(y * size.x + x) as usize];
+    let along_row = |y: i32| sample(first.x, y) + (sample(next.x, y) - sample(first.x, y)) * share.x;
+    along_row(first.y) + (along_row(next.y) - along_row(first.y)) * share.y
 }

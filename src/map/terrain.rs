@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::class::{GRASS, WATER};
+use super::class::{GRASS, WATER, find_named, is_same_name};
 use super::heights::MAX_HEIGHT;
+use super::reshaped::Reshaped;
 use super::{CellRect, Class, Grid, Heights};
 use crate::files::{Result, ensure};
 
@@ -39,7 +40,10 @@ const SMOOTHING_SHARE: f32 = 0.3;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Terrain {
     size: IVec2,
+    /// As it was made. Edits leave these alone.
     heights: Option<Arc<Heights>>,
+    #[serde(default)]
+    reshaped: Reshaped,
     water_level: Option<f32>,
     /// For each cell, its place in `kinds` plus one, or 0. It is empty until something is painted.
     painted: Arc<Vec<u8>>,
@@ -51,14 +55,25 @@ pub struct Terrain {
 impl Terrain {
     /// Level grass the size of a map.
     pub fn flat(map: &Grid) -> Self {
-        let classes = vec![Class::new("")];
-        Self { size: map.size(), heights: None, water_level: None, painted: Arc::default(), kinds: Vec::new(), classes }
+        Self::of_size(map.size())
+    }
+
+    pub(crate) fn of_size(size: IVec2) -> Self {
+        Self {
+            size,
+            heights: None,
+            reshaped: Reshaped::default(),
+            water_level: None,
+            painted: Arc::default(),
+            kinds: Vec::new(),
+            classes: vec![Class::new("")],
+        }
     }
 
     /// Stretches heights over the map.
     #[must_use]
     pub fn with_heights(self, heights: Heights) -> Self {
-        Self { heights: Some(Arc::new(heights)), ..self }
+        Self { heights: Some(Arc::new(heights)), reshaped: Reshaped::default(), ..self }
     }
 
     /// Makes the cells that are lower than a level `water`. Fails if it is not a height.
@@ -71,15 +86,15 @@ impl Terrain {
     pub fn add_class(&mut self, class: Class) -> Result<u8> {
         class.check()?;
         ensure!(!class.name.is_empty(), "a class needs a name");
-        ensure!(self.class_named(&class.name).is_none(), "two classes are named `{}`", class.name);
+        ensure!(self.classes.iter().all(|known| known.name != class.name), "two classes are named `{}`", class.name);
         ensure!(self.classes.len() <= MAX_CLASSES, "there are over {MAX_CLASSES} classes");
         self.classes.push(class);
         Ok(self.classes.len() as u8 - 1)
     }
 
-    /// The number of the class with a name. That of units with no class is 0, and its name is empty.
+    /// The number of the class with a name, in any letter case. That of units with no class is 0, and its name is empty.
     pub fn class_named(&self, name: &str) -> Option<u8> {
-        self.classes.iter().position(|class| class.name == name).map(|index| index as u8)
+        find_named(self.classes.iter().map(|class| class.name.as_str()), name).map(|index| index as u8)
     }
 
     pub(crate) fn check_fit(&self, map: &Grid) -> Result<()> {
@@ -105,7 +120,8 @@ impl Terrain {
         self.size
     }
 
-    /// Gives cells a kind of ground, which is any name. A `road` over water is a bridge. Fails at over 255 kinds.
+    /// Gives cells a kind of ground, which is any name in any letter case. A `road` over water is a bridge. Fails at
+    /// over 255 kinds.
     pub fn paint(&mut self, rect: CellRect, kind: &str) -> Result<()> {
         ensure!(!kind.trim().is_empty(), "`kind` must be a name");
         let index = self.kinds.iter().position(|known| known == kind).unwrap_or(self.kinds.len());
@@ -135,7 +151,7 @@ impl Terrain {
     /// The height of the ground at a point, under any water.
     #[inline]
     pub fn height_at(&self, point: Vec2) -> f32 {
-        self.heights.as_ref().map_or(0.0, |heights| heights.at(point, self.size))
+        self.reshaped.at(point, self.size).unwrap_or_else(|| first_height(self.heights(), point, self.size))
     }
 
     /// The height of the ground at a point, or of the water if that is higher.
@@ -150,9 +166,14 @@ impl Terrain {
         self.surface_at(point) + if self.class(class).flies { FLYING_HEIGHT } else { 0.0 }
     }
 
-    /// The kind of a cell's ground.
+    /// The kind of a cell's ground, spelt as it was painted.
     pub fn kind_at(&self, cell: IVec2) -> &str {
         self.painted_kind(cell).unwrap_or_else(|| if self.lie_of(cell).is_flooded { WATER } else { GRASS })
+    }
+
+    /// Whether a cell's ground is of a kind, in any letter case.
+    pub fn is_kind(&self, cell: IVec2, kind: &str) -> bool {
+        is_same_name(self.kind_at(cell), kind)
     }
 
     /// The share of its speed that a class makes on a cell, walls aside. It is 0 where the ground is closed to it.
@@ -180,7 +201,7 @@ impl Terrain {
     /// Whether no hill stands between the eyes of two people at some points.
     pub(crate) fn is_in_view(&self, from: Vec2, to: Vec2) -> bool {
         let steps = (from.distance(to) / VIEW_STEP) as u32;
-        if self.heights.is_none() || steps < 2 {
+        if self.is_level() || steps < 2 {
             return true;
         }
         let [low, high] = [from, to].map(|point| self.surface_at(point) + EYE_HEIGHT);
@@ -190,15 +211,42 @@ impl Terrain {
 
     /// Whether it is all level grass.
     pub(crate) fn is_plain(&self) -> bool {
-        self.heights.is_none() && self.water_level.is_none() && self.painted.is_empty()
+        self.is_level() && self.water_level.is_none() && self.painted.is_empty()
     }
 
     pub(crate) fn bounds(&self) -> CellRect {
         CellRect { min: IVec2::ZERO, max: self.size }
     }
 
+    pub(crate) fn is_level(&self) -> bool {
+        self.heights.is_none() && self.reshaped.is_empty()
+    }
+
+    /// The heights that it was made with, under any [patches](Terrain::patches).
+    #[inline]
     pub(crate) fn heights(&self) -> Option<&Heights> {
         self.heights.as_deref()
+    }
+
+    /// The same with the first heights of another, and its own patches.
+    pub(crate) fn on_heights_of(&self, other: &Self) -> Self {
+        Self { heights: other.heights.clone(), ..self.clone() }
+    }
+
+    /// The ground that has been reshaped, as the north-west corner of each patch and the heights of its corners.
+    pub(crate) fn patches(&self) -> impl Iterator<Item = (IVec2, Heights)> {
+        let has_moved = |corner: Vec2| self.height_at(corner) != first_height(self.heights(), corner, self.size);
+        let areas = self.reshaped.areas(self.size);
+        areas.filter(move |area| area.corners().any(|corner| has_moved(corner.as_vec2()))).filter_map(|area| {
+            let heights = Heights::from_fn(area.size(), |corner| self.height_at(area.min.as_vec2() + corner));
+            Some((area.min, heights.ok()?))
+        })
+    }
+
+    /// Lays one of the [patches](Terrain::patches) again.
+    pub(crate) fn lay_patch(&mut self, corner: IVec2, heights: &Heights) -> Result<()> {
+        let cells = CellRect { min: corner, max: corner.saturating_add(heights.size() - 1) };
+        self.set_heights(cells, heights.samples()).map(drop)
     }
 
     pub(crate) fn water_level(&self) -> Option<f32> {
@@ -208,7 +256,8 @@ impl Terrain {
     /// A height that the surface is nowhere below.
     #[cfg(feature = "game")]
     pub(crate) fn floor(&self) -> f32 {
-        self.heights().map_or(0.0, Heights::lowest).max(self.water_level.unwrap_or(f32::MIN))
+        let first = self.heights().map_or(0.0, Heights::lowest);
+        first.min(self.reshaped.lowest().unwrap_or(first)).max(self.water_level.unwrap_or(f32::MIN))
     }
 
     /// How much the surface rises in a cell eastwards and southwards from a point.
@@ -222,8 +271,15 @@ impl Terrain {
     }
 
     /// The kinds that have been painted, in the order in which they first were.
+    #[cfg(feature = "game")]
     pub(crate) fn kinds(&self) -> &[String] {
         &self.kinds
+    }
+
+    /// Each kind that has been painted, with the cells that still have it.
+    pub(crate) fn painted_rects(&self) -> impl Iterator<Item = (&str, Vec<CellRect>)> {
+        let cells_of = |index| self.bounds().rects_where(|cell| self.painted_index(cell) == Some(index));
+        self.kinds.iter().enumerate().map(move |(index, kind)| (kind.as_str(), cells_of(index)))
     }
 
     pub(crate) fn painted_kind(&self, cell: IVec2) -> Option<&str> {
@@ -265,12 +321,11 @@ impl Terrain {
     }
 
     fn move_corners(&mut self, moved: Vec<(IVec2, f32)>) {
-        if self.heights().is_none_or(|heights| heights.size() != self.size + 1) {
-            // Only the corners of cells can be moved. Slopes come from those alone, so no other cell changes.
-            self.heights = Heights::from_fn(self.size, |corner| self.height_at(corner)).ok().map(Arc::new);
-        }
-        if let Some(heights) = self.heights.as_mut().map(Arc::make_mut) {
-            moved.into_iter().for_each(|(corner, height)| heights.set(corner, height));
+        for (corner, height) in moved {
+            if height != self.height_at(corner.as_vec2()) {
+                let heights = self.heights.as_deref();
+                self.reshaped.set(corner, height, self.size, |point| first_height(heights, point, self.size));
+            }
         }
     }
 
@@ -289,6 +344,11 @@ impl Terrain {
         let is_flooded = self.water_level.is_some_and(|level| height < level);
         Lie { rise: if is_flooded { 0.0 } else { Vec2::new(eastwards, southwards).length() / 2.0 }, is_flooded }
     }
+}
+
+#[inline]
+fn first_height(heights: Option<&Heights>, point: Vec2, map_size: IVec2) -> f32 {
+    heights.map_or(0.0, |heights| heights.at(point, map_size))
 }
 
 /// What a cell's heights say of it.

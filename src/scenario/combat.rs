@@ -1,13 +1,16 @@
 //! A scenario's fight: its groups' arms, its goal and its opponent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
-use super::reader::{Reader, time};
+use super::reader::{MAX_SECONDS, Reader, time};
 use crate::battle::{Arm, Arms, Battle, Goal, Opponent};
 use crate::files::Result;
+use crate::map::CellRect;
+use crate::sim::{Core, ticks_in};
 
 pub(super) const ARMS_KEYS: &[&str] = &["health", "damage", "reload", "reach", "arm", "flank", "footing", "morale"];
 pub(super) const ARM_NAMES: [(Arm, &str); 3] = [(Arm::Pike, "pike"), (Arm::Shot, "shot"), (Arm::Horse, "horse")];
@@ -21,20 +24,38 @@ pub(crate) struct Combat {
 }
 
 impl Combat {
-    pub(super) fn of(world: &World, tick: u32) -> Self {
+    /// The fight in a world on a map with some cells, as far as a scenario's keys can say it.
+    pub(super) fn of(world: &World, tick: u32, bounds: CellRect) -> Self {
         let Some(battle) = world.get_resource::<Battle>() else { return default() };
-        let goal = battle.goal.map(|goal| Goal { last_tick: goal.last_tick.saturating_sub(tick), ..goal });
-        let opponent = world.get_resource::<Opponent>();
-        let opponent =
-            opponent.map(|&opponent| Opponent { first_tick: opponent.first_tick.saturating_sub(tick), ..opponent });
-        Self { arms: battle.arms_of_group.clone(), goal, opponent }
+        let ticks_left = |last: u32| last.saturating_sub(tick).min(ticks_in(MAX_SECONDS));
+        let goal = battle.goal.filter(|goal| goal.attacker.min(goal.defender) > 0 && goal.attacker != goal.defender);
+        let goal = goal.map(|goal| {
+            let cells = goal.area.map(|corners| cells_of_area(corners).intersection(bounds));
+            let area = cells.filter(|cells| !cells.is_empty()).map(area_of_cells);
+            Goal { area, last_tick: ticks_left(goal.last_tick), ..goal }
+        });
+        let opponent = world.get_resource::<Opponent>().filter(|opponent| opponent.team > 0);
+        let opponent = opponent.map(|&opponent| Opponent { first_tick: ticks_left(opponent.first_tick), ..opponent });
+        let groups = &Core::state_of(world).groups;
+        let mut arms = battle.arms_of_group.clone();
+        arms.retain(|group, arms| groups.find(group).is_some() && is_in_range(arms));
+        Self { arms, goal, opponent }
     }
 
-    /// Arms the groups of a world that has the battle's plugin.
+    /// Changes the battle in a world that has the plugin wherever this says otherwise: all of it for a new game, and
+    /// what a hand has edited for a saved one.
     pub(super) fn arm(&self, world: &mut World) {
-        if let Some(mut battle) = world.get_resource_mut::<Battle>() {
-            battle.arms_of_group.clone_from(&self.arms);
-            battle.goal = self.goal;
+        let state = Core::state_of(world);
+        let tick = state.tick;
+        let held = Self::of(world, tick, state.map.grid().bounds());
+        let Some(mut battle) = world.get_resource_mut::<Battle>() else { return };
+        for group in held.arms.keys().chain(self.arms.keys()).collect::<BTreeSet<_>>() {
+            if held.arms.get(group) != self.arms.get(group) {
+                battle.rearm(group, self.arms.get(group).copied());
+            }
+        }
+        if held.goal != self.goal {
+            battle.goal = self.goal.map(|goal| Goal { last_tick: goal.last_tick.saturating_add(tick), ..goal });
         }
     }
 
@@ -45,25 +66,58 @@ impl Combat {
     }
 }
 
+pub(super) fn cells_of_area([a, b]: [Vec2; 2]) -> CellRect {
+    CellRect { min: a.min(b).floor().as_ivec2(), max: a.max(b).ceil().as_ivec2() }
+}
+
+fn area_of_cells(cells: CellRect) -> [Vec2; 2] {
+    [cells.min.as_vec2(), cells.max.as_vec2()]
+}
+
+fn range_of(key: &str) -> RangeInclusive<f32> {
+    match key {
+        "health" => 0.001..=1e9,
+        "damage" => 0.0..=1e9,
+        "reload" => 0.0..=3600.0,
+        "reach" => 0.0..=500.0,
+        "flank" => 0.0..=10.0,
+        _ => 0.0..=1.0,
+    }
+}
+
+fn is_in_range(arms: &Arms) -> bool {
+    let numbers = [
+        ("health", arms.health.unwrap_or(1.0)),
+        ("damage", arms.damage),
+        ("reload", arms.reload),
+        ("reach", arms.reach),
+        ("flank", arms.flank),
+        ("footing", arms.footing),
+        ("morale", arms.morale),
+    ];
+    numbers.iter().all(|(key, number)| range_of(key).contains(number))
+}
+
 /// `None` for a group with none of the keys.
 pub(super) fn read_arms(table: Table) -> Result<Option<Arms>> {
-    let number = |key, range: std::ops::RangeInclusive<f32>| {
+    let number = |key| {
         table.optional(key, |value| {
             let number = value.number()?;
+            let range = range_of(key);
             let fault = || value.error(format!("must be from {} to {}", range.start(), range.end()));
             range.contains(&number).then_some(number).ok_or_else(fault)
         })
     };
     let usual = Arms::default();
     let arms = Arms {
-        health: number("health", 0.001..=1e9)?,
-        damage: number("damage", 0.0..=1e9)?.unwrap_or(usual.damage),
-        reload: number("reload", 0.0..=3600.0)?.unwrap_or(usual.reload),
-        reach: number("reach", 0.0..=500.0)?.unwrap_or(usual.reach),
+        health: number("health")?,
+        damage: number("damage")?.unwrap_or(usual.damage),
+        reload: number("reload")?.unwrap_or(usual.reload),
+        reach: number("reach")?.unwrap_or(usual.reach),
         arm: table.optional("arm", |value| value.choice(ARM_NAMES))?,
-        flank: number("flank", 0.0..=10.0)?.unwrap_or(usual.flank),
-        footing: number("footing", 0.0..=1.0)?.unwrap_or(usual.footing),
-        morale: number("morale", 0.0..=1.0)?.unwrap_or(usual.morale),
+        flank: number("flank")?.unwrap_or(usual.flank),
+        footing: number("footing")?.unwrap_or(usual.footing),
+        morale: number("morale")?.unwrap_or(usual.morale),
     };
     Ok(ARMS_KEYS.iter().any(|key| table.get(key).is_some()).then_some(arms))
 }
@@ -82,7 +136,7 @@ impl Reader<'_> {
         let goal = Goal {
             attacker: team(table.need("attacker")?)?,
             defender: team(table.need("defender")?)?,
-            area: area.map(|rect| [rect.min.as_vec2(), rect.max.as_vec2()]),
+            area: area.map(area_of_cells),
             last_tick: time(table.need("seconds")?)?,
         };
         if goal.attacker == goal.defender {

@@ -1,11 +1,14 @@
 //! What a scenario holds.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
 use super::combat::Combat;
 use crate::battle::Opponent;
+use crate::engine::{Description, State};
 use crate::map::{Grid, Terrain};
-use crate::sim::{Checkpoint, Command, Group};
+use crate::sim::{Command, Extras, Group};
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -36,10 +39,11 @@ pub struct Scenario {
     pub(super) seed: u64,
     pub(crate) grid: Grid,
     pub(crate) terrain: Terrain,
+    /// The units of a saved game are not here, but in its description.
     pub(super) groups: Vec<(Group, Start)>,
     /// By tick.
     pub(crate) events: Vec<(u32, Command)>,
-    pub(super) exact: Option<ExactState>,
+    pub(super) saved: Option<Arc<SavedGame>>,
     /// Why a saved game could not be opened exactly.
     pub(super) warning: Option<String>,
     pub(crate) combat: Combat,
@@ -53,17 +57,19 @@ pub struct Scenario {
     pub(crate) window: toml::Table,
 }
 
-/// The state of a saved game. It stands in for the map, the groups and its own `setup`.
-#[derive(Debug, Clone)]
-pub(super) struct ExactState {
-    pub checkpoint: Checkpoint,
-    /// The events that bring the groups to about that state, for a release that cannot read it.
-    pub setup: Vec<(u32, Command)>,
+/// What a saved game goes on from.
+#[derive(Debug)]
+pub(super) struct SavedGame {
+    pub description: Description,
+    pub extras: Extras,
+    /// It adds only that the game goes on to the same bits.
+    pub exact: Option<State>,
 }
 
-impl PartialEq for ExactState {
+impl PartialEq for SavedGame {
     fn eq(&self, other: &Self) -> bool {
-        self.setup == other.setup && self.checkpoint.checksum() == other.checkpoint.checksum()
+        let bits = |saved: &Self| saved.exact.as_ref().map(State::checksum);
+        self.description == other.description && self.extras == other.extras && bits(self) == bits(other)
     }
 }
 
@@ -78,14 +84,14 @@ impl Scenario {
         self.ticks
     }
 
-    /// Says why, if this is a saved game that opens only as a snapshot: from a standstill, and not to the bit.
+    /// Says why, if this is an exact save that goes on from its description: from a standstill, and not to the bit.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }
 
-    /// The tick that it starts at, which is 0 unless it is an exact save. Its length and events count from there.
+    /// The tick that it starts at, which is 0 unless it is a saved game. Its length and events count from there.
     pub fn first_tick(&self) -> u32 {
-        self.exact.as_ref().map_or(0, |exact| exact.checkpoint.tick())
+        self.saved.as_ref().map_or(0, |saved| saved.description.details.tick)
     }
 
     /// Its opponent, in the ticks of the game.
@@ -105,7 +111,7 @@ impl Scenario {
             grid,
             groups: Vec::new(),
             events: Vec::new(),
-            exact: None,
+            saved: None,
             warning: None,
             combat: Combat::default(),
             loops: false,
@@ -119,6 +125,11 @@ impl Scenario {
     #[cfg(feature = "game")]
     pub(crate) fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {
         Self { events, ticks, is_replay: true, loops: false, waits: false, ..self.clone() }
+    }
+
+    /// Its description and its window, which the simulation has no use for.
+    pub(crate) fn into_notes(self) -> (String, toml::Table) {
+        (self.description, self.window)
     }
 
     pub(super) fn unit_count(&self) -> usize {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use super::reader::{GROUP_KEYS, Reader, time};
 use crate::battle::ATTACK;
-use crate::crowd::MAX_AGENTS;
+use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
 use crate::sim::{Approach, Command, Move, ObstacleId, Setting, Target, Task, UnitId, Units};
@@ -23,8 +23,9 @@ const ACTIONS: [&str; 22] = [
 ];
 
 impl Reader<'_> {
-    pub(super) fn event(&mut self, table: Table) -> Result<(u32, Command)> {
-        let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..]], keys].concat());
+    /// `own_keys` are those that the caller reads itself.
+    pub(super) fn event(&mut self, table: Table, own_keys: &[&str]) -> Result<(u32, Command)> {
+        let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..], own_keys], keys].concat());
         let order = |task| Ok(Command::Order { units: units(table)?, task, queue: table.flag("queue")? });
         let command = match table.need("action")?.choice(ACTIONS.map(|action| (action, action)))? {
             "move" if table.get("targets").is_some() => {
@@ -114,7 +115,9 @@ impl Reader<'_> {
                 let group = only(&[&["group", "count", "at"]])?.need("group")?.string()?.into();
                 Ok(Command::Spawn { group, count: table.need("count")?.count()?, at: self.point(table.need("at")?)? })
             }
-            "remove" if table.get("units").is_some() => Ok(Command::Remove(units(only(&[&["units"]])?)?)),
+            "remove" if table.get("units").is_some() || table.get("group").and_then(Value::length).is_some() => {
+                Ok(Command::Remove(units(only(&[WHO])?)?))
+            }
             "remove" => {
                 let group = only(&[&["group", "count"]])?.need("group")?.string()?.into();
                 Ok(Command::Remove(Units::Newest(group, table.need("count")?.count()?)))
@@ -230,7 +233,7 @@ fn units(table: Table) -> Result<Units> {
         groups.one_or_each(|name| name.string().map(|name| names.push(name.into())))?;
         return Ok(Units::Groups(names));
     }
-    let mut ids = Vec::new();
+    let mut runs = Vec::new();
     table.get("units").ok_or_else(|| table.error("`group` or `units` is missing"))?.one_or_each(|entry| {
         let (first, last) = if entry.is_string() {
             let text = entry.string()?;
@@ -246,13 +249,11 @@ fn units(table: Table) -> Result<Units> {
             let id = entry.id()?;
             (id, id)
         };
-        if ids.len() + (last - first) as usize >= 4 * MAX_AGENTS {
-            return Err(entry.error(format!("runs to {last}, over the limit of 1,000,000 units")));
+        if last >= MAX_NUMBERS {
+            return Err(entry.error(format!("runs to {last}, over the limit of 100,000,000 on a unit's number")));
         }
-        ids.extend((first..=last).map(UnitId));
+        runs.push([first, last]);
         Ok(())
     })?;
-    ids.sort_unstable();
-    ids.dedup();
-    Ok(ids.into())
+    Ok(Runs::from(runs).into())
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use glam::Vec2;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -127,6 +128,13 @@ impl<'a> Value<'a> {
         self.plain_entries(0)
     }
 
+    /// A table whose keys are the fields of a type.
+    pub fn fields<T: DeserializeOwned>(self) -> Result<T> {
+        self.plain_table()?
+            .try_into()
+            .map_err(|error| self.error(format!("cannot be read: {}", error.to_string().trim().replace('\n', " "))))
+    }
+
     fn plain_entries(self, depth: usize) -> Result<toml::Table> {
         let entries = self.table()?.entries.iter();
         entries.map(|(key, value)| Ok((key.get_ref().to_string(), Self { value, ..self }.plain(depth + 1)?))).collect()
@@ -234,6 +242,11 @@ impl<'a> Value<'a> {
 
     pub fn is_string(self) -> bool {
         self.value.get_ref().is_str()
+    }
+
+    /// How many items it has, if it is a short list.
+    pub fn length(self) -> Option<usize> {
+        self.value.get_ref().as_array().map(|items| items.len())
     }
 
     /// A list of exactly `N` items, which `form` shows.

@@ -9,12 +9,15 @@ use crate::files::{Context, Result, decode_any_picture, read_bytes};
 use crate::map::{Class, Grid, Heights, MAX_SIDE, Terrain};
 use crate::sim::{Group, Unit};
 
-/// A picture of heights is grey, and a pixel differs from the next by at most this share of its range, nearly always.
-const SMOOTH_STEP: f32 = 0.2;
-const ROUGH_SHARE: f32 = 0.002;
-/// It has at least this many tones, and this share of its pixels lie well between the darkest and the lightest.
-const LEAST_TONES: usize = 16;
+/// A picture of walls has under this share of its pixels well between its darkest and its lightest.
 const LEAST_MIDDLE_SHARE: f32 = 0.1;
+/// In a smooth picture, under the first share of the pixels differ from the next by over the second share of its range.
+const ROUGH_SHARE: f32 = 0.002;
+const SMOOTH_STEP: f32 = 0.2;
+/// With fewer tones than this, a picture may be a plan in a few greys.
+const LEAST_TONES: usize = 16;
+/// The tones of a picture of 8 bits are multiples of this.
+const EIGHT_BIT_STEP: u16 = 257;
 /// A small landscape is stretched to about this many cells a side, with up to so many to a pixel.
 const LANDSCAPE_CELLS: u32 = 1300;
 const MAX_CELLS_PER_PIXEL: u32 = 4;
@@ -29,32 +32,50 @@ const CELLS_PER_UNIT: u32 = 20;
 const MAX_UNITS: u32 = 1000;
 
 /// What a picture stands for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Reading {
-    /// Dark pixels are walls.
+    /// Dark pixels are walls
     Walls,
-    /// Light pixels are high ground.
+    /// Light pixels are high ground
     Landscape,
 }
 
+/// What a picture most likely stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Guess {
+    pub reading: Reading,
+    /// It could be either, so the player should be asked.
+    pub is_doubtful: bool,
+}
+
 impl Reading {
-    /// A smooth grey picture is a landscape. Anything else is walls.
-    pub fn suiting(path: &Path) -> Self {
+    /// A picture in colour, or in black and white, is walls. One with shades of grey could be either.
+    pub fn guess(path: &Path) -> Guess {
+        let surely_walls = Guess { reading: Self::Walls, is_doubtful: false };
         let picture = read_bytes(path, 128).and_then(|bytes| decode_any_picture(&bytes, Grid::check_size));
-        let Ok(picture) = picture.map(|picture| picture.into_rgba16()) else { return Self::Walls };
+        let Ok(picture) = picture.map(|picture| picture.into_rgba16()) else { return surely_walls };
         let is_grey =
             picture.pixels().all(|&image::Rgba([red, green, blue, alpha])| red == green && red == blue && alpha > 0);
         let tones: Vec<u16> = picture.pixels().map(|pixel| pixel[0]).collect();
         let mut known = tones.clone();
         known.sort_unstable();
         known.dedup();
-        let range = f32::from(known[known.len() - 1] - known[0]);
+        let [darkest, lightest] = [known[0], known[known.len() - 1]];
+        if !is_grey || known.len() <= 2 && lightest > u16::MAX / 2 {
+            return surely_walls;
+        }
+        let range = f32::from(lightest - darkest);
         let share = |count: usize| count as f32 / tones.len() as f32;
         let steps = tones.chunks(picture.width() as usize).flat_map(|row| row.windows(2));
         let rough = steps.filter(|pair| f32::from(pair[0].abs_diff(pair[1])) > SMOOTH_STEP * range).count();
-        let middle = tones.iter().filter(|&&tone| (0.1..0.9).contains(&(f32::from(tone - known[0]) / range))).count();
-        let is_smooth = known.len() >= LEAST_TONES && share(rough) < ROUGH_SHARE && share(middle) > LEAST_MIDDLE_SHARE;
-        if is_grey && is_smooth { Self::Landscape } else { Self::Walls }
+        let middle = tones.iter().filter(|&&tone| (0.1..0.9).contains(&(f32::from(tone - darkest) / range))).count();
+        let has_shades = share(middle) > LEAST_MIDDLE_SHARE;
+        let is_smooth = has_shades && known.len() >= LEAST_TONES && share(rough) < ROUGH_SHARE;
+        // Nobody needs 16 bits to draw walls, or draws a map that is all wall.
+        let is_fine = known.iter().any(|tone| !tone.is_multiple_of(EIGHT_BIT_STEP));
+        let is_landscape = is_smooth || is_fine || lightest <= u16::MAX / 2;
+        let reading = if is_landscape { Self::Landscape } else { Self::Walls };
+        Guess { reading, is_doubtful: is_landscape || has_shades }
     }
 }
 

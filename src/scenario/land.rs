@@ -1,45 +1,15 @@
-//! Reads a scenario's terrain and classes, and packs heights into text.
+//! Reads a scenario's terrain and classes.
 
-use base64::prelude::*;
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
 use super::pictures::landscape_bytes;
 use super::reader::Reader;
-use crate::files::{Error, Result};
+use crate::files::Result;
 use crate::map::{CellRect, Class, Grid, Heights, Terrain};
 
-pub(super) const MAP_KEYS: &[&str] = &["heights", "height_range", "height_data", "water_level", "ground"];
-const COMPRESSION_LEVEL: u8 = 6;
-/// The most heights that there can be take this many bytes.
-const MAX_HEIGHT_BYTES: usize = 4 * 8193 * 8193 + 8;
+pub(super) const MAP_KEYS: &[&str] = &["heights", "height_range", "height_data", "reshaped", "water_level", "ground"];
 const MAX_LINE_WIDTH: f32 = 1000.0;
-
-/// Exact heights in Base64: the numbers of columns and rows, and then the bits of each, deflated. Each is written as
-/// its difference from the last, which packs far smaller.
-pub(super) fn pack_heights(heights: &Heights) -> String {
-    let mut last = 0u32;
-    let steps = heights
-        .samples()
-        .iter()
-        .map(|height| height.to_bits().wrapping_sub(std::mem::replace(&mut last, height.to_bits())));
-    let bytes: Vec<u8> =
-        heights.size().as_uvec2().to_array().into_iter().chain(steps).flat_map(u32::to_le_bytes).collect();
-    BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec(&bytes, COMPRESSION_LEVEL))
-}
-
-fn unpack_heights(text: &str) -> Result<Heights> {
-    let damaged = || Error::new("`height_data` is damaged");
-    let packed = BASE64_STANDARD.decode(text.trim()).map_err(|_| damaged())?;
-    let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_HEIGHT_BYTES).map_err(|_| damaged())?;
-    let mut words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-    let (columns, rows) = words.next().zip(words.next()).ok_or_else(damaged)?;
-    let samples = words.scan(0u32, |bits, step| {
-        *bits = bits.wrapping_add(step);
-        Some(f32::from_bits(*bits))
-    });
-    Heights::new(columns, rows, samples.collect())
-}
 
 impl Reader<'_> {
     pub(super) fn terrain(&mut self, root: Table, walls: &Grid) -> Result<Terrain> {
@@ -55,6 +25,11 @@ impl Reader<'_> {
         if let Some(level) = map.get("water_level") {
             terrain = terrain.with_water_level(level.number()? * self.stretch).map_err(|error| level.locate(error))?;
         }
+        map.each_table("reshaped", |patch| {
+            let at = patch.only(&[&["at", "height_data"]])?.need("at")?;
+            let heights = packed_heights(patch.need("height_data")?)?;
+            terrain.lay_patch(at.point()?.as_ivec2(), &heights).map_err(|_| at.error("puts the patch off the map"))
+        })?;
         map.each_table("ground", |patch| {
             let kind = patch.only(&[&["kind", "rect", "line", "width"]])?.need("kind")?;
             for rect in self.patch(patch)? {
@@ -71,8 +46,7 @@ impl Reader<'_> {
             if let Some(range) = map.get("height_range") {
                 return Err(range.error("needs `heights`"));
             }
-            return map
-                .optional("height_data", |data| unpack_heights(data.string()?).map_err(|error| data.locate(error)));
+            return map.optional("height_data", packed_heights);
         };
         let given = map.need("height_range")?;
         let [low, high] = given.tuple("[at black, at white]")?.map(Value::number);
@@ -106,6 +80,10 @@ impl Reader<'_> {
         });
         Ok(legs.collect())
     }
+}
+
+fn packed_heights(data: Value) -> Result<Heights> {
+    Heights::unpack(data.string()?).map_err(|error| data.error(format!("is damaged: {error}")))
 }
 
 fn class(table: Table) -> Result<Class> {

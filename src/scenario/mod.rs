@@ -19,7 +19,6 @@ mod fields;
 #[cfg(feature = "game")]
 mod from_picture;
 mod land;
-mod numbering;
 mod open;
 mod outline;
 pub(crate) mod pictures;
@@ -27,6 +26,7 @@ mod read;
 mod reader;
 #[cfg(feature = "game")]
 mod recording;
+mod saved;
 mod script;
 mod simulation;
 mod snapshot;
@@ -43,7 +43,7 @@ pub(crate) use from_picture::Reading;
 pub(crate) use reader::class_number;
 #[cfg(feature = "game")]
 pub(crate) use recording::Recording;
-pub(crate) use script::Script;
 pub use script::ScriptPlugin;
+pub(crate) use script::{Script, Scripted};
 pub use simulation::Simulation;
 pub use summary::Summary;

@@ -3,9 +3,14 @@
 use std::path::Path;
 
 use super::{Scenario, demos, read, write};
-use crate::files::{Context, Result, read_text, write_whole};
+use crate::files::{Context, Result, ensure, read_text, write_whole};
+
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 impl Scenario {
+    pub(crate) const TOO_LARGE_TO_BE_EXACT: &str =
+        "the game is saved whole, but is too large to go on to the same bits";
+
     /// Opens a scenario file, or the built-in demo of that name if there is no such file.
     pub fn open(path_or_demo: impl AsRef<Path>) -> Result<Self> {
         Self::open_with_units(path_or_demo.as_ref(), None)
@@ -27,21 +32,32 @@ impl Scenario {
         read::scenario(&text, path.parent().unwrap_or(path), units, 1.0).in_file(path)
     }
 
-    /// Like `open_with_units`, but a map or a picture will do too.
+    /// Like `open_with_units`, but a map or a picture will do too. With no `reading`, a picture is guessed at.
     #[cfg(feature = "game")]
-    pub(crate) fn open_any(path: &Path, units: Option<u32>) -> Result<Self> {
+    pub(crate) fn open_any(path: &Path, units: Option<u32>, reading: Option<super::Reading>) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "map" && image::ImageFormat::from_extension(&extension).is_none() {
             return Self::open_with_units(path, units);
         }
-        Self::on_picture(path, super::Reading::suiting(path), units)
+        Self::on_picture(path, reading.unwrap_or_else(|| super::Reading::guess(path).reading), units)
     }
 
-    /// Writes the scenario as one file that needs no others, whole or not at all.
+    /// Writes the scenario as one file that needs no others, whole or not at all. It fails rather than write one that
+    /// could not be opened again. A saved game that would be over the limit on files leaves out its exact state.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let text = write::scenario(self);
+        self.save_and_tell_if_exact(path.as_ref()).map(drop)
+    }
+
+    /// Tells whether the file has all the exact state that the scenario has.
+    pub(crate) fn save_and_tell_if_exact(&self, path: &Path) -> Result<bool> {
+        let mut text = write::scenario(self, true);
+        let is_exact = text.len() <= MAX_FILE_BYTES;
+        if !is_exact {
+            text = write::scenario(self, false);
+        }
         let too_large = "the scenario would be over the limit of 64 MiB, and could not be opened again";
-        crate::files::ensure!(text.len() <= 64 << 20, "{}: {too_large}", path.as_ref().display());
-        write_whole(path.as_ref(), |out| out.write_all(text.as_bytes()))
+        ensure!(text.len() <= MAX_FILE_BYTES, "{}: {too_large}", path.display());
+        Self::parse(&text, "").within("it could not be opened again").in_file(path)?;
+        write_whole(path, |out| out.write_all(text.as_bytes())).map(|()| is_exact)
     }
 }

@@ -6,15 +6,15 @@ use base64::prelude::*;
 use bevy::prelude::*;
 
 use super::combat::{ARMS_KEYS, read_arms};
-use super::content::ExactState;
 use super::fields::{Table, Value, read_table};
 use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
-use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate, write};
+use super::saved::{self, Listing};
+use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate};
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Checkpoint, Command, Group, Setting, Unit, ticks_in};
+use crate::sim::{Group, Setting, Unit, ticks_in};
 
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
 
@@ -48,6 +48,8 @@ fn check_head(root: Table) -> Result<()> {
         "event",
         "setup",
         "state",
+        "saved",
+        "world",
         "loop",
         "waits",
         "replay",
@@ -71,7 +73,7 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         grid,
         groups: Vec::new(),
         events: Vec::new(),
-        exact: None,
+        saved: None,
         warning: None,
         combat: root.optional("battle", |value| reader.battle(value.table()?))?.unwrap_or_default(),
         loops: root.flag("loop")?,
@@ -79,13 +81,16 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         is_replay: root.flag("replay")?,
         window: root.optional("window", Value::plain_table)?.unwrap_or_default(),
     };
+    let is_saved = ["saved", "state"].iter().any(|key| root.get(key).is_some());
+    let mut listings = Vec::new();
     root.each_table("group", |table| {
-        let (group, start) = reader.group(table, Unit::default().with_all(&avoidance))?;
+        let (group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance), is_saved)?;
         if scenario.groups.iter().any(|(other, _)| other.name == group.name) {
             return Err(table.error(format!("two groups are named `{}`", group.name)));
         }
         scenario.combat.arms.extend(read_arms(table)?.map(|arms| (group.name.clone(), arms)));
         scenario.groups.push((group, start));
+        listings.push(listing);
         Ok(())
     })?;
     if let Some(units) = units {
@@ -99,37 +104,22 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         Ok(())
     })?;
     let mut events = Vec::new();
-    for (key, is_setup) in [("setup", true), ("event", false)] {
-        root.each_table(key, |table| reader.event(table).map(|event| events.push((event, table.offset, is_setup))))?;
+    if is_saved {
+        events = saved::read(text, root, &mut reader, &mut scenario, listings)?;
     }
-    events.sort_by_key(|((tick, _), ..)| *tick);
+    for key in if is_saved { &["event"][..] } else { &["setup", "event"] } {
+        root.each_table(key, |table| reader.event(table, &[]).map(|event| events.push((event, table.offset))))?;
+    }
+    events.sort_by_key(|((tick, _), _)| *tick);
     let mut census = validate::Census::of(&scenario);
-    for ((_, command), offset, _) in &events {
+    for ((_, command), offset) in &events {
         census.take(command).map_err(|error| error_at(text, *offset, error))?;
     }
     if scenario.loops {
         ensure!(scenario.ticks > 0, "a scenario that has `loop` needs `seconds` over 0");
     }
-    if let Some(state) = root.optional("state", Value::table)? {
-        let setup = events.iter().filter(|(.., is_setup)| *is_setup).map(|(event, ..)| event.clone()).collect();
-        state.only(&[&["fingerprint", "data"]])?;
-        match exact_state(&scenario, setup, state.need("fingerprint")?.string()?, state.need("data")?.string()?) {
-            Ok(exact) => scenario.exact = Some(exact),
-            Err(cause) => {
-                scenario.warning = Some(format!("{cause}, so the game opens as a snapshot, from a standstill"))
-            }
-        }
-    }
-    events.retain(|(.., is_setup)| !is_setup || scenario.exact.is_none());
-    scenario.events = events.into_iter().map(|(event, ..)| event).collect();
+    scenario.events = events.into_iter().map(|(event, _)| event).collect();
     Ok(scenario)
-}
-
-fn exact_state(scenario: &Scenario, setup: Vec<(u32, Command)>, fingerprint: &str, data: &str) -> Result<ExactState> {
-    let bytes = BASE64_STANDARD.decode(data.trim()).map_err(|_| Error::new("the saved state is damaged"))?;
-    let checkpoint = Checkpoint::from_bytes(&bytes)?;
-    ensure!(write::fingerprint(scenario, &setup) == fingerprint, "its map, groups or setup were edited after saving");
-    Ok(ExactState { checkpoint, setup })
 }
 
 /// Scales the groups that have a `count`, so that there are `total` units in all.
@@ -185,20 +175,25 @@ impl Reader<'_> {
         Grid::from_fn(size.x as u32, size.y as u32, solid)
     }
 
-    fn group(&self, table: Table, base: Unit) -> Result<(Group, Start)> {
+    /// The positions of a saved game's group come as a listing, and not as its start.
+    fn group(&self, table: Table, base: Unit, is_saved: bool) -> Result<(Group, Start, Listing)> {
         table.only(&[GROUP_KEYS, ARMS_KEYS, &["count", "at", "positions"], &Setting::ALL.map(Setting::key)])?;
         table.either("positions", "count").and(table.either("positions", "at"))?;
         let group = self.kind_of_unit(table, base)?;
         let Some(list) = table.get("positions") else {
-            return Ok((
-                group,
-                Start::Square { count: table.need("count")?.count()?, at: self.point(table.need("at")?)? },
-            ));
+            let start = Start::Square { count: table.need("count")?.count()?, at: self.point(table.need("at")?)? };
+            return Ok((group, start, Listing::new()));
         };
-        let positions = self.points(list)?;
-        match positions.iter().find(|point| point.min_element() < 0.0 || point.cmpgt(self.bounds.max.as_vec2()).any()) {
-            Some(point) => Err(list.error(format!("has {point}, which is off the map"))),
-            None => Ok((group, Start::Exactly(positions))),
+        let on_map = |point: Vec2| {
+            let is_off = point.min_element() < 0.0 || point.cmpgt(self.bounds.max.as_vec2()).any();
+            if is_off { Err(list.error(format!("has {point}, which is off the map"))) } else { Ok(point) }
+        };
+        if is_saved {
+            let listing =
+                list.list(|entry| saved::listed_unit(entry).and_then(|unit| on_map(unit.position).and(Ok(unit))))?;
+            return Ok((group, Start::Exactly(Vec::new()), listing));
         }
+        let positions = list.list(|point| on_map(self.point(point)?))?;
+        Ok((group, Start::Exactly(positions), Listing::new()))
     }
 }

@@ -8,11 +8,11 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use crate::files::{Error, Result};
 use crate::formation::Picture;
-use crate::map::CellRect;
+use crate::map::{CellRect, find_named};
 use crate::sim::{Group, Model, Setting, Unit, ticks_in};
 
 /// A year.
-const MAX_SECONDS: f64 = 31_536_000.0;
+pub(super) const MAX_SECONDS: f64 = 31_536_000.0;
 
 pub(super) struct Reader<'a> {
     pub folder: &'a Path,
@@ -37,7 +37,7 @@ pub(super) fn time(value: Value) -> Result<u32> {
 pub(crate) fn class_number(names: &[String], name: &str) -> Result<u8> {
     let known =
         if names.len() > 1 { format!("the classes are {}", names[1..].join(", ")) } else { "there are none".into() };
-    let number = names.iter().position(|known| known == name);
+    let number = find_named(names.iter().map(String::as_str), name);
     number.map(|number| number as u8).ok_or_else(|| Error::new(format!("unknown class `{name}`; {known}")))
 }
 

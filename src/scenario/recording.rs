@@ -20,7 +20,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn create(path: &Path, scenario: &Scenario) -> Result<Self> {
-        let mut writer = Writer::new(&scenario.replayed(Vec::new(), 0), 0);
+        let mut writer = Writer::new(&scenario.replayed(Vec::new(), 0), 0, true);
         let start = std::mem::take(&mut writer.text);
         write_whole(path, |out| out.write_all(start.as_bytes()))?;
         let file = File::options().write(true).open(path).in_file(path)?;

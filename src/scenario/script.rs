@@ -3,8 +3,9 @@
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::engine::Runs;
 use crate::sim::{
-    Command, CommandRefused, Core, Restarted, ScriptedCommands, Task, Tick, UnitId, Units, apply_command, list_units,
+    Command, Core, Restarted, ScriptedCommands, Tick, UnitId, Units, apply_command, list_units, report_refusal,
 };
 
 /// Plays the events of the scenario that [`Scenario::start`](super::Scenario::start) began.
@@ -18,11 +19,36 @@ impl Plugin for ScriptPlugin {
     }
 }
 
+/// An event of a script.
+#[derive(Debug, Clone)]
+pub(crate) struct Scripted {
+    pub tick: u32,
+    pub command: Command,
+    /// For an order with a point for each unit of some groups, the units that those were meant for.
+    pub roll: Option<Runs>,
+}
+
+impl From<(u32, Command)> for Scripted {
+    fn from((tick, command): (u32, Command)) -> Self {
+        Self { tick, command, roll: None }
+    }
+}
+
+impl Scripted {
+    /// Its command for the units of its roll, so that each survivor still has its own point.
+    pub fn by_roll(mut self) -> Command {
+        if let Some((units, roll)) = self.command.units_mut().zip(self.roll) {
+            *units = roll.into();
+        }
+        self.command
+    }
+}
+
 /// Playing does not use it up, so a game can go back to an earlier tick.
 #[derive(Resource, Debug, Default, Clone)]
 pub(crate) struct Script {
     /// By tick.
-    events: Vec<(u32, Command)>,
+    events: Vec<Scripted>,
     first_tick: u32,
     /// The tick at which the scenario asks to end.
     pub last_tick: u32,
@@ -34,8 +60,9 @@ pub(crate) struct Script {
 
 impl Script {
     /// `events` and `ticks` count from `first_tick`.
-    pub fn new(events: &[(u32, Command)], ticks: u32, first_tick: u32) -> Self {
-        let events = events.iter().map(|(tick, command)| (first_tick.saturating_add(*tick), command.clone())).collect();
+    pub fn new(events: impl IntoIterator<Item = impl Into<Scripted>>, ticks: u32, first_tick: u32) -> Self {
+        let in_game = |event: Scripted| Scripted { tick: first_tick.saturating_add(event.tick), ..event };
+        let events = events.into_iter().map(Into::into).map(in_game).collect();
         Self { events, first_tick, last_tick: first_tick.saturating_add(ticks), loops: false, released: default() }
     }
 
@@ -54,68 +81,81 @@ impl Script {
         self.period().map_or(tick, |period| self.first_tick + tick.saturating_sub(self.first_tick) % period)
     }
 
-    fn events_from(&self, tick: u32) -> &[(u32, Command)] {
-        &self.events[self.events.partition_point(|(own, _)| *own < tick)..]
-    }
-
     /// The events to come, without the released units. Of a loop they are one round.
-    pub(crate) fn remaining(&self, world: &World) -> Vec<(u32, Command)> {
-        let mut unborn = Vec::new();
+    pub(crate) fn remaining(&self, world: &World) -> Vec<Scripted> {
         let now = Core::state_of(world).tick;
         let place = self.place_of(now);
         let ticks_until = |tick: u32| match self.period() {
             Some(period) => (tick < self.last_tick).then(|| (tick + period - place) % period),
             None => tick.checked_sub(place),
         };
-        let mut coming: Vec<(u32, &Command)> =
-            self.events.iter().filter_map(|(tick, command)| Some((now + ticks_until(*tick)?, command))).collect();
+        let mut coming: Vec<(u32, &Scripted)> =
+            self.events.iter().filter_map(|event| Some((now + ticks_until(event.tick)?, event))).collect();
         coming.sort_by_key(|&(tick, _)| tick);
-        let events = coming.into_iter().filter_map(|(tick, command)| {
-            match command {
-                Command::Spawn { group, count, .. } => unborn.extend(std::iter::repeat_n(group, *count as usize)),
-                Command::SpawnAt { group, positions } => unborn.extend(std::iter::repeat_n(group, positions.len())),
+        let mut unborn = Vec::new();
+        let events = coming.into_iter().filter_map(|(tick, event)| {
+            match &event.command {
+                Command::Spawn { group, count, .. } => unborn.push((group, *count)),
+                Command::SpawnAt { group, positions } => unborn.push((group, positions.len() as u32)),
                 _ => {}
             }
-            Some((tick, self.without_released(command.clone(), world, &unborn)?))
+            Some(Scripted { tick, command: self.addressed(event, world, &unborn)?, roll: event.roll.clone() })
         });
         events.collect()
     }
 
-    /// `unborn` has the group of each unit that will have been spawned by the time of the command.
-    fn without_released(&self, mut command: Command, world: &World, unborn: &[&String]) -> Option<Command> {
-        let (false, Command::Order { units, task, .. }) = (self.released.is_empty(), &mut command) else {
+    /// An event's command for those that it is still for. `None` if they have all been released.
+    ///
+    /// `unborn` has the group and the count of each spawn that is yet to come before it.
+    fn addressed(&self, event: &Scripted, world: &World, unborn: &[(&String, u32)]) -> Option<Command> {
+        let mut command = event.command.clone();
+        let Command::Order { units, task, .. } = &mut command else { return Some(command) };
+        if self.released.is_empty() && event.roll.is_none() {
             return Some(command);
-        };
-        let mut listed = list_units(world, units).ok()?;
-        let to_come = (Core::state_of(world).units.roster.next_id().0..).map(UnitId).zip(unborn);
-        match units {
-            Units::Ids(ids) => listed = ids.iter().copied().map(Some).collect(),
-            Units::Groups(names) => {
-                listed.extend(to_come.filter(|(_, group)| names.contains(group)).map(|(id, _)| Some(id)))
-            }
-            _ => {}
         }
-        let scripted = |id: &Option<UnitId>| id.is_some_and(|id| !self.released.contains(&id));
-        if let Task::Targets(targets) = task {
-            listed.truncate(targets.len());
-            *targets = targets.iter().zip(&listed).filter(|(_, id)| scripted(id)).map(|(target, _)| *target).collect();
+        let mut listed = list_with_unborn(world, units, unborn);
+        if let Some(roll) = event.roll.as_ref().filter(|roll| roll.len() != listed.len()) {
+            *units = roll.clone().into();
+            listed = list_with_unborn(world, units, unborn);
         }
-        if !listed.iter().all(scripted) || matches!(task, Task::Targets(_)) {
-            let ids: Vec<UnitId> = listed.into_iter().filter(scripted).flatten().collect();
-            *units = Units::Ids(Some(ids).filter(|ids| !ids.is_empty())?);
+        if listed.iter().any(|id| self.released.contains(id)) {
+            task.retain(&mut listed, |id| !self.released.contains(&id));
+            *units = Units::Ids(Some(listed).filter(|ids| !ids.is_empty())?);
         }
         Some(command)
     }
 }
 
+/// Units that are named by number are listed whether they are there or not.
+fn list_with_unborn(world: &World, units: &Units, unborn: &[(&String, u32)]) -> Vec<UnitId> {
+    match units {
+        Units::Ids(ids) => ids.clone(),
+        Units::Runs(runs) => runs.iter().flat_map(|&[first, last]| first..=last).map(UnitId).collect(),
+        _ => {
+            let mut listed: Vec<UnitId> = list_units(world, units).into_iter().flatten().flatten().collect();
+            let mut next = Core::state_of(world).units.roster.next_id().0;
+            for &(group, count) in unborn {
+                let numbers = next..next.saturating_add(count);
+                next = numbers.end;
+                if matches!(units, Units::Groups(names) if names.contains(group)) {
+                    listed.extend(numbers.map(UnitId));
+                }
+            }
+            listed
+        }
+    }
+}
+
 fn play_events(world: &mut World) {
-    let now = world.resource::<Script>().place_of(Core::state_of(world).tick);
-    let due = world.resource::<Script>().events_from(now).iter().take_while(|(tick, _)| *tick == now);
-    for command in due.map(|(_, command)| command.clone()).collect::<Vec<_>>() {
-        if let Some(command) = world.resource::<Script>().without_released(command, world, &[])
-            && let Err(error) = apply_command(world, command)
-        {
-            world.write_message(CommandRefused { error });
+    let script = world.resource::<Script>();
+    let now = script.place_of(Core::state_of(world).tick);
+    let due = script.events.partition_point(|event| event.tick < now)
+        ..script.events.partition_point(|event| event.tick <= now);
+    for index in due {
+        let script = world.resource::<Script>();
+        if let Some(command) = script.events.get(index).and_then(|event| script.addressed(event, world, &[])) {
+            let outcome = apply_command(world, command);
+            report_refusal(world, outcome);
         }
     }
 }

@@ -2,52 +2,80 @@
 
 use bevy::prelude::*;
 
-use super::{Scenario, Script, Start};
+use super::content::SavedGame;
+use super::validate::Census;
+use super::{Scenario, Script, Scripted, Start};
 use crate::battle::Opponent;
 use crate::files::{Error, Result};
-use crate::sim::{self, Command, Group, Groups, Journal, Seed};
+use crate::sim::{self, Checkpoint, Command, Group, Groups, Journal, Seed};
 
 impl Scenario {
-    /// Replaces the map and all units of a world with this scenario's start. Fails if a group does not fit.
+    /// Replaces the map and all units of a world with this scenario's start. Fails if a group does not fit, or one of
+    /// the game's saved resources cannot be read.
     ///
     /// The world needs [`TercioPlugins`](sim::TercioPlugins), and [`ScriptPlugin`](super::ScriptPlugin) if the events
     /// are to happen.
     pub fn start(&self, world: &mut World) -> Result<()> {
-        let journal = world.remove_resource::<Journal>();
+        // A save that cannot be opened must not cost the game that is running.
+        self.saved.iter().try_for_each(|saved| saved.extras.resources.check_against(world))?;
         let groups = Groups(self.groups.iter().map(|(group, _)| group.clone()).collect());
         sim::reset_with(world, self.grid.clone(), self.terrain.clone(), Seed(self.seed), groups);
+        self.saved.iter().try_for_each(|saved| saved.restore(world))?;
+        self.set_going(world)
+    }
+
+    /// Like [`Scenario::start`] for a saved game, but onto a game's own entities, as
+    /// [`Checkpoint::try_restore`] does. It fails, and changes nothing, for any other scenario.
+    pub fn restore(&self, world: &mut World) -> Result<()> {
+        self.saved.as_ref().ok_or_else(|| Error::new("this is not a saved game"))?.restore(world)?;
+        self.set_going(world)
+    }
+
+    /// Its events as a script that begins at a tick.
+    pub(crate) fn script_from(&self, first_tick: u32) -> Script {
+        let mut census = Census::of(self);
+        let event = |(tick, command): &(u32, Command)| {
+            let roll = census.roll_for(command);
+            // The events of a file were checked when it was read.
+            _ = census.take(command);
+            Scripted { tick: *tick, command: command.clone(), roll }
+        };
+        Script::new(self.events.iter().map(event), self.ticks, first_tick).looping(self.loops)
+    }
+
+    fn set_going(&self, world: &mut World) -> Result<()> {
         self.combat.arm(world);
         // In a replay the opponent's commands are among the events.
         match self.opponent().filter(|_| !self.is_replay) {
             Some(opponent) => world.insert_resource(opponent),
             None => _ = world.remove_resource::<Opponent>(),
         }
-        let outcome = if self.exact.is_some() { self.restore(world) } else { self.spawn_groups(world) };
+        // A recording has the groups at its head, and not as events.
+        let journal = world.remove_resource::<Journal>();
+        let outcome = self.spawn_groups(world);
         if journal.is_some() {
             world.init_resource::<Journal>();
         }
+        world.insert_resource(self.script_from(self.first_tick()));
         outcome
-    }
-
-    /// Like [`Scenario::start`] for an [exact save](Scenario::exact_save), but onto a game's own entities, as
-    /// [`Checkpoint::restore`](sim::Checkpoint::restore) does. It fails, and changes nothing, for any other scenario.
-    pub fn restore(&self, world: &mut World) -> Result<()> {
-        let exact =
-            self.exact.as_ref().ok_or_else(|| Error::new(self.warning().unwrap_or("this is not an exact save")))?;
-        exact.checkpoint.restore(world);
-        world.insert_resource(Script::new(&self.events, self.ticks, self.first_tick()).looping(self.loops));
-        Ok(())
     }
 
     fn spawn_groups(&self, world: &mut World) -> Result<()> {
         for (Group { name, .. }, start) in &self.groups {
             let spawn = match start {
                 &Start::Square { count, at } => Command::Spawn { group: name.clone(), count, at },
+                Start::Exactly(_) if self.saved.is_some() => continue,
                 Start::Exactly(positions) => Command::SpawnAt { group: name.clone(), positions: positions.clone() },
             };
             sim::apply_command(world, spawn)?;
         }
-        world.insert_resource(Script::new(&self.events, self.ticks, 0).looping(self.loops));
         Ok(())
+    }
+}
+
+impl SavedGame {
+    fn restore(&self, world: &mut World) -> Result<()> {
+        let state = self.exact.clone().unwrap_or_else(|| self.description.rebuild());
+        Checkpoint::new(state, self.extras.clone()).try_restore(world)
     }
 }

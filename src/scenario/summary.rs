@@ -25,6 +25,8 @@ pub struct Summary {
     pub arrived: usize,
     /// How many others are under an order with no end: a patrol, a wander or a drive.
     pub roaming: usize,
+    /// How many others have no way to their goal, and wait as near to it as they can.
+    pub cut_off: usize,
     /// The team that has won a battle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub winner: Option<u8>,
@@ -44,6 +46,7 @@ impl Summary {
         let mut hash = 0xCBF2_9CE4_8422_2325_u64;
         let mut arrived = 0;
         let mut roaming = 0;
+        let mut cut_off = 0;
         for UnitView { id, body, assignment, steering, .. } in units.roster.ids().filter_map(|id| units.get(id)) {
             let state = [body.position, body.velocity, body.heading]
                 .into_iter()
@@ -52,9 +55,11 @@ impl Summary {
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
             let place = &assignment.place;
             let is_there = place.is_loose() || body.position.distance(place.spot) <= ARRIVED;
-            let has_arrived = steering.has_settled(assignment) && is_there && !place.is_given_up();
+            let has_arrived = steering.has_settled(assignment) && is_there && place.is_fulfilling();
             arrived += usize::from(has_arrived);
-            roaming += usize::from(!has_arrived && Core::state_of(world).orders[assignment.order].policy.is_endless);
+            let is_endless = Core::state_of(world).orders[assignment.order].policy.is_endless;
+            roaming += usize::from(!has_arrived && is_endless);
+            cut_off += usize::from(!place.is_fulfilling() && !is_endless);
         }
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));
@@ -71,6 +76,7 @@ impl Summary {
             ticks: world.resource::<Clock>().tick(),
             arrived,
             roaming,
+            cut_off,
             winner: world.get_resource::<Battle>().and_then(Battle::winner),
             hash: format!("{hash:016x}"),
             tick_ms: [("mean", means.iter().sum()), ("p99", slowest_but(timed / 100)), ("max", slowest_but(0))].into(),
@@ -96,6 +102,9 @@ impl fmt::Display for Summary {
             }
         }
         writeln!(out, " after {:.1} s ({} ticks)", seconds_of(self.ticks), self.ticks)?;
+        if self.cut_off > 0 {
+            writeln!(out, "cut off:    {} with no way to their goal", self.cut_off)?;
+        }
         self.winner.iter().try_for_each(|team| writeln!(out, "winner:     team {team}"))?;
         writeln!(out, "tick, ms:   {}", figures(&self.tick_ms, &["mean", "p99", "max"]))?;
         writeln!(out, "stages, ms: {}", figures(&self.stage_ms, &Stage::ALL.map(|(_, name)| name)))?;

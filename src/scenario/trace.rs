@@ -66,7 +66,7 @@ pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut 
 
 /// A pale colour for the ground at a point, which is darker on a slope.
 fn paper(terrain: &Terrain, point: Vec2) -> [u8; 3] {
-    let color = match terrain.kind_at(point.as_ivec2()) {
+    let color = match terrain.kind_at(point.as_ivec2()).trim().to_lowercase().as_str() {
         "grass" => [250, 248, 240],
         "water" => [176, 206, 236],
         "road" => [232, 214, 170],

@@ -1,7 +1,8 @@
 //! The checks that need the whole scenario, made before the first tick.
 
-use super::Scenario;
+use super::{Scenario, Start};
 use crate::crowd::MAX_AGENTS;
+use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Error, Result, ensure};
 use crate::sim::{Approach, Command, Group, Target, Task, Units};
 
@@ -10,73 +11,72 @@ pub(super) fn groups(scenario: &Scenario) -> Result<()> {
     let mut census = Census::of_map(scenario);
     ensure!(scenario.unit_count() <= MAX_AGENTS, "{} units are over the limit of 1,000,000", scenario.unit_count());
     for (index, (_, start)) in scenario.groups.iter().enumerate() {
-        census.add(index, start.count(), matches!(start, super::Start::Square { .. }))?;
+        census.add(index, start.count(), matches!(start, Start::Square { .. }))?;
     }
     Ok(())
 }
 
-/// Follows who exists as the events go by.
+/// Follows who exists as the events go by, if nobody falls in a fight.
 pub(super) struct Census {
-    groups: Vec<Group>,
-    /// Each unit's group, until it is removed.
-    units: Vec<Option<usize>>,
-    heads: Vec<usize>,
+    /// Each with its members.
+    groups: Vec<(Group, Runs)>,
+    heads: usize,
+    /// The number that the next unit gets.
+    next: u32,
     open_area: f32,
 }
 
 impl Census {
     fn of_map(scenario: &Scenario) -> Self {
         let open_area = scenario.grid.bounds().cells().filter(|&cell| !scenario.grid.is_solid(cell)).count() as f32;
-        let groups = scenario.groups.iter().map(|(group, _)| group.clone()).collect();
-        Self { groups, units: Vec::new(), heads: vec![0; scenario.groups.len()], open_area }
+        let groups = scenario.groups.iter().map(|(group, _)| (group.clone(), Runs::default())).collect();
+        Self { groups, heads: 0, next: 0, open_area }
     }
 
     pub fn of(scenario: &Scenario) -> Self {
-        let heads: Vec<usize> = scenario.groups.iter().map(|(_, start)| start.count()).collect();
-        let units =
-            heads.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(Some(group), count)).collect();
-        Self { units, heads, ..Self::of_map(scenario) }
+        let mut census = Self::of_map(scenario);
+        if let Some(description) = scenario.saved.as_ref().map(|saved| &saved.description) {
+            census.next = description.details.next_unit;
+            for ((_, members), muster) in census.groups.iter_mut().zip(&description.groups) {
+                *members = muster.members.iter().map(|member| member.0).collect();
+                members.remove(&description.details.disabled);
+                census.heads += muster.members.len();
+            }
+        }
+        scenario.groups.iter().enumerate().for_each(|(index, (_, start))| census.enrol(index, start.count()));
+        census
     }
 
     pub fn take(&mut self, command: &Command) -> Result<()> {
         match command {
             Command::Order { units, task: Task::Targets(targets), .. } => {
-                let count = self.count(units)?;
+                let count = self.listed(units)?.len();
                 ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
             }
             Command::Order { units, task: Task::Approach(Approach { target: Target::Unit(id), .. }), .. }
             | Command::Face { units, target: Target::Unit(id) } => {
-                self.count(units)?;
-                self.count(&Units::Ids(vec![*id]))?;
+                self.listed(units)?;
+                self.listed(&Units::Ids(vec![*id]))?;
             }
             Command::Order { units, .. }
             | Command::Tune { units, .. }
             | Command::Face { units, .. }
             | Command::Teleport { unit: units, .. }
-            | Command::Place { unit: units, .. } => _ = self.count(units)?,
+            | Command::Place { unit: units, .. } => _ = self.listed(units)?,
             Command::Spawn { group, count, .. } => self.add(self.group(group)?, *count as usize, true)?,
             Command::SpawnAt { group, positions } => self.add(self.group(group)?, positions.len(), false)?,
             Command::Remove(units) => {
-                self.count(units)?;
-                let gone: Vec<usize> = match units {
-                    Units::Newest(name, count) => {
-                        let group = Some(self.group(name)?);
-                        (0..self.units.len())
-                            .rev()
-                            .filter(|&id| self.units[id] == group)
-                            .take(*count as usize)
-                            .collect()
-                    }
-                    Units::Ids(ids) => ids.iter().map(|id| id.0 as usize).collect(),
-                    _ => Vec::new(),
-                };
-                gone.into_iter().filter_map(|id| self.units[id].take()).for_each(|group| self.heads[group] -= 1);
+                let gone = self.listed(units)?;
+                for (_, members) in &mut self.groups {
+                    let before = members.len();
+                    members.remove(&gone);
+                    self.heads -= before - members.len();
+                }
             }
             Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
             Command::AddGroup(group) => {
                 ensure!(self.group(&group.name).is_err(), "two groups are named `{}`", group.name);
-                self.groups.push(group.clone());
-                self.heads.push(0);
+                self.groups.push((group.clone(), Runs::default()));
             }
             Command::Block { .. }
             | Command::Unpaint(_)
@@ -89,8 +89,15 @@ impl Census {
         Ok(())
     }
 
+    /// Whose points they are, for an order that has a point for each unit of some groups.
+    pub fn roll_for(&self, command: &Command) -> Option<Runs> {
+        let Command::Order { units: units @ Units::Groups(_), task, .. } = command else { return None };
+        let count = task.point_count()?;
+        self.listed(units).ok().filter(|roll| roll.len() == count)
+    }
+
     fn group(&self, name: &str) -> Result<usize> {
-        let names = || self.groups.iter().map(|group| group.name.as_str());
+        let names = || self.groups.iter().map(|(group, _)| group.name.as_str());
         let unknown = || {
             Error::new(format!(
                 "unknown group `{name}`; the groups are {}",
@@ -100,38 +107,46 @@ impl Census {
         names().position(|known| known == name).ok_or_else(unknown)
     }
 
-    fn count(&self, units: &Units) -> Result<usize> {
-        match units {
-            Units::Groups(names) => {
-                let groups =
-                    names.iter().map(|name| self.group(name)).collect::<Result<std::collections::BTreeSet<_>>>()?;
-                Ok(groups.into_iter().map(|group| self.heads[group]).sum())
+    /// Numbers count whether or not their units are still there.
+    fn listed(&self, units: &Units) -> Result<Runs> {
+        let members = |name: &String| Ok(&self.groups[self.group(name)?].1);
+        let joined =
+            |lots: Vec<&Runs>| Runs::from(lots.into_iter().flat_map(Runs::as_slice).copied().collect::<Vec<_>>());
+        let listed = match units {
+            Units::Groups(names) => joined(names.iter().map(members).collect::<Result<_>>()?),
+            Units::Newest(name, count) => members(name)?.highest(*count),
+            Units::Ids(ids) => ids.iter().copied().collect(),
+            Units::Runs(runs) => runs.clone().into(),
+            Units::All | Units::Entities(_) => joined(self.groups.iter().map(|(_, members)| members).collect()),
+        };
+        match listed.as_slice().last().filter(|&&[_, last]| last >= self.next) {
+            Some([_, last]) => {
+                Err(Error::new(format!("unknown unit {last}; by then there are {} units, numbered from 0", self.next)))
             }
-            Units::Newest(name, count) => Ok(self.heads[self.group(name)?].min(*count as usize)),
-            Units::Ids(ids) => match ids.last().filter(|id| id.0 as usize >= self.units.len()) {
-                Some(id) => Err(Error::new(format!(
-                    "unknown unit {}; by then there are {} units, numbered from 0",
-                    id.0,
-                    self.units.len()
-                ))),
-                None => Ok(ids.len()),
-            },
-            Units::All | Units::Entities(_) => Ok(self.heads.iter().sum()),
+            None => Ok(listed),
         }
     }
 
     fn add(&mut self, group: usize, count: usize, needs_room: bool) -> Result<()> {
-        self.heads[group] += count;
-        let total = self.heads.iter().sum::<usize>();
-        let template = &self.groups[group];
+        let total = self.heads + count;
         ensure!(total <= MAX_AGENTS, "{total} units are over the limit of 1,000,000");
+        ensure!(self.next as usize + count <= MAX_NUMBERS as usize, "the units' numbers pass the limit of 100,000,000");
+        let (template, _) = &self.groups[group];
         let area = count as f32 * std::f32::consts::PI * template.unit.radius.powi(2);
         ensure!(
             !needs_room || area <= self.open_area,
             "group `{}` does not fit: the map has no room for {count} units",
             template.name
         );
-        self.units.extend(std::iter::repeat_n(Some(group), count));
+        self.enrol(group, count);
         Ok(())
+    }
+
+    fn enrol(&mut self, group: usize, count: usize) {
+        if count > 0 {
+            self.groups[group].1.push([self.next, self.next + (count - 1) as u32]);
+            self.next += count as u32;
+            self.heads += count;
+        }
     }
 }

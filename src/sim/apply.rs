@@ -2,21 +2,23 @@
 
 use bevy::prelude::*;
 
+use super::announce::announce;
 use super::journal::note;
 use super::lifecycle::{check_classes, follow_entities, remove, spawn_entities, tune};
 use super::obstacles::follow_obstacles;
 use super::resolve::resolve;
-use super::{Command, CommandId, CommandQueue, CommandRefused, Core, Space};
-use crate::engine::{Task, ticks_in};
+use super::{Command, CommandId, CommandQueue, Core, Space, list_units, rule_order};
+use crate::engine::{Event, Task, ticks_in};
 use crate::files::{Error, Result, ensure};
 use crate::map::{CellRect, Terrain};
 
 /// A game's observers may answer a command with more. After so many rounds the rest waits for the next time.
 const MAX_ROUNDS: usize = 8;
 
-fn report(world: &mut World, outcome: Result<()>) {
+/// Tells the game if a command was refused.
+pub(crate) fn report_refusal(world: &mut World, outcome: Result<()>) {
     if let Err(error) = outcome {
-        world.write_message(CommandRefused { error });
+        announce(world, Event::Refused(error.to_string()));
     }
 }
 
@@ -25,7 +27,7 @@ pub(crate) fn apply_commands(world: &mut World) {
     for _ in 0..MAX_ROUNDS {
         for command in follow_obstacles(world) {
             let outcome = apply(world, CommandId(0), command);
-            report(world, outcome);
+            report_refusal(world, outcome);
         }
         if !world.resource::<CommandQueue>().has_work() {
             return;
@@ -39,13 +41,35 @@ pub(crate) fn apply_commands(world: &mut World) {
             Core::change(world, |engine| engine.remove(&gone));
             note(world, || Command::Remove(gone.into()));
         }
+        let frame = Core::frame_of(world);
+        let in_cells =
+            |(id, command, space)| (id, if space == Space::World { frame.command_to_map(command) } else { command });
+        let mut commands: Vec<_> = commands.into_iter().map(in_cells).collect();
+        if !changed.is_empty() {
+            place_the_disabled(world, &commands);
+        }
         // A system that spawns a unit and orders it sends the order first, because Bevy defers the spawn.
         let outcome = follow_entities(world, changed);
-        report(world, outcome);
-        for (id, command, space) in commands {
-            let command = if space == Space::World { Core::frame_of(world).command_to_map(command) } else { command };
+        report_refusal(world, outcome);
+        if world.resource::<CommandQueue>().is_in_tick {
+            rule_order::sort(world, &mut commands);
+        }
+        for (id, command) in commands {
+            let id = id.unwrap_or_else(|| world.resource_mut::<CommandQueue>().next_id());
             let outcome = apply(world, id, command);
-            report(world, outcome);
+            report_refusal(world, outcome);
+        }
+    }
+}
+
+/// Has a passenger that is placed and enabled at once come back where it is placed. It would walk back otherwise.
+fn place_the_disabled(world: &mut World, commands: &[(Option<CommandId>, Command)]) {
+    for (_, command) in commands {
+        if let Command::Place { unit, to } = command
+            && command.check().is_ok()
+            && let Ok(&[Some(id)]) = list_units(world, unit).as_deref()
+        {
+            Core::change(world, |engine| engine.place_suspended(id, *to));
         }
     }
 }
@@ -64,7 +88,7 @@ pub(super) fn apply_stamped(world: &mut World) {
             let command = Core::frame_of(world).command_to_map(command);
             let late = || Err(Error::new(format!("a command for tick {tick} came too late: it is tick {now}")));
             let outcome = if tick == now { apply(world, id, command) } else { late() };
-            report(world, outcome);
+            report_refusal(world, outcome);
         }
     }
 }

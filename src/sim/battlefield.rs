@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Frame, Plane};
 use crate::files::Result;
@@ -19,8 +20,31 @@ pub struct Battlefield {
     /// The engine's own grid and terrain, once the engine has taken this battlefield in.
     pub(super) walls: Arc<Grid>,
     pub(crate) terrain: Arc<Terrain>,
-    frame: Frame,
-    is_centred: bool,
+    pub(super) placement: Placement,
+}
+
+/// Where a map has been put in the world.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Placement {
+    origin: Vec3,
+    cell_size: f32,
+    plane: Plane,
+    /// Whether its middle is at the origin, in place of its corner.
+    centred: bool,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        let Frame { origin, cell_size, plane } = Frame::default();
+        Self { origin, cell_size, plane, centred: false }
+    }
+}
+
+impl Placement {
+    pub fn is_sound(self) -> bool {
+        self.origin.is_finite() && self.cell_size.is_normal() && self.cell_size > 0.0
+    }
 }
 
 impl Default for Battlefield {
@@ -33,7 +57,7 @@ impl Battlefield {
     /// A battlefield with these walls.
     pub fn new(walls: Grid) -> Self {
         let terrain = Arc::new(Terrain::flat(&walls));
-        Self { walls: Arc::new(walls), terrain, frame: Frame::default(), is_centred: false }
+        Self { walls: Arc::new(walls), terrain, placement: Placement::default() }
     }
 
     /// Gives it hills, water, kinds of ground and classes of unit. Fails if the terrain is for a map of another size.
@@ -45,38 +69,43 @@ impl Battlefield {
     /// Puts the map's north-west corner at a point of the world.
     #[must_use]
     pub fn with_origin(self, origin: Vec3) -> Self {
-        let origin = if origin.is_finite() { origin } else { self.frame.origin };
-        Self { frame: Frame { origin, ..self.frame }, ..self }
+        let placement = Placement { origin, ..self.placement };
+        if placement.is_sound() { Self { placement, ..self } } else { self }
     }
 
     /// Puts the map's middle at the origin, in place of its corner.
     #[must_use]
     pub fn centred(self) -> Self {
-        Self { is_centred: true, ..self }
+        Self { placement: Placement { centred: true, ..self.placement }, ..self }
     }
 
     /// Sets the side of a cell in the world's units: 0.5 for a finer grid, say, or 16 for a game in pixels. A size that
     /// is not a positive number is logged and changes nothing.
     #[must_use]
     pub fn with_cell_size(self, cell_size: f32) -> Self {
-        if !(cell_size.is_normal() && cell_size > 0.0) {
+        let placement = Placement { cell_size, ..self.placement };
+        if !placement.is_sound() {
             log::error!("a cell's size must be a positive number, not {cell_size}");
             return self;
         }
-        Self { frame: Frame { cell_size, ..self.frame }, ..self }
+        Self { placement, ..self }
     }
 
     /// Sets the plane that units move in.
     #[must_use]
     pub fn with_plane(self, plane: Plane) -> Self {
-        Self { frame: Frame { plane, ..self.frame }, ..self }
+        Self { placement: Placement { plane, ..self.placement }, ..self }
     }
 
     /// Where the map lies in the world.
     pub fn frame(&self) -> Frame {
+        let Placement { origin, cell_size, plane, centred } = self.placement;
+        let frame = Frame { origin, cell_size, plane };
+        if !centred {
+            return frame;
+        }
         let corner = -self.walls.size().as_vec2() / 2.0;
-        let origin = self.frame.translation(self.frame.point_to_world(corner));
-        if self.is_centred { Frame { origin, ..self.frame } } else { self.frame }
+        Frame { origin: frame.translation(frame.point_to_world(corner)), ..frame }
     }
 
     /// The walls and obstacles as they stand now.

@@ -1,43 +1,33 @@
-//! Saving the exact state of a game, going back to it, and starting afresh.
+//! Saving a game, going back to it, and starting afresh.
 
 use std::sync::Arc;
 
-use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::query::Allow;
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::lifecycle::components;
+use super::announce::Unheard;
+use super::buildings::{Originals, match_buildings};
+use super::extras::Extras;
+use super::match_units::match_units;
 use super::obstacles::ObstacleEntities;
-use super::queue::Stamped;
-use super::resolve::resolve_target;
-use super::saved_state::{self, SavedStates};
-use super::{Clock, Command, CommandQueue, Core, Frame, UnitEntities, Units, apply_commands, list_units};
-use crate::engine::{Appendix, Body, Event, GroupIndex, Groups, Seed, State, Target, Unit, UnitId};
-use crate::files::{Context, Error, Result, ensure};
+use super::saved_state::SavedStates;
+use super::{Battlefield, Clock, CommandQueue, CommandRefused, Core, UnitEntities, apply_commands, relay, save_bytes};
+use crate::engine::{Event, Groups, Seed, State};
+use crate::files::Result;
 use crate::map::{Grid, Terrain};
 
-/// Counts the ways in which the state has been written. Raise it whenever a field of the state changes.
-const LAYOUT: u32 = 3;
-/// This one is the same without the [`Appendix`].
-const LAYOUT_WITHOUT_APPENDIX: u32 = 2;
-const COMPRESSION_LEVEL: u8 = 3;
-/// No state within the limits on maps and units is larger than this many bytes.
-const MAX_BYTES: usize = 1 << 30;
-
-/// The exact state of a game between two ticks, with the commands that wait for later ticks.
+/// A whole game between two ticks: its units and orders, its map and where that lies, its buildings, the commands and
+/// messages that wait for later ticks, and the game's own [saved resources](super::SavedStateApp).
 ///
 /// A game that is restored to it goes on to the same bits as one that was never stopped.
 #[derive(Debug, Clone)]
 pub struct Checkpoint(Arc<Saved>);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 struct Saved {
     state: State,
-    stamped: Stamped,
-    commands_issued: u64,
-    own: SavedStates,
+    extras: Extras,
+    /// Bytes do not keep these.
+    originals: Option<Originals>,
 }
 
 /// The game has been [`reset`].
@@ -48,31 +38,37 @@ impl Checkpoint {
     /// Applies the commands that wait for no particular tick, and copies the state.
     pub fn capture(world: &mut World) -> Self {
         apply_commands(world);
-        let queue = world.resource::<CommandQueue>();
-        let mut stamped = queue.stamped.clone();
-        for units in stamped.values_mut().flatten().filter_map(|(_, command)| command.units_mut()) {
-            // Entities may not outlast a restore, but numbers do. A unit that is gone keeps its place in the list.
-            if let (Units::Entities(_), Ok(listed)) = (&*units, list_units(world, units)) {
-                *units = Units::Ids(listed.into_iter().map(|id| id.unwrap_or(UnitId(u32::MAX))).collect());
-            }
+        let originals = Some(Originals::of(world));
+        Self(Arc::new(Saved { state: Core::state_of(world).clone(), extras: Extras::of(world), originals }))
+    }
+
+    pub(crate) fn new(state: State, extras: Extras) -> Self {
+        Self(Arc::new(Saved { state, extras, originals: None }))
+    }
+
+    /// Like [`Checkpoint::try_restore`], for a checkpoint that this run of the game has captured itself. If it fails
+    /// even so, that is logged and sent as a [`CommandRefused`] message.
+    pub fn restore(&self, world: &mut World) {
+        if let Err(error) = self.try_restore(world) {
+            log::error!("the checkpoint was not restored: {error}");
+            relay::tell_frames(world, CommandRefused { error });
         }
-        for target in stamped.values_mut().flatten().filter_map(|(_, command)| command.target_mut()) {
-            if matches!(target, Target::Entity(_)) {
-                *target = resolve_target(world, *target);
-            }
-        }
-        let own = saved_state::capture(world);
-        Self(Arc::new(Saved { state: Core::state_of(world).clone(), stamped, commands_issued: queue.issued, own }))
     }
 
     /// Puts a world that has [`TercioPlugins`](super::TercioPlugins) back into this state. Waiting commands are dropped.
+    /// It fails, and changes nothing, if one of the game's saved resources cannot be read.
     ///
-    /// Each unit goes to the entity that has a [`Unit`] and its [`UnitId`], which keeps its other components. A unit with no such
-    /// entity gets a new one. The entities of other units are despawned. Each [`Obstacle`](super::Obstacle) takes over
-    /// the saved one that covers the same cells.
-    pub fn restore(&self, world: &mut World) {
-        let Saved { state, stamped, commands_issued, own } = &*self.0;
+    /// Each unit goes to the entity that has a [`Unit`](super::Unit) and its [`UnitId`](super::UnitId), which keeps its
+    /// other components. Each building goes to the entity that it had, or else to an [`Obstacle`](super::Obstacle) that
+    /// covers the same cells. A unit or building with no entity gets a new one, and the entities of others are despawned.
+    pub fn try_restore(&self, world: &mut World) -> Result<()> {
+        let Saved { state, extras, originals } = &*self.0;
+        let put_back_resources = extras.resources.prepare(world)?;
         Core::follow_battlefield(world);
+        let before = Core::state_of(world).map.walls.obstacles.clone();
+        if let Some(placement) = extras.placement {
+            Core::place_map(world, placement);
+        }
         Core::change(world, |engine| {
             let [before, after] = [engine.state(), state].map(|state| state.map.walls.grid.clone());
             let is_other_land = !Arc::ptr_eq(&engine.state().map.terrain, &state.map.terrain);
@@ -81,13 +77,16 @@ impl Checkpoint {
             let differs = !Arc::ptr_eq(&before, &after);
             engine.events.extend(differs.then(|| before.difference(&after)).flatten().map(Event::WallsChanged));
         });
-        let queue = CommandQueue { stamped: stamped.clone(), issued: *commands_issued, ..default() };
-        *world.resource_mut::<CommandQueue>() = queue;
+        *world.resource_mut::<CommandQueue>() = extras.queue();
         world.resource_mut::<Clock>().tick = state.tick;
-        world.resource_mut::<ObstacleEntities>().forget();
-        match_entities(world, state);
-        saved_state::restore(world, own);
+        match_units(world, state);
+        match_buildings(world, (&extras.buildings, extras.next_building), originals.as_ref(), &before);
+        put_back_resources(world);
         Core::publish(world);
+        // Frames hear that the map has changed, but to the ticks nothing has happened.
+        relay::forget(world);
+        world.resource_mut::<Unheard>().0.clone_from(&extras.unheard);
+        Ok(())
     }
 
     /// How many ticks had run.
@@ -97,124 +96,49 @@ impl Checkpoint {
 
     /// What [`checksum`] gave at that moment.
     pub fn checksum(&self) -> u64 {
-        saved_state::hash(self.0.state.checksum(), &self.0.own)
+        self.0.extras.resources.hash(self.0.state.checksum())
     }
 
-    /// Compressed bytes for a game's own save file. A later release may not read them, as it does a
-    /// [`Scenario::exact_save`](crate::scenario::Scenario::exact_save).
+    /// Compressed bytes for a game's own save file. This release goes on from them to the same bits. Every later one
+    /// opens them whole, though its units may start from a standstill.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let plain = postcard::to_allocvec(&(&*self.0, self.0.state.appendix())).expect("the state is plain data");
-        let packed = miniz_oxide::deflate::compress_to_vec(&plain, COMPRESSION_LEVEL);
-        [&LAYOUT.to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed].concat()
+        save_bytes::write_checkpoint(&self.0.state, &self.0.extras)
     }
 
-    /// Reads what [`Checkpoint::to_bytes`] wrote. Fails if it is damaged, or if another release wrote it differently.
+    /// Reads what [`Checkpoint::to_bytes`] wrote, in this release or an earlier one. Fails if it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let cut_short = || Error::new("the saved state is cut short");
-        let (layout, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
-        let (hash, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        let layout = u32::from_le_bytes(*layout);
-        ensure!(matches!(layout, LAYOUT | LAYOUT_WITHOUT_APPENDIX), "the saved state is from another release");
-        ensure!(u64::from_le_bytes(*hash) == xxh3_64(packed), "the saved state is damaged");
-        let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_BYTES)
-            .within("the saved state is damaged")?;
-        let read = match layout {
-            LAYOUT => postcard::from_bytes(&plain),
-            _ => postcard::from_bytes(&plain).map(|saved| (saved, Appendix::default())),
-        };
-        let (mut saved, appendix): (Saved, _) = read.within("the saved state is from another release")?;
-        saved.state.append(appendix);
-        Ok(Self(Arc::new(saved)))
-    }
-
-    /// The commands that wait for later ticks, in cells.
-    pub(crate) fn stamped(&self, frame: Frame) -> impl Iterator<Item = (u32, Command)> {
-        self.0.stamped.iter().flat_map(move |(&tick, commands)| {
-            commands.iter().map(move |(_, command)| (tick, frame.command_to_map(command.clone())))
-        })
+        save_bytes::read_checkpoint(bytes).map(|(state, extras)| Self::new(state, extras))
     }
 }
 
 /// A hash of the whole state. Two games that give the same one after a tick are alike to the bit.
 pub fn checksum(world: &World) -> u64 {
-    saved_state::hash(Core::state_of(world).checksum(), &saved_state::capture(world))
+    SavedStates::of(world).hash(Core::state_of(world).checksum())
 }
 
 /// Despawns every unit, drops every waiting command, and starts again at tick 0 on another map. It is flat until
-/// you insert a [`Battlefield`](super::Battlefield) with terrain.
+/// you insert a [`Battlefield`] with terrain.
 pub fn reset(world: &mut World, walls: Grid) {
     let terrain = Terrain::flat(&walls);
     reset_with(world, walls, terrain, Seed::default(), Groups::default());
 }
 
 pub(crate) fn reset_with(world: &mut World, walls: Grid, terrain: Terrain, seed: Seed, groups: Groups) {
-    for entity in world.resource_mut::<UnitEntities>().take_all() {
+    let mut old = world.resource_mut::<UnitEntities>().take_all();
+    old.extend(world.resource::<ObstacleEntities>().stand_ins.keys());
+    for entity in old {
         _ = world.try_despawn(entity);
     }
     // Entities that have yet to become units belong to the new game.
-    let changed = std::mem::take(&mut world.resource_mut::<CommandQueue>().changed);
-    *world.resource_mut::<CommandQueue>() = CommandQueue { changed, ..default() };
-    world.init_resource::<super::Battlefield>();
+    let CommandQueue { changed, cloned, .. } = std::mem::take(&mut *world.resource_mut());
+    *world.resource_mut::<CommandQueue>() = CommandQueue { changed, cloned, ..default() };
+    world.init_resource::<Battlefield>();
     Core::change(world, |engine| engine.reset(Arc::new(walls), Arc::new(terrain), seed, groups));
     world.resource_mut::<ObstacleEntities>().forget();
     world.resource_mut::<Clock>().tick = 0;
-    saved_state::restore(world, &SavedStates::new());
+    SavedStates::default().prepare(world).expect("a default needs no reading")(world);
+    relay::forget(world);
+    world.resource_mut::<Unheard>().0.clear();
     Core::publish(world);
     world.trigger(Restarted);
-}
-
-type Shown = (
-    Entity,
-    Option<&'static UnitId>,
-    &'static Unit,
-    Option<&'static GroupIndex>,
-    Option<&'static mut Body>,
-    Has<Disabled>,
-);
-
-/// Gives each unit of a state an entity that mirrors it, and despawns those of other units.
-fn match_entities(world: &mut World, state: &State) {
-    let mut entities = UnitEntities::default();
-    let frame = Core::frame_of(world);
-    let mut stale = Vec::new();
-    let mut surplus = Vec::new();
-    let mut query = world.query_filtered::<Shown, Allow<Disabled>>();
-    for (entity, id, settings, group, body, is_disabled) in query.iter_mut(world) {
-        let found = id.filter(|&&id| entities.get(id).is_none()).and_then(|&id| Some((id, state.units.record(id)?)));
-        let Some((id, record)) = found else {
-            // A disabled entity with no number, such as a game's template, has never been a unit.
-            surplus.extend((id.is_some() || !is_disabled).then_some(entity));
-            continue;
-        };
-        entities.set(id, entity);
-        let is_alike = frame.shows(settings, &record.settings)
-            && group == Some(&record.group)
-            && is_disabled == state.units.roster.row(id).is_none();
-        match body {
-            Some(mut body) if is_alike => *body = frame.body_to_world(&record.body),
-            _ => stale.push((id, entity)),
-        }
-    }
-    for id in state.units.roster.ids().chain(state.units.suspended.keys().copied()) {
-        if entities.get(id).is_none() {
-            let entity = world.spawn_empty().id();
-            entities.set(id, entity);
-            stale.push((id, entity));
-        }
-    }
-    *world.resource_mut::<UnitEntities>() = entities;
-    for (id, entity) in stale {
-        let Some((record, mut entity)) = state.units.record(id).zip(world.get_entity_mut(entity).ok()) else {
-            continue;
-        };
-        entity.insert(components(id, &record, &frame));
-        if state.units.roster.row(id).is_some() {
-            entity.remove::<Disabled>()
-        } else {
-            entity.insert(Disabled)
-        };
-    }
-    for entity in surplus {
-        _ = world.try_despawn(entity);
-    }
 }

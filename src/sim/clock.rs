@@ -22,11 +22,22 @@ pub struct Clock {
     owed_steps: u32,
     /// Whether [`run_tick`](super::run_tick) is at work, and will count the tick once all its systems have run.
     pub(super) in_tick: bool,
+    /// While a game runs the ticks itself, the time that frames show, in ticks.
+    shown_ticks: Option<f64>,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { paused: false, speed: 1.0, tick: 0, limit: None, owed_ticks: 0.0, owed_steps: 0, in_tick: false }
+        Self {
+            paused: false,
+            speed: 1.0,
+            tick: 0,
+            limit: None,
+            owed_ticks: 0.0,
+            owed_steps: 0,
+            in_tick: false,
+            shown_ticks: None,
+        }
     }
 }
 
@@ -38,7 +49,10 @@ impl Clock {
 
     /// How far the frame is from the last tick to the next, from 0 to 1.
     pub fn overstep(&self) -> f32 {
-        self.owed_ticks.min(1.0)
+        match self.shown_ticks {
+            Some(shown) => (shown + 1.0 - f64::from(self.tick)).clamp(0.0, 1.0) as f32,
+            None => self.owed_ticks.min(1.0),
+        }
     }
 
     /// Runs one more tick, even while paused: in the next frame, or as soon as there is time for it.
@@ -60,8 +74,22 @@ impl Clock {
         self.limit.is_some_and(|limit| self.tick >= limit)
     }
 
+    /// Notes that the game is about to run a tick itself, so that frames glide after it though no time is owed.
+    pub(super) fn follow_the_game(&mut self) {
+        self.shown_ticks.get_or_insert(self.tick.into());
+    }
+
+    /// Moves the time that frames show on. Keeping it within the last tick brings it into step with the game's ticks.
+    pub(super) fn glide(&mut self, seconds: f32) {
+        let latest = f64::from(self.tick);
+        if let Some(shown) = &mut self.shown_ticks {
+            *shown = (*shown + f64::from(seconds * self.speed / STEP_SECONDS).max(0.0)).clamp(latest - 1.0, latest);
+        }
+    }
+
     pub(super) fn pass_time(&mut self, seconds: f32) {
         if !self.paused {
+            self.shown_ticks = None;
             self.owed_ticks = (self.owed_ticks + (seconds * self.speed / STEP_SECONDS).max(0.0)).min(MAX_OWED_TICKS);
         }
     }
@@ -69,6 +97,7 @@ impl Clock {
     /// Passes some seconds, and counts the ticks that fall in them as paid.
     #[cfg(feature = "game")]
     pub(super) fn take_ticks_in(&mut self, seconds: f32) -> u32 {
+        self.shown_ticks = None;
         let owed = self.owed_ticks + seconds * super::TICKS_PER_SECOND as f32;
         self.owed_ticks = owed.fract();
         owed as u32
@@ -87,6 +116,7 @@ impl Clock {
 
     /// Lets go of the time that this frame could not use, so that a slow machine slows down instead of freezing.
     pub(super) fn drop_arrears(&mut self) {
-        self.owed_ticks = if self.is_at_limit() || self.paused { self.overstep() } else { self.owed_ticks % 1.0 };
+        self.owed_ticks =
+            if self.is_at_limit() || self.paused { self.owed_ticks.min(1.0) } else { self.owed_ticks % 1.0 };
     }
 }

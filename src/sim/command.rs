@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Approach, Group, ObstacleId, Setting, Target, Task, UnitId, check_points, check_target};
+use crate::engine::{Approach, Group, ObstacleId, Runs, Setting, Target, Task, UnitId, check_points, check_target};
 use crate::files::{Result, ensure};
 use crate::map::{CellRect, Heights};
 
@@ -135,6 +135,8 @@ pub enum Units {
     Groups(Vec<String>),
     /// The highest-numbered so many of a group.
     Newest(String, u32),
+    /// By the first and last number of each of some runs, which takes no room however long they are.
+    Runs(Vec<[u32; 2]>),
     /// By entity. Entities mean nothing in another world, so this cannot be serialised.
     #[serde(skip)]
     Entities(Vec<Entity>),
@@ -155,6 +157,12 @@ impl From<Vec<Entity>> for Units {
 impl From<Vec<UnitId>> for Units {
     fn from(ids: Vec<UnitId>) -> Self {
         Self::Ids(ids)
+    }
+}
+
+impl From<Runs> for Units {
+    fn from(runs: Runs) -> Self {
+        Self::Runs(runs.into())
     }
 }
 

@@ -1,19 +1,21 @@
 //! How a game's rules act on units from inside a tick.
 
-use bevy::ecs::system::SystemParam;
+use bevy::ecs::system::{SystemBuffer, SystemMeta, SystemParam};
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use super::{Battlefield, Core, UnitEntities, UnitId};
+use super::{Core, UnitEntities, UnitId};
 
-/// Acts on units at once, for systems in [`GameRules`](super::GameRules).
+/// Acts on units within a tick, for systems in [`GameRules`](super::GameRules).
 ///
-/// A recording keeps commands but none of this, since the same rules will do the same again.
+/// What a system asks for is done as Bevy's `Commands` are: before any system that is ordered after it. It is done
+/// unit by unit in the order of their numbers. So the system can hold a [`UnitQuery`](super::UnitQuery) too, and sees
+/// one moment throughout. A recording keeps none of this, since the same rules will do the same again.
 #[derive(SystemParam)]
 pub struct UnitControl<'w, 's> {
-    core: ResMut<'w, Core>,
-    entities: ResMut<'w, UnitEntities>,
-    battlefield: Res<'w, Battlefield>,
-    commands: Commands<'w, 's>,
+    acts: Deferred<'s, Acts>,
+    /// Holding the core has the system wait for the stages, and fail early in an app that has none.
+    _core: Res<'w, Core>,
 }
 
 impl UnitControl<'_, '_> {
@@ -21,20 +23,57 @@ impl UnitControl<'_, '_> {
     ///
     /// It still avoids others and slides along walls. Its order waits until it is released, or gets a new one.
     pub fn steer(&mut self, unit: UnitId, direction: Vec2, facing: Vec2) {
-        let frame = self.battlefield.frame();
-        self.core.steer(unit, Some([direction, facing].map(|way| frame.flip(way))));
+        self.acts.0.push((unit, Act::Steer([direction, facing])));
     }
 
     /// Lets a unit go on with its order.
     pub fn release(&mut self, unit: UnitId) {
-        self.core.steer(unit, None);
+        self.acts.0.push((unit, Act::Release));
     }
 
     /// Despawns a unit. Its place in a formation stays empty.
     pub fn remove(&mut self, unit: UnitId) {
-        self.core.remove_leaving_gaps(&[unit]);
-        if let Some(entity) = self.entities.take(unit) {
-            self.commands.entity(entity).try_despawn();
+        self.acts.0.push((unit, Act::Remove));
+    }
+}
+
+enum Act {
+    Steer([Vec2; 2]),
+    Release,
+    Remove,
+}
+
+#[derive(Default)]
+struct Acts(Vec<(UnitId, Act)>);
+
+impl SystemBuffer for Acts {
+    fn apply(&mut self, _: &SystemMeta, world: &mut World) {
+        carry_out(world, std::mem::take(&mut self.0));
+    }
+
+    fn queue(&mut self, _: &SystemMeta, mut world: DeferredWorld) {
+        let acts = std::mem::take(&mut self.0);
+        world.commands().queue(|world: &mut World| carry_out(world, acts));
+    }
+}
+
+fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
+    if acts.is_empty() {
+        return;
+    }
+    acts.sort_by_key(|&(unit, _)| unit);
+    let frame = Core::frame_of(world);
+    let mut removed = Vec::new();
+    let mut core = world.resource_mut::<Core>();
+    for (unit, act) in acts {
+        match act {
+            Act::Steer(ways) => core.steer(unit, Some(ways.map(|way| frame.flip(way)))),
+            Act::Release => core.steer(unit, None),
+            Act::Remove => removed.push(unit),
         }
+    }
+    if !removed.is_empty() {
+        core.remove_leaving_gaps(&removed);
+        UnitEntities::despawn(world, &removed);
     }
 }

@@ -4,8 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use bevy::prelude::*;
 
-use super::{Arrived, Battlefield, Frame, OffMap, TerrainChanged, UnitEntities, Unreachable, WallsChanged, reports};
-use crate::engine::{Body, Engine, Event, State, UnitId};
+use super::announce::announce;
+use super::battlefield::Placement;
+use super::{Battlefield, Frame, UnitEntities};
+use crate::engine::{Body, Engine, State, UnitId};
 use crate::map::{Grid, Terrain};
 
 /// What the [`Battlefield`] holds while the engine may edit the map that they share.
@@ -13,12 +15,17 @@ static PLACEHOLDER: LazyLock<Battlefield> =
     LazyLock::new(|| Battlefield::new(Grid::new(1, 1).expect("one cell is a map")));
 
 #[derive(Resource, Debug, Deref, DerefMut)]
-pub(crate) struct Core(Engine);
+pub(crate) struct Core {
+    #[deref]
+    engine: Engine,
+    /// Where the map lay when the bodies were last mirrored.
+    placement: Placement,
+}
 
 impl FromWorld for Core {
     fn from_world(world: &mut World) -> Self {
-        let battlefield = world.get_resource_or_init::<Battlefield>();
-        Self(Engine::new(battlefield.walls.clone(), battlefield.terrain.clone()))
+        let Battlefield { walls, terrain, placement } = &*world.get_resource_or_init::<Battlefield>();
+        Self { engine: Engine::new(walls.clone(), terrain.clone()), placement: *placement }
     }
 }
 
@@ -34,15 +41,29 @@ impl Core {
     /// Takes in a [`Battlefield`] that the game has inserted.
     pub(super) fn follow_battlefield(world: &mut World) {
         world.init_resource::<Battlefield>();
-        let Battlefield { walls, terrain, .. } = world.resource();
-        if !Arc::ptr_eq(walls, &Self::state_of(world).map.walls.grid) {
-            let walls = walls.clone();
-            let terrain = terrain.clone();
-            Self::change(world, |engine| engine.change_map(walls, terrain));
-            let ids: Vec<UnitId> = Self::state_of(world).units.roster.ids().collect();
-            Self::mirror_bodies(world, &ids);
-            Self::publish(world);
+        let Battlefield { walls, terrain, placement } = world.resource();
+        let core = world.resource::<Self>();
+        let has_other_walls = !Arc::ptr_eq(walls, &core.state().map.walls.grid);
+        let has_other_terrain = !Arc::ptr_eq(terrain, &core.state().map.terrain);
+        if !has_other_walls && !has_other_terrain && *placement == core.placement {
+            return;
         }
+        let (walls, terrain, placement) = (walls.clone(), terrain.clone(), *placement);
+        world.resource_mut::<Self>().placement = placement;
+        if has_other_walls {
+            Self::change(world, |engine| engine.change_map(walls, terrain));
+        } else if has_other_terrain {
+            Self::change(world, |engine| engine.change_terrain(terrain));
+        }
+        let ids: Vec<UnitId> = Self::state_of(world).units.roster.ids().collect();
+        Self::mirror_bodies(world, &ids);
+        Self::publish(world);
+    }
+
+    /// Moves the map in the world. The caller must mirror the bodies.
+    pub(super) fn place_map(world: &mut World, placement: Placement) {
+        world.resource_mut::<Self>().placement = placement;
+        world.resource_mut::<Battlefield>().map_unchanged(|field| &mut field.placement).set_if_neq(placement);
     }
 
     /// Lends the engine out.
@@ -60,7 +81,7 @@ impl Core {
     /// Tells the game what has happened. New units must have their entities by now.
     pub(super) fn publish(world: &mut World) {
         for event in std::mem::take(&mut world.resource_mut::<Self>().events) {
-            publish(world, event);
+            announce(world, event);
         }
         world.flush();
     }
@@ -83,36 +104,4 @@ fn share(world: &mut World, walls: Arc<Grid>, terrain: Arc<Terrain>) {
     let mut battlefield = world.resource_mut::<Battlefield>();
     battlefield.bypass_change_detection().walls = walls;
     battlefield.bypass_change_detection().terrain = terrain;
-}
-
-fn publish(world: &mut World, event: Event) {
-    let entities = world.resource::<UnitEntities>();
-    match event {
-        Event::Arrived(ids) => _ = world.write_message(Arrived { units: entities.of(&ids) }),
-        Event::Unreachable(ids) => _ = world.write_message(Unreachable { units: entities.of(&ids) }),
-        Event::Unit(id, order, news) => {
-            if let Some(entity) = entities.get(id) {
-                reports::publish(world, entity, order, news);
-            }
-        }
-        Event::WallsChanged(rect) => {
-            world.resource_mut::<Battlefield>().set_changed();
-            world.write_message(WallsChanged { rect });
-        }
-        Event::TerrainChanged(rect) => {
-            world.resource_mut::<Battlefield>().set_changed();
-            world.write_message(TerrainChanged { rect });
-        }
-        Event::OffMap(ids, point) => {
-            let size = Core::state_of(world).map.grid().size();
-            log::warn!(
-                "{point} is off the map of {} × {} cells; {} unit(s) take the nearest ground on it",
-                size.x,
-                size.y,
-                ids.len()
-            );
-            world
-                .write_message(OffMap { units: entities.of(&ids), point: Core::frame_of(world).point_to_world(point) });
-        }
-    }
 }

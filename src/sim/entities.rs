@@ -31,6 +31,15 @@ impl UnitEntities {
         self.0.get_mut(id.0 as usize)?.take()
     }
 
+    /// Despawns the entities of some units that have left the engine.
+    pub(super) fn despawn(world: &mut World, ids: &[UnitId]) {
+        for &id in ids {
+            if let Some(entity) = world.resource_mut::<Self>().take(id) {
+                _ = world.try_despawn(entity);
+            }
+        }
+    }
+
     pub(super) fn take_all(&mut self) -> Vec<Entity> {
         self.0.drain(..).flatten().collect()
     }

@@ -2,6 +2,7 @@
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Command;
 use crate::engine::{Body, Setting, Target, Task, Unit};
@@ -9,7 +10,7 @@ use crate::formation::Formation;
 use crate::map::CellRect;
 
 /// The plane that units move in.
-#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub enum Plane {
     /// For 3D games. A point is the world's x and z, north is −z, and a unit's `forward` is its heading.
     #[default]

@@ -4,6 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use super::announce::Unheard;
 use super::components::Mirror;
 use super::obstacles::ObstaclesPlugin;
 use super::{CommandQueue, Core, UnitEntities};
@@ -14,13 +15,24 @@ pub(super) struct EntitiesPlugin;
 impl Plugin for EntitiesPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<CommandQueue>().init_resource::<UnitEntities>().init_resource::<Core>();
+        app.init_resource::<Unheard>();
         app.add_plugins(ObstaclesPlugin);
         app.register_type::<Unit>().register_type::<Body>().register_type::<UnitId>();
-        app.add_observer(|inserted: On<Insert, Unit>, world: DeferredWorld| note_change(world, inserted.entity));
+        app.add_observer(note_insertion);
         app.add_observer(|added: On<Add, Disabled>, world: DeferredWorld| note_change(world, added.entity));
         app.add_observer(|removed: On<Remove, Disabled>, world: DeferredWorld| note_change(world, removed.entity));
         app.add_observer(unregister);
     }
+}
+
+fn note_insertion(inserted: On<Insert, Unit>, mut world: DeferredWorld) {
+    let entity = world.entity(inserted.entity);
+    // A clone comes with a body, but with no number.
+    let is_clone = entity.contains::<Body>() && !entity.contains::<UnitId>();
+    if is_clone && let Some(&transform) = entity.get::<Transform>() {
+        world.resource_mut::<CommandQueue>().cloned.entry(inserted.entity).or_insert(transform);
+    }
+    world.resource_mut::<CommandQueue>().changed.push(inserted.entity);
 }
 
 fn note_change(mut world: DeferredWorld, entity: Entity) {

@@ -4,9 +4,11 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
+use super::announce::announce;
+use super::hierarchy::world_pose;
 use super::journal::note;
-use super::{Command, CommandId, CommandQueue, Core, Frame, Spawned, UnitEntities};
-use crate::engine::{Body, GroupIndex, Setting, Unit, UnitId, UnitRecord};
+use super::{Command, CommandId, CommandQueue, Core, Frame, UnitEntities};
+use crate::engine::{Body, Event, GroupIndex, Setting, Unit, UnitId, UnitRecord};
 use crate::files::Result;
 
 /// The group of the units that a game spawns as its own entities.
@@ -32,16 +34,12 @@ pub(super) fn spawn_entities(world: &mut World, command: CommandId, ids: &[UnitI
     }
     let mut entities = world.resource_mut::<UnitEntities>();
     ids.iter().zip(&units).for_each(|(&id, &entity)| entities.set(id, entity));
-    world.write_message(Spawned { command, units });
+    announce(world, Event::Spawned(command, ids.iter().copied().collect()));
 }
 
 pub(super) fn remove(world: &mut World, ids: &[UnitId]) {
     Core::change(world, |engine| engine.remove(ids));
-    for &id in ids {
-        if let Some(entity) = world.resource_mut::<UnitEntities>().take(id) {
-            _ = world.try_despawn(entity);
-        }
-    }
+    UnitEntities::despawn(world, ids);
 }
 
 pub(super) fn check_classes(world: &World, settings: &[(Setting, f32)]) -> Result<()> {
@@ -69,7 +67,9 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
     let is_disabled = |world: &World, entity| world.get::<Disabled>(entity).is_some();
     let is_new = |&entity: &Entity| UnitEntities::unit_of(world, entity).is_none() && !is_disabled(world, entity);
     let new: Vec<Entity> = entities.iter().copied().filter(is_new).collect();
-    let mut outcome = register(world, &new);
+    let mut outcome = register(world, new);
+    // A query's order differs between the players of one game.
+    entities.sort_by_cached_key(|&entity| UnitEntities::unit_of(world, entity));
     let frame = Core::frame_of(world);
     let mut changes = Vec::new();
     for entity in entities {
@@ -102,27 +102,45 @@ pub(super) fn follow_entities(world: &mut World, mut entities: Vec<Entity>) -> R
     outcome
 }
 
+/// Where a game's own entity starts on the map, and its heading.
+fn first_pose(world: &World, frame: &Frame, entity: Entity) -> (Vec2, Vec2) {
+    let shown =
+        world_pose(world, entity).filter(|(translation, rotation)| translation.is_finite() && rotation.is_finite());
+    let shown =
+        shown.map(|(translation, rotation)| (frame.point_to_map(frame.point(translation)), frame.heading(rotation)));
+    let Some(body) = world.get::<Body>(entity).filter(|body| body.position.is_finite()) else {
+        return shown.unwrap_or((Vec2::ZERO, Vec2::NEG_Y));
+    };
+    // A clone's `Transform` is between two ticks, by the frame rate. It counts only where the game has changed it since.
+    let exact = (frame.point_to_map(body.position), frame.flip(body.heading).normalize_or(Vec2::NEG_Y));
+    let (position, heading) = shown.unwrap_or(exact);
+    let transforms = world.resource::<CommandQueue>().cloned.get(&entity).zip(world.get::<Transform>(entity));
+    let is_unmoved = transforms.is_some_and(|(then, now)| then.translation == now.translation);
+    let is_unturned = transforms.is_some_and(|(then, now)| then.rotation == now.rotation);
+    (if is_unmoved { exact.0 } else { position }, if is_unturned { exact.1 } else { heading })
+}
+
 /// Makes units of a game's own entities, standing at their `Transform`s.
-fn register(world: &mut World, entities: &[Entity]) -> Result<()> {
+fn register(world: &mut World, entities: Vec<Entity>) -> Result<()> {
     if entities.is_empty() {
         return Ok(());
     }
     let frame = Core::frame_of(world);
-    let pose = |&entity: &Entity| match (
-        world.get::<Transform>(entity).filter(|at| at.is_finite()),
-        world.get::<Body>(entity),
-    ) {
-        (Some(at), _) => (frame.point_to_map(frame.point(at.translation)), frame.heading(at.rotation)),
-        // The clone of a unit that has no `Transform`.
-        (None, Some(body)) if body.position.is_finite() => {
-            (frame.point_to_map(body.position), frame.flip(body.heading).normalize_or(Vec2::NEG_Y))
-        }
-        (None, _) => (Vec2::ZERO, Vec2::NEG_Y),
-    };
-    let poses: Vec<(Vec2, Vec2)> = entities.iter().map(pose).collect();
+    let mut posed: Vec<_> = entities.into_iter().map(|entity| (entity, first_pose(world, &frame, entity))).collect();
+    let mut queue = world.resource_mut::<CommandQueue>();
+    queue.cloned.clear();
+    // A rule may have spawned them in a query's order, which must not show in their numbers.
+    if queue.is_in_tick {
+        posed.sort_by_cached_key(|&(entity, (position, heading))| {
+            let settings =
+                world.get::<Unit>(entity).map(|unit| Setting::ALL.map(|setting| unit.get(setting).to_bits()));
+            ([position.y, position.x, heading.y, heading.x].map(f32::to_bits), settings)
+        });
+    }
+    let (entities, poses): (Vec<Entity>, Vec<(Vec2, Vec2)>) = posed.into_iter().unzip();
     let ids = Core::change(world, |engine| engine.spawn_exactly(OWN_GROUP, &poses))?;
     let mut known = world.resource_mut::<UnitEntities>();
-    ids.iter().zip(entities).for_each(|(&id, &entity)| known.set(id, entity));
+    ids.iter().zip(&entities).for_each(|(&id, &entity)| known.set(id, entity));
     let units = &Core::state_of(world).units;
     let added = || ids.iter().filter_map(|&id| units.get(id));
     let mirrors: Vec<_> = added().map(|unit| (unit.id, unit.group, frame.body_to_world(unit.body))).collect();

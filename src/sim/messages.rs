@@ -1,7 +1,7 @@
 //! What the simulation tells the rest of a game.
 
 use bevy::prelude::*;
-use bevy::reflect::{impl_reflect, impl_reflect_opaque};
+use bevy::reflect::{GetTypeRegistration, impl_reflect, impl_reflect_opaque};
 
 use super::CommandId;
 use crate::files::Error;
@@ -12,14 +12,19 @@ pub(super) struct MessagesPlugin;
 impl Plugin for MessagesPlugin {
     fn build(&self, app: &mut App) {
         super::reports::add_messages(app);
-        app.add_message::<Arrived>().register_type::<Arrived>();
-        app.add_message::<Unreachable>().register_type::<Unreachable>();
-        app.add_message::<Spawned>().register_type::<Spawned>();
-        app.add_message::<OffMap>().register_type::<OffMap>();
-        app.add_message::<CommandRefused>().register_type::<CommandRefused>();
-        app.add_message::<TerrainChanged>().register_type::<TerrainChanged>();
-        app.add_message::<WallsChanged>().register_type::<WallsChanged>();
+        add::<Arrived>(app);
+        add::<Unreachable>(app);
+        add::<Spawned>(app);
+        add::<OffMap>(app);
+        add::<CommandRefused>(app);
+        add::<TerrainChanged>(app);
+        add::<WallsChanged>(app);
     }
+}
+
+fn add<M: Message + Clone + GetTypeRegistration>(app: &mut App) {
+    super::relay::add::<M>(app);
+    app.register_type::<M>();
 }
 
 /// A move order has come to rest.

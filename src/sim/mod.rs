@@ -8,8 +8,10 @@
 //! the frame rate, the number of threads or the order of entities. The state lives in one value, which the
 //! components mirror, so a [`Checkpoint`] of it goes on to the same bits.
 
+mod announce;
 mod apply;
 mod battlefield;
+mod buildings;
 mod checkpoint;
 mod clock;
 #[cfg(feature = "game")]
@@ -19,10 +21,14 @@ mod components;
 mod control;
 mod core;
 mod entities;
+mod extras;
 mod frame;
+mod hierarchy;
 mod hooks;
 mod journal;
+mod layout3;
 mod lifecycle;
+mod match_units;
 mod messages;
 mod obstacle;
 mod obstacles;
@@ -30,8 +36,12 @@ mod plugins;
 mod polling;
 mod query;
 mod queue;
+mod relay;
 mod reports;
 mod resolve;
+mod resource_text;
+mod rule_order;
+pub(crate) mod save_bytes;
 mod saved_state;
 mod schedule;
 mod stages;
@@ -41,7 +51,7 @@ mod transforms;
 mod workers;
 
 pub(crate) use self::core::Core;
-pub(crate) use apply::{apply_command, apply_commands};
+pub(crate) use apply::{apply_command, apply_commands, report_refusal};
 pub use battlefield::Battlefield;
 pub use checkpoint::{Checkpoint, checksum, reset};
 pub(crate) use checkpoint::{Restarted, reset_with};
@@ -49,6 +59,7 @@ pub use clock::Clock;
 pub use command::{Command, Units};
 pub use control::UnitControl;
 pub(crate) use entities::UnitEntities;
+pub(crate) use extras::Extras;
 pub use frame::{Frame, Plane};
 pub(crate) use journal::Journal;
 pub use messages::{Arrived, CommandRefused, OffMap, Spawned, TerrainChanged, Unreachable, WallsChanged};
@@ -57,6 +68,7 @@ pub use plugins::TercioPlugins;
 pub use query::{Activity, UnitQuery};
 pub use queue::CommandQueue;
 pub(crate) use queue::Space;
+pub use relay::Outbox;
 pub use reports::{CutOff, InRange, OutOfRange, TargetLost, UnitArrived};
 pub(crate) use resolve::list_units;
 pub use saved_state::SavedStateApp;

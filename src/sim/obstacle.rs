@@ -12,7 +12,7 @@ const GRAZE: f32 = 0.02;
 /// Makes the cells under an entity solid, wherever its `Transform` puts, turns and scales it.
 ///
 /// Moving, disabling or despawning the entity updates the map. Obstacles are counted by cell, so walls and other
-/// obstacles under one stay when it goes. Like a unit's, its `Transform` is taken to be in the map's space.
+/// obstacles under one stay when it goes. The entity may have parents, as in a glTF level, and moves with them.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
 #[require(Transform)]
@@ -22,14 +22,9 @@ pub enum Obstacle {
     Box(Vec2),
     /// A circle with this radius.
     Circle(f32),
-    /// All that the entity's Rapier `Collider` is above or below. It needs the `game` feature.
+    /// All that the entity's Rapier `Collider` is above or below, at any `ColliderScale`. It needs the `game` feature.
     #[cfg(feature = "game")]
     Collider,
-}
-
-/// From a shape's own space to the map's, where x and z are the map's x and y.
-pub(super) fn placement(transform: &Transform, frame: &Frame) -> Affine3A {
-    frame.world_from_map().inverse() * transform.compute_affine()
 }
 
 /// The cells in a box of the map that a shape `touches`, which is asked about squares.
@@ -42,8 +37,9 @@ pub(super) fn cells_where(map: &Grid, bounds: Rect, touches: impl Fn(Rect) -> bo
 
 impl Obstacle {
     /// The cells that it covers. A collider is not at hand here, and covers none.
-    pub(super) fn cells(&self, transform: &Transform, frame: &Frame, map: &Grid) -> Vec<CellRect> {
-        let placement = placement(transform, frame);
+    pub(super) fn cells(&self, world_from_local: Affine3A, frame: &Frame, map: &Grid) -> Vec<CellRect> {
+        // In the map's space, x and z are the map's x and y.
+        let placement = frame.world_from_map().inverse() * world_from_local;
         let centre = placement.translation.xz();
         let on_map = |axis: Vec2| placement.transform_vector3(frame.moved_to(Vec3::ZERO, axis)).xz();
         match *self {

@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::prelude::*;
+#[cfg(feature = "game")]
+use bevy_rapier3d::prelude::{Collider, ColliderScale};
 
-use super::{Battlefield, Command, Core, Frame, Obstacle};
+use super::hierarchy::world_from_local;
+use super::{Command, Core, Frame, Obstacle};
 use crate::engine::ObstacleId;
 use crate::map::CellRect;
 
 #[cfg(feature = "game")]
-type ColliderOf = Option<Ref<'static, bevy_rapier3d::prelude::Collider>>;
+type IsReshaped = Or<(Changed<Obstacle>, Changed<Transform>, Changed<Collider>, Changed<ColliderScale>)>;
 #[cfg(not(feature = "game"))]
-type ColliderOf = ();
+type IsReshaped = Or<(Changed<Obstacle>, Changed<Transform>)>;
 
 pub(super) struct ObstaclesPlugin;
 
@@ -23,17 +27,37 @@ impl Plugin for ObstaclesPlugin {
         app.add_observer(|_: On<Add, Obstacle>, mut known: ResMut<ObstacleEntities>| known.are_in_use = true);
         app.add_observer(|gone: On<Remove, Obstacle>, mut known: ResMut<ObstacleEntities>| known.release(gone.entity));
         app.add_observer(|gone: On<Add, Disabled>, mut known: ResMut<ObstacleEntities>| known.release(gone.entity));
+        app.add_observer(count_as_moved::<ChildOf>);
+        #[cfg(feature = "game")]
+        app.add_observer(count_as_moved::<Collider>).add_observer(count_as_moved::<ColliderScale>);
     }
+}
+
+/// The loss of a component is no change that a query can see.
+fn count_as_moved<C: Component>(lost: On<Remove, C>, mut transforms: Query<&mut Transform>) {
+    if let Ok(mut transform) = transforms.get_mut(lost.entity) {
+        transform.set_changed();
+    }
+}
+
+/// An entity that a restore has made for a building that had none.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StandIn {
+    /// It keeps the saved cells while it has this shape and transform.
+    pub made_as: (Obstacle, Transform),
+    /// Up to this tick it gives way to an entity of the game's own that covers the same cells.
+    pub gives_way_until: u32,
 }
 
 #[derive(Resource, Debug, Default)]
 pub(super) struct ObstacleEntities {
     ids: EntityHashMap<ObstacleId>,
     entities: BTreeMap<ObstacleId, Entity>,
+    pub stand_ins: EntityHashMap<StandIn>,
     gone: Vec<ObstacleId>,
     /// No entity has this number or a higher one.
-    next: u32,
-    are_in_use: bool,
+    pub next: u32,
+    pub are_in_use: bool,
     /// The frame and the map's size that their cells were found for.
     fitted_to: Option<(Frame, IVec2)>,
 }
@@ -47,76 +71,43 @@ impl ObstacleEntities {
         self.entities.get(&id).copied()
     }
 
+    /// By number.
+    pub fn iter(&self) -> impl Iterator<Item = (ObstacleId, Entity)> {
+        self.entities.iter().map(|(&id, &entity)| (id, entity))
+    }
+
     /// For when the map's obstacles have been replaced. Entities then take over those that match them.
     pub fn forget(&mut self) {
-        *self = Self { are_in_use: self.are_in_use, ..default() };
+        *self = Self { are_in_use: self.are_in_use, stand_ins: std::mem::take(&mut self.stand_ins), ..default() };
+    }
+
+    /// Has an entity stand for an obstacle, and returns the one that did before.
+    pub fn bind(&mut self, id: ObstacleId, entity: Entity) -> Option<Entity> {
+        self.next = self.next.max(id.0.saturating_add(1));
+        let earlier = self.entities.insert(id, entity);
+        earlier.inspect(|earlier| _ = self.ids.remove(earlier));
+        self.ids.insert(entity, id);
+        earlier
+    }
+
+    /// The obstacles that an entity with the same cells may take over at a tick.
+    pub fn vacancies(&self, obstacles: &BTreeMap<ObstacleId, Vec<CellRect>>, tick: u32) -> Vacancies {
+        let gives_way = |entity| self.stand_ins.get(entity).is_some_and(|stand_in| tick <= stand_in.gives_way_until);
+        let is_vacant = |id| self.entities.get(id).is_none_or(gives_way) && self.gone.binary_search(id).is_err();
+        let mut vacancies = Vacancies::default();
+        for (id, cells) in obstacles.iter().rev().filter(|(id, _)| is_vacant(id)) {
+            vacancies.0.entry(corners(cells)).or_default().push(*id);
+        }
+        vacancies
     }
 
     fn release(&mut self, entity: Entity) {
+        self.stand_ins.remove(&entity);
         if let Some(id) = self.ids.remove(&entity) {
             self.entities.remove(&id);
             self.gone.push(id);
         }
     }
-}
-
-/// The commands that bring the map up to date.
-pub(super) fn follow_obstacles(world: &mut World) -> Vec<Command> {
-    if !world.resource::<ObstacleEntities>().are_in_use {
-        return Vec::new();
-    }
-    world.run_system_cached(find_changes).unwrap_or_default()
-}
-
-fn find_changes(
-    obstacles: Query<(Entity, Ref<Obstacle>, Ref<Transform>, ColliderOf)>,
-    battlefield: Res<Battlefield>,
-    core: Res<Core>,
-    mut known: ResMut<ObstacleEntities>,
-) -> Vec<Command> {
-    let walls = &core.state().map.walls;
-    let frame = battlefield.frame();
-    let fit = Some((frame, walls.grid.size()));
-    let is_all_stale = std::mem::replace(&mut known.fitted_to, fit) != fit;
-    let are_all_known = known.ids.len() == obstacles.iter().len();
-    let mut changed: Vec<(Vec<CellRect>, Entity)> = Vec::new();
-    for (entity, obstacle, transform, _collider) in &obstacles {
-        let is_stale = is_all_stale || obstacle.is_changed() || transform.is_changed();
-        #[cfg(feature = "game")]
-        let is_stale = is_stale || _collider.as_ref().is_some_and(Ref::is_changed);
-        if !is_stale && (are_all_known || known.ids.contains_key(&entity)) {
-            continue;
-        }
-        let cells = obstacle.cells(&transform, &frame, &walls.grid);
-        #[cfg(feature = "game")]
-        let cells = match _collider.filter(|_| *obstacle == Obstacle::Collider) {
-            Some(collider) => super::collider::cells(&collider, &transform, &frame, &walls.grid),
-            None => cells,
-        };
-        let on_map = cells.into_iter().map(|rect| rect.intersection(walls.grid.bounds()));
-        changed.push((on_map.filter(|rect| !rect.is_empty()).collect(), entity));
-    }
-    // Numbers must not depend on the order of entities, which differs between the players of one game.
-    changed.sort_by_cached_key(|(cells, _)| corners(cells));
-    known.gone.sort_unstable();
-    let mut commands: Vec<Command> = known.gone.iter().map(|&id| Command::Obstacle { id, cells: Vec::new() }).collect();
-    let mut unowned = if changed.is_empty() || are_all_known { default() } else { unowned(&walls.obstacles, &known) };
-    known.gone.clear();
-    let mut next = walls.next_obstacle.max(known.next);
-    for (cells, entity) in changed {
-        let id = *known.ids.entry(entity).or_insert_with(|| {
-            unowned.get_mut(&corners(&cells)).and_then(Vec::pop).unwrap_or_else(|| {
-                next += 1;
-                ObstacleId(next - 1)
-            })
-        });
-        known.entities.insert(id, entity);
-        if walls.obstacles.get(&id).map_or(&[][..], Vec::as_slice) != cells {
-            commands.push(Command::Obstacle { id, cells });
-        }
-    }
-    known.next = next;
-    commands
 }
 
 type Corners = Vec<[i32; 4]>;
@@ -125,15 +116,106 @@ fn corners(cells: &[CellRect]) -> Corners {
     cells.iter().map(|rect| [rect.min.x, rect.min.y, rect.max.x, rect.max.y]).collect()
 }
 
-/// The obstacles that no entity stands for, by their cells.
-fn unowned(
-    obstacles: &BTreeMap<ObstacleId, Vec<CellRect>>,
-    known: &ObstacleEntities,
-) -> BTreeMap<Corners, Vec<ObstacleId>> {
-    let mut unowned = BTreeMap::<Corners, Vec<ObstacleId>>::new();
-    let is_owned = |id| known.entities.contains_key(id) || known.gone.binary_search(id).is_ok();
-    for (id, cells) in obstacles.iter().rev().filter(|(id, _)| !is_owned(id)) {
-        unowned.entry(corners(cells)).or_default().push(*id);
+/// Some obstacles by their cells.
+#[derive(Default)]
+pub(super) struct Vacancies(BTreeMap<Corners, Vec<ObstacleId>>);
+
+impl Vacancies {
+    pub fn take(&mut self, cells: &[CellRect]) -> Option<ObstacleId> {
+        self.0.get_mut(&corners(cells))?.pop()
     }
-    unowned
+}
+
+/// The cells of the map that an entity's [`Obstacle`] covers.
+pub(super) fn cells_of(world: &World, entity: Entity) -> Vec<CellRect> {
+    let map = Core::state_of(world).map.grid();
+    let frame = Core::frame_of(world);
+    let Some((obstacle, placement)) = world.get::<Obstacle>(entity).zip(world_from_local(world, entity)) else {
+        return Vec::new();
+    };
+    let cells = obstacle.cells(placement, &frame, map);
+    #[cfg(feature = "game")]
+    let cells = match (obstacle, world.get(entity)) {
+        (Obstacle::Collider, Some(collider)) => {
+            super::collider::cells((collider, world.get(entity)), placement, &frame, map)
+        }
+        _ => cells,
+    };
+    cells.into_iter().map(|rect| rect.intersection(map.bounds())).filter(|rect| !rect.is_empty()).collect()
+}
+
+/// The commands that bring the map up to date.
+pub(super) fn follow_obstacles(world: &mut World) -> Vec<Command> {
+    let fit = Some((Core::frame_of(world), Core::state_of(world).map.grid().size()));
+    let mut known = world.resource_mut::<ObstacleEntities>();
+    if !known.are_in_use {
+        return Vec::new();
+    }
+    known.gone.sort_unstable();
+    let is_all_stale = std::mem::replace(&mut known.fitted_to, fit) != fit;
+    let stale = world.run_system_cached_with(find_stale, is_all_stale).unwrap_or_default();
+    let mut changed: Vec<_> = stale.into_iter().map(|entity| (cells_of(world, entity), entity)).collect();
+    // Numbers must not depend on the order of entities, which differs between the players of one game.
+    changed.sort_by_cached_key(|(cells, _)| corners(cells));
+    let (commands, replaced) =
+        world.resource_scope(|world, mut known: Mut<ObstacleEntities>| number(world, &mut known, changed));
+    for stand_in in replaced {
+        world.despawn(stand_in);
+    }
+    commands
+}
+
+/// Gives new entities their obstacles. Returns the commands for all that differ, and the stand-ins that have given way.
+fn number(
+    world: &World,
+    known: &mut ObstacleEntities,
+    changed: Vec<(Vec<CellRect>, Entity)>,
+) -> (Vec<Command>, Vec<Entity>) {
+    let state = Core::state_of(world);
+    let walls = &state.map.walls;
+    let has_newcomers = changed.iter().any(|&(_, entity)| known.obstacle_of(entity).is_none());
+    let mut vacancies = if has_newcomers { known.vacancies(&walls.obstacles, state.tick) } else { default() };
+    let mut commands: Vec<Command> =
+        known.gone.drain(..).map(|id| Command::Obstacle { id, cells: Vec::new() }).collect();
+    let mut replaced = Vec::new();
+    for (cells, entity) in changed {
+        let id = known.obstacle_of(entity).unwrap_or_else(|| {
+            let id = vacancies.take(&cells).unwrap_or(ObstacleId(walls.next_obstacle.max(known.next)));
+            replaced.extend(known.bind(id, entity));
+            id
+        });
+        if walls.obstacles.get(&id).map_or(&[][..], Vec::as_slice) != cells {
+            commands.push(Command::Obstacle { id, cells });
+        }
+    }
+    (commands, replaced)
+}
+
+/// The entities whose cells may have changed.
+fn find_stale(
+    In(is_all_stale): In<bool>,
+    obstacles: Query<(Entity, &Obstacle, &Transform)>,
+    reshaped: Query<Entity, (With<Obstacle>, IsReshaped)>,
+    children: Query<Entity, (With<Obstacle>, With<ChildOf>)>,
+    links: Query<(Ref<Transform>, Option<Ref<ChildOf>>), Allow<Disabled>>,
+    known: Res<ObstacleEntities>,
+) -> Vec<Entity> {
+    let has_moved = |&entity: &Entity| {
+        let mut chain =
+            std::iter::successors(links.get(entity).ok(), |(_, child)| links.get(child.as_ref()?.parent()).ok());
+        chain.any(|(transform, child)| transform.is_changed() || child.is_some_and(|child| child.is_changed()))
+    };
+    let mut stale: Vec<Entity> = reshaped.iter().chain(children.iter().filter(has_moved)).collect();
+    if is_all_stale || known.ids.len() != obstacles.iter().len() {
+        let all = obstacles.iter().map(|(entity, ..)| entity);
+        stale.extend(all.filter(|&entity| is_all_stale || known.obstacle_of(entity).is_none()));
+    }
+    stale.sort_unstable();
+    stale.dedup();
+    let is_as_saved = |entity: Entity| {
+        let stand_in = known.stand_ins.get(&entity).zip(obstacles.get(entity).ok());
+        stand_in.is_some_and(|(stand_in, (_, &obstacle, &transform))| stand_in.made_as == (obstacle, transform))
+    };
+    stale.retain(|&entity| !is_as_saved(entity));
+    stale
 }

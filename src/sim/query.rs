@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::obstacles::ObstacleEntities;
 use super::{Battlefield, Core, Obstacle, UnitEntities};
-use crate::engine::{CommandId, News, Order, Target, UnitId, UnitView, route_ahead};
+use crate::engine::{CommandId, News, Order, Target, Task, UnitId, UnitView, is_pulling_up, route_ahead};
 use crate::formation::Formation;
 use crate::map::CellRect;
 use crate::path::Route;
@@ -14,7 +14,7 @@ use crate::path::Route;
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Activity {
-    /// It stands, with nothing left to do.
+    /// It has nothing left to do, and stands or is pulling up.
     Idle,
     /// It stands and is never pushed.
     Holding,
@@ -36,7 +36,7 @@ pub enum Activity {
 /// use tercio::prelude::*;
 ///
 /// fn engage(units: Query<(Entity, &Unit, &Body)>, query: UnitQuery, mut queue: ResMut<CommandQueue>) {
-///     for (entity, unit, body) in &units {
+///     for (entity, unit, body) in units.iter_many(query.units()) {
 ///         let is_enemy = |other| units.get(other).is_ok_and(|(_, other, _)| other.is_enemy_of(unit));
 ///         if query.activity(entity) == Some(Activity::Idle)
 ///             && let Some(enemy) = query.nearest(body.position(), 20.0, is_enemy)
@@ -57,10 +57,22 @@ pub struct UnitQuery<'w, 's> {
 }
 
 impl UnitQuery<'_, '_> {
+    /// Every unit in the game, by number. Give it to `Query::iter_many`: a query's own order differs between the
+    /// players of one game, and after a rollback.
+    pub fn units(&self) -> impl Iterator<Item = Entity> {
+        self.core.state().units.roster.ids().filter_map(|id| self.entities.get(id))
+    }
+
     /// What a unit is doing.
     pub fn activity(&self, entity: Entity) -> Option<Activity> {
         let (unit, order) = self.unit(entity)?;
         let has_settled = unit.steering.has_settled(unit.assignment);
+        let has_lost_target = order.policy.approach.is_some_and(|approach| self.is_gone(approach.target));
+        if has_lost_target || order.task == Task::Stop && !has_settled && is_pulling_up(unit) {
+            let has_more =
+                self.core.state().orders.queued.iter().any(|next| next.units.binary_search(&unit.id).is_ok());
+            return Some(if has_more { Activity::Waiting } else { Activity::Idle });
+        }
         Some(match () {
             () if unit.assignment.news == Some(News::InRange) => Activity::InRange,
             () if !unit.assignment.place.is_fulfilling() => Activity::CutOff,
@@ -190,13 +202,27 @@ impl UnitQuery<'_, '_> {
     /// Whether a box or circle would lie wholly on the map, and on no wall, obstacle, water or slope over 45 degrees.
     /// Units would get out of its way.
     pub fn fits(&self, obstacle: Obstacle, transform: &Transform) -> bool {
-        self.are_open(&obstacle.cells(transform, &self.battlefield.frame(), self.battlefield.grid()))
+        self.are_open(&obstacle.cells(transform.compute_affine(), &self.battlefield.frame(), self.battlefield.grid()))
     }
 
     /// Like [`UnitQuery::fits`], for a Rapier collider.
     #[cfg(feature = "game")]
     pub fn collider_fits(&self, collider: &bevy_rapier3d::prelude::Collider, transform: &Transform) -> bool {
-        self.are_open(&super::collider::cells(collider, transform, &self.battlefield.frame(), self.battlefield.grid()))
+        let frame = self.battlefield.frame();
+        self.are_open(&super::collider::cells(
+            (collider, None),
+            transform.compute_affine(),
+            &frame,
+            self.battlefield.grid(),
+        ))
+    }
+
+    fn is_gone(&self, target: Target) -> bool {
+        match target {
+            Target::Unit(id) => self.entities.get(id).is_none() || self.core.state().units.roster.row(id).is_none(),
+            Target::Obstacle(id) => !self.core.state().map.walls.obstacles.contains_key(&id),
+            _ => false,
+        }
     }
 
     fn are_open(&self, cells: &[CellRect]) -> bool {

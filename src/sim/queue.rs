@@ -2,10 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use super::Command;
 use crate::engine::{CommandId, UnitId};
+
+/// The id of a stamped command has this bit, then its tick, its player, and its place among that player's commands.
+const STAMPED_BIT: u64 = 1 << 62;
+const TICK_SHIFT: u32 = 30;
+const PLAYER_SHIFT: u32 = 22;
 
 /// What the points and lengths of a command are measured in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,43 +21,66 @@ pub(crate) enum Space {
     Cells,
 }
 
-/// The commands that wait for their ticks.
+/// The commands that wait for their ticks, each in the order of its ids.
 pub(super) type Stamped = BTreeMap<u32, Vec<(CommandId, Command)>>;
 
-/// Commands that wait for the gap before the next tick. They are applied in the order in which they were sent.
+/// Commands that wait for the gap before the next tick.
+///
+/// They are applied in the order in which they were sent. Those that are sent during a tick are the exception, since a
+/// query's order differs between the players of one game: edits of the map go first, then commands for units by
+/// number, and then spawns. Two that share a unit or a cell keep their order, and none passes a command for a group or
+/// for all units.
 #[derive(Resource, Debug, Default)]
 pub struct CommandQueue {
-    pub(super) commands: Vec<(CommandId, Command, Space)>,
+    /// One with no id gets it when it is applied.
+    pub(super) commands: Vec<(Option<CommandId>, Command, Space)>,
     pub(super) stamped: Stamped,
     /// The entities whose `Unit` or `Disabled` has changed, and the units whose entities are gone.
     pub(super) changed: Vec<Entity>,
     pub(super) gone: Vec<UnitId>,
+    /// The `Transform` that each new clone of a unit came with.
+    pub(super) cloned: EntityHashMap<Transform>,
     pub(super) issued: u64,
+    /// Whatever comes now is the work of a tick's own systems.
+    pub(super) is_in_tick: bool,
 }
 
 impl CommandQueue {
     /// Queues a command. If it cannot be carried out, a [`CommandRefused`](super::CommandRefused) message says why.
     pub fn send(&mut self, command: Command) {
-        self.submit(command);
+        let id = (!self.is_in_tick).then(|| self.next_id());
+        self.commands.push((id, command, Space::World));
     }
 
-    /// Like [`CommandQueue::send`], and returns the id that its messages will carry.
+    /// Like [`CommandQueue::send`], and returns the id that its messages will carry. Ids count up and are part of the
+    /// state, so a rule that submits must [visit units by number](super::UnitQuery::units).
     pub fn submit(&mut self, command: Command) -> CommandId {
         self.submit_in(Space::World, command)
     }
 
     pub(crate) fn submit_in(&mut self, space: Space, command: Command) -> CommandId {
         let id = self.next_id();
-        self.commands.push((id, command, space));
+        self.commands.push((Some(id), command, space));
         id
     }
 
     /// Queues a command for the start of the tick with a given number. It is refused if that tick has already run.
     ///
-    /// Games that send each tick the same commands in the same order stay alike, however early each sends them.
+    /// Games that send each tick the same commands in the same order stay alike, however early each sends them, and
+    /// whichever tick each hears of first.
     pub fn send_at(&mut self, tick: u32, command: Command) -> CommandId {
-        let id = self.next_id();
-        self.stamped.entry(tick).or_default().push((id, command));
+        self.send_for(0, tick, command)
+    }
+
+    /// Like [`CommandQueue::send_at`], for one of several players. A tick takes their commands by the players' numbers,
+    /// so it does not matter whose come first.
+    pub fn send_for(&mut self, player: u8, tick: u32, command: Command) -> CommandId {
+        let first = STAMPED_BIT | u64::from(tick) << TICK_SHIFT | u64::from(player) << PLAYER_SHIFT;
+        let waiting = self.stamped.entry(tick).or_default();
+        let [start, end] =
+            [first, first + (1 << PLAYER_SHIFT)].map(|bound| waiting.partition_point(|(id, _)| id.0 < bound));
+        let id = CommandId(first + (end - start) as u64);
+        waiting.insert(end, (id, command));
         id
     }
 

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use crate::engine::{CommandId, News};
+use crate::engine::CommandId;
 
 macro_rules! reports {
-    ($($(#[$doc:meta])+ $name:ident = $news:ident;)+) => {
+    ($($(#[$doc:meta])+ $name:ident;)+) => {
         $(
             $(#[$doc])+
             #[derive(EntityEvent, Message, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,29 +19,23 @@ macro_rules! reports {
         )+
 
         pub(super) fn add_messages(app: &mut App) {
-            $(app.add_message::<$name>().register_type::<$name>();)+
-        }
-
-        pub(super) fn publish(world: &mut World, entity: Entity, order: CommandId, news: News) {
-            match news {
-                $(News::$news => {
-                    world.write_message($name { entity, order });
-                    world.trigger($name { entity, order });
-                })+
-            }
+            $(
+                super::relay::add::<$name>(app);
+                app.register_type::<$name>();
+            )+
         }
     };
 }
 
 reports! {
     /// A unit has reached its place in a move, whether or not its mates have.
-    UnitArrived = Arrived;
+    UnitArrived;
     /// An approaching unit has its target in range, with no wall between.
-    InRange = InRange;
+    InRange;
     /// It no longer has.
-    OutOfRange = OutOfRange;
+    OutOfRange;
     /// The target of an approaching unit is gone. The unit stops, or goes on to its next order.
-    TargetLost = TargetLost;
+    TargetLost;
     /// Walls or other units keep a unit from its goal. It goes on if a way opens.
-    CutOff = CutOff;
+    CutOff;
 }

@@ -22,6 +22,10 @@ pub(crate) fn list_units(world: &World, units: &Units) -> Result<Vec<Option<Unit
     Ok(match units {
         Units::All => roster.ids().map(Some).collect(),
         Units::Ids(ids) => ids.iter().map(|&id| state.units.record(id).map(|_| id)).collect(),
+        Units::Runs(runs) => {
+            let numbers = runs.iter().flat_map(|&[first, last]| first..last.saturating_add(1).min(roster.next_id().0));
+            numbers.map(UnitId).map(|id| state.units.record(id).map(|_| id)).collect()
+        }
         Units::Entities(entities) => entities.iter().map(|&entity| UnitEntities::unit_of(world, entity)).collect(),
         Units::Groups(names) => members(names)?,
         Units::Newest(name, count) => {
@@ -37,9 +41,7 @@ pub(super) fn resolve_target(world: &World, target: Target) -> Target {
         Target::Entity(EntityKey(bits)) => bits,
         // A recording could hold neither of these.
         Target::Unit(id) if id >= state.units.roster.next_id() => return Target::GONE,
-        Target::Rect(rect) if !rect.overlaps(state.map.grid().bounds()) => return Target::Point(rect.min.as_vec2()),
-        Target::Rect(rect) => return rect.intersection(state.map.grid().bounds()).into(),
-        _ => return target,
+        _ => return target.on_map(state.map.grid().bounds()),
     };
     let entity = Entity::from_bits(bits);
     let obstacle = || world.resource::<ObstacleEntities>().obstacle_of(entity).map(Target::Obstacle);
@@ -52,6 +54,9 @@ pub(super) fn resolve(world: &World, command: &mut Command) -> Result<Vec<UnitId
         *target = resolve_target(world, *target);
     }
     let is_order = matches!(command, Command::Order { .. });
+    // A recording cannot tell who is left in a group, which these need to know.
+    let needs_numbers = matches!(command, Command::Remove(_) | Command::Place { .. } | Command::Teleport { .. })
+        || matches!(command, Command::Order { task, .. } if task.point_count().is_some());
     let Some(units) = command.units_mut() else { return Ok(Vec::new()) };
     let listed = list_units(world, units)?;
     let is_fit = |id: &UnitId| !is_order || Core::state_of(world).units.roster.row(*id).is_some();
@@ -60,7 +65,7 @@ pub(super) fn resolve(world: &World, command: &mut Command) -> Result<Vec<UnitId
     living.sort_unstable();
     living.dedup_by_key(|(id, _)| *id);
     let ids: Vec<UnitId> = living.iter().map(|&(id, _)| id).collect();
-    if !matches!(units, Units::Groups(_)) {
+    if needs_numbers || !matches!(units, Units::Groups(_)) {
         *units = Units::Ids(ids.clone());
     }
     if let Command::Order { task: Task::Targets(targets), .. } = command {

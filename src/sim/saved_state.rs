@@ -1,25 +1,33 @@
-//! A game's own resources that are part of the exact state, and so are saved, restored and hashed with it.
+//! A game's own resources and messages that are saved, restored and hashed with the simulation.
 
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-/// The bytes of each such resource that is not at its default, by name.
-pub(super) type SavedStates = BTreeMap<String, Vec<u8>>;
+use super::relay::{self, Outbox};
+use super::resource_text;
+use crate::files::{Context, Error, Result};
 
-/// Adds [`SavedStateApp::init_saved_state`] to `App`.
+/// Adds [`SavedStateApp::init_saved_state`] and [`SavedStateApp::add_saved_message`] to `App`.
 pub trait SavedStateApp {
-    /// Makes a resource part of the exact state, under a name that no other has.
+    /// Makes a resource part of the saved game, under a name that no other has.
     ///
-    /// A [`Checkpoint`](super::Checkpoint) keeps it, and [`checksum`](super::checksum) covers it. It goes back to its
-    /// default with a new game, or a checkpoint whose copy cannot be read. Change it only in [`Tick`](super::Tick), and
-    /// name units in it by their numbers.
+    /// A [`Checkpoint`](super::Checkpoint) keeps it by the names of its fields, and [`checksum`](super::checksum) covers
+    /// it. A field that it has gained since takes its value from the default. If it cannot be read even so, restoring
+    /// fails with its name. It goes back to its default with a new game, or a save that does not have it.
+    ///
+    /// Change it only in [`Tick`](super::Tick), name units in it by their numbers, and keep hash maps out of it.
     fn init_saved_state<R: Resource + Default + Serialize + DeserializeOwned>(
         &mut self,
         name: &'static str,
     ) -> &mut Self;
+
+    /// Adds a message that rules send through an [`Outbox`]. One that a tick has yet to hear is saved and rolled back,
+    /// under a name as for [`SavedStateApp::init_saved_state`].
+    fn add_saved_message<M: Message + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str)
+    -> &mut Self;
 }
 
 impl SavedStateApp for App {
@@ -27,39 +35,111 @@ impl SavedStateApp for App {
         &mut self,
         name: &'static str,
     ) -> &mut Self {
-        let write = |world: &World| {
-            let bytes = postcard::to_allocvec(world.get_resource::<R>()?).ok();
-            bytes.filter(|bytes| Some(bytes) != postcard::to_allocvec(&R::default()).ok().as_ref())
-        };
-        let read = |world: &mut World, bytes: Option<&[u8]>| {
-            world.insert_resource::<R>(bytes.and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default());
+        let write = |world: &World| world.get_resource::<R>().map(resource_text::write);
+        let read = |saved: &SavedStates, name: &str| -> Result<Insertion> {
+            let resource: R = saved.read(name)?;
+            Ok(Box::new(|world| world.insert_resource(resource)))
         };
         self.world_mut().get_resource_or_init::<Codecs>().0.insert(name, Codec { write, read });
         self.init_resource::<R>()
     }
+
+    fn add_saved_message<M: Message + Clone + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self {
+        relay::add::<M>(self);
+        self.init_saved_state::<Outbox<M>>(name)
+    }
 }
+
+/// The resources of a save, by name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SavedStates {
+    /// In RON.
+    pub text: BTreeMap<String, String>,
+    /// In postcard, as saves of layout 3 had them. Only the game's own type can tell what the bytes mean.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub packed: BTreeMap<String, Vec<u8>>,
+    /// Why a resource could not be written.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub faults: BTreeMap<String, String>,
+}
+
+impl SavedStates {
+    pub(super) fn of(world: &World) -> Self {
+        let mut saved = world.get_resource::<Unclaimed>().map_or_else(Self::default, |unclaimed| unclaimed.0.clone());
+        for (&name, codec) in world.get_resource::<Codecs>().into_iter().flat_map(|codecs| &codecs.0) {
+            match (codec.write)(world) {
+                Some(Ok(text)) => _ = saved.text.insert(name.into(), text),
+                Some(Err(error)) => _ = saved.faults.insert(name.into(), error.to_string()),
+                None => {}
+            }
+        }
+        saved
+    }
+
+    /// Fails if any resource could not be written.
+    pub fn check(&self) -> Result<()> {
+        let fault = self.faults.first_key_value();
+        fault.map_or(Ok(()), |(name, cause)| Err(cause).within(format!("the resource `{name}` cannot be saved")))
+    }
+
+    /// Fails if a world could not take them.
+    pub fn check_against(&self, world: &World) -> Result<()> {
+        self.prepare(world).map(drop)
+    }
+
+    /// Reads every resource that a world saves, and returns what puts them all into it.
+    pub(super) fn prepare(&self, world: &World) -> Result<impl FnOnce(&mut World) + use<>> {
+        self.check()?;
+        let codecs = world.get_resource::<Codecs>().cloned().unwrap_or_default().0;
+        let read = |(&name, codec): (&&str, &Codec)| {
+            (codec.read)(self, name).within(format!("the saved resource `{name}` cannot be read"))
+        };
+        let insertions = codecs.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let unclaimed =
+            Self { text: without(&self.text, &codecs), packed: without(&self.packed, &codecs), ..default() };
+        Ok(move |world: &mut World| {
+            insertions.into_iter().for_each(|insert| insert(world));
+            world.insert_resource(Unclaimed(unclaimed));
+        })
+    }
+
+    /// Mixes them into a hash of the rest of the state.
+    pub(super) fn hash(&self, rest: u64) -> u64 {
+        self.text.values().fold(rest, |hash, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), hash))
+    }
+
+    fn read<R: Default + Serialize + DeserializeOwned>(&self, name: &str) -> Result<R> {
+        match (self.text.get(name).map(|text| resource_text::read(text)), self.packed.get(name)) {
+            (None | Some(Err(_)), Some(bytes)) => match postcard::take_from_bytes(bytes) {
+                Ok((resource, [])) => Ok(resource),
+                _ => Err(Error::new("it was saved without the names of its fields, and its type has changed since")),
+            },
+            (Some(read), _) => read,
+            (None, None) => Ok(R::default()),
+        }
+    }
+}
+
+fn without<T: Clone>(saved: &BTreeMap<String, T>, codecs: &BTreeMap<&str, Codec>) -> BTreeMap<String, T> {
+    let unknown = saved.iter().filter(|(name, _)| !codecs.contains_key(name.as_str()));
+    unknown.map(|(name, value)| (name.clone(), value.clone())).collect()
+}
+
+type Insertion = Box<dyn FnOnce(&mut World)>;
 
 #[derive(Clone, Copy)]
 struct Codec {
-    write: fn(&World) -> Option<Vec<u8>>,
-    read: fn(&mut World, Option<&[u8]>),
+    write: fn(&World) -> Option<Result<String>>,
+    read: fn(&SavedStates, &str) -> Result<Insertion>,
 }
 
 #[derive(Resource, Default, Clone)]
 struct Codecs(BTreeMap<&'static str, Codec>);
 
-pub(super) fn capture(world: &World) -> SavedStates {
-    let codecs = world.get_resource::<Codecs>().into_iter().flat_map(|codecs| &codecs.0);
-    codecs.filter_map(|(&name, codec)| Some((name.into(), (codec.write)(world)?))).collect()
-}
-
-pub(super) fn restore(world: &mut World, saved: &SavedStates) {
-    for (name, codec) in world.get_resource::<Codecs>().cloned().unwrap_or_default().0 {
-        (codec.read)(world, saved.get(name).map(Vec::as_slice));
-    }
-}
-
-/// Mixes them into a hash of the rest of the state.
-pub(super) fn hash(rest: u64, saved: &SavedStates) -> u64 {
-    saved.values().fold(rest, |hash, bytes| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, hash))
-}
+/// The resources of the last save that this program has no type for. The next save carries them on.
+#[derive(Resource)]
+struct Unclaimed(SavedStates);

@@ -7,7 +7,8 @@ use bevy::prelude::*;
 /// frame calls for.
 ///
 /// It is not `FixedUpdate`, so that a game keeps its own fixed rate and can pause its units alone. Otherwise it is
-/// alike: `Time` is the tick's, messages wait for it, and it runs on the main thread.
+/// alike: `Time` is the tick's, messages wait for it, and it runs on the main thread. Its systems all hear Tercio's
+/// messages in the tick after they were sent, which is what lets those roll back.
 #[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Tick;
 

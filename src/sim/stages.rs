@@ -4,11 +4,12 @@ use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use rayon::prelude::*;
 
+use super::announce::Unheard;
 use super::apply::apply_stamped;
 use super::polling::Polling;
 use super::{
     Battlefield, Clock, Core, Frame, GameRules, ScriptedCommands, Stage, StageTimes, Tick, UnitEntities, Workers,
-    apply_commands,
+    apply_commands, relay,
 };
 use crate::cache::prefetch;
 use crate::engine::{Body, Engine, UnitId};
@@ -35,7 +36,7 @@ impl Plugin for StagesPlugin {
                 (take_commands, give_places).chain().in_set(Stage::Orders),
                 system_for(Stage::Paths, Engine::run_paths).in_set(Stage::Paths),
                 system_for(Stage::Steering, Engine::run_steering).in_set(Stage::Steering),
-                move_units.in_set(Stage::Crowd),
+                (move_units, end_by_hand.run_if(|clock: Res<Clock>| !clock.in_tick)).chain().in_set(Stage::Crowd),
             ));
         });
     }
@@ -81,7 +82,6 @@ fn move_units(
     (entities, battlefield): (Res<UnitEntities>, Res<Battlefield>),
     mut bodies: Bodies,
     workers: Option<Res<Workers>>,
-    mut clock: ResMut<Clock>,
     mut times: ResMut<StageTimes>,
 ) {
     times.begin_stage();
@@ -90,11 +90,14 @@ fn move_units(
         engine.run_crowd();
         mirror_bodies(engine, &entities, &battlefield.frame(), &mut bodies);
     });
-    // A game may run the schedule by hand.
-    if !clock.in_tick {
-        clock.tick = engine.state().tick;
-    }
     times.finish_stage(Stage::Crowd);
+}
+
+/// Ends a tick for a game that runs the schedule by hand. Its systems hear the frames' messages.
+fn end_by_hand(world: &mut World) {
+    world.resource_mut::<Clock>().tick = Core::state_of(world).tick;
+    world.resource_mut::<Unheard>().0.clear();
+    relay::flush(world);
 }
 
 fn mirror_bodies(engine: &Engine, entities: &UnitEntities, frame: &Frame, bodies: &mut Bodies) {

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use bevy::ecs::message::{MessageRegistry, MessageUpdateSystems, ShouldUpdateMessages};
 use bevy::prelude::*;
 
-use super::{Clock, Core, StageTimes, TercioSystems, Tick, apply_commands};
+use super::announce::tell_tick;
+use super::{Clock, CommandQueue, Core, StageTimes, TercioSystems, Tick, apply_commands, relay};
 use crate::engine::seconds_of;
 
 /// No frame starts another tick after this long.
@@ -21,6 +22,8 @@ impl Plugin for TickingPlugin {
         let ticking = TercioSystems::Ticking.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop);
         app.configure_sets(RunFixedMainLoop, ticking);
         app.add_systems(RunFixedMainLoop, keep_time.in_set(TercioSystems::Ticking));
+        let glide = glide.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop).before(TercioSystems::TransformSync);
+        app.add_systems(RunFixedMainLoop, glide);
         app.add_systems(First, hold_messages.before(MessageUpdateSystems));
     }
 }
@@ -31,22 +34,35 @@ fn keep_time(world: &mut World) {
     apply_commands(world);
     let began = Instant::now();
     while began.elapsed() < MAX_TICKING_PER_FRAME && world.resource_mut::<Clock>().take_tick() {
-        run_tick(world);
+        tick(world);
     }
     world.resource_mut::<Clock>().drop_arrears();
+}
+
+fn glide(time: Option<Res<Time<Virtual>>>, mut clock: ResMut<Clock>) {
+    clock.glide(time.map_or(0.0, |time| time.delta_secs()));
 }
 
 /// Lets some simulated seconds pass, even in a pause and however long their ticks take.
 #[cfg(feature = "game")]
 pub(crate) fn run_for(world: &mut World, seconds: f32) {
     for _ in 0..world.resource_mut::<Clock>().take_ticks_in(seconds) {
-        run_tick(world);
+        tick(world);
     }
 }
 
-/// Runs exactly one [`Tick`] now, whatever the [`Clock`] says. Pause the clock to have no others.
+/// Runs exactly one [`Tick`] now, whatever the [`Clock`] says. Pause the clock to have no others: frames still glide
+/// from each tick to the next.
 pub fn run_tick(world: &mut World) {
+    world.resource_mut::<Clock>().follow_the_game();
+    tick(world);
+}
+
+fn tick(world: &mut World) {
     let began = Instant::now();
+    // So the tick's systems see the same state whether or not a frame or a checkpoint has come since the last.
+    apply_commands(world);
+    world.resource_mut::<CommandQueue>().is_in_tick = true;
     let mut clock = world.resource_mut::<Clock>();
     clock.in_tick = true;
     let mut time = Time::<()>::default();
@@ -54,7 +70,10 @@ pub fn run_tick(world: &mut World) {
         time.advance_to(Duration::from_secs_f64(seconds_of(ticks)));
     }
     let frame_time = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), time);
+    relay::begin_tick(world);
+    tell_tick(world);
     world.run_schedule(Tick);
+    relay::end_tick(world);
     *world.resource_mut::<Time>() = frame_time;
     let ticks = world.resource::<Core>().state().tick;
     let mut clock = world.resource_mut::<Clock>();
@@ -62,6 +81,7 @@ pub fn run_tick(world: &mut World) {
     clock.in_tick = false;
     // What the tick's own systems asked for is applied now, however many frames pass before the next.
     apply_commands(world);
+    world.resource_mut::<CommandQueue>().is_in_tick = false;
     world.resource_mut::<StageTimes>().ticking += began.elapsed();
 }
 

@@ -77,7 +77,7 @@ fn enemies_that_a_line_shuts_out_come_to_rest_and_go_on_when_it_leaves() {
             { time = 40, action = "move", group = "line", to = [55, 42] }"#;
         let mut simulation = start([70, 50], "[20, 0, 24, 10], [20, 20, 24, 30]", &groups, events);
         simulation.run(30 * 30).unwrap();
-        assert_at_rest(&mut simulation);
+        crate::run::assert_at_rest_with_some_cut_off(&mut simulation, count);
         assert!(positions(&simulation)[11..].iter().all(|position| position.x < 30.0), "{count}");
         simulation.run(30 * 45).unwrap();
         assert!(centre(&positions(&simulation)[11..]).distance(vec2(55.0, 15.0)) < 0.5, "{count}");

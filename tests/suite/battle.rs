@@ -193,7 +193,8 @@ fn bad_arms_and_goals_are_refused_by_name() {
 #[test]
 fn a_saved_battle_of_format_1_opens_and_is_fought_out() {
     let scenario = Scenario::open("tests/saved/battle-1.toml").unwrap();
-    assert_eq!(scenario.warning(), None);
-    assert_eq!(Simulation::new(&scenario).unwrap().summary().units, 8);
+    assert!(scenario.warning().is_some_and(|warning| warning.contains("goes on whole")));
+    let summary = Simulation::new(&scenario).unwrap().summary();
+    assert_eq!((summary.units, summary.ticks), (8, 180));
     assert_eq!(winner(&scenario, 54), Some(1));
 }

@@ -67,6 +67,51 @@ fn a_collider_covers_all_the_cells_under_it() {
     assert!(host.is_solid(23, 24) && !host.is_solid(18, 23) && !host.ask(fits));
 }
 
+#[cfg(feature = "game")]
+#[test]
+fn a_collider_covers_the_right_cells_when_it_is_mirrored_scaled_or_a_height_field() {
+    use bevy_rapier3d::prelude::{Collider, ColliderScale};
+    let covered = |collider: Collider, scale: Vec3, turn: f32, own_scale: Option<ColliderScale>| {
+        let mut host = Host::with_walls(&[]);
+        let site = Transform::from_xyz(20.0, 0.0, 30.0).with_rotation(Quat::from_rotation_y(turn)).with_scale(scale);
+        let entity = host.world().spawn((Obstacle::Collider, collider, site)).id();
+        host.wait(0.0);
+        own_scale.into_iter().for_each(|own| _ = host.world().entity_mut(entity).insert(own));
+        let count = solid_cells(&mut host);
+        let first = CellRect::new(0, 0, 60, 60).cells().find(|cell| host.is_solid(cell.x, cell.y));
+        (first.map(|cell| cell.to_array()), count)
+    };
+    // It lies east and south of its entity.
+    let shed = || Collider::compound(vec![(Vec3::new(5.0, 0.0, 3.0), Quat::IDENTITY, Collider::cuboid(2.0, 1.0, 1.0))]);
+    let quarter = 2.0 * FRAC_PI_4;
+    assert_eq!(covered(shed(), Vec3::ONE, 0.0, None), (Some([23, 32]), 8));
+    assert_eq!(covered(shed(), Vec3::new(-1.0, 1.0, 1.0), 0.0, None), (Some([13, 32]), 8));
+    assert_eq!(covered(shed(), Vec3::new(1.0, 1.0, -2.0), 0.0, None), (Some([23, 22]), 16));
+    assert_eq!(covered(shed(), Vec3::new(-1.0, 1.0, 1.0), quarter, None), (Some([22, 33]), 8));
+    assert_eq!(covered(shed(), Vec3::splat(3.0), 0.0, Some(ColliderScale::Absolute(Vec3::ONE))), (Some([23, 32]), 8));
+    let wider = ColliderScale::Relative(Vec3::new(-1.0, 1.0, 0.5));
+    assert_eq!(covered(shed(), Vec3::splat(2.0), 0.0, Some(wider)), (Some([6, 32]), 16));
+    let mound =
+        Collider::heightfield(vec![0.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.0], 3, 3, Vec3::new(6.0, 1.0, 4.0));
+    assert_eq!(covered(mound, Vec3::ONE, 0.0, None), (Some([17, 28]), 24));
+}
+
+#[test]
+fn terrain_that_is_added_to_the_same_walls_counts_and_leaves_them_as_they_were() {
+    let mut host = Host::with_walls(&[]);
+    let unit = host.spawn(Unit::default(), 5.0, 10.0);
+    let house = host.spawn(Obstacle::Circle(2.0), 10.0, 40.0);
+    host.send(UnitCommand::Block { rect: CellRect::new(5, 50, 2, 2), lasts: Some(3.0) });
+    let field = host.wait(1.0).world().remove_resource::<Battlefield>().unwrap();
+    let mut terrain = Terrain::flat(field.grid());
+    terrain.paint(CellRect::new(25, 0, 10, 60), "Water").unwrap();
+    host.world().insert_resource(field.with_terrain(terrain).unwrap());
+    host.send(UnitCommand::order(unit, UnitMove::to(Vec2::new(55.0, 10.0))));
+    assert!((23.0..25.0).contains(&host.wait(20.0).body(unit).position().x));
+    host.world().despawn(house);
+    assert_eq!(solid_cells(&mut host), 0);
+}
+
 #[test]
 fn obstacles_and_the_orders_about_them_survive_a_restore_and_a_snapshot() {
     let mut host = Host::with_walls(&[]);

@@ -203,7 +203,7 @@ fn units_wait_outside_a_sealed_yard_and_go_in_when_it_opens() {
         { time = 14, action = "clear", rect = [30, 2, 1, 3] }"#;
     let mut simulation = start([50, 30], "[30, 0, 1, 30]", r#"{ name = "a", count = 9, at = [8, 15] }"#, events);
     simulation.run(12 * 30).unwrap();
-    assert_at_rest(&mut simulation);
+    crate::run::assert_at_rest_with_some_cut_off(&mut simulation, 9);
     assert!(positions(&simulation).iter().all(|at| (25.0..30.0).contains(&at.x)));
     simulation.run(15 * 30).unwrap();
     assert!(centre(&positions(&simulation)).distance(Vec2::new(40.0, 15.0)) < 0.01);

@@ -135,3 +135,36 @@ proptest! {
         prop_assert_eq!((found, found_nearest), (near, nearest));
     }
 }
+
+#[test]
+fn a_unit_is_idle_from_the_moment_its_target_is_gone_unless_it_has_another_order() {
+    for (has_more, expected) in [(false, Activity::Idle), (true, Activity::Waiting)] {
+        let mut host = Host::with_walls(&[]);
+        let [hunter, prey] = [10.0, 50.0].map(|x| host.spawn(Unit::default().with_speed(9.0), x, 10.0));
+        host.send(UnitCommand::order(hunter, Approach::to(prey)));
+        if has_more {
+            host.send(UnitCommand::queued(hunter, UnitMove::to(vec2(5.0, 50.0))));
+        }
+        host.wait(2.0).world().despawn(prey);
+        for _ in 0..if has_more { 2 } else { 60 } {
+            assert_eq!(host.ask(move |query| query.activity(hunter)), Some(expected));
+            tercio::sim::run_tick(host.world());
+        }
+    }
+}
+
+#[test]
+fn a_passenger_that_is_placed_and_enabled_at_once_stays_there_or_follows_its_new_order() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut host = Host::with_walls(&[]);
+    let passengers = [10.0, 12.0].map(|x| host.spawn(Unit::default(), x, 10.0));
+    host.wait(0.1);
+    passengers.iter().for_each(|&unit| _ = host.world().entity_mut(unit).insert(Disabled));
+    host.wait(1.0).send(UnitCommand::order(passengers[1], UnitMove::to(vec2(30.0, 50.0))));
+    for (unit, x) in passengers.into_iter().zip([50.0, 40.0]) {
+        host.world().entity_mut(unit).remove::<Disabled>();
+        host.send(UnitCommand::Place { unit: unit.into(), to: vec2(x, 50.0) });
+    }
+    host.wait(6.0);
+    assert_eq!(passengers.map(|unit| host.body(unit).position()), [vec2(50.0, 50.0), vec2(30.0, 50.0)]);
+}

@@ -1,17 +1,16 @@
-//! Exact saves, checkpoints and rollback.
+//! Checkpoints and rollback.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use ggrs::{Config, GgrsRequest, PredictRepeatLast, SessionBuilder};
+use tercio::battle::{ATTACK, Arms, Battle, BattlePlugin, Fell, Struck};
 use tercio::prelude::*;
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{self, Checkpoint, Clock, UnitId};
+use tercio::sim::{self, Checkpoint, Clock, GameRules, SavedStateApp, Spawned, Stage, Tick, UnitId, WallsChanged};
 
-use crate::run::{Dice, positions, start};
+use crate::host::Host;
+use crate::run::{Dice, start};
 use crate::soak::{command, game};
-
-#[derive(Component, Debug, PartialEq)]
-struct Rank(u32);
 
 struct Session;
 
@@ -23,7 +22,7 @@ impl Config for Session {
     type Address = ();
 }
 
-fn entity_of(world: &mut World, number: u32) -> Option<Entity> {
+pub fn entity_of(world: &mut World, number: u32) -> Option<Entity> {
     let mut units = world.query::<(Entity, &UnitId, Has<Disabled>)>();
     units.iter(world).find(|(_, id, _)| id.0 == number).map(|(entity, ..)| entity)
 }
@@ -105,74 +104,154 @@ fn a_state_that_is_written_and_read_at_any_tick_goes_on_alike() {
     }
 }
 
-/// Nine units on their way through a door, of which number 4 has died.
-fn marching_squad() -> Simulation {
-    let events = r#"{ time = 0, action = "move", group = "a", to = [30, 10] }, { time = 0.5, action = "remove", units = [4] },
-        { time = 9, action = "move", units = [8], to = [35, 3] }"#;
-    let mut simulation =
-        start([40, 20], "[20, 0, 1, 9], [20, 11, 1, 9]", r#"{ name = "a", count = 9, at = [6, 10] }"#, events);
-    simulation.run(60).unwrap();
-    simulation
-}
+/// The tick at which each reader heard each kind of message, and how many.
+#[derive(Resource, Default, PartialEq, Debug, serde::Serialize, serde::Deserialize)]
+struct Heard(Vec<(u32, u8, [usize; 5])>);
 
-fn written(simulation: &mut Simulation) -> String {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    Scenario::exact_save(simulation.world_mut(), "save").save(file.path()).unwrap();
-    std::fs::read_to_string(file.path()).unwrap()
-}
+type Readers<'w, 's> = (
+    MessageReader<'w, 's, UnitArrived>,
+    MessageReader<'w, 's, Spawned>,
+    MessageReader<'w, 's, WallsChanged>,
+    MessageReader<'w, 's, Struck>,
+    MessageReader<'w, 's, Fell>,
+);
 
-#[test]
-fn a_save_is_restored_onto_a_games_own_entities() {
-    let mut simulation = marching_squad();
-    let save = Scenario::parse(&written(&mut simulation), "").unwrap();
-    let mut other = start([5, 5], "", "", "");
-    let world = other.world_mut();
-    let own = [4, 7].map(|number| world.spawn((Unit::default(), UnitId(number), Rank(number))).id());
-    save.restore(world).unwrap();
-    assert!(world.get_entity(own[0]).is_err(), "unit 4 is dead");
-    assert_eq!(entity_of(world, 7), Some(own[1]));
-    assert_eq!(world.get::<Rank>(own[1]), Some(&Rank(7)));
-    assert_eq!(world.query::<&Body>().iter(world).count(), 8);
-    [&mut simulation, &mut other].into_iter().for_each(|game| game.run(400).unwrap());
-    assert_eq!(sim::checksum(other.world()), sim::checksum(simulation.world()));
-    assert!(positions(&other)[7].distance(Vec2::new(35.0, 3.0)) < 0.01, "the rest of the script is played");
-}
-
-#[test]
-fn a_save_whose_state_cannot_be_used_opens_as_a_snapshot_with_the_same_numbers_and_says_why() {
-    let text = written(&mut marching_squad());
-    let data = text.find("data = \"").unwrap() + 8;
-    let spoilt = |at: usize| {
-        [&text[..data + at], if text[data + at..].starts_with('B') { "C" } else { "B" }, &text[data + at + 1..]]
-            .concat()
-    };
-    let cases = [
-        (spoilt(0), "another release"),
-        (spoilt(60), "damaged"),
-        (text.replace("[20, 0, 1, 9]", "[20, 0, 1, 8]"), "edited"),
+fn listen<const READER: u8>(mut readers: Readers, clock: Res<Clock>, mut heard: ResMut<Heard>) {
+    let (arrived, spawned, walls, struck, fell) = &mut readers;
+    let counts = [
+        arrived.read().count(),
+        spawned.read().count(),
+        walls.read().count(),
+        struck.read().count(),
+        fell.read().count(),
     ];
-    for (text, cause) in cases {
-        let save = Scenario::parse(&text, "").unwrap();
-        assert!(save.warning().is_some_and(|warning| warning.contains(cause)), "{:?}", save.warning());
-        let mut simulation = Simulation::new(&save).unwrap();
-        assert!(save.restore(simulation.world_mut()).unwrap_err().to_string().contains(cause));
-        simulation.run(450).unwrap();
-        assert_eq!(simulation.bodies().map(|(id, _)| id.0).collect::<Vec<_>>(), [0, 1, 2, 3, 5, 6, 7, 8]);
-        assert!(positions(&simulation)[7].distance(Vec2::new(35.0, 3.0)) < 0.01);
-        assert_eq!(simulation.summary().arrived, 8);
+    heard.0.extend((counts != [0; 5]).then_some((clock.tick(), READER, counts)));
+}
+
+/// Soldiers come with arms of their own and by their groups, and houses are raised, moved, shut and razed.
+fn run_the_siege(
+    clock: Res<Clock>,
+    query: UnitQuery,
+    houses: Query<(Entity, &Transform), With<Obstacle>>,
+    mut queue: ResMut<CommandQueue>,
+    mut commands: Commands,
+) {
+    let house_at = |x: f32| houses.iter().find(|(_, at)| at.translation.x == x).map(|(house, _)| house);
+    let arms = Arms { health: Some(3.0), damage: 2.0, reload: 0.3, ..default() };
+    match clock.tick() {
+        tick @ (20 | 50) => {
+            let at = Transform::from_xyz(22.0, 0.0, 14.0 + tick as f32 / 10.0);
+            commands.spawn((Unit::default().with_team(1), arms, at));
+            queue.send(UnitCommand::Spawn { group: "raiders".into(), count: 3, at: Vec2::new(26.0, 20.0) });
+        }
+        30 => _ = commands.spawn((Obstacle::Circle(1.5), Transform::from_xyz(12.0, 0.0, 28.0))),
+        45 => commands.entity(house_at(30.0).unwrap()).despawn(),
+        60 => _ = commands.entity(house_at(12.0).unwrap()).insert(Transform::from_xyz(14.0, 0.0, 28.0)),
+        75 => _ = commands.entity(house_at(14.0).unwrap()).insert(Disabled),
+        90 => _ = commands.entity(house_at(40.0).unwrap()).remove::<Obstacle>(),
+        100 => query
+            .units()
+            .for_each(|unit| queue.send(UnitCommand::order(unit, UnitMove::to(Vec2::new(24.0, 20.0)).tagged(ATTACK)))),
+        _ => {}
+    }
+}
+
+fn siege() -> Host {
+    let mut host = Host::with_walls(&[]);
+    host.app.add_plugins(BattlePlugin).init_saved_state::<Heard>("heard");
+    let listeners = (listen::<0>.before(Stage::Orders), listen::<1>.in_set(GameRules), listen::<2>.after(Stage::Crowd));
+    host.app.add_systems(Tick, (listeners, run_the_siege.in_set(GameRules)));
+    let weak = Arms { health: Some(2.0), damage: 1.0, reload: 0.3, ..default() };
+    host.world().resource_mut::<Battle>().arms_of_group.insert("raiders".into(), weak);
+    host.send(UnitCommand::AddGroup(sim::Group::new("raiders", Unit::default().with_team(2))));
+    host.send(UnitCommand::Spawn { group: "raiders".into(), count: 4, at: Vec2::new(22.0, 20.0) });
+    // The first falls at once, so a rollback to the start must bring it back with its arms.
+    for (health, z) in [(0.5, 20.6), (6.0, 19.0), (6.0, 22.0)] {
+        host.spawn((Unit::default().with_team(1), Arms { health: Some(health), ..weak }), 20.4, z);
+    }
+    host.spawn(Obstacle::Box(Vec2::splat(3.0)), 30.0, 30.0);
+    host.spawn(Obstacle::Box(Vec2::splat(2.0)), 40.0, 30.0);
+    host
+}
+
+#[test]
+fn a_battle_with_spawns_deaths_and_buildings_is_restored_at_every_tick_from_the_first() {
+    let [mut straight, mut rolled] = [siege(), siege()];
+    let houses = |host: &mut Host| {
+        let mut query = host.world().query::<(&Obstacle, &Transform)>();
+        let mut houses: Vec<String> = query.iter(host.world()).map(|house| format!("{house:?}")).collect();
+        houses.sort();
+        houses
+    };
+    let start = Checkpoint::capture(rolled.world());
+    for tick in 0..240 {
+        let saved = Checkpoint::capture(rolled.world());
+        (0..9).for_each(|_| sim::run_tick(rolled.world()));
+        saved.restore(rolled.world());
+        [&mut straight, &mut rolled].into_iter().for_each(|host| sim::run_tick(host.world()));
+        assert_eq!(houses(&mut rolled), houses(&mut straight), "tick {tick}");
+        assert_eq!(sim::checksum(rolled.world()), sim::checksum(straight.world()), "tick {tick}");
+    }
+    start.restore(rolled.world());
+    (0..240).for_each(|_| sim::run_tick(rolled.world()));
+    assert_eq!(sim::checksum(rolled.world()), sim::checksum(straight.world()));
+    let heard = &straight.world().resource::<Heard>().0;
+    let totals = |reader: u8| {
+        heard
+            .iter()
+            .filter(|entry| entry.1 == reader)
+            .fold([0; 5], |sum, entry| std::array::from_fn(|kind| sum[kind] + entry.2[kind]))
+    };
+    assert!(totals(0).iter().all(|&count| count > 0) && totals(0)[4] > 4, "{:?}", totals(0));
+    assert_eq!([totals(1), totals(2)], [totals(0); 2]);
+}
+
+#[test]
+fn frames_hear_each_message_once_whatever_is_rolled_back_after_it() {
+    let mut host = Host::with_walls(&[]);
+    let unit = host.spawn(Unit::default(), 5.0, 5.0);
+    host.send(UnitCommand::order(unit, UnitMove::to(Vec2::new(7.0, 5.0))));
+    while host.world().resource::<Messages<UnitArrived>>().is_empty() {
+        sim::run_tick(host.world());
+    }
+    let saved = Checkpoint::capture(host.world());
+    (0..3).for_each(|_| sim::run_tick(host.world()));
+    saved.restore(host.world());
+    (0..3).for_each(|_| sim::run_tick(host.world()));
+    assert_eq!(host.heard::<UnitArrived>().len(), 1);
+}
+
+#[test]
+fn a_loaded_building_goes_to_the_games_own_entity_whenever_that_comes() {
+    let mut host = Host::with_walls(&[]);
+    host.spawn(Obstacle::Circle(2.0), 20.0, 20.0);
+    let save = Checkpoint::from_bytes(&Checkpoint::capture(host.world()).to_bytes()).unwrap();
+    for is_spawned_first in [true, false] {
+        let mut later = Host::with_walls(&[]);
+        let early = is_spawned_first.then(|| later.spawn(Obstacle::Circle(2.0), 20.0, 20.0));
+        save.restore(later.world());
+        assert!(later.wait(1.0).is_solid(20, 20));
+        let own = early.unwrap_or_else(|| later.spawn(Obstacle::Circle(2.0), 20.0, 20.0));
+        let world = later.wait(0.1).world();
+        assert_eq!(world.query_filtered::<Entity, With<Obstacle>>().iter(world).collect::<Vec<_>>(), [own]);
+        world.despawn(own);
+        assert!(!later.wait(0.1).is_solid(20, 20));
     }
 }
 
 #[test]
-fn a_released_exact_save_opens_and_plays_out() {
-    let mut simulation = Simulation::new(&Scenario::open("tests/saved/exact-save-1.toml").unwrap()).unwrap();
-    simulation.run(900).unwrap();
-    assert_eq!(simulation.summary().arrived, 8);
-    assert!(positions(&simulation)[7].distance(Vec2::new(35.0, 3.0)) < 0.01);
+fn a_quick_load_takes_away_the_buildings_raised_since() {
+    let mut host = Host::with_walls(&[]);
+    let old = host.spawn(Obstacle::Circle(2.0), 20.0, 20.0);
+    let bytes = Checkpoint::capture(host.world()).to_bytes();
+    let new = host.spawn(Obstacle::Circle(2.0), 40.0, 20.0);
+    Checkpoint::from_bytes(&bytes).unwrap().restore(host.wait(1.0).world());
+    assert_eq!([host.wait(0.1).is_solid(20, 20), host.is_solid(40, 20)], [true, false]);
+    assert_eq!([old, new].map(|house| host.world().get_entity(house).is_ok()), [true, false]);
 }
 
 /// If a hash differs and the change was meant, store the new one. If a checksum differs alone, a field of the state
-/// has changed, and `LAYOUT` in `sim/checkpoint.rs` must be raised.
+/// has changed, and `LAYOUT` in `sim/save_bytes.rs` must be raised.
 #[test]
 fn three_scenes_end_in_their_stored_hashes() {
     let found = ["siege", "plaza", "corridor"].map(|demo| {

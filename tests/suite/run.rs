@@ -42,8 +42,14 @@ pub fn least_gap(points: &[Vec2]) -> f32 {
 /// Everyone is in place, and no position changes at all for a second.
 #[track_caller]
 pub fn assert_at_rest(simulation: &mut Simulation) {
+    assert_at_rest_with_some_cut_off(simulation, 0);
+}
+
+/// So many have no way to their goal and the others are in place, and no position changes at all for a second.
+#[track_caller]
+pub fn assert_at_rest_with_some_cut_off(simulation: &mut Simulation, cut_off: usize) {
     let summary = simulation.summary();
-    assert_eq!(summary.arrived, summary.units, "units in place");
+    assert_eq!((summary.arrived, summary.cut_off), (summary.units - cut_off, cut_off), "units in place and cut off");
     let frames = film(simulation, 1);
     assert!(frames.iter().all(|frame| *frame == frames[0]), "units move at rest");
 }

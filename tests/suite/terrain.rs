@@ -221,3 +221,16 @@ fn bad_terrain_is_refused_by_name() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn kinds_and_classes_mean_the_same_in_any_letter_case() {
+    let end = |mud: &str, water: &str, class: &str| {
+        let ground =
+            format!("{{ kind = '{mud}', rect = [10, 0, 5, 9] }}, {{ kind = '{water}', rect = [25, 0, 5, 9] }}");
+        let group = format!("{{ name = 'a', positions = [[5, 4]], class = '{class}' }}");
+        let order = "{ time = 0, action = 'move', group = 'a', to = [35, 4] }";
+        let mut simulation = start(&format!("size = [40, 9], ground = [{ground}]"), &group, order);
+        film(&mut simulation, 12)
+    };
+    assert_eq!(end("MUD", " Water", "Foot"), end("mud", "water", "foot"));
+}

@@ -207,5 +207,5 @@ fn a_unit_behind_a_wall_from_its_formation_does_not_keep_turning_back_to_the_roa
         r#"{ time = 0, action = "move", group = ["a", "b"], to = [47.5, 4.5], formation = "line", facing = 318 }"#;
     let mut simulation = start([60, 60], "[38, 0, 1, 60], [34, 13, 20, 1], [23, 19, 19, 4]", &groups, order);
     simulation.run(60 * 30).unwrap();
-    assert_at_rest(&mut simulation);
+    crate::run::assert_at_rest_with_some_cut_off(&mut simulation, 1);
 }

@@ -112,3 +112,14 @@ fn two_carts_that_meet_head_on_pass_each_other() {
     assert!(host.body(carts[0]).position().distance(ends[1]) < 0.15);
     assert!(host.body(carts[1]).position().distance(ends[0]) < 0.15);
 }
+
+#[test]
+fn a_tank_that_is_walled_in_is_not_counted_as_in_place() {
+    let tanks = r#"{ name = "a", positions = [[10, 10], [30, 10]], radius = 1.5, turn_rate = 90 }"#;
+    let order = r#"{ time = 0, action = "move", units = [0], to = [40, 20] }"#;
+    let mut simulation = crate::run::start([50, 30], "[20, 0, 1, 30]", tanks, order);
+    simulation.run(600).unwrap();
+    let summary = simulation.summary();
+    assert_eq!((summary.arrived, summary.cut_off), (1, 1));
+    assert!(summary.to_string().starts_with("1 of 2 units in place"), "{summary}");
+}

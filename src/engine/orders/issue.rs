@@ -7,11 +7,17 @@ use super::keep::list_places;
 use super::repeat::renew;
 use super::shape::is_great_formation;
 use crate::engine::state::{
-    CommandId, Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Shaping, Task, Told, UnitId,
+    CommandId, Errand, Move, OrderId, Place, Progress, QueuedOrder, Rework, Shaping, Task, Told, UnitId, UnitView,
 };
 
 /// A unit told to stop picks its place this many seconds of travel ahead, so that it need not turn back.
 const BRAKING_SECONDS: f32 = 0.2;
+
+/// Whether a unit that has been told to stop has no further to go than it takes to brake.
+pub(crate) fn is_pulling_up(unit: UnitView) -> bool {
+    let braking_metres = BRAKING_SECONDS * unit.body.velocity.length().max(unit.settings.speed);
+    unit.body.position.distance(unit.assignment.place.spot) <= braking_metres + unit.settings.radius
+}
 
 /// The units are sorted, and all are in the game.
 pub(crate) fn issue(stage: &mut OrdersStage, mut new: QueuedOrder, queue: bool) {
@@ -29,7 +35,7 @@ pub(crate) fn issue(stage: &mut OrdersStage, mut new: QueuedOrder, queue: bool) 
     }
 }
 
-pub(super) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, command: Option<CommandId>) {
+pub(crate) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, command: Option<CommandId>) {
     if units.is_empty() {
         return;
     }

@@ -18,7 +18,8 @@ mod upkeep;
 mod wander;
 
 pub(super) use approach::face;
-pub(super) use issue::{issue, join};
+pub(crate) use issue::is_pulling_up;
+pub(super) use issue::{begin, issue, join};
 pub(super) use stage::OrdersStage;
 
 use super::state::Task;

@@ -30,6 +30,15 @@ pub struct EntityKey(pub(crate) u64);
 impl Target {
     /// What stands for a target that was gone before it was named.
     pub(crate) const GONE: Self = Self::Obstacle(ObstacleId(u32::MAX));
+
+    /// The same target with no cell that is off a map, as a file can name it.
+    pub(crate) fn on_map(self, bounds: CellRect) -> Self {
+        match self {
+            Self::Rect(rect) if rect.overlaps(bounds) => Self::Rect(rect.intersection(bounds)),
+            Self::Rect(rect) => Self::Point(rect.min.as_vec2()),
+            _ => self,
+        }
+    }
 }
 
 macro_rules! conversions {

@@ -54,10 +54,6 @@ impl Place {
         matches!(self.access, Access::Anywhere | Access::GivenUp)
     }
 
-    pub fn is_given_up(&self) -> bool {
-        self.access == Access::GivenUp
-    }
-
     /// Whether standing on it counts as having arrived.
     pub fn is_fulfilling(&self) -> bool {
         matches!(self.access, Access::Open | Access::Anywhere)
@@ -65,7 +61,7 @@ impl Place {
 }
 
 /// The last thing that the game was told of a unit, together with its mates, under its present order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Told {
     Nothing,
     Unreachable,

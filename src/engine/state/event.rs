@@ -1,9 +1,9 @@
-//! What the engine has to tell a game. Events are not part of the state.
+//! What the engine has to tell a game. Events are not part of the state, but a save keeps those that are on their way.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::UnitId;
+use super::{Runs, UnitId};
 use crate::map::CellRect;
 
 /// Tells the messages that one command leads to from those of others.
@@ -11,7 +11,7 @@ use crate::map::CellRect;
 pub struct CommandId(pub(crate) u64);
 
 /// What can happen to one unit under an order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum News {
     Arrived,
     InRange,
@@ -20,7 +20,7 @@ pub(crate) enum News {
     CutOff,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Event {
     Arrived(Vec<UnitId>),
     Unreachable(Vec<UnitId>),
@@ -30,4 +30,7 @@ pub(crate) enum Event {
     TerrainChanged(CellRect),
     /// These units were put or sent to points off the map, of which this is the first.
     OffMap(Vec<UnitId>, Vec2),
+    Spawned(CommandId, Runs),
+    /// Why a command changed nothing.
+    Refused(String),
 }

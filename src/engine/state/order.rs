@@ -58,8 +58,6 @@ pub(crate) struct Order {
     /// The members in lots that each find their own way. It is empty if they all take one.
     pub parts: Vec<Vec<UnitId>>,
     pub rework: Rework,
-    /// It is written in the [`Appendix`](super::Appendix).
-    #[serde(skip)]
     pub shaping: Shaping,
     /// Other units have taken or left ground that matters to it, so its spots are due another look.
     pub is_stale: bool,

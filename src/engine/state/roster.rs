@@ -1,15 +1,18 @@
 //! Which unit is in which row of the columns.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A unit's number, given in the order in which units appear and never used again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct UnitId(pub u32);
 
+/// No unit of a game has this number or a higher one. Tables that go by number could otherwise fill the memory.
+pub(crate) const MAX_NUMBERS: u32 = 100_000_000;
+
 const NO_ROW: u32 = u32::MAX;
 
 /// Rows are reordered between ticks, so anything that lasts longer than a stage refers to units by number.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Roster {
     /// By row.
     ids: Vec<UnitId>,
@@ -53,8 +56,13 @@ impl Roster {
         (0..self.rows.len() as u32).map(UnitId).filter(|&id| self.row(id).is_some())
     }
 
+    /// Counts all the numbers under one as given out.
+    pub fn use_up_to(&mut self, next: UnitId) {
+        self.rows.resize(self.rows.len().max(next.0 as usize), NO_ROW);
+    }
+
     pub(super) fn push(&mut self, id: UnitId) {
-        self.rows.resize(self.rows.len().max(id.0 as usize + 1), NO_ROW);
+        self.use_up_to(UnitId(id.0 + 1));
         self.rows[id.0 as usize] = self.ids.len() as u32;
         self.ids.push(id);
     }
@@ -72,5 +80,22 @@ impl Roster {
         for (row, id) in (0..).zip(&self.ids) {
             self.rows[id.0 as usize] = row;
         }
+    }
+}
+
+/// The table by number is not written, since it grows with all the units that have come and gone.
+impl Serialize for Roster {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.ids, self.next_id()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Roster {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (ids, next) = <(Vec<UnitId>, UnitId)>::deserialize(deserializer)?;
+        let mut roster = Self::default();
+        roster.use_up_to(next);
+        ids.into_iter().for_each(|id| roster.push(id));
+        Ok(roster)
     }
 }

@@ -64,13 +64,23 @@ impl Task {
     }
 
     /// Its list of one point for each unit, if it has one.
-    pub(crate) fn points_of_units(&mut self) -> Option<&mut Vec<Vec2>> {
+    fn points_of_units(&mut self) -> Option<&mut Vec<Vec2>> {
         match self {
             Self::Targets(points) => Some(points),
             _ => match &mut self.plan_mut()?.formation {
                 Formation::Places(points) => Some(points),
                 _ => None,
             },
+        }
+    }
+
+    /// How many points it lists for single units, if it lists any.
+    pub(crate) fn point_count(&self) -> Option<usize> {
+        match (self, self.plan()) {
+            (Self::Targets(points), _) | (_, Some(Move { formation: Formation::Places(points), .. })) => {
+                Some(points.len())
+            }
+            _ => None,
         }
     }
 

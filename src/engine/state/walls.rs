@@ -56,6 +56,24 @@ impl Walls {
         self.ends_at_tick.get(cell) > 0
     }
 
+    /// The cells that are walls until a tick, by that tick.
+    pub fn temporary(&self) -> impl Iterator<Item = (u32, CellRect)> {
+        self.expiries.iter().flat_map(move |(&tick, rects)| {
+            let standing =
+                rects.iter().flat_map(move |rect| rect.rects_where(|cell| self.ends_at_tick.get(cell) == tick));
+            standing.map(move |rect| (tick, rect))
+        })
+    }
+
+    /// The walls that are there for good, without the obstacles.
+    pub fn lasting(&self) -> Arc<Grid> {
+        let mut grid = self.grid.clone();
+        for &rect in self.expiries.values().chain(self.obstacles.values()).flatten() {
+            Arc::make_mut(&mut grid).paint(rect, |cell| self.is_wall(cell) && !self.is_temporary(cell));
+        }
+        grid
+    }
+
     pub fn set_solid(&mut self, rect: CellRect, solid: bool) {
         if !self.expiries.is_empty() {
             rect.cells().for_each(|cell| self.ends_at_tick.set(cell, 0));

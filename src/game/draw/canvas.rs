@@ -163,6 +163,11 @@ impl Canvas {
         }
     }
 
+    #[cfg(test)]
+    pub fn land_shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.land.iter().map(|batch| &*batch.shape)
+    }
+
     /// Draws a piece of the ground, in place of the endless meadow.
     pub fn draw_land(&mut self, shape: &Arc<Shape>) {
         let first = self.instances.len() as u32;

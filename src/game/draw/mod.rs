@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use canvas::{Canvas, Dot, HAZE, Instance, Mark};
 pub(crate) use palette::is_bridge;
-pub(crate) use relief::{CurrentRelief, Relief};
+pub(crate) use relief::{CurrentRelief, Relief, ReliefChanged};
 pub(crate) use shape::{Shape, Vertex};
 pub(crate) use texture::Texture;
 
@@ -35,7 +35,8 @@ impl Plugin for DrawPlugin {
             .init_resource::<Interface>()
             .add_systems(First, |mut canvas: ResMut<Canvas>| canvas.clear())
             .init_resource::<CurrentRelief>()
-            .add_systems(Update, relief::keep_relief.before(GameSystems::Draw))
+            .add_message::<ReliefChanged>()
+            .add_systems(Update, relief::keep_relief.after(GameSystems::Respond).before(GameSystems::Draw))
             .add_systems(Last, finish_canvas);
     }
 
@@ -56,7 +57,7 @@ fn finish_canvas(
     canvas.relief.clone_from(&relief.0);
     canvas.world_from_map = battlefield.frame().world_from_map().into();
     canvas.height_in_view = sight.view().map_or(0.0, |view| view.lift(view.ground(view.viewport.center())).y);
-    if battlefield.terrain().heights().is_some() {
+    if !battlefield.terrain().is_level() {
         canvas.marks = canvas.marks.iter().flat_map(Mark::in_pieces).collect();
     }
 }

@@ -28,7 +28,7 @@ const PATCHES: [f32; 2] = [7.0, 31.0];
 
 /// Whether a cell is a road over water.
 pub(crate) fn is_bridge(terrain: &Terrain, cell: IVec2) -> bool {
-    terrain.painted_kind(cell) == Some("road") && depth_at(terrain, cell.as_vec2() + 0.5) > 0.0
+    terrain.is_kind(cell, "road") && depth_at(terrain, cell.as_vec2() + 0.5) > 0.0
 }
 
 /// Negative on land.
@@ -54,7 +54,8 @@ pub(super) fn color_of(terrain: &Terrain, cell: IVec2) -> Vec4 {
     let depth = depth_at(terrain, middle);
     let dryness = PATCHES.map(|metres| noise(middle / metres) / 2.0).iter().sum::<f32>();
     let water = |depth: f32| FOAM.lerp(SHALLOWS.lerp(DEEPS, ramp(depth, SURF, DEEP)), ramp(depth, -SURF, SURF));
-    let (color, slabs) = match terrain.painted_kind(cell) {
+    let kind = terrain.painted_kind(cell).map(|kind| kind.trim().to_lowercase());
+    let (color, slabs) = match kind.as_deref() {
         None if depth > 0.0 => (water(depth), 0.0),
         None | Some("grass") => {
             let meadow = LUSH.lerp(DRY, dryness).lerp(SAND, ramp(depth, -BEACH, -0.4 * BEACH));

@@ -61,6 +61,10 @@ impl Relief {
     }
 }
 
+/// The relief has taken in a change to these cells. What is made from it must wait for this, and not for the change.
+#[derive(Message)]
+pub(crate) struct ReliefChanged(pub CellRect);
+
 /// `None` while the map is all level grass.
 #[derive(Resource, Default)]
 pub(crate) struct CurrentRelief(pub Option<Arc<Relief>>);
@@ -69,9 +73,12 @@ pub(super) fn keep_relief(
     mut changes: MessageReader<TerrainChanged>,
     battlefield: Res<Battlefield>,
     mut current: ResMut<CurrentRelief>,
+    mut taken_in: MessageWriter<ReliefChanged>,
 ) {
     let terrain = battlefield.terrain();
-    let changed = changes.read().map(|change| change.rect).reduce(CellRect::union);
+    let rects: Vec<CellRect> = changes.read().map(|change| change.rect).collect();
+    taken_in.write_batch(rects.iter().copied().map(ReliefChanged));
+    let changed = rects.into_iter().reduce(CellRect::union);
     let is_new_map = changed.is_some_and(|rect| rect.intersection(terrain.bounds()) == terrain.bounds());
     match (&current.0, changed) {
         _ if terrain.is_plain() => current.0 = None,

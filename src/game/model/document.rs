@@ -57,17 +57,12 @@ pub(super) fn valid<T>(checked: Checked<T>) -> Result<T> {
 
 impl<'a> Document<'a> {
     pub fn parse(bytes: &[u8], folder: &'a Path) -> Result<Self> {
-        let chunk = |at: usize| {
-            let length = u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize;
-            bytes.get(at + 8..at + 8 + length)
-        };
-        let json =
-            if bytes.starts_with(b"glTF") { chunk(12).ok_or(Error::new("the file is cut short"))? } else { bytes };
+        let (json, binary) = split(bytes)?;
         let root = super::schema::parse(json)?;
         let mut document = Self { root, buffers: Vec::new(), folder };
         let load = |buffer: &gltf::json::Buffer| match &buffer.uri {
-            Some(uri) => document.fetch(uri),
-            None => chunk(20 + json.len()).map(<[u8]>::to_vec).ok_or(Error::new("the file is cut short")),
+            Some(uri) => fetch(uri, folder),
+            None => binary.map(<[u8]>::to_vec).ok_or(Error::new("the file is cut short")),
         };
         document.buffers = document.root.buffers.iter().map(load).collect::<Result<_>>()?;
         Ok(document)
@@ -125,7 +120,7 @@ impl<'a> Document<'a> {
     pub fn picture(&self, index: Index<Image>) -> Result<image::RgbaImage> {
         let image = self.get(index)?;
         let bytes = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) => self.fetch(uri)?,
+            (Some(uri), _) => fetch(uri, self.folder)?,
             (None, view) => self.view(view.ok_or(Error::new("a texture has no picture"))?)?.to_vec(),
         };
         let picture = image::DynamicImage::from(decode_picture(&bytes, |_, _| Ok(())).within("a texture")?);
@@ -143,15 +138,25 @@ impl<'a> Document<'a> {
             .and_then(|bytes| bytes.get(..view.byte_length.0 as usize))
             .ok_or(Error::new("a buffer view runs past its data"))
     }
+}
 
-    /// Embedded data, or a neighbouring file.
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
-        match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-            Some((_, data)) => BASE64_STANDARD.decode(data).within("embedded data"),
-            None => read_bytes(
-                &self.folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")),
-                1024,
-            ),
-        }
+/// A file's JSON, and its binary chunk if it has one.
+pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let chunk = |at: usize| {
+        let length = u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize;
+        bytes.get(at + 8..at + 8 + length)
+    };
+    let json = if bytes.starts_with(b"glTF") { chunk(12).ok_or(Error::new("the file is cut short"))? } else { bytes };
+    Ok((json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json), chunk(20 + json.len())))
+}
+
+/// Embedded data, or a neighbouring file.
+pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+    match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+        Some((_, data)) => BASE64_STANDARD.decode(data).within("embedded data"),
+        None => read_bytes(
+            &folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")),
+            1024,
+        ),
     }
 }

@@ -17,7 +17,6 @@ const HARMLESS: [&str; 7] = [
 ];
 
 pub(super) fn parse(json: &[u8]) -> Result<Root> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut root: Value = serde_json::from_slice(json).within("not a glTF 2.0 model")?;
     let version = root["asset"]["version"].as_str().unwrap_or_default();
     ensure!(version.starts_with("2."), "not a glTF 2.0 model");
@@ -25,6 +24,7 @@ pub(super) fn parse(json: &[u8]) -> Result<Root> {
     if let Some(name) = required.into_iter().find(|name| !HARMLESS.iter().any(|start| name.starts_with(start))) {
         return Err(Error::new(format!("it needs the extension {name}; export it without compression or extensions")));
     }
+    make_integers(&mut root);
     root["extensions"] = Value::Null;
     root["cameras"] = json!([]);
     each(&mut root, "nodes").for_each(|node| node["extensions"] = Value::Null);
@@ -38,6 +38,19 @@ pub(super) fn parse(json: &[u8]) -> Result<Root> {
     let channels = each(&mut root, "animations").filter_map(|animation| animation["channels"].as_array_mut());
     channels.for_each(|channels| channels.retain(|channel| !channel["target"]["node"].is_null()));
     serde_json::from_value(root).within("not a glTF 2.0 model")
+}
+
+/// The format lets an integer be written as `64.0` or `6.4e1`. A field for a fraction takes an integer as well.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| number == number as i64 as f64) {
+                *value = (whole as i64).into();
+            }
+        }
+    }
 }
 
 fn each<'a>(root: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {

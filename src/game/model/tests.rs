@@ -233,3 +233,24 @@ fn clips_are_found_by_whole_words_and_a_lone_walk_stands_still() {
     assert_eq!(moves("Walking"), [0, 1, 1, 0, 0]);
     assert_eq!(moves("Take 001"), [0, 1, 1, 0, 0]);
 }
+
+#[test]
+fn an_integer_may_be_written_as_a_fraction_or_with_an_exponent() {
+    let plain = File::new();
+    let text = plain.0.to_string().replace("5126", "5.126e3").replace(":36", ":36.0").replace(":0", ":0.0");
+    let written = File(serde_json::from_str(&text).unwrap());
+    assert!(written.0["buffers"][0]["byteLength"].is_f64() && written.0["nodes"][0]["mesh"].is_f64());
+    assert_eq!(written.triangles(0.0), plain.triangles(0.0));
+}
+
+#[test]
+fn a_model_in_several_files_is_carried_as_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let corners: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    std::fs::write(folder.path().join("my mesh.bin"), bytemuck::cast_slice(&corners)).unwrap();
+    let file = File::new().with("buffers/0/uri", json!("my%20mesh.bin"));
+    std::fs::write(folder.path().join("model.gltf"), file.0.to_string()).unwrap();
+    let (carried, model) = super::ModelFile::load(&folder.path().join("model.gltf")).unwrap();
+    drop(folder);
+    assert_eq!(carried.bake().unwrap().levels[0][0].frames, model.levels[0][0].frames);
+}

@@ -6,13 +6,13 @@ use image::RgbImage;
 
 use super::style::card;
 use crate::game::camera::Rig;
-use crate::game::draw::CurrentRelief;
+use crate::game::draw::{CurrentRelief, ReliefChanged};
 use crate::game::input::{Action, InputState};
 use crate::game::orders::OrderAt;
 use crate::game::selected::Selection;
 use crate::game::view::Sight;
 use crate::game::{MapUnits, chart};
-use crate::sim::{TerrainChanged, WallsChanged};
+use crate::sim::WallsChanged;
 
 const SIDE: f32 = 150.0;
 const REDRAW_SECONDS: f64 = 0.33;
@@ -37,7 +37,7 @@ pub(super) fn show(
     (sight, input, relief): (Sight, Res<InputState>, Option<Res<CurrentRelief>>),
     (selection, units): (Res<Selection>, MapUnits),
     mut rig: Option<ResMut<Rig>>,
-    (mut walls, mut ground): (MessageReader<WallsChanged>, MessageReader<TerrainChanged>),
+    (mut walls, mut ground): (MessageReader<WallsChanged>, MessageReader<ReliefChanged>),
     mut drawn: Local<Drawn>,
     mut commands: Commands,
 ) -> Option<egui::Rect> {

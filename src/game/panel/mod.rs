@@ -17,6 +17,7 @@ mod looks;
 mod minimap;
 mod offer;
 mod opening;
+mod recovered;
 mod show_editor;
 mod side;
 mod style;
@@ -51,7 +52,7 @@ impl Plugin for PanelPlugin {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
         egui_setup::build(app);
-        app.init_resource::<Interface>().init_resource::<Dialog>();
+        app.init_resource::<Interface>().init_resource::<Dialog>().add_message::<super::draw::ReliefChanged>();
         app.init_resource::<formations::Shown>().init_resource::<opening::WordFont>();
         app.add_observer(dialog::toggle).add_observer(use_keys).add_observer(opening::open_file);
         app.add_systems(Update, (opening::take_dropped_files, formations::find_shown).in_set(GameSystems::Respond));
@@ -130,6 +131,7 @@ fn show_cards(world: &mut World, context: &egui::Context) -> Vec<Option<egui::Re
         world.run_system_cached_with(bar::show, context),
         world.run_system_cached_with(minimap::show, context),
         world.run_system_cached_with(offer::show, context),
+        world.run_system_cached_with(recovered::show, context),
         world.run_system_cached_with(velocity_space::show, context),
     ];
     cards.into_iter().map(|card| card.ok().flatten()).collect()

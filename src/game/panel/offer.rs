@@ -1,4 +1,4 @@
-//! Asks what a picture that looks like heights is for.
+//! Asks what a picture that could be heights is for.
 
 use std::path::PathBuf;
 
@@ -12,6 +12,9 @@ use crate::game::reform::Reform;
 use crate::game::session::Request;
 use crate::scenario::Reading;
 
+/// A question stands this many points up, clear of the regiments' cards.
+pub(super) const ABOVE_THE_BAR: f32 = 110.0;
+
 /// The picture that is on offer, and how it is open already, if it is.
 #[derive(Resource)]
 pub(crate) struct Offer(pub PathBuf, pub Option<Reading>);
@@ -23,8 +26,8 @@ pub(super) fn show(
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let Offer(path, open_as) = &*offer?;
-    Some(card_at(context, "offer", egui::Align2::CENTER_BOTTOM, egui::vec2(0.0, -110.0), |ui| {
-        ui.label(format!("{} looks like a map of heights.", path.file_name().unwrap_or_default().display()));
+    Some(card_at(context, "offer", egui::Align2::CENTER_BOTTOM, egui::vec2(0.0, -ABOVE_THE_BAR), |ui| {
+        ui.label(format!("{} could be a map of heights, or of walls.", path.file_name().unwrap_or_default().display()));
         ui.horizontal(|ui| {
             let mut is_answered = false;
             for (reading, label) in [(Reading::Landscape, "Play it as a landscape"), (Reading::Walls, "As walls")] {

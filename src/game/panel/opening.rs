@@ -52,13 +52,14 @@ pub(super) fn open_file(
         [(FONTS, FileKind::Font), (GAMES, FileKind::Game)].into_iter().find(|(known, _)| has_extension(&path, known));
     match file.1.or(by_name.map(|(_, kind)| kind)) {
         Some(FileKind::Font) => font.0 = Some(path),
+        Some(FileKind::Game) if Reading::guess(&path).is_doubtful => commands.insert_resource(Offer(path, None)),
         Some(FileKind::Game) => commands.trigger(Request::Open(path)),
         None if has_extension(&path, MODELS) => commands.queue(move |world: &mut World| {
             if let Err(error) = give_model_to_selection(world, &path) {
                 world.resource_mut::<Notices>().post(error);
             }
         }),
-        None if Reading::suiting(&path) == Reading::Landscape => commands.insert_resource(Offer(path, None)),
+        None if Reading::guess(&path).reading == Reading::Landscape => commands.insert_resource(Offer(path, None)),
         _ => match Entry::from_file(&path) {
             Ok(entry) => commands.queue(Reform::Pick(formations.add(entry))),
             Err(error) => notices.post(error),

@@ -8,7 +8,7 @@ use super::formations::Shown;
 use crate::game::formations::{Entry, Formations};
 use crate::game::session::{Request, Subject};
 use crate::game::show::{self, MAX_HOLD_SECONDS, Show, Step};
-use crate::game::undo::History;
+use crate::game::undo::{History, WindowChanged};
 use crate::scenario::Script;
 
 const USUAL_HOLD_SECONDS: f32 = 3.0;
@@ -63,7 +63,10 @@ impl Section<'_, '_> {
                 }
             });
         });
-        self.history.has_unsaved_work |= *show != before;
+        if *show != before {
+            self.history.has_unsaved_work = true;
+            self.commands.trigger(WindowChanged);
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::frames::{FrameMillis, Frames};
 use crate::files::{Context, Error, Result};
-use crate::game::session::{Film, Quitting, Request, Session, take_screenshot};
+use crate::game::session::{Autosave, Film, Quitting, Request, Session, take_screenshot};
+use crate::game::undo::History;
 use crate::scenario::Summary;
 use crate::sim::Clock;
 
@@ -106,6 +107,10 @@ fn end(world: &mut World) {
 fn report(world: &mut World, screenshot: Result<()>) {
     let filmed = world.remove_resource().map_or(Ok(()), |Quitting(outcome)| outcome);
     let written = Session::conclude(world).and(screenshot).and(filmed);
+    // A run that was given its length has ended as the player asked.
+    if !INTERRUPTED.load(Ordering::Relaxed) && !world.resource::<History>().has_unsaved_work {
+        world.resource_mut::<Autosave>().discard();
+    }
     let frames = world.resource::<Frames>();
     let ending = world.resource::<Ending>();
     let summary = Summary::of(world);

@@ -27,6 +27,8 @@ use ending::Report;
 #[derive(Default)]
 pub(crate) struct Options {
     pub model: Option<UnitModel>,
+    /// What the player has said that a picture stands for.
+    pub reading: Option<Reading>,
     pub record: Option<PathBuf>,
     pub screenshot: Option<PathBuf>,
     pub film: Option<PathBuf>,
@@ -49,8 +51,9 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     settings::install(&mut app, Folders::usual(), options.quality);
     app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
     session::install(&mut app, scenario, options.record.as_deref()).in_file(source)?;
-    if Reading::suiting(source) == Reading::Landscape {
-        app.insert_resource(Offer(source.into(), Some(Reading::Landscape)));
+    let guess = Reading::guess(source);
+    if guess.is_doubtful && options.reading.is_none() {
+        app.insert_resource(Offer(source.into(), Some(guess.reading)));
     }
 
     if let Some(path) = options.film {

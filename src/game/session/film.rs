@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
-use super::game::Session;
+use super::game::{Quitting, Session};
 use super::gif_writer::{FRAME_CENTISECONDS, GifWriter};
 use super::replay::Replay;
-use super::requests::Quitting;
 use crate::files::Result;
 use crate::game::camera::{Rig, army_bounds};
 use crate::game::command_camera::Cameras;

@@ -23,6 +23,10 @@ pub(crate) struct Session {
     record_path: Option<PathBuf>,
 }
 
+/// The program is to end, well or with an error.
+#[derive(Resource)]
+pub(crate) struct Quitting(pub Result<()>);
+
 impl Session {
     /// Begins the history of a world that is at a scenario's start. If the recording fails, the game has still begun.
     ///
@@ -41,7 +45,7 @@ impl Session {
         let is_waiting = scenario.waits;
         if is_waiting {
             let opening = scenario.events.partition_point(|&(tick, _)| tick == 0);
-            world.insert_resource(Script::new(&scenario.events[..opening], 0, scenario.first_tick()));
+            world.insert_resource(Script::new(scenario.events[..opening].to_vec(), 0, scenario.first_tick()));
         }
         let record_path = earlier.or(record.map(Into::into));
         world.insert_resource(Self {
@@ -60,8 +64,7 @@ impl Session {
         let now = world.resource::<Clock>().tick();
         let mut session = world.resource_mut::<Self>();
         if std::mem::take(&mut session.is_waiting) {
-            let Scenario { events, ticks, loops, .. } = &session.scenario;
-            let mut script = Script::new(events, *ticks, now).looping(*loops);
+            let mut script = session.scenario.script_from(now);
             script.released = std::mem::take(&mut world.resource_mut::<Script>().released);
             world.insert_resource(script);
             world.resource_mut::<Notices>().hint = None;

@@ -1,9 +1,11 @@
-//! The stand-alone game's session: starting scenarios, recording, saving, replays, screenshots and films.
+//! The stand-alone game's session: starting scenarios, recording, saves and autosaves, replays, screenshots and films.
 
+mod autosave;
 mod film;
 mod game;
 mod gif_frames;
 mod gif_writer;
+mod keeper;
 mod replay;
 mod requests;
 mod saved_window;
@@ -14,10 +16,11 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
+pub(crate) use autosave::{Autosave, Recovered};
 pub(crate) use film::{Film, Subject};
-pub(crate) use game::Session;
+pub(crate) use game::{Quitting, Session};
 pub(crate) use replay::Replay;
-pub(crate) use requests::{Leaving, Quitting, Request};
+pub(crate) use requests::{Leaving, Request};
 pub(crate) use saves::{SavedGame, saved_games};
 pub(crate) use screenshot::take_screenshot;
 
@@ -32,7 +35,7 @@ use crate::sim::{CommandRefused, Journal, Unreachable};
 /// Starts the first scenario in an app that has the game's plugins.
 pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
     app.init_resource::<Journal>().init_resource::<Show>();
-    app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin));
+    app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin, autosave::plugin));
     // The panel may start a film between the two, and that puts the journal aside.
     app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(resource_exists::<Journal>));
     app.add_observer(|_: On<Ordered>, mut notices: ResMut<Notices>| notices.hint = None);

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
-use super::game::Session;
+use super::autosave::Autosave;
+use super::game::{Quitting, Session};
 use super::replay::Replay;
 use super::saved_window::SavedWindow;
 use crate::files::{Context, Result, ensure};
@@ -14,9 +15,10 @@ use crate::game::input::{Action, Press, Tool};
 use crate::game::selectable::PlayerTeam;
 use crate::game::undo::History;
 use crate::game::{Notices, show};
+use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
-use crate::sim::{Body, Clock, Core};
+use crate::sim::{Battlefield, Body, Clock, Core};
 
 #[derive(Event, Clone)]
 pub(crate) enum Request {
@@ -39,10 +41,6 @@ pub(crate) enum Request {
 #[derive(Resource)]
 pub(crate) struct Leaving(pub Request);
 
-/// The program is to end, well or with an error.
-#[derive(Resource)]
-pub(crate) struct Quitting(pub Result<()>);
-
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|request: On<Request>, mut commands: Commands| {
         let request = request.clone();
@@ -61,6 +59,8 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
     let clock = world.resource::<Clock>();
     let ticks_left = clock.limit().map(|limit| limit.saturating_sub(clock.tick()));
+    // The last game may have been another program's save, which put the map elsewhere.
+    world.insert_resource(Battlefield::new(Grid::new(1, 1)?));
     scenario.start(world)?;
     world.flush();
     let mut clock = world.resource_mut::<Clock>();
@@ -115,9 +115,10 @@ fn leave(world: &mut World, request: Request) -> Result<()> {
     let scenario = match request {
         Request::Restart => world.resource::<Session>().scenario.clone(),
         Request::Demo(demo) => demo.load(None)?,
-        Request::Open(path) => tried(Scenario::open_any(&path, None)?).in_file(&path)?,
+        Request::Open(path) => tried(Scenario::open_any(&path, None, None)?).in_file(&path)?,
         Request::OpenPicture(path, reading) => tried(Scenario::on_picture(&path, reading, None)?).in_file(&path)?,
         _ => {
+            world.resource_mut::<Autosave>().discard();
             world.insert_resource(Quitting(Ok(())));
             return Ok(());
         }
@@ -134,22 +135,22 @@ fn tried(scenario: Scenario) -> Result<Scenario> {
 
 fn save_game(world: &mut World, name: &str) -> Result<()> {
     let path = path_for(world, name, "");
-    let exact = Scenario::exact_save(world, "");
-    let window = SavedWindow::of(world);
-    // The exact state of a great army may be over the limit on files where its snapshot is not.
-    if let Err(error) = save(world, exact, window.clone(), &path) {
-        save(world, Scenario::snapshot(world, ""), window.without_units(), &path)?;
-        world.resource_mut::<Notices>().warn(format!("{error}; a snapshot was saved instead"));
-    }
-    world.resource_mut::<History>().has_unsaved_work = false;
+    let game = Scenario::exact_save(world, "");
+    save(world, game, SavedWindow::of(world), &path)?;
+    note_saved(world);
     Ok(())
+}
+
+fn note_saved(world: &mut World) {
+    world.resource_mut::<History>().has_unsaved_work = false;
+    world.resource_mut::<Autosave>().discard();
 }
 
 fn save_replay(world: &mut World, name: &str) -> Result<()> {
     Session::conclude(world)?;
     let session = world.resource::<Session>();
     let replay = if world.contains_resource::<Replay>() { session.scenario.clone() } else { session.replay() };
-    save(world, replay, SavedWindow::of(world).picture_only(), &path_for(world, name, " replay"))
+    save(world, replay, SavedWindow::of(world).looks_only(), &path_for(world, name, " replay"))
 }
 
 /// Begins the show, so that the file does too.
@@ -157,9 +158,9 @@ fn save_show(world: &mut World, name: &str) -> Result<()> {
     ensure!(show::play(world), "A show needs a formation, and units to make it.");
     let mut scenario = Scenario::snapshot(world, "");
     scenario.ticks = world.resource::<Script>().last_tick - world.resource::<Clock>().tick();
-    let window = SavedWindow { paused: false, ..SavedWindow::of(world).without_units() };
+    let window = SavedWindow { paused: false, ..SavedWindow::of(world) };
     save(world, scenario, window, &path_for(world, name, " show"))?;
-    world.resource_mut::<History>().has_unsaved_work = false;
+    note_saved(world);
     Ok(())
 }
 
@@ -170,9 +171,17 @@ fn path_for(world: &World, name: &str, suffix: &str) -> PathBuf {
 
 fn save(world: &mut World, mut scenario: Scenario, window: SavedWindow, path: &Path) -> Result<()> {
     scenario.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    let left_out = window.models.iter().filter(|(file, _)| file.data.is_none());
+    let mut notes: Vec<String> = left_out
+        .map(|(file, _)| format!("{} is too large to go into the save, so keep it where it is.", file.path))
+        .collect();
     scenario.window = toml::Table::try_from(window).in_file(path)?;
     path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
-    scenario.save(path)?;
-    world.resource_mut::<Notices>().post(format!("Saved as {}", path.display()));
+    if !scenario.save_and_tell_if_exact(path)? {
+        notes.push(format!("{}: {}", scenario.name, Scenario::TOO_LARGE_TO_BE_EXACT));
+    }
+    let mut notices = world.resource_mut::<Notices>();
+    notices.post(format!("Saved as {}", path.display()));
+    notes.into_iter().for_each(|note| notices.warn(note));
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::game::draw::{Canvas, CurrentRelief, Quality, Relief, Shape, Vertex};
+use crate::game::draw::{Canvas, CurrentRelief, Quality, Relief, ReliefChanged, Shape, Vertex};
 use crate::game::view::{Sight, View, level};
 use crate::map::{CellRect, Terrain};
-use crate::sim::{Battlefield, TerrainChanged};
+use crate::sim::Battlefield;
 
 /// The quads along each side of a chunk.
 const QUADS: i32 = 16;
@@ -83,15 +83,15 @@ fn mesh(relief: &Relief, terrain: &Terrain, (step, corner): Key) -> Chunk {
 pub(super) fn draw_land(
     (sight, quality, battlefield): (Sight, Res<Quality>, Res<Battlefield>),
     relief: Res<CurrentRelief>,
-    mut changes: MessageReader<TerrainChanged>,
+    mut changes: MessageReader<ReliefChanged>,
     mut canvas: ResMut<Canvas>,
     mut chunks: Local<Chunks>,
 ) {
     let map = battlefield.grid().bounds();
-    for change in changes.read() {
+    for &ReliefChanged(changed) in changes.read() {
         // Chunks off the map carry its edge on.
         let shown = |area: CellRect| CellRect { min: area.min.min(map.max - 1), max: area.max.max(IVec2::ONE) };
-        chunks.0.retain(|&key, _| !shown(area_of(key)).grown(key.0 + 2).overlaps(change.rect));
+        chunks.0.retain(|&key, _| !shown(area_of(key)).grown(key.0 + 2).overlaps(changed));
     }
     if chunks.0.len() > MAX_KEPT {
         chunks.0.clear();

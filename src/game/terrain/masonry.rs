@@ -88,7 +88,7 @@ impl Masonry {
     /// A post and a rail wherever a bridge has water beside it.
     fn railings(&mut self, terrain: &Terrain, area: CellRect) {
         for cell in area.cells().filter(|&cell| is_bridge(terrain, cell)) {
-            for side in SIDES.into_iter().filter(|&side| terrain.kind_at(cell + side) == "water") {
+            for side in SIDES.into_iter().filter(|&side| terrain.is_kind(cell + side, "water")) {
                 let edge = cell.as_vec2() + 0.5 + side.as_vec2() * 0.5;
                 let rail = side.as_vec2().perp().abs() * 0.5 + 0.07;
                 for (half, bottom, top) in [

@@ -57,7 +57,7 @@ fn hills(battlefield: &Battlefield, area: CellRect) -> Option<(Transform, Collid
     let terrain = battlefield.terrain();
     let samples = (area.size() + 1).as_usizevec2();
     let column = |x| (area.min.y..=area.max.y).map(move |y| terrain.surface_at(IVec2::new(x, y).as_vec2()));
-    let heights = terrain.heights().map(|_| (area.min.x..=area.max.x).flat_map(column).collect())?;
+    let heights = (!terrain.is_level()).then(|| (area.min.x..=area.max.x).flat_map(column).collect())?;
     let field = Collider::heightfield(heights, samples.y, samples.x, level(area.size().as_vec2()).with_y(1.0));
     Some((placed(battlefield, level((area.min + area.max).as_vec2() / 2.0)), field))
 }

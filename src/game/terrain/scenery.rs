@@ -109,7 +109,7 @@ fn draw_scenery(
     let terrain = battlefield.terrain();
     let is_meadow = |prop: &Instance| {
         let cell = cell(prop).clamp(IVec2::ZERO, map.max - 1);
-        terrain.is_plain() || terrain.kind_at(cell) == "grass" && terrain.gradient(cell.as_vec2()).length() < MAX_RISE
+        terrain.is_plain() || terrain.is_kind(cell, "grass") && terrain.gradient(cell.as_vec2()).length() < MAX_RISE
     };
     let trees = trees.filter(|(_, tree)| is_meadow(tree));
     canvas.draw(&props.tree, &props.tree, trees.map(|(_, tree)| tree));

@@ -135,5 +135,25 @@ fn a_dropped_picture_of_heights_is_offered_as_a_landscape() {
     let terrain = &desk.drop_file("assets/pictures/valley.png").click("Play it as a landscape").state().map.terrain;
     assert_eq!(terrain.size(), IVec2::new(880, 800));
     assert!(terrain.height_at(Vec2::new(440.0, 168.0)) > terrain.surface_at(Vec2::new(440.0, 600.0)) + 10.0);
-    assert!(!desk.shows("valley.png looks like"));
+    assert!(!desk.shows("valley.png could be"));
+}
+
+#[test]
+fn a_picture_with_cliffs_is_a_landscape_and_only_plain_walls_are_not_asked_about() {
+    use crate::scenario::Reading::{self, Landscape, Walls};
+    let folder = tempfile::tempdir().unwrap();
+    let guess = |tone: fn(u32, u32) -> u16| {
+        let path = folder.path().join("map.png");
+        image::ImageBuffer::from_fn(96, 96, |x, y| image::Luma([tone(x, y)])).save(&path).unwrap();
+        let guess = Reading::guess(&path);
+        (guess.reading, guess.is_doubtful)
+    };
+    assert_eq!(guess(|x, y| (x / 12 % 2 * 20_000 + 13 * y) as u16), (Landscape, true), "mesas");
+    assert_eq!(guess(|x, _| (x / 12 * 900) as u16), (Landscape, true), "low terraces");
+    assert_eq!(guess(|x, _| [0, 128, 255][x as usize / 12 % 3] * 257), (Walls, true), "a plan in three greys");
+    assert_eq!(
+        guess(|x, y| if x == y { 0x8080 } else { (x / 12 % 2) as u16 * u16::MAX }),
+        (Walls, false),
+        "soft edges"
+    );
 }

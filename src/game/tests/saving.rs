@@ -161,3 +161,82 @@ fn a_saved_window_opens_and_a_damaged_one_costs_only_itself() {
         desk_with(&Scenario::parse(&saved.replace("window.speed = 1.0", "window.speed = 'fast'"), "").unwrap());
     assert!(desk.shows("guard: its `window` was passed over") && desk.state().units.roster.len() == 16);
 }
+
+#[test]
+fn a_game_that_ends_without_asking_is_offered_at_the_next_start_but_not_while_it_runs() {
+    let (mut desk, home) = desk();
+    desk.tap(KeyCode::KeyB).drag_on_map(Left, [70.0, 56.0], [70.0, 66.0]).wait(1.0);
+    let walls = wall_cells(desk.drag_on_map(Left, [50.0, 56.0], [50.0, 66.0]).wait(1.0));
+    assert!(!Desk::new(home.path()).shows("Your last game"));
+    drop(desk);
+    let mut later = Desk::new(home.path());
+    assert_eq!(wall_cells(later.click("Go on with it")), walls);
+    drop(later);
+    assert!(!Desk::new(home.path()).shows("Your last game"), "it is offered once");
+    assert!(saved_games(&home.path().join("saves"))[0].path.ends_with("game recovered.toml"));
+}
+
+#[test]
+fn the_last_moment_is_kept_when_bevy_exits_on_an_error() {
+    let (mut desk, home) = desk();
+    desk.click("ring").wait(3.0).app.world_mut().write_message(AppExit::error());
+    let tick = desk.wait(0.1).state().tick;
+    drop(desk);
+    assert_eq!(Desk::new(home.path()).click("Go on with it").state().tick, tick);
+}
+
+#[test]
+fn a_game_that_was_saved_or_left_on_purpose_is_not_offered() {
+    let endings: [fn(&mut Desk); 2] = [
+        |desk| _ = desk.control(KeyCode::KeyS),
+        |desk| {
+            desk.app.world_mut().trigger(Request::Quit);
+            desk.wait(0.3).click("Leave without saving");
+        },
+    ];
+    for end in endings {
+        let (mut desk, home) = desk();
+        end(desk.tap(KeyCode::KeyB).drag_on_map(Left, [70.0, 56.0], [70.0, 66.0]).wait(1.0));
+        drop(desk);
+        assert!(!Desk::new(home.path()).shows("Your last game"));
+    }
+}
+
+#[test]
+fn a_dropped_model_is_in_the_save() {
+    let (mut desk, home) = desk();
+    let model = home.path().join("hawk.glb");
+    std::fs::copy("assets/models/hawk.glb", &model).unwrap();
+    desk.drop_file(&model).control(KeyCode::KeyS);
+    std::fs::remove_file(model).unwrap();
+    let (later, _home) = desk_with(&Scenario::open(home.path().join("saves/game.toml")).unwrap());
+    let worn = |desk: &Desk| {
+        let wardrobe = desk.get::<crate::game::units::Wardrobe>();
+        wardrobe.given_to(sim::UnitId(99)).map(|place| wardrobe.models[place].levels[0][0].frames.clone())
+    };
+    assert!(worn(&desk).is_some() && worn(&later) == worn(&desk));
+}
+
+#[test]
+fn every_stroke_of_paint_is_drawn() {
+    let (mut desk, _home) = desk_with(&Scenario::open("blank").unwrap());
+    desk.tap(KeyCode::KeyT);
+    for y in [70.0, 84.0, 98.0] {
+        let land = &desk.drag_on_map(Left, [60.0, y], [100.0, y]).get::<crate::game::draw::Canvas>();
+        let vertices = land.land_shapes().flat_map(|shape| &shape.vertices);
+        let off_the_stroke = |position: [f32; 3]| Vec3::from(position).xz().distance(Vec2::new(80.0, y)) as u32;
+        let [red, green, ..] = vertices.min_by_key(|vertex| off_the_stroke(vertex.position)).unwrap().color;
+        assert!(red > green, "the road at {y} is as green as grass");
+    }
+}
+
+#[test]
+fn a_battles_replay_is_fought_again_after_rewinding_to_its_start() {
+    let duel = "version = 1\nreplay = true\nseconds = 9\nmap.size = [30, 30]\ngroup = [\n\
+        { name = 'a', positions = [[15, 15]], team = 1, damage = 2, reach = 1 },\n\
+        { name = 'b', positions = [[16, 15]], team = 2, health = 9 }]";
+    let (mut desk, _home) = desk_with(&Scenario::parse(duel, "").unwrap());
+    desk.app.world_mut().resource_mut::<crate::game::session::Replay>().seek(0);
+    assert_eq!(desk.wait(0.5).state().units.roster.len(), 2);
+    assert_eq!(desk.wait(7.0).state().units.roster.len(), 1);
+}

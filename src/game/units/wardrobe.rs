@@ -5,8 +5,9 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use crate::files::{Error, Result, ensure};
-use crate::game::model::UnitModel;
+use crate::game::model::{ModelFile, UnitModel};
 use crate::game::regiments::Regiments;
+use crate::game::undo::{History, WindowChanged};
 use crate::sim::{Core, Model, UnitId};
 
 /// Each built-in model with the radius that it was made for, in the order of [`Model`].
@@ -24,6 +25,8 @@ const BUILT_IN: [(&[u8], f32); 7] = [
 pub(crate) struct Wardrobe {
     /// The built-in ones, and then the player's.
     pub models: Vec<UnitModel>,
+    /// The files of the player's.
+    files: Vec<ModelFile>,
     /// By unit number, a place in `models`.
     given: Vec<Option<u16>>,
 }
@@ -38,7 +41,7 @@ impl Wardrobe {
         if let Some(own) = own {
             models[..Model::Cart as usize].fill(own.clone());
         }
-        Self { models, given: Vec::new() }
+        Self { models, files: Vec::new(), given: Vec::new() }
     }
 
     #[inline]
@@ -48,15 +51,24 @@ impl Wardrobe {
 
     pub fn take_back(&mut self) {
         self.models.truncate(BUILT_IN.len());
+        self.files.clear();
         self.given.clear();
     }
 
-    fn give(&mut self, model: UnitModel, units: &[UnitId]) {
+    /// The files of the player's models, each with the units that have it.
+    pub fn dropped(&self) -> impl Iterator<Item = (&ModelFile, impl Iterator<Item = UnitId>)> {
+        (BUILT_IN.len()..).zip(&self.files).map(move |(place, file)| {
+            (file, (0..self.given.len() as u32).map(UnitId).filter(move |&unit| self.given_to(unit) == Some(place)))
+        })
+    }
+
+    pub fn give(&mut self, (file, model): (ModelFile, UnitModel), units: &[UnitId]) {
         for unit in units {
             self.given.resize(self.given.len().max(unit.0 as usize + 1), None);
             self.given[unit.0 as usize] = self.models.len().try_into().ok();
         }
         self.models.push(model);
+        self.files.push(file);
     }
 }
 
@@ -68,6 +80,8 @@ pub(crate) fn give_model_to_selection(world: &mut World, path: &Path) -> Result<
     let units: Vec<UnitId> = chosen.flat_map(|(id, _)| regiments.members(id, Core::state_of(world))).collect();
     ensure!(!units.is_empty(), "Select a regiment, and then drop the model again.");
     let mut wardrobe = world.get_resource_mut::<Wardrobe>().ok_or(Error::new("This game draws its own units."))?;
-    wardrobe.give(UnitModel::load(path)?, &units);
+    wardrobe.give(ModelFile::load(path)?, &units);
+    world.resource_mut::<History>().has_unsaved_work = true;
+    world.trigger(WindowChanged);
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! Writes commands as the events of a scenario.
 
-use super::{Writer, list, point, points, quoted, rect};
+use super::text::{Writer, list, point, points, quoted, rect};
 use crate::battle::ATTACK;
+use crate::crowd::MAX_AGENTS;
+use crate::engine::Runs;
 use crate::formation::Formation;
 use crate::sim::{Approach, Command, Move, Target, Task, Units, seconds_of};
 
@@ -123,19 +125,18 @@ impl Writer {
                 self.key("group", quoted(name));
                 self.key("count", count);
             }
-            Units::Ids(ids) => {
-                let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run[run.len() - 1].0));
-                self.key(
-                    "units",
-                    list(runs.map(
-                        |(first, last)| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") },
-                    )),
-                );
-            }
+            Units::Ids(ids) => self.runs(Runs::from_iter(ids.iter().copied()).as_slice()),
+            Units::Runs(runs) => self.runs(runs),
             Units::All | Units::Entities(_) => {
                 unreachable!("applying a command turns these into numbers, and no file has them")
             }
         }
+    }
+
+    fn runs(&mut self, runs: &[[u32; 2]]) {
+        let written =
+            |&[first, last]: &[u32; 2]| if first == last { first.to_string() } else { format!("\"{first}-{last}\"") };
+        self.key("units", list(runs.iter().map(written)));
     }
 
     fn task(&mut self, task: &Task) {
@@ -184,12 +185,12 @@ impl Writer {
         }
         match &plan.formation {
             Formation::Shape(shape) => self.key("formation", quoted(shape.name())),
-            Formation::Ranks(width) => self.key("width", width),
+            Formation::Ranks(width) => self.key("width", (*width).min(MAX_AGENTS as u32)),
             Formation::Curve(curve) => self.key("curve", points(curve)),
             Formation::Keep => self.key("formation", quoted("keep")),
             Formation::Places(places) => self.key("places", points(places)),
             Formation::Blocks { step, scale, .. } => {
-                self.key("step", step);
+                self.key("step", (*step).min(MAX_AGENTS as u32));
                 self.number("scale", Some(*scale));
             }
             Formation::Picture(_) => {}

@@ -1,0 +1,105 @@
+//! The text of a scenario as it grows, and the values that all its tables have.
+
+use std::fmt::Display;
+
+use bevy::prelude::*;
+
+use crate::formation::Picture;
+use crate::map::CellRect;
+use crate::scenario::Scenario;
+use crate::sim::{Group, Model, Setting, Unit};
+
+pub(super) fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<String> = items.into_iter().collect();
+    let lines: Vec<String> = items.chunks(6).map(|line| line.join(", ")).collect();
+    if lines.len() > 1 { format!("[\n  {},\n]", lines.join(",\n  ")) } else { format!("[{}]", lines.concat()) }
+}
+
+pub(super) fn point(point: &Vec2) -> String {
+    format!("[{:?}, {:?}]", point.x, point.y)
+}
+
+pub(super) fn points(points: &[Vec2]) -> String {
+    list(points.iter().map(point))
+}
+
+pub(super) fn rect(rect: &CellRect) -> String {
+    format!("[{}, {}, {}, {}]", rect.min.x, rect.min.y, rect.size().x, rect.size().y)
+}
+
+pub(in crate::scenario) struct Writer {
+    pub text: String,
+    /// Those written so far. Each is named after its place here.
+    pub(super) pictures: Vec<Picture>,
+    pub(super) bounds: CellRect,
+    class_names: Vec<String>,
+}
+
+impl Writer {
+    pub(super) fn empty(scenario: &Scenario) -> Self {
+        let class_names = scenario.terrain.classes().iter().map(|class| class.name.clone()).collect();
+        Self { text: String::new(), pictures: Vec::new(), bounds: scenario.grid.bounds(), class_names }
+    }
+
+    pub(super) fn key(&mut self, key: &str, value: impl Display) {
+        self.text += &format!("{key} = {value}\n");
+    }
+
+    /// A list with an item on each line, unless it is empty.
+    pub(super) fn lines(&mut self, key: &str, items: impl Iterator<Item = String>) {
+        let items: Vec<String> = items.collect();
+        if !items.is_empty() {
+            self.key(key, format!("[\n  {},\n]", items.join(",\n  ")));
+        }
+    }
+
+    pub(super) fn number(&mut self, key: &str, value: Option<f32>) {
+        if let Some(value) = value {
+            self.key(key, format!("{value:?}"));
+        }
+    }
+
+    pub(super) fn flag(&mut self, key: &str, set: bool) {
+        if set {
+            self.key(key, true);
+        }
+    }
+
+    pub(super) fn settings(&mut self, settings: &[(Setting, f32)]) {
+        for &(setting, value) in settings {
+            match setting {
+                Setting::Yields => self.key(setting.key(), value > 0.0),
+                Setting::Class => {
+                    self.key(setting.key(), quoted(self.class_names.get(value as usize).map_or("", |name| name)))
+                }
+                _ if setting.is_whole() => self.key(setting.key(), value),
+                _ => self.number(setting.key(), Some(value)),
+            }
+        }
+    }
+
+    pub(super) fn group(&mut self, group: &Group) {
+        self.key("name", quoted(&group.name));
+        self.settings(&group.unit.changes_from(&Unit::default()));
+        self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
+        if let Some((_, name)) = Model::ALL.iter().find(|(model, _)| Some(*model) == group.model) {
+            self.key("model", quoted(name));
+        }
+        if let Some([red, green, blue]) = group.color {
+            self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+        }
+    }
+
+    pub(super) fn embed(&mut self, picture: &Picture) {
+        if !self.pictures.contains(picture) {
+            self.text += "\n[[picture]]\n";
+            self.key("name", format!("\"picture {}\"", self.pictures.len()));
+            self.key("png", quoted(&String::from(picture.clone())));
+            self.pictures.push(picture.clone());
+        }
+    }
+}
