@@ -31,27 +31,15 @@
 //! | [`path`] | D\* Lite and jump point search | no |
 //! | [`formation`] | shapes, pictures, words and assignment | no |
 //! | [`crowd`] | ORCA and contacts | no |
+//! | [`engine`] | a whole game in plain Rust: commands in, ticks, views out, and saves | no |
 //! | [`sim`] | units as entities, commands, the stages of a tick, and checkpoints | yes |
 //! | [`battle`] | health, blows, attack-move and an opponent | yes |
 //! | [`scenario`] | scenario files and runs without a window | it brings its own |
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
 // The layers, each using only those before it.
-mod cache;
 mod files;
-mod math;
-
-pub mod map;
-
-pub mod path;
-
-pub mod formation;
-
-pub mod crowd;
-
-mod engine;
-
-pub mod sim;
+mod looks;
 
 pub mod battle;
 
@@ -63,21 +51,42 @@ pub mod game;
 #[doc(hidden)]
 pub mod cli;
 
-pub use files::Error;
+pub use tercio_core::{Error, crowd, engine, path};
+
+/// The ground: a grid of one-metre cells, and its terrain.
+pub mod map {
+    pub use tercio_core::map::*;
+
+    pub use crate::files::{GridFile, HeightsFile};
+}
+
+/// Where units stand: built-in shapes, pictures and words, and who takes which place.
+pub mod formation {
+    pub use tercio_core::formation::*;
+
+    pub use crate::files::PictureFile;
+}
+
+/// The simulation as Bevy plugins: units are entities, and every change arrives as a [`Command`](sim::Command).
+pub mod sim {
+    pub use tercio_sim::*;
+
+    pub use crate::looks::BuiltInModels;
+}
 
 /// What most games need. `Command` is here as `UnitCommand` and `Move` as `UnitMove`, because Bevy's prelude has
-/// both names too. `Move` is here as well, for games without Bevy's picking.
+/// both names too.
 pub mod prelude {
-    pub use crate::formation::{Formation, Ink, Picture, Shape};
+    pub use crate::formation::{Formation, Ink, Picture, PictureFile, Shape};
     #[cfg(feature = "game")]
     pub use crate::game::{
         CommandCamera, GamePlugins, OrdersPlugin, Selectable, Selection, SelectionChanged, SelectionPlugin,
     };
-    pub use crate::map::{CellRect, Class, Grid, Heights, Terrain};
+    pub use crate::map::{CellRect, Class, Grid, GridFile, Heights, HeightsFile, Terrain};
     pub use crate::sim::{
-        Activity, Approach, Arrived, Battlefield, Body, Command as UnitCommand, CommandQueue, CutOff, InRange, Move,
-        Move as UnitMove, Obstacle, OnGround, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins, Unit,
-        UnitArrived, UnitQuery, Units, Unreachable,
+        Activity, Approach, Arrived, Battlefield, Body, BuiltInModels, Command as UnitCommand, CommandQueue, CutOff,
+        InRange, Move as UnitMove, Obstacle, OnGround, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins,
+        Unit, UnitArrived, UnitQuery, Units, Unreachable,
     };
 }
 

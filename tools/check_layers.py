@@ -1,4 +1,4 @@
-"""Checks the crate's structure: each layer uses only those before it, and no two modules import each other.
+"""Checks what Cargo cannot see: that no two modules or folders of a crate import each other.
 
 A name that a module only re-exports counts as its defining module's. Tests and comments do not count.
 """
@@ -11,33 +11,18 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-SOURCE = Path(__file__).resolve().parent.parent / "src"
-LAYERS = [
-    "cache",
-    "files",
-    "math",
-    "map",
-    "path",
-    "formation",
-    "crowd",
-    "engine",
-    "sim",
-    "battle",
-    "scenario",
-    "game",
-    "cli",
-]
-FIRST_BEVY_LAYER = "sim"
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = [ROOT / "src", ROOT / "src/bin/tercio", *sorted(ROOT.glob("crates/*/src"))]
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 
 
-def read_modules() -> dict[Module, str]:
+def read_modules(source: Path) -> dict[Module, str]:
     modules = {}
-    for file in sorted(SOURCE.rglob("*.rs")):
-        parts = file.relative_to(SOURCE).with_suffix("").parts
-        if parts[-1] not in ("lib", "main") and "tests" not in parts:
+    for file in sorted(source.rglob("*.rs")):
+        parts = file.relative_to(source).with_suffix("").parts
+        if not {"bin", "tests"} & set(parts):
             code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
-            modules[parts[:-1] if parts[-1] == "mod" else parts] = re.sub(r"//.*", "", code)
+            modules[parts[:-1] if parts[-1] in ("lib", "main", "mod") else parts] = re.sub(r"//.*", "", code)
     return modules
 
 
@@ -52,8 +37,8 @@ def leaves(tree: str) -> Iterator[Module]:
 
 
 class Crate:
-    def __init__(self) -> None:
-        self.code = read_modules()
+    def __init__(self, source: Path) -> None:
+        self.code = read_modules(source)
         self.imports = {
             module: {path[-1]: path for _, tree in USE.findall(code) for path in leaves(tree)}
             for module, code in self.code.items()
@@ -94,14 +79,9 @@ def circle(graph: dict[Module, set[Module]]) -> str | None:
 
 
 def faults(crate: Crate) -> Iterator[str]:
-    graph = {module: crate.uses(module) for module in crate.code}
-    for module, used in graph.items():
-        name, layer = "::".join(module), LAYERS.index(module[0])
-        yield from (f"{name} uses the later layer {other[0]}" for other in used if LAYERS.index(other[0]) > layer)
-        if layer < LAYERS.index(FIRST_BEVY_LAYER) and re.search(r"\bbevy\w*::", crate.code[module]):
-            yield f"{name} uses Bevy"
+    graph = {module: crate.uses(module) for module in crate.code if module}
     # Folders must not import each other either, so the graph is also checked with each depth folded up.
-    for depth in range(1, max(map(len, graph)) + 1):
+    for depth in range(1, max(map(len, graph), default=0) + 1):
         folded: dict[Module, set[Module]] = {}
         for module, used in graph.items():
             folded.setdefault(module[:depth], set()).update({other[:depth] for other in used} - {module[:depth]})
@@ -110,4 +90,4 @@ def faults(crate: Crate) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(sorted(set(faults(Crate())))) or None)
+    sys.exit("\n".join(sorted({fault for source in SOURCES for fault in faults(Crate(source))})) or None)

@@ -1,5 +1,6 @@
 //! Sampling a picture, and assigning a square of units to it.
 
+use tercio::formation::PictureFile;
 use tercio::formation::{Formation, Ink, Picture, assign};
 
 use crate::bench::{Bench, timed};

@@ -25,7 +25,7 @@ pub struct Arms {
     pub flank: f32,
     /// How much the ground counts, from 0 to 1: its blows are harder downhill, and weaker uphill and from slow ground.
     pub footing: f32,
-    /// Its regiment runs once it has lost this share of its men. At 1 it never does.
+    /// Its regiment runs once it has lost this share of its men, or the mean of theirs. At 1 it never does.
     pub morale: f32,
 }
 

@@ -50,9 +50,11 @@ pub(super) fn enlist(
         let Some(entity) = query.entity(id).filter(|_| battle.fighter(id).is_none()) else { return false };
         // One that is disabled waits.
         let Some((unit, group)) = units.get(entity).ok().zip(query.group(entity)) else { return true };
-        if let Some(arms) = own_arms.or(battle.arms_of_group.get(group).copied()) {
+        if let Some(arms) = own_arms.or(battle.arms_of_group.get(group).copied())
+            && let Some((_, regiment)) = query.regiment(entity)
+        {
             battle.greatest_radius = battle.greatest_radius.max(unit.radius);
-            battle.enlist(id, group, unit.team, arms, clock.tick() + id.0 % SPREAD_TICKS);
+            battle.enlist(id, group, regiment, arms, clock.tick() + id.0 % SPREAD_TICKS);
         }
         false
     });

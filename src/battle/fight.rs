@@ -56,12 +56,12 @@ pub(super) fn act(
     (mut struck, mut fell): (ResMut<Outbox<Struck>>, ResMut<Outbox<Fell>>),
 ) {
     let tick = clock.tick();
-    let Battle { fighters, regiments, contacts, .. } = &mut *battle;
+    let Battle { fighters, companies, contacts, .. } = &mut *battle;
     let mut hit = Vec::new();
     for Decision { unit, steer, blow, contact, ticks_to_next_look } in decisions {
         let Some(fighter) = fighters.get_mut(unit) else { continue };
-        let regiment = &regiments[fighter.regiment as usize];
-        if regiment.ran_at_tick.is_some_and(|then| tick.saturating_sub(then) > FLIGHT_TICKS) {
+        let company = &companies[fighter.company as usize];
+        if company.ran_at_tick.is_some_and(|then| tick.saturating_sub(then) > FLIGHT_TICKS) {
             fighters.remove(unit);
             control.remove(unit);
             continue;
@@ -73,7 +73,7 @@ pub(super) fn act(
         }
         contacts.extend(contact.map(|(party, point)| (party, Contact { point, tick })));
         if let Some((target, damage)) = blow {
-            fighter.ready_tick = tick.saturating_add(reload_ticks(&regiment.arms));
+            fighter.ready_tick = tick.saturating_add(reload_ticks(&company.arms));
             fighters.get_mut(target).into_iter().for_each(|other| other.health -= damage);
             struck.write(Struck { unit, target });
             hit.push(target);
@@ -81,21 +81,19 @@ pub(super) fn act(
     }
     contacts.retain(|_, contact| tick.saturating_sub(contact.tick) <= CONTACT_TICKS);
     for unit in hit {
-        let Some(&fighter) = fighters.get(unit).filter(|fighter| fighter.health <= 0.0) else { continue };
-        fighters.remove(unit);
-        let regiment = &mut regiments[fighter.regiment as usize];
-        regiment.fallen += 1;
-        if regiment.fallen as f32 >= regiment.arms.morale * regiment.raised as f32 {
-            regiment.ran_at_tick.get_or_insert(tick);
+        let Some(&fighter) = battle.fighters.get(unit).filter(|fighter| fighter.health <= 0.0) else { continue };
+        battle.fighters.remove(unit);
+        if battle.count_fallen(fighter.company, tick) {
+            control.shake_off_pursuers(unit);
         }
         if let Some((&settings, &body)) = query.entity(unit).and_then(|entity| units.get(entity).ok()) {
-            fell.write(Fell { unit, group: regiment.group.clone(), settings, body });
+            fell.write(Fell { unit, group: battle.companies[fighter.company as usize].group.clone(), settings, body });
         }
         control.remove(unit);
     }
 }
 
-/// Forgets the fighters that the game has removed, and sees whether anyone has won.
+/// Forgets the fighters that the game has removed, follows those that are in other regiments now, and sees whether anyone has won.
 pub(super) fn judge(
     mut battle: ResMut<Battle>,
     clock: Res<Clock>,
@@ -106,6 +104,13 @@ pub(super) fn judge(
         return;
     }
     battle.fighters.retain(|id| query.entity(id).is_some());
+    let has_moved = |(id, _)| {
+        let (_, company) = battle.fighter(id).filter(|_| !battle.is_running(id))?;
+        let (_, regiment) = query.regiment(query.entity(id)?)?;
+        (company.regiment() != (&regiment.name, regiment.team)).then_some((id, regiment))
+    };
+    let moved: Vec<_> = battle.fighters.iter().filter_map(has_moved).collect();
+    moved.into_iter().for_each(|(id, regiment)| battle.transfer(id, regiment));
     let standing = units.iter().filter(|&(&id, ..)| battle.fighter(id).is_some() && !battle.is_running(id));
     let judged = || {
         battle.goal?.winner(

@@ -8,8 +8,8 @@ const PAGE_FIGHTERS: usize = 1024;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Fighter {
-    /// Its place among the battle's regiments.
-    pub regiment: u32,
+    /// Its place among the battle's companies.
+    pub company: u32,
     pub health: f32,
     /// When it can next strike.
     pub ready_tick: u32,
@@ -74,7 +74,8 @@ impl Fighters {
 #[derive(Serialize, Deserialize)]
 struct Columns {
     number: Vec<u32>,
-    regiment: Vec<u32>,
+    #[serde(alias = "regiment")]
+    company: Vec<u32>,
     health: Vec<f32>,
     ready_tick: Vec<u32>,
     look_tick: Vec<u32>,
@@ -82,23 +83,23 @@ struct Columns {
 
 impl From<Fighters> for Columns {
     fn from(fighters: Fighters) -> Self {
-        let rows = fighters.iter().map(|(id, row)| (id.0, row.regiment, row.health, row.ready_tick, row.look_tick));
-        let (number, regiment, health, ready_tick, look_tick) = rows.collect();
-        Self { number, regiment, health, ready_tick, look_tick }
+        let rows = fighters.iter().map(|(id, row)| (id.0, row.company, row.health, row.ready_tick, row.look_tick));
+        let (number, company, health, ready_tick, look_tick) = rows.collect();
+        Self { number, company, health, ready_tick, look_tick }
     }
 }
 
 impl TryFrom<Columns> for Fighters {
     type Error = &'static str;
 
-    fn try_from(Columns { number, regiment, health, ready_tick, look_tick }: Columns) -> Result<Self, Self::Error> {
-        if [regiment.len(), health.len(), ready_tick.len(), look_tick.len()] != [number.len(); 4] {
+    fn try_from(Columns { number, company, health, ready_tick, look_tick }: Columns) -> Result<Self, Self::Error> {
+        if [company.len(), health.len(), ready_tick.len(), look_tick.len()] != [number.len(); 4] {
             return Err("the columns of `fighters` differ in length");
         }
         let mut fighters = Self::default();
         for (row, number) in number.into_iter().enumerate() {
             let fighter = Fighter {
-                regiment: regiment[row],
+                company: company[row],
                 health: health[row],
                 ready_tick: ready_tick[row],
                 look_tick: look_tick[row],

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::state::Battle;
+use super::state::{Battle, Company};
 use super::tactics::ATTACK;
 use super::{Arm, Arms};
 use crate::sim::{Battlefield, Body, Clock, Command, CommandQueue, Move, TICKS_PER_SECOND, Unit, UnitId, UnitQuery};
@@ -38,7 +38,7 @@ pub struct Opponent {
     pub first_tick: u32,
 }
 
-/// A regiment that has not run, as its commander sees it.
+/// A regiment that has not run, as its commander sees it. One that has several kinds of arms is a troop for each.
 struct Troop {
     team: u8,
     arms: Arms,
@@ -99,7 +99,11 @@ pub(super) fn give_orders(
 }
 
 fn survey(battle: &Battle, query: &UnitQuery, units: &Query<(&Unit, &Body)>) -> Vec<Troop> {
-    let mut regiments = BTreeMap::<u32, Troop>::new();
+    let is_alike = |a: &Company, b: &Company| a.regiment() == b.regiment() && a.arms == b.arms;
+    let companies = &battle.companies;
+    let first_alike: Vec<_> =
+        companies.iter().map(|own| companies.iter().position(|other| is_alike(own, other))).collect();
+    let mut regiments = BTreeMap::<Option<usize>, Troop>::new();
     for (id, fighter) in battle.fighters.iter().filter(|&(id, _)| !battle.is_running(id)) {
         let Some((ensign, (unit, body))) = query.entity(id).and_then(|entity| Some((entity, units.get(entity).ok()?)))
         else {
@@ -107,7 +111,7 @@ fn survey(battle: &Battle, query: &UnitQuery, units: &Query<(&Unit, &Body)>) -> 
         };
         let Some(&arms) = battle.arms(id) else { continue };
         let new = || Troop { team: unit.team, arms, units: Vec::new(), ensign, centre: Vec2::ZERO, half_side: 0.0 };
-        let regiment = regiments.entry(fighter.regiment).or_insert_with(new);
+        let regiment = regiments.entry(first_alike[fighter.company as usize]).or_insert_with(new);
         regiment.units.push(id);
         let heads = regiment.units.len() as f32;
         regiment.centre += (body.position() - regiment.centre) / heads;

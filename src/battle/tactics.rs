@@ -87,7 +87,7 @@ impl Field<'_, '_> {
         let attacks = self.query.tag(me.entity) == Some(ATTACK) && me.arms.damage > 0.0;
         let quarry = attacks.then(|| self.quarry(&me)).flatten();
         let order = self.query.order(me.entity).filter(|_| attacks && quarry.is_none());
-        let party = order.map(|order| (order, me.arms.shoots()));
+        let party = order.and_then(|order| Some((order, self.query.order_serial(me.entity)?, me.arms.shoots())));
         let contact = party.and_then(|party| self.battle.contacts.get(&party));
         let sight = me.arms.reach + if contact.is_some() { SIGHT } else { CONTACT_DISTANCE };
         let is_at_hand = |enemy: &Seen| me.gap_to(enemy) <= me.arms.reach && self.sees(&me, enemy);

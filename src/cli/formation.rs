@@ -6,6 +6,7 @@ use glam::Vec2;
 use image::{Rgb, RgbImage};
 
 use crate::crowd::MAX_AGENTS;
+use crate::files::PictureFile;
 use crate::files::{Context, Error, Result, encode_png, ensure, load_beside, read_bytes, write_whole};
 use crate::formation::{Formation, Ink, Picture, Places, Shape};
 use crate::map::CellRect;
@@ -103,7 +104,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn preview(places: &Places, gap: f32) -> RgbImage {
-    let (min, max) = crate::math::bounds(places.points.iter().copied().chain([Vec2::ZERO]));
+    let (min, max) = tercio_core::math::bounds(places.points.iter().copied().chain([Vec2::ZERO]));
     let zoom = PREVIEW_PIXELS / (max - min + 2.0 * gap).max_element();
     let size = ((max - min + 2.0 * gap) * zoom).ceil().as_uvec2();
     let radius = (0.4 * gap * zoom).max(0.8);

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use glam::IVec2;
 
+use crate::files::GridFile;
 use crate::files::{Context, Error, Result, ensure, read_text};
 use crate::map::{CellRect, Grid};
 use crate::path::Pathfinder;

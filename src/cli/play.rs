@@ -6,7 +6,7 @@ use crate::files::{Context, Result, load_beside, read_text};
 use crate::game::program::{self, Options};
 use crate::game::{Adapter, Quality, UnitModel};
 use crate::scenario::{Reading, Scenario, demos};
-use crate::sim::ticks_in;
+use tercio_core::engine::ticks_in;
 
 const EXAMPLES: &str = "Examples:
   tercio play parade

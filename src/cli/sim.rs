@@ -7,7 +7,8 @@ use crate::crowd::SimdLevel;
 use crate::files::{Context, Result, encode_png, load_beside, write_whole};
 use crate::scenario::trace::{self, Column, Plot};
 use crate::scenario::{Scenario, Simulation, demos};
-use crate::sim::{TICKS_PER_SECOND, ticks_in};
+use crate::sim::TICKS_PER_SECOND;
+use tercio_core::engine::ticks_in;
 
 const EXAMPLES: &str = "Examples:
   tercio sim siege --plot tracks.png

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use super::write::destination;
-use super::{Context, Result, ensure};
+use tercio_core::error::{Context, Result, ensure};
 
 thread_local! {
     /// Every reader passes through here, so a file that another file names is never forgotten.

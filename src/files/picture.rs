@@ -5,7 +5,9 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Context, Error, Result, ensure, read_bytes};
+use tercio_core::error::{Context, Error, Result, ensure};
+
+use super::read_bytes;
 
 const MAX_PIXELS: u64 = 128_000_000;
 

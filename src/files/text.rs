@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::{Context, Error, Result, ensure};
+use tercio_core::error::{Context, Error, Result, ensure};
 
 /// Reads a file, refusing one that is over the limit before allocating for it.
 pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Context, Result};
+use tercio_core::error::{Context, Result};
 
 /// A longer chain of symbolic links is taken for a loop, as Linux takes it.
 const MAX_LINKS: usize = 40;

@@ -5,6 +5,7 @@ use image::{DynamicImage, Rgba, RgbaImage};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::files::PictureFile;
 use crate::files::{Context, Result, encode_png};
 use crate::formation::{Ink, Picture};
 

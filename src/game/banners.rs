@@ -5,8 +5,10 @@ use bevy::prelude::*;
 use super::MapUnits;
 use super::draw::{Canvas, Mark};
 use super::interface::Interface;
-use super::regiments::{RegimentId, Regiments};
+use super::tallies::Tallies;
 use super::view::{Sight, body_height};
+use crate::looks::livery;
+use crate::sim::RegimentId;
 
 /// In pixels, before the interface's scale.
 const CLOTH: Vec2 = Vec2::new(20.0, 24.0);
@@ -28,29 +30,29 @@ impl Banners {
 
 pub(super) fn draw_banners(
     (sight, units, interface): (Sight, MapUnits, Res<Interface>),
-    regiments: Res<Regiments>,
+    tallies: Res<Tallies>,
     mut banners: ResMut<Banners>,
     mut canvas: ResMut<Canvas>,
 ) {
     banners.0.clear();
     let Some(view) = sight.view().filter(|_| !interface.is_hidden) else { return };
     let state = units.state();
-    for (id, regiment) in regiments.iter().filter(|(_, regiment)| regiment.tally.heads > 1) {
-        let Some(ensign) = regiment.tally.ensign.and_then(|id| state.units.get(id)) else { continue };
-        let order = &state.orders[ensign.assignment.order];
-        let is_picture = order.task.plan().is_some_and(|plan| plan.formation.picture().is_some());
+    for (id, tally) in tallies.iter().filter(|(_, tally)| tally.heads > 1) {
+        let Some(ensign) = tally.ensign.and_then(|id| state.unit(id)) else { continue };
+        let order = state.order_of(ensign);
+        let is_picture = order.task().plan().is_some_and(|plan| plan.formation.picture().is_some());
         // A banner would spoil a picture, and a crowd that strolls has no middle.
-        if is_picture || ensign.assignment.place.tint.is_some() || order.policy.is_endless && !order.policy.mates {
+        if is_picture || ensign.tint().is_some() || order.is_endless() && order.task().plan().is_none() {
             continue;
         }
-        let at = units.drawn(ensign).move_towards(regiment.tally.centre, LEASH_METRES);
-        let height = state.map.terrain.height_for(ensign.settings.class, at) + body_height(ensign.settings.radius);
+        let at = units.drawn(ensign).move_towards(tally.centre, LEASH_METRES);
+        let height = state.terrain().height_for(ensign.settings.class, at) + body_height(ensign.settings.radius);
         let Some((foot, _)) = view.project(view.lift(at).with_y(height)) else { continue };
         let [pole, cloth] = [POLE, CLOTH].map(|size| size * interface.scale);
         let pole = Rect::from_center_size(foot.round() - Vec2::Y * pole.y / 2.0, pole);
         let cloth = Rect::from_center_size(foot.round() - Vec2::Y * (pole.height() + cloth.y / 2.0), cloth);
-        let [red, green, blue] = state.groups.color(ensign.group, ensign.settings.team);
-        let edge = if regiment.tally.selected > 0 { LIGHT } else { DARK };
+        let [red, green, blue] = livery(state.groups(), ensign.group, ensign.settings.team);
+        let edge = if tally.selected > 0 { LIGHT } else { DARK };
         let cross = [Vec2::new(1.0, 0.14), Vec2::new(0.16, 1.0)]
             .map(|share| (Rect::from_center_size(cloth.center(), cloth.size() * share), [255, 255, 255, 210]));
         let parts = [(pole, DARK), (cloth.inflate(2.0), edge), (cloth, [red, green, blue, 255])];

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::input::Tool;
 use super::view::{Sight, View};
+use crate::looks::BuiltInModels;
 use crate::map::CellRect;
 use crate::sim::Model;
 

@@ -8,8 +8,8 @@ use super::command_camera::{Cameras, CommandCamera};
 use super::input::{Action, EDGE_PIXELS, Grabbed, InputState, Press, Scroll};
 use super::view::{View, level};
 use super::{GameSystems, add_once};
-use crate::engine::{Order, State};
-use crate::sim::{Battlefield, Core};
+use crate::sim::{Battlefield, Simulator};
+use tercio_core::engine::{Order, State};
 
 const FIELD_OF_VIEW: f32 = 0.7;
 const DISTANCES: (f32, f32) = (5.0, 6000.0);
@@ -127,7 +127,7 @@ impl Rig {
         let shows_it = |&distance: &f32| {
             let view = Self { distance, ..*self }.view(window);
             let pixel = |corner| view.project(level(corner)).map_or(Vec2::MAX, |(pixel, _)| pixel);
-            let (low, high) = crate::math::bounds([min, max, min.with_x(max.x), max.with_x(min.x)].map(pixel));
+            let (low, high) = tercio_core::math::bounds([min, max, min.with_x(max.x), max.with_x(min.x)].map(pixel));
             will_do(Rect { min: low, max: high })
         };
         self.distance = distances.take(MAX_STEPS_BACK).find(shows_it).unwrap_or(self.distance);
@@ -208,19 +208,18 @@ fn steer(time: Res<Time<Real>>, input: Res<InputState>, cameras: Cameras, mut ri
 
 /// The box round the units. Those on an endless errand count only if there are few others.
 pub(crate) fn army_bounds(state: &State) -> Option<(Vec2, Vec2)> {
-    let count = state.units.roster.len();
-    let sample = (0..count).step_by(count / MAX_FOLLOWED_UNITS + 1).map(|row| state.units.view(row));
-    let (mut army, roaming): (Vec<_>, Vec<_>) =
-        sample.partition(|unit| !state.orders[unit.assignment.order].policy.is_endless);
+    let count = state.unit_count();
+    let sample = (0..count).step_by(count / MAX_FOLLOWED_UNITS + 1).map(state.rows());
+    let (mut army, roaming): (Vec<_>, Vec<_>) = sample.partition(|&unit| !state.order_of(unit).is_endless());
     if roaming.len() > army.len() {
         army.extend(roaming);
     }
-    (count > 0).then(|| crate::math::bounds(army.iter().map(|unit| unit.body.position)))
+    (count > 0).then(|| tercio_core::math::bounds(army.iter().map(|unit| unit.body.position())))
 }
 
 /// Until the player does something, the army is not to lie under the panel.
 fn clear_the_panel(
-    (core, input, cameras): (Res<Core>, Res<InputState>, Cameras),
+    (simulator, input, cameras): (Res<Simulator>, Res<InputState>, Cameras),
     mut rig: ResMut<Rig>,
     mut known_window: Local<Vec2>,
 ) {
@@ -229,7 +228,7 @@ fn clear_the_panel(
         rig.layout_frames = 0;
     }
     rig.layout_frames = rig.layout_frames.saturating_add(1);
-    let Some(army) = army_bounds(core.state()).filter(|_| rig.layout_frames == LAYOUT_FRAMES) else { return };
+    let Some(army) = army_bounds(simulator.state()).filter(|_| rig.layout_frames == LAYOUT_FRAMES) else { return };
     let whole = Rect::from_corners(Vec2::ZERO, window);
     rig.step_back_until(army, window, |shown| {
         let is_clear = |card: &Rect| card.intersect(shown.inflate(PANEL_GAP_PIXELS)).is_empty();
@@ -237,11 +236,11 @@ fn clear_the_panel(
     });
 }
 
-fn follow_army(time: Res<Time<Real>>, core: Res<Core>, mut rig: ResMut<Rig>) {
+fn follow_army(time: Res<Time<Real>>, simulator: Res<Simulator>, mut rig: ResMut<Rig>) {
     let is_following = rig.followed_to.take().is_some_and(|focus| focus.distance(rig.focus) <= NUDGE_METRES);
-    let Some((min, max)) = is_following.then(|| army_bounds(core.state())).flatten() else { return };
-    let was_sent = |order: &Order| (order.is_travelling() || order.task.plan().is_some()) && !order.policy.is_endless;
-    if !core.state().orders.iter().any(|(_, order)| was_sent(order)) {
+    let Some((min, max)) = is_following.then(|| army_bounds(simulator.state())).flatten() else { return };
+    let was_sent = |order: &Order| (order.is_travelling() || order.task().plan().is_some()) && !order.is_endless();
+    if !simulator.state().orders().any(was_sent) {
         return rig.follow();
     }
     let within_leash = min.midpoint(max).move_towards(rig.focus, LEASH * rig.distance);
@@ -256,7 +255,7 @@ fn place_camera(
     cameras: Cameras,
     mut lenses: Query<(&mut Transform, &mut Projection)>,
 ) {
-    rig.focus = battlefield.clamp(rig.focus);
+    rig.focus = battlefield.grid().bounds().nearest_point(rig.focus);
     rig.distance = rig.distance.min(3.0 * battlefield.grid().size().max_element() as f32 + 40.0);
     let Some((mut transform, mut projection)) = cameras.active().and_then(|camera| lenses.get_mut(camera).ok()) else {
         return;

@@ -4,8 +4,9 @@ use bevy::prelude::*;
 use image::{Rgb, RgbImage};
 
 use super::draw::Relief;
-use crate::engine::{State, UnitView};
+use crate::looks::livery;
 use crate::map::CellRect;
+use tercio_core::engine::{State, UnitView};
 
 const GRASS: [u8; 3] = [84, 118, 66];
 pub(crate) const WALL: [u8; 3] = [226, 218, 204];
@@ -15,12 +16,12 @@ const MAX_DOTS: usize = 20_000;
 
 /// The pixels to a cell at which a map's longer side spans so many.
 pub(crate) fn zoom_for(state: &State, pixels: f32) -> f32 {
-    pixels / state.map.grid().size().max_element() as f32
+    pixels / state.grid().size().max_element() as f32
 }
 
 /// The ground and the walls.
 pub(crate) fn ground(state: &State, relief: Option<&Relief>, zoom: f32) -> RgbImage {
-    let grid = state.map.grid();
+    let grid = state.grid();
     let size = (grid.size().as_vec2() * zoom).round().max(Vec2::ONE).as_uvec2();
     RgbImage::from_fn(size.x, size.y, |x, y| {
         let pixel = UVec2::new(x, y).as_vec2();
@@ -31,7 +32,7 @@ pub(crate) fn ground(state: &State, relief: Option<&Relief>, zoom: f32) -> RgbIm
         }
         let Some(relief) = relief else { return Rgb(GRASS) };
         let light =
-            (0.9 + RELIEF_SHADING * state.map.terrain.gradient(cells.min.as_vec2()).element_sum()).clamp(0.45, 1.3);
+            (0.9 + RELIEF_SHADING * state.terrain().gradient(cells.min.as_vec2()).element_sum()).clamp(0.45, 1.3);
         let [red, green, blue, _] = relief.at(cells.min).color.map(|channel| (f32::from(channel) * light) as u8);
         Rgb([red, green, blue])
     })
@@ -39,10 +40,10 @@ pub(crate) fn ground(state: &State, relief: Option<&Relief>, zoom: f32) -> RgbIm
 
 /// Puts a dot on the ground for each unit. `marked` ones are white.
 pub(crate) fn add_units(picture: &mut RgbImage, state: &State, zoom: f32, marked: impl Fn(UnitView) -> bool) {
-    let count = state.units.roster.len();
-    for unit in (0..count).step_by(count / MAX_DOTS + 1).map(|row| state.units.view(row)) {
-        let at = (unit.body.position * zoom).as_uvec2();
-        let own = || unit.assignment.place.tint.unwrap_or(state.groups.color(unit.group, unit.settings.team));
+    let count = state.unit_count();
+    for unit in (0..count).step_by(count / MAX_DOTS + 1).map(state.rows()) {
+        let at = (unit.body.position() * zoom).as_uvec2();
+        let own = || unit.tint().unwrap_or(livery(state.groups(), unit.group, unit.settings.team));
         if let Some(pixel) = picture.get_pixel_mut_checked(at.x, at.y) {
             *pixel = Rgb(if marked(unit) { [255; 3] } else { own() });
         }

@@ -3,21 +3,23 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::array::Posting;
 use super::formations::Formations;
-use super::regiments::{RegimentListPlugin, Regiments};
 use super::selected::Selection;
+use super::tallies::TalliesPlugin;
 use super::{MapUnits, Notices, add_once};
 use crate::scenario::Script;
-use crate::sim::{Battlefield, Command, CommandQueue, Restarted, Space, Task, UnitId};
+use crate::sim::{Battlefield, Command, CommandQueue, Deployment, Refitted, Restarted, Task, UnitId};
 
 pub(super) struct CommanderPlugin;
 
 impl Plugin for CommanderPlugin {
     fn build(&self, app: &mut App) {
-        add_once(app, RegimentListPlugin);
+        add_once(app, TalliesPlugin);
         add_once(app, super::undo::UndoPlugin);
         app.init_resource::<Notices>().init_resource::<Formations>();
+        app.add_systems(PostUpdate, |mut changes: MessageReader<Refitted>, mut notices: ResMut<Notices>| {
+            changes.read().for_each(|change| notices.post(&change.note));
+        });
         app.add_observer(|_: On<Restarted>, mut formations: ResMut<Formations>| formations.stop_fitting_armies());
     }
 }
@@ -32,7 +34,6 @@ pub(crate) struct Commander<'w, 's> {
     pub selection: Res<'w, Selection>,
     pub battlefield: Res<'w, Battlefield>,
     pub units: MapUnits<'w, 's>,
-    pub regiments: ResMut<'w, Regiments>,
     script: Option<ResMut<'w, Script>>,
     pub notices: ResMut<'w, Notices>,
     pub commands: Commands<'w, 's>,
@@ -42,7 +43,7 @@ impl Commander<'_, '_> {
     /// Sends a command that is in cells.
     pub fn send(&mut self, command: Command) {
         self.commands.trigger(super::undo::PlayerActs);
-        self.queue.submit_in(Space::Cells, command);
+        self.queue.submit_in_cells(command);
     }
 
     /// By number.
@@ -50,41 +51,28 @@ impl Commander<'_, '_> {
         self.units.numbers(self.selection.units())
     }
 
-    /// Gives an order, and takes its units out of the scenario's script.
+    /// Gives some units one order.
     pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
-        if let Some(script) = &mut self.script {
-            script.released.extend(&units);
-        }
-        if !units.is_empty() {
+        if self.take_over(&units) {
             self.send(Command::Order { units: units.into(), task, queue });
         }
     }
 
-    /// Sends parties to form up.
-    pub fn post(&mut self, postings: Vec<Posting>, queue: bool) {
-        self.post_as(postings, queue, |posting| posting.plan.clone().into());
+    /// Sends some units to form up, by regiments.
+    pub fn deploy(&mut self, units: Vec<UnitId>, deployment: Deployment, queue: bool) {
+        if self.take_over(&units) {
+            self.send(Command::Deploy { units: units.clone().into(), deployment, queue });
+            if !queue {
+                self.commands.trigger(Posted(units));
+            }
+        }
     }
 
-    /// Gives each party a task made from its posting. Its regiments remember the formation.
-    pub fn post_as(&mut self, postings: Vec<Posting>, queue: bool, task: impl Fn(&Posting) -> Task) {
-        let array = self.regiments.next_array();
-        let mut units = Vec::new();
-        for posting in postings {
-            let entry = &posting.party.entry;
-            for &id in &posting.party.regiments {
-                let regiment = self.regiments.get_mut(id);
-                regiment.array = array;
-                regiment.picture = entry.is_joint().then(|| entry.clone());
-                if !entry.is_joint() {
-                    regiment.shape = Some(entry.clone());
-                }
-            }
-            posting.note.into_iter().for_each(|note| self.notices.post(note));
-            units.extend(&posting.party.units);
-            self.order(posting.party.units.clone(), task(&posting), queue);
+    /// Takes some units out of the scenario's script. Tells whether there are any.
+    fn take_over(&mut self, units: &[UnitId]) -> bool {
+        if let Some(script) = &mut self.script {
+            script.released.extend(units);
         }
-        if !units.is_empty() && !queue {
-            self.commands.trigger(Posted(units));
-        }
+        !units.is_empty()
     }
 }

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use super::MapUnits;
 use super::selected::Selection;
 use super::view::{View, body_height, level};
-use crate::engine::UnitView;
 use crate::sim::{Battlefield, Unit};
+use tercio_core::engine::UnitView;
 
 /// A point is inside a block if its units stand all round, within this many of their radii.
 const BLOCK_RADII: f32 = 14.0;
@@ -83,7 +83,7 @@ impl Finder<'_, '_> {
             }
             let offset = (feet.xz() - ground) / radius;
             if offset.length() < BLOCK_RADII && feet.y - view.lift(feet.xz()).y < radius {
-                around.push((entity, offset, unit.assignment.order));
+                around.push((entity, offset, unit.order_id()));
             }
         }
         hit.map(|(entity, _)| entity).or_else(|| {

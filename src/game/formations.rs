@@ -7,10 +7,11 @@ use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
 use super::artwork::Artwork;
+use crate::files::PictureFile;
 use crate::files::{Context, Result, decode_picture, read_bytes, read_picture};
 use crate::formation::{Formation, Picture, Shape};
 use crate::scenario::pictures::PICTURES;
-use crate::sim::Move;
+use crate::sim::Drill;
 
 /// Text gets a second line from this many letters on, a third from four times as many, and so on.
 const LETTERS_OF_ONE_LINE: f32 = 12.0;
@@ -101,29 +102,21 @@ impl Entry {
         self.artwork.is_none() && matches!(self.shape, Shape::Square | Shape::Line | Shape::Column)
     }
 
-    pub fn formation(&self) -> Formation {
-        match (&self.artwork, self.width.filter(|_| self.has_ranks())) {
-            (Some(artwork), _) if self.by_blocks => {
+    /// What a regiment is told.
+    pub fn drill(&self) -> Drill {
+        let mut drill = Drill::of(match &self.artwork {
+            Some(artwork) if self.by_blocks => {
                 Formation::Blocks { picture: artwork.picture.clone(), step: self.step, scale: self.scale }
             }
-            (Some(artwork), _) => artwork.picture.clone().into(),
-            (None, Some(width)) => Formation::Ranks(width),
-            (None, None) => self.shape.into(),
-        }
-    }
-
-    /// `screen_up` is the direction on the map in which a picture reads upright.
-    pub fn plan(&self, to: Vec2, screen_up: Vec2) -> Move {
-        let upright = self.artwork.as_ref().map(|_| crate::math::direction_to_bearing(screen_up));
-        let formation = self.formation();
-        Move {
-            facing: self.facing.or(upright),
-            spacing: self.spacing,
-            tint: self.tint && self.artwork.is_some(),
-            pack: !matches!(formation, Formation::Blocks { .. }),
-            formation,
-            ..Move::to(to)
-        }
+            Some(artwork) => artwork.picture.clone().into(),
+            None => self.shape.into(),
+        });
+        drill.name.clone_from(&self.name);
+        drill.width = self.width;
+        drill.spacing = self.spacing;
+        drill.facing = self.facing;
+        drill.tint = self.tint;
+        drill
     }
 
     /// How many blocks have ink, if the picture is sampled that way.
@@ -149,7 +142,7 @@ fn wrapped(text: &str) -> String {
     lines.join("\n")
 }
 
-/// What the player can pick from. Each regiment has its own copy to adjust.
+/// What the player can pick from. A regiment keeps what it is given as its drill.
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub(crate) struct Formations(pub Vec<Entry>);
 
@@ -194,6 +187,27 @@ impl Formations {
             }
         }
         unreachable!("there is no end of names")
+    }
+
+    /// A regiment's drill as an entry to adjust. Its picture has its ink rule, if the list still has that picture.
+    pub fn entry_of(&self, drill: &Drill) -> Entry {
+        let mut entry = match drill.formation.picture() {
+            Some(picture) => {
+                let has_it =
+                    |listed: &&Entry| listed.artwork.as_ref().is_some_and(|artwork| artwork.picture == *picture);
+                let listed = self.0.iter().filter(has_it).max_by_key(|listed| listed.name == drill.name).cloned();
+                listed.or_else(|| Entry::of_picture(&drill.name, picture.pixels().clone()).ok()).unwrap_or_default()
+            }
+            None => Entry::default(),
+        };
+        entry.by_blocks = matches!(drill.formation, Formation::Blocks { .. });
+        match drill.formation {
+            Formation::Shape(shape) => entry.shape = shape,
+            Formation::Blocks { step, scale, .. } => (entry.step, entry.scale) = (step, scale),
+            _ => {}
+        }
+        let Drill { name, width, spacing, facing, tint, .. } = drill.clone();
+        Entry { name, width, spacing, facing, tint, ..entry }
     }
 
     pub fn position(&self, entry: &Entry) -> Option<usize> {

@@ -4,12 +4,12 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::selectable::{OnlyMarkedUnits, PlayerTeam, Selectable};
-use crate::engine::{State, UnitView};
-use crate::sim::{Clock, Core, UnitEntities, UnitId};
+use crate::sim::{Clock, RegimentId, Simulator, UnitEntities, UnitId};
+use tercio_core::engine::{State, UnitView};
 
 #[derive(SystemParam)]
 pub(crate) struct MapUnits<'w, 's> {
-    pub core: Res<'w, Core>,
+    pub simulator: Res<'w, Simulator>,
     pub clock: Res<'w, Clock>,
     entities: Res<'w, UnitEntities>,
     ids: Query<'w, 's, &'static UnitId>,
@@ -20,11 +20,11 @@ pub(crate) struct MapUnits<'w, 's> {
 
 impl MapUnits<'_, '_> {
     pub fn state(&self) -> &State {
-        self.core.state()
+        self.simulator.state()
     }
 
     pub fn get(&self, entity: Entity) -> Option<UnitView<'_>> {
-        self.state().units.get(*self.ids.get(entity).ok()?)
+        self.state().unit(*self.ids.get(entity).ok()?)
     }
 
     /// Those of some entities that are units in the game.
@@ -33,8 +33,8 @@ impl MapUnits<'_, '_> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
-        let units = &self.state().units;
-        (0..units.roster.len()).filter_map(|row| Some((self.entities.get(units.roster.id(row))?, units.view(row))))
+        let units = (0..self.state().unit_count()).map(self.state().rows());
+        units.filter_map(|unit| Some((self.entities.get(unit.id)?, unit)))
     }
 
     /// Whether an entity is a unit that the player may command.
@@ -54,6 +54,11 @@ impl MapUnits<'_, '_> {
     /// The entities of those of some units that the player may command.
     pub fn commanded(&self, units: impl Iterator<Item = UnitId>) -> impl Iterator<Item = Entity> {
         units.filter_map(|id| self.entities.get(id)).filter(|&entity| self.is_selectable(entity))
+    }
+
+    /// The entities of a regiment's members that the player may command.
+    pub fn members(&self, regiment: RegimentId) -> impl Iterator<Item = Entity> {
+        self.commanded(self.state().members(regiment).map(|unit| unit.id))
     }
 
     /// The numbers of some entities, in order.

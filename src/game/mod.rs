@@ -1,15 +1,13 @@
 //! The window's half: input, camera, selection, orders, drawing, panel and overlays. Needs the `game` feature.
 //!
 //! ```text
-//! window events -> presses and gestures -> selection, tools, aim -> parties -> array, fitting -> Command
+//! window events -> presses and gestures -> selection, tools, aim -> Command
 //! Body, Battlefield -> units, terrain, marks -> one render pass
 //! ```
 //!
 //! [`GamePlugins`] adds all of it on top of [`TercioPlugins`](crate::sim::TercioPlugins). Each plugin can also be
 //! added alone. To keep your own camera, leave out [`CameraPlugin`] and mark yours with [`CommandCamera`].
 
-mod aim;
-mod array;
 mod artwork;
 mod banners;
 mod brush;
@@ -19,11 +17,10 @@ mod command_camera;
 mod commander;
 mod draw;
 mod finder;
-mod fitting;
 mod folders;
 mod formations;
-mod frontage;
 mod input;
+mod intent;
 mod interface;
 mod map_units;
 mod model;
@@ -33,20 +30,18 @@ mod orders;
 mod organise;
 mod overlays;
 mod panel;
-mod party;
 mod plugins;
 mod probe;
 pub(crate) mod program;
-mod pursuit;
 mod recruits;
 mod reform;
-mod regiments;
 mod selectable;
 mod selected;
 mod selection;
 mod session;
 mod settings;
 mod show;
+mod tallies;
 mod terrain;
 #[cfg(test)]
 mod tests;

@@ -2,16 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::aim::Aim;
 use super::draw::{Canvas, Mark};
 use super::finder::Finder;
 use super::input::{Action, InputState};
-use super::regiments::Regiments;
+use super::intent::Intent;
 use super::selected::Selection;
 use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
-use crate::engine::{Progress, State, preview};
-use crate::sim::{Task, UnitId};
+use crate::sim::{Command, Task, UnitId};
+use tercio_core::engine::State;
 
 const GHOST: [u8; 4] = [255, 255, 255, 150];
 const MARKER: [u8; 4] = [255, 232, 110, 255];
@@ -62,7 +61,7 @@ fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, 
 /// Where the selection would stand if the gesture ended now.
 #[derive(Resource, Default)]
 pub(super) struct Ghosts {
-    aim: Option<Aim>,
+    intent: Option<Intent>,
     seconds_since: f32,
     /// Each spot, with its unit's radius and the colour that a picture gives it.
     pub places: Vec<(Vec2, f32, Option<[u8; 3]>)>,
@@ -72,52 +71,52 @@ pub(super) struct Ghosts {
 
 impl Ghosts {
     /// The simulation itself chooses the places, on a copy of its state, so walls and other units count as they will.
-    fn of(aim: Aim, state: &State, regiments: &Regiments, units: &[UnitId], queued: bool, up: Vec2) -> Self {
-        let mut postings = aim.postings(state, regiments, units, queued, up);
-        for posting in postings.iter_mut().filter(|_| queued) {
-            posting.plan.facing = Some(crate::math::direction_to_bearing(posting.facing));
+    fn of(intent: Intent, state: &State, units: &[UnitId], queued: bool, up: Vec2) -> Self {
+        let mut postings = intent.deployment(up).map_or(Vec::new(), |wanted| state.postings(units, &wanted, queued));
+        if queued {
+            for posting in &mut postings {
+                posting.plan.facing = Some(tercio_core::math::direction_to_bearing(posting.facing));
+            }
         }
-        let orders = postings.iter().map(|posting| (posting.party.units.clone(), posting.plan.clone().into()));
-        let after = preview(state, orders);
+        let orders = postings.iter().map(|posting| Command::order(posting.party.units.clone(), posting.plan.clone()));
+        let Ok(after) = state.preview(orders) else { return Self { intent: Some(intent), ..default() } };
         let shown = postings.iter().flat_map(|posting| &posting.party.units).step_by((units.len() / MAX_GHOSTS) | 1);
-        let places = shown.filter_map(|&id| after.units.get(id));
+        let places = shown.filter_map(|&id| after.unit(id));
         let fronts = postings.iter().filter_map(|posting| {
-            let order = &after.orders[after.units.get(posting.party.units[0])?.assignment.order];
-            let facing = order.facing?;
-            Some((posting.plan.to + order.shift + facing * posting.size.y / 2.0, facing))
+            let order = after.order_of(after.unit(posting.party.units[0])?);
+            let facing = order.facing()?;
+            Some((order.centre()? + facing * posting.size.y / 2.0, facing))
         });
         Self {
             seconds_since: 0.0,
-            places: places
-                .map(|unit| (unit.assignment.place.spot, unit.settings.radius, unit.assignment.place.tint))
-                .collect(),
+            places: places.map(|unit| (unit.goal(), unit.settings.radius, unit.tint())).collect(),
             fronts: fronts.collect(),
-            aim: Some(aim),
+            intent: Some(intent),
         }
     }
 }
 
 fn draw_ghosts(
     (sight, finder, input, time): (Sight, Finder, Res<InputState>, Res<Time<Real>>),
-    (selection, regiments): (Res<Selection>, Res<Regiments>),
+    selection: Res<Selection>,
     mut ghosts: ResMut<Ghosts>,
     mut canvas: ResMut<Canvas>,
 ) {
-    let aim = input.gesture.as_ref().and_then(|gesture| Aim::of(gesture, &sight, &finder, &selection));
-    let Some((aim, view)) = aim.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
+    let intent = input.gesture.as_ref().and_then(|gesture| Intent::of(gesture, &sight, &finder, &selection));
+    let Some((intent, view)) = intent.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
         *ghosts = default();
         return;
     };
     let state = finder.units.state();
-    if let Aim::Follow(other) | Aim::Fight(other) = aim {
+    if let Intent::Follow(other) | Intent::Fight(other) = intent {
         let ring = |at: Vec2| Mark::ring(at, pixels_at(&view, at, 14.0), pixels_at(&view, at, 3.0), MARKER);
-        return canvas.marks.extend(state.units.get(other).map(|other| ring(finder.units.drawn(other))));
+        return canvas.marks.extend(state.unit(other).map(|other| ring(finder.units.drawn(other))));
     }
     ghosts.seconds_since += time.delta_secs();
-    let is_due = ghosts.seconds_since * GHOSTS_PER_SECOND >= state.units.roster.len() as f32;
-    if ghosts.aim.as_ref().is_none_or(|known| *known != aim && is_due) {
+    let is_due = ghosts.seconds_since * GHOSTS_PER_SECOND >= state.unit_count() as f32;
+    if ghosts.intent.as_ref().is_none_or(|known| *known != intent && is_due) {
         let units = finder.units.numbers(selection.units());
-        *ghosts = Ghosts::of(aim, state, &regiments, &units, input.holds(Action::Add), view.up());
+        *ghosts = Ghosts::of(intent, state, &units, input.holds(Action::Add), view.up());
     }
     let pixel = pixels_at(&view, ghosts.fronts.first().map_or(Vec2::ZERO, |&(front, _)| front), 1.0);
     canvas.marks.extend(ghosts.places.iter().map(|&(spot, radius, tint)| {
@@ -146,19 +145,15 @@ fn draw_queues(sight: Sight, selection: Res<Selection>, units: MapUnits, mut can
     let mut parties = std::collections::BTreeMap::new();
     let sample = selection.units().iter().step_by(selection.units().len() / 2000 + 1);
     for unit in sample.filter_map(|&entity| units.get(entity)) {
-        let (_, sum, count) = parties.entry(unit.assignment.order).or_insert((unit.id, Vec2::ZERO, 0.0));
-        *sum += unit.body.position;
+        let (_, sum, count) = parties.entry(unit.order_id()).or_insert((unit, Vec2::ZERO, 0.0));
+        *sum += unit.body.position();
         *count += 1.0;
     }
-    let orders = &units.state().orders;
-    for (order, (member, sum, count)) in parties.into_iter().take(MAX_ROUTES) {
-        let present =
-            Some(&orders[order]).filter(|order| order.progress == Progress::UnderWay).map(|order| &order.task);
-        let queued = orders
-            .queued
-            .iter()
-            .filter(|queued| queued.units.binary_search(&member).is_ok())
-            .map(|queued| &queued.task);
+    let state = units.state();
+    for (member, sum, count) in parties.into_values().take(MAX_ROUTES) {
+        let order = state.order_of(member);
+        let present = order.is_under_way().then(|| order.task());
+        let queued = state.queued_for(member.id);
         let mut from = sum / count;
         for to in present.into_iter().chain(queued).flat_map(stops) {
             let pixel = pixels_at(&view, to, 1.0);

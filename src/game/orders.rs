@@ -3,16 +3,15 @@
 use bevy::prelude::*;
 
 use super::add_once;
-use super::aim::Aim;
 use super::commander::Commander;
 use super::finder::Finder;
 use super::input::{Action, Gesture, Press, Tool};
+use super::intent::Intent;
 use super::order_marks::Ordered;
-use super::pursuit::{Pursuit, PursuitPlugin};
 use super::reform::Reform;
 use super::view::{Sight, View};
 use crate::battle::ATTACK;
-use crate::sim::{Approach, Move, Task};
+use crate::sim::{Approach, Task};
 
 /// Followers keep within this many metres of a friend, and so many more for the root of their number.
 const FOLLOW_METRES: f32 = 2.0;
@@ -26,7 +25,7 @@ impl Plugin for OrdersPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::commander::CommanderPlugin);
-        app.add_plugins((super::order_marks::OrderMarksPlugin, PursuitPlugin));
+        app.add_plugins(super::order_marks::OrderMarksPlugin);
         app.add_observer(order_by_gesture).add_observer(order_by_key).add_observer(order_at);
     }
 }
@@ -49,54 +48,40 @@ fn order_by_gesture(
     if gesture.action == Action::Order || gesture.tool.gives_an_order() {
         *tool = Tool::Select;
     }
-    if let Some(aim) = Aim::of(&gesture, &sight, &finder, &commander.selection) {
-        send(&mut commander, &sight, &aim, gesture.modifiers.add, gesture.tool);
+    if let Some(intent) = Intent::of(&gesture, &sight, &finder, &commander.selection) {
+        send(&mut commander, &sight, &intent, gesture.modifiers.add, gesture.tool);
     }
 }
 
 fn order_at(order: On<OrderAt>, sight: Sight, mut commander: Commander) {
-    let aim = Aim::Point { to: commander.battlefield.clamp(order.to), facing: None };
-    send(&mut commander, &sight, &aim, order.queue, Tool::Select);
+    let intent = Intent::Point { to: commander.battlefield.grid().bounds().nearest_point(order.to), facing: None };
+    send(&mut commander, &sight, &intent, order.queue, Tool::Select);
 }
 
-fn send(commander: &mut Commander, sight: &Sight, aim: &Aim, queue: bool, tool: Tool) {
-    let patrols = tool == Tool::Patrol;
+fn send(commander: &mut Commander, sight: &Sight, intent: &Intent, queue: bool, tool: Tool) {
     let units = commander.selected();
     if units.is_empty() {
         return;
     }
     let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
-    let postings = aim.postings(commander.units.state(), &commander.regiments, &units, queue, up);
-    let marked = match *aim {
-        Aim::Point { to, .. } | Aim::Charge(_, to) => to,
-        Aim::Line(ref line) => line[line.len() / 2],
-        Aim::Follow(other) | Aim::Fight(other) => {
+    let marked = match *intent {
+        Intent::Point { to, .. } | Intent::Charge(_, to) => to,
+        Intent::Line(ref line) => line[line.len() / 2],
+        Intent::Follow(other) | Intent::Fight(other) => {
             let within = FOLLOW_METRES + FOLLOW_METRES_PER_ROOT * ((units.len() - 1) as f32).sqrt();
             let approach = Approach::to(other);
-            let approach = if matches!(aim, Aim::Fight(_)) { approach.tagged(ATTACK) } else { approach.within(within) };
-            commander.order(units, approach.into(), queue);
-            commander.units.state().units.get(other).map_or(Vec2::ZERO, |other| other.body.position)
+            let approach =
+                if matches!(intent, Intent::Fight(_)) { approach.tagged(ATTACK) } else { approach.within(within) };
+            commander.order(units.clone(), approach.into(), queue);
+            commander.units.state().unit(other).map_or(Vec2::ZERO, |other| other.body.position())
         }
     };
     commander.commands.trigger(Ordered(marked));
-    if let Aim::Charge(enemy, _) = *aim
-        && !queue
-    {
-        for posting in &postings {
-            let plan = posting.plan.clone().tagged(ATTACK);
-            let pursuit = Pursuit::new(commander.units.state(), posting.party.units.clone(), plan, enemy);
-            pursuit.into_iter().for_each(|pursuit| commander.commands.trigger(pursuit));
-        }
+    if let Some(mut deployment) = intent.deployment(up) {
+        deployment.patrols = tool == Tool::Patrol;
+        let attacks = tool == Tool::Attack || matches!(intent, Intent::Charge(..));
+        commander.deploy(units, if attacks { deployment.tagged(ATTACK) } else { deployment }, queue);
     }
-    commander.post_as(postings, queue, |posting| match posting.plan.clone() {
-        // A patrol faces the way that it goes, on each of its legs.
-        plan if patrols && posting.party.entry.artwork.is_none() => {
-            Task::Patrol(Move { facing: None, ..plan }, vec![posting.party.centre])
-        }
-        plan if patrols => Task::Patrol(plan, vec![posting.party.centre]),
-        plan if tool == Tool::Attack || matches!(aim, Aim::Charge(..)) => plan.tagged(ATTACK).into(),
-        plan => plan.into(),
-    });
 }
 
 fn order_by_key(press: On<Press>, mut tool: ResMut<Tool>, mut commander: Commander) {

@@ -2,14 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::array;
 use super::banners::{Banners, draw_banners};
 use super::commander::Commander;
 use super::input::{Action, Press};
-use super::party::{self, Party};
-use super::regiments::Regiment;
 use super::{GameSystems, add_once};
-use crate::sim::UnitId;
+use crate::sim::{Aim, Command, UnitId};
+use tercio_core::engine::{Party, State};
 
 /// Puts a banner over each regiment, and merges and splits regiments. Each starts as the units of one group and team.
 #[derive(Debug, Default)]
@@ -32,45 +30,52 @@ impl Plugin for RegimentsPlugin {
 /// The selection joins its largest regiment, and forms up as that does.
 fn merge(commander: &mut Commander) {
     let units = commander.selected();
-    let parties = party::by_regiment(commander.units.state(), &commander.regiments, &units);
-    let [Party { regiments, entry, .. }, _, ..] = &parties[..] else {
+    let state = commander.units.state();
+    let [largest, _, ..] = &state.parties_by_regiment(&units)[..] else {
         return commander.notices.post("Select two regiments or more to merge them.");
     };
-    for (&unit, &largest) in units.iter().zip(regiments.iter().cycle()) {
-        commander.regiments.transfer(unit, largest);
-    }
-    let merged = Party::new(commander.units.state(), &commander.regiments, units, entry.clone());
-    commander.post(array::reform(merged.into_iter().collect(), |party| party.centre, Vec2::NEG_Y), false);
+    let regiment = state.regiment(largest.regiments[0]).name.clone();
+    commander.send(Command::Enrol { units: units.clone().into(), regiment });
+    commander.send(Command::Drill { units: units.clone().into(), drill: largest.drill.clone() });
+    commander.deploy(units, Aim::Here.into(), false);
 }
 
 /// The selected part of a regiment becomes a new one. A whole regiment is cut into its left and right halves.
 fn split(commander: &mut Commander) {
-    let parties = party::by_regiment(commander.units.state(), &commander.regiments, &commander.selected());
+    let state = commander.units.state();
+    let mut names: Vec<String> = state.regiments().iter().map(|regiment| regiment.name.clone()).collect();
+    let mut commands = Vec::new();
     let mut moved: Vec<UnitId> = Vec::new();
-    for Party { regiments, mut units, mut entry, facing, .. } in parties {
-        let Some(&id) = regiments.first() else { continue };
-        let state = commander.units.state();
-        let members: Vec<UnitId> = commander.regiments.members(id, state).collect();
+    for Party { regiments, mut units, mut drill, facing, .. } in state.parties_by_regiment(&commander.selected()) {
+        let members: Vec<UnitId> = state.members(regiments[0]).map(|unit| unit.id).collect();
         if members.len() < 2 {
             continue;
         }
         if units.len() == members.len() {
-            let across = |id: &UnitId| state.units.get(*id).map_or(0.0, |unit| unit.body.position.dot(facing.perp()));
-            units.sort_by(|a, b| across(b).total_cmp(&across(a)));
-            units.truncate(units.len() / 2);
-            entry.width = entry.width.map(|width| width.div_ceil(2));
+            keep_right_half(state, &mut units, facing);
+            drill.width = drill.width.map(|width| width.div_ceil(2));
         }
-        let parent = commander.regiments.get_mut(id);
-        parent.shape = Some(entry.clone());
-        let stem = parent.name.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end().to_owned();
-        let name = commander.regiments.unused_name(&stem);
-        let new = commander.regiments.add(Regiment { name, shape: Some(entry), ..default() });
-        units.into_iter().for_each(|unit| commander.regiments.transfer(unit, new));
+        let regiment = unused_name(&state.regiment(regiments[0]).name, &names);
+        names.push(regiment.clone());
+        commands.push(Command::Enrol { units: units.into(), regiment });
+        commands.push(Command::Drill { units: members.clone().into(), drill });
         moved.extend(members);
     }
     if moved.is_empty() {
         return commander.notices.post("Select a regiment, or a part of one, to split it.");
     }
-    let parts = party::by_regiment(commander.units.state(), &commander.regiments, &moved);
-    commander.post(array::reform(parts, |party| party.centre, Vec2::NEG_Y), false);
+    commands.into_iter().for_each(|command| commander.send(command));
+    commander.deploy(moved, Aim::Here.into(), false);
+}
+
+fn keep_right_half(state: &State, units: &mut Vec<UnitId>, facing: Vec2) {
+    let across = |id: &UnitId| state.unit(*id).map_or(0.0, |unit| unit.body.position().dot(facing.perp()));
+    units.sort_by(|a, b| across(b).total_cmp(&across(a)));
+    units.truncate(units.len() / 2);
+}
+
+/// A parent's name with another number after it.
+fn unused_name(parent: &str, taken: &[String]) -> String {
+    let stem = parent.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end();
+    (2..).map(|number| format!("{stem} {number}")).find(|name| !taken.contains(name)).unwrap_or_default()
 }

@@ -7,9 +7,9 @@ use super::order_marks::pixels_at;
 use super::selected::Selection;
 use super::view::{Sight, View};
 use super::{GameSystems, MapUnits, add_once};
-use crate::engine::{UnitView, route_ahead};
 use crate::map::CellRect;
 use crate::sim::Battlefield;
+use tercio_core::engine::UnitView;
 
 /// Overlays thin out to about this many units and cells.
 const MAX_UNITS: usize = 1500;
@@ -89,27 +89,25 @@ fn draw_cells(
     let cells = || area.blocks(side).cells().map(|block| block * side).filter(|&cell| area.contains(cell));
     let square = |cell: IVec2, side: i32, color| Mark::rect(cell.as_vec2(), (cell + side).as_vec2(), color);
     let viewer = units.each(selection.units()).chain(units.all().map(|(_, unit)| unit)).next();
-    let map = viewer.map(|unit| units.state().map.view(unit.settings));
-    if let Some(map) = map.filter(|_| overlays.ground) {
-        let share = |cell: IVec2| if map.walls.is_solid(cell) { 0.0 } else { map.nav.share_at(cell.as_vec2()) };
+    let state = units.state();
+    if overlays.ground
+        && let Some(viewer) = viewer
+    {
+        let share = |cell| state.going_for(viewer, cell);
         canvas.marks.extend(cells().filter_map(|cell| Some(square(cell, side, color_of_share(share(cell))?))));
     }
     if overlays.clearance {
-        let grid = map.map_or(battlefield.grid(), |map| map.nav.grid());
+        let grid = viewer.map_or(battlefield.grid(), |viewer| state.blocked_for(viewer));
         let margins = cells().map(|cell| (cell, grid.margin(cell))).filter(|(_, margin)| *margin < 8);
         canvas
             .marks
             .extend(margins.map(|(cell, margin)| square(cell, side, hue(f32::from(margin) / 14.0, 150 - 16 * margin))));
     }
-    let chosen = units.each(selection.units()).next().map(|unit| unit.assignment.march());
-    let shown = units.state().traffic.marches.iter().filter(|&(&id, _)| chosen.is_none_or(|chosen| chosen == id));
-    if let Some(search) = shown
-        .map(|(_, march)| &march.search)
-        .find(|search| search.inspect(search.hub()).is_some())
-        .filter(|_| overlays.search)
+    if overlays.search
+        && let Some(search) = state.search(units.each(selection.units()).next())
     {
         canvas.marks.extend(cells().filter_map(|cell| {
-            let (metres, open) = search.inspect(cell)?;
+            let (metres, open) = search.at(cell)?;
             Some(square(
                 cell,
                 side,
@@ -117,7 +115,7 @@ fn draw_cells(
             ))
         }));
         canvas.marks.extend(
-            search.touched().iter().map(|&cell| Mark::ring(cell.as_vec2() + 0.5, 0.3, 0.3, [255, 40, 220, 200])),
+            search.repaired().iter().map(|&cell| Mark::ring(cell.as_vec2() + 0.5, 0.3, 0.3, [255, 40, 220, 200])),
         );
     }
     if overlays.neighbor_grid {
@@ -147,14 +145,14 @@ fn draw_units(
         units
             .all()
             .map(|(_, unit)| unit)
-            .filter(|unit| view.sees(view.lift(unit.body.position), 2.0).is_some())
+            .filter(|unit| view.sees(view.lift(unit.body.position()), 2.0).is_some())
             .collect()
     } else {
         units.each(selection.units()).collect()
     };
     let sample = |most: usize| shown.iter().step_by(shown.len() / most + 1).copied();
-    for unit in sample(MAX_ROUTES).filter(|unit| overlays.paths && !unit.steering.settled) {
-        let route = route_ahead(units.state(), unit.row, ROUTE_METRES);
+    for unit in sample(MAX_ROUTES).filter(|unit| overlays.paths && !unit.has_settled()) {
+        let route = units.state().route_ahead(unit, ROUTE_METRES);
         let width = pixels_at(&view, units.drawn(unit), 1.3);
         canvas.marks.extend(route.windows(2).map(|leg| Mark::line(leg[0], leg[1], width, [255, 240, 120, 200])));
     }
@@ -163,21 +161,16 @@ fn draw_units(
         let radius = unit.settings.radius;
         let width = pixels_at(&view, at, 1.3);
         if overlays.places {
-            canvas.marks.push(Mark::ring(
-                unit.assignment.place.spot,
-                radius,
-                width.max(0.25 * radius),
-                [120, 230, 255, 220],
-            ));
+            canvas.marks.push(Mark::ring(unit.goal(), radius, width.max(0.25 * radius), [120, 230, 255, 220]));
         }
         if overlays.neighbors {
-            let others = units.core.avoided_by(unit.row);
+            let others = units.simulator.avoided_by(unit);
             canvas
                 .marks
                 .extend(others.map(|other| Mark::line(at, units.drawn(other), 0.7 * width, [255, 130, 240, 110])));
         }
-        if overlays.velocities && !units.state().units.sleep.is_asleep(unit.row) {
-            let arrows = [(unit.steering.preferred, [255, 150, 30, 255]), (unit.body.velocity, [255; 4])];
+        if overlays.velocities && !units.state().is_asleep(unit) {
+            let arrows = [(unit.preferred_velocity(), [255, 150, 30, 255]), (unit.body.velocity(), [255; 4])];
             canvas.marks.extend(
                 arrows.map(|(velocity, color)| Mark::line(at, at + velocity * ARROW_SECONDS, 1.4 * width, color)),
             );

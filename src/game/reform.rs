@@ -1,18 +1,20 @@
 //! Putting units into the formation that the player has just picked or adjusted.
 
+use std::collections::BTreeMap;
+
 use bevy::ecs::system::Command as _;
 use bevy::prelude::*;
 
+use super::MapUnits;
 use super::commander::Commander;
 use super::formations::{Entry, Formations};
-use super::party::{self, Party};
-use super::regiments::Regiments;
 use super::selected::Selection;
 use super::undo::Change;
 use super::view::{Sight, View};
-use super::{MapUnits, array};
 use crate::crowd::MAX_AGENTS;
-use crate::sim::{Core, UnitId};
+use crate::sim::{Aim, Command, CommandQueue, Deployment, Simulator, UnitId};
+use tercio_core::engine::{Party, State};
+use tercio_core::math::direction_to_bearing;
 
 /// Re-forms the selection, or everyone if there is none. Queue it as one of Bevy's commands.
 #[derive(Debug, Clone)]
@@ -35,56 +37,71 @@ pub(crate) fn subjects(units: &MapUnits, selection: &Selection) -> Vec<UnitId> {
 }
 
 /// The one party that would make a picture.
-pub(crate) fn cast(units: &MapUnits, selection: &Selection, regiments: &Regiments, entry: Entry) -> Option<Party> {
+pub(crate) fn cast(units: &MapUnits, selection: &Selection, entry: &Entry) -> Option<Party> {
     let all = subjects(units, selection);
-    let cast = if selection.units().is_empty() { party::main_body(units.state(), all) } else { all };
-    Party::new(units.state(), regiments, cast, entry)
+    let cast = if selection.units().is_empty() { main_body(units.state(), all) } else { all };
+    units.state().party(&cast, entry.drill())
 }
+
+/// Those of some units that are of the commonest class. Boats and hawks would only leave holes in a picture.
+fn main_body(state: &State, mut units: Vec<UnitId>) -> Vec<UnitId> {
+    let class_of = |&id: &UnitId| state.unit(id).map(|unit| unit.settings.class);
+    let mut heads = BTreeMap::<Option<u8>, usize>::new();
+    units.iter().for_each(|unit| *heads.entry(class_of(unit)).or_default() += 1);
+    let commonest = heads.into_iter().max_by_key(|&(_, heads)| heads).and_then(|(class, _)| class);
+    units.retain(|unit| class_of(unit) == commonest);
+    units
+}
+
+/// A party and its new formation.
+type Choice = (Party, Entry);
 
 impl bevy::ecs::system::Command for Reform {
     type Out = ();
 
     fn apply(self, world: &mut World) {
-        let centre =
-            if matches!(self, Self::Next) { |party: &Party| party.centre } else { |party: &Party| party.destination };
-        let Ok(mut parties) = world.run_system_cached_with(choose, self) else { return };
-        parties.iter_mut().for_each(|party| fit_army(world, party));
-        _ = world.run_system_cached_with(send, (parties, centre));
+        let aim = if matches!(self, Self::Next) { Aim::Here } else { Aim::Onward };
+        let Ok(mut choices) = world.run_system_cached_with(choose, self) else { return };
+        choices.iter_mut().for_each(|(party, entry)| fit_army(world, party, entry));
+        _ = world.run_system_cached_with(send, (choices, aim));
     }
 }
 
-/// The parties, each with its new formation.
 fn choose(
     In(reform): In<Reform>,
-    (units, selection, regiments): (MapUnits, Res<Selection>, Res<Regiments>),
+    (units, selection): (MapUnits, Res<Selection>),
     mut formations: ResMut<Formations>,
-) -> Vec<Party> {
+) -> Vec<Choice> {
     let subjects = subjects(&units, &selection);
-    let mut parties = party::keeping_pictures(units.state(), &regiments, &subjects);
-    let Some(largest) = parties.first() else { return parties };
+    let with_entry = |party: Party| {
+        let entry = formations.entry_of(&party.drill);
+        (party, entry)
+    };
+    let mut choices: Vec<Choice> = units.state().parties(&subjects).into_iter().map(with_entry).collect();
+    let Some((_, largest)) = choices.first() else { return choices };
     let picked = match reform {
         Reform::Pick(entry) => entry,
-        Reform::Next => formations.after(&largest.entry).clone(),
+        Reform::Next => formations.after(largest).clone(),
         Reform::Adjust(change) => {
-            parties.retain_mut(|party| adjust(&mut party.entry, &change));
+            choices.retain_mut(|(_, entry)| adjust(entry, &change));
             keep_sampling(&mut formations, &change[1]);
-            return parties;
+            return choices;
         }
         Reform::Reset => {
-            parties.retain(|party| party.entry != party.entry.reset());
-            parties.iter_mut().for_each(|party| party.entry = party.entry.reset());
-            parties.iter().for_each(|party| keep_sampling(&mut formations, &party.entry));
-            return parties;
+            choices.retain(|(_, entry)| *entry != entry.reset());
+            choices.iter_mut().for_each(|(_, entry)| *entry = entry.reset());
+            choices.iter().for_each(|(_, entry)| keep_sampling(&mut formations, entry));
+            return choices;
         }
     };
     if picked.is_joint() {
-        return cast(&units, &selection, &regiments, picked).into_iter().collect();
+        return cast(&units, &selection, &picked).map(|party| (party, picked)).into_iter().collect();
     }
-    let mut parties = party::by_regiment(units.state(), &regiments, &subjects);
-    for Party { entry, .. } in &mut parties {
-        *entry = Entry { spacing: picked.spacing.or(entry.spacing), ..picked.clone() };
-    }
-    parties
+    let keeping_spacing = |party: Party| {
+        let spacing = picked.spacing.or(party.drill.spacing);
+        (party, Entry { spacing, ..picked.clone() })
+    };
+    units.state().parties_by_regiment(&subjects).into_iter().map(keeping_spacing).collect()
 }
 
 /// Tells whether the change concerns the entry.
@@ -113,24 +130,22 @@ fn keep_sampling(formations: &mut Formations, entry: &Entry) {
 }
 
 /// Adds or removes units until there is one for each block of the party's picture, if the player has asked for that.
-fn fit_army(world: &mut World, party: &mut Party) {
-    let is_possible = |&blocks: &usize| party.entry.fit_army && (1..=MAX_AGENTS).contains(&blocks);
-    let Some(wanted) = party.entry.block_count().filter(is_possible) else { return };
-    let state = Core::state_of(world);
-    let first_new = state.units.roster.next_id();
+fn fit_army(world: &mut World, party: &mut Party, entry: &Entry) {
+    let is_possible = |&blocks: &usize| entry.fit_army && (1..=MAX_AGENTS).contains(&blocks);
+    let Some(wanted) = entry.block_count().filter(is_possible) else { return };
+    let state = Simulator::state_of(world);
+    let first_new = state.next_unit();
     if wanted < party.units.len() {
         Change::Remove(party.units.split_off(wanted)).apply(world);
-    } else if let Some(first) = state.units.get(party.units[0]).filter(|_| wanted > party.units.len()) {
-        let group = state.groups.at(first.group).clone();
+    } else if let Some(first) = state.unit(party.units[0]).filter(|_| wanted > party.units.len()) {
+        let group = state.groups().at(first.group).clone();
         Change::Recruit { group, count: (wanted - party.units.len()) as u32, at: party.centre }.apply(world);
-        let new: Vec<UnitId> = (first_new.0..Core::state_of(world).units.roster.next_id().0).map(UnitId).collect();
-        for (&unit, &regiment) in new.iter().zip(party.regiments.iter().take(1).cycle()) {
-            world.resource_mut::<Regiments>().transfer(unit, regiment);
-        }
+        let new: Vec<UnitId> = (first_new.0..Simulator::state_of(world).next_unit().0).map(UnitId).collect();
+        let regiment = Simulator::state_of(world).regiment(party.regiments[0]).name.clone();
+        world.resource_mut::<CommandQueue>().send(Command::Enrol { units: new.clone().into(), regiment });
         party.units.extend(new);
         _ = world.run_system_cached_with(select_too, party.units.clone());
     }
-    party.army.count = party.units.len();
 }
 
 fn select_too(In(party): In<Vec<UnitId>>, units: MapUnits, mut selection: ResMut<Selection>) {
@@ -140,6 +155,13 @@ fn select_too(In(party): In<Vec<UnitId>>, units: MapUnits, mut selection: ResMut
     }
 }
 
-fn send(In((parties, centre)): In<(Vec<Party>, fn(&Party) -> Vec2)>, sight: Sight, mut commander: Commander) {
-    commander.post(array::reform(parties, centre, sight.view().as_ref().map_or(Vec2::NEG_Y, View::up)), false);
+fn send(In((choices, aim)): In<(Vec<Choice>, Aim)>, sight: Sight, mut commander: Commander) {
+    let mut units = Vec::new();
+    for (party, entry) in choices {
+        units.extend(&party.units);
+        commander.send(Command::Drill { units: party.units.into(), drill: entry.drill() });
+    }
+    let mut deployment = Deployment::from(aim);
+    deployment.up = direction_to_bearing(sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    commander.deploy(units, deployment, false);
 }

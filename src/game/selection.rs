@@ -9,7 +9,6 @@ use super::camera::Rig;
 use super::draw::{Canvas, Mark};
 use super::finder::Finder;
 use super::input::{Action, Gesture, InputState, Press, Tool, UiCover};
-use super::regiments::Regiments;
 use super::selectable::Selectable;
 use super::selected::{ControlGroups, Selection};
 use super::view::{Sight, View};
@@ -34,7 +33,7 @@ impl Plugin for SelectionPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, super::input::InputPlugin);
         add_once(app, super::draw::DrawPlugin);
-        add_once(app, super::regiments::RegimentListPlugin);
+        add_once(app, super::tallies::TalliesPlugin);
         app.init_resource::<Banners>();
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
         app.register_type::<SelectionChanged>().register_type::<super::CommandCamera>().register_type::<Selectable>();
@@ -48,14 +47,14 @@ impl Plugin for SelectionPlugin {
 #[non_exhaustive]
 pub struct SelectionChanged;
 
-fn taken_by(gesture: &Gesture, view: &View, finder: &Finder, regiments: &Regiments, banners: &Banners) -> Vec<Entity> {
+fn taken_by(gesture: &Gesture, view: &View, finder: &Finder, banners: &Banners) -> Vec<Entity> {
     if !gesture.is_click() {
         return finder.within(view, Rect::from_corners(gesture.from(), gesture.to())).collect();
     }
     let unit = finder.under(view, gesture.from());
-    let of_unit = || regiments.of(finder.units.get(unit.filter(|_| gesture.double)?)?.id);
+    let of_unit = || Some(finder.units.state().regiment_of(finder.units.get(unit.filter(|_| gesture.double)?)?));
     match banners.at(gesture.from()).or_else(of_unit) {
-        Some(regiment) => finder.units.commanded(regiments.members(regiment, finder.units.state())).collect(),
+        Some(regiment) => finder.units.members(regiment).collect(),
         None => unit.into_iter().collect(),
     }
 }
@@ -63,13 +62,13 @@ fn taken_by(gesture: &Gesture, view: &View, finder: &Finder, regiments: &Regimen
 fn select_by_gesture(
     gesture: On<Gesture>,
     (sight, finder): (Sight, Finder),
-    (regiments, banners): (Res<Regiments>, Res<Banners>),
+    banners: Res<Banners>,
     mut selection: ResMut<Selection>,
 ) {
     let Some(view) = sight.view().filter(|_| gesture.uses(Tool::Select)) else { return };
     let before = selection.clone();
     let mut taken = Selection::default();
-    taken.set(taken_by(&gesture, &view, &finder, &regiments, &banners));
+    taken.set(taken_by(&gesture, &view, &finder, &banners));
     let both = before.0.iter().chain(&taken.0).copied();
     match gesture.modifiers {
         modifiers if modifiers.toggle => {
@@ -107,7 +106,7 @@ fn select_by_key(
     }
     let centres = press.action == Action::Centre || matches!(press.action, Action::Group(_)) && press.double;
     if let Some(mut rig) = rig.filter(|_| centres && !selection.0.is_empty()) {
-        rig.focus = crate::math::centroid(units.each(&selection.0).map(|unit| unit.body.position));
+        rig.focus = tercio_core::math::centroid(units.each(&selection.0).map(|unit| unit.body.position()));
     }
 }
 
@@ -162,7 +161,7 @@ fn draw_selection(
                 let thickness = (0.2 * radius).max(1.0 / scale);
                 let height = feet.y - view.lift(feet.xz()).y;
                 // Under a picture the rings take its colours, and so fill it in.
-                let tint = unit.assignment.place.tint.filter(|_| color == SELECTED);
+                let tint = unit.tint().filter(|_| color == SELECTED);
                 if tint.is_none() && radius * scale > EDGED_RING_PIXELS {
                     canvas.marks.push(
                         Mark::ring(feet.xz(), radius + 0.6 * thickness, 2.2 * thickness, RING_EDGE).raised(height),

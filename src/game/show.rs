@@ -4,18 +4,16 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::MapUnits;
-use super::array;
 use super::formations::Entry;
-use super::party::Party;
 use super::reform::cast;
-use super::regiments::Regiments;
 use super::selected::Selection;
 use super::undo::PlayerActs;
 use super::view::{Sight, View};
-use crate::formation::quick_match;
-use crate::math;
+use crate::formation::assign;
 use crate::scenario::{Script, Scripted};
-use crate::sim::{Command, ticks_in};
+use crate::sim::Command;
+use tercio_core::engine::ticks_in;
+use tercio_core::math;
 
 pub(crate) const MAX_HOLD_SECONDS: f32 = 600.0;
 /// In a crowd a walk takes this many times as long, and so many seconds more to settle.
@@ -42,7 +40,7 @@ pub(crate) fn seconds_to_form(longest_walk_seconds: f32) -> f32 {
 }
 
 fn longest_walk(from: &[Vec2], to: &[Vec2]) -> f32 {
-    from.iter().zip(quick_match(from, to)).map(|(start, pick)| start.distance(to[pick as usize])).fold(0.0, f32::max)
+    from.iter().zip(assign(from, to)).map(|(start, pick)| start.distance(to[pick as usize])).fold(0.0, f32::max)
 }
 
 /// Has the selection, or everyone, begin the show. Tells whether there was a show and anyone to play it.
@@ -54,22 +52,21 @@ pub(crate) fn play(world: &mut World) -> bool {
     true
 }
 
-fn script_of_show(
-    (units, sight): (MapUnits, Sight),
-    (show, selection, regiments): (Res<Show>, Res<Selection>, Res<Regiments>),
-) -> Option<Script> {
-    let party = cast(&units, &selection, &regiments, show.steps.first()?.formation.clone())?;
+fn script_of_show((units, sight): (MapUnits, Sight), (show, selection): (Res<Show>, Res<Selection>)) -> Option<Script> {
+    let party = cast(&units, &selection, &show.steps.first()?.formation)?;
     let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
-    let members = || party.units.iter().filter_map(|&id| units.state().units.get(id));
+    let members = || party.units.iter().filter_map(|&id| units.state().unit(id));
     let speed = members().map(|unit| unit.settings.speed).fold(f32::MAX, f32::min);
     let stage = |step: &Step| {
-        let party = Party { entry: step.formation.clone(), facing: up, ..party.clone() };
-        let posting = array::reform(vec![party], |party| party.centre, up).remove(0);
+        let mut party = party.clone();
+        party.drill = step.formation.drill();
+        party.facing = up;
+        let posting = party.reformed(math::direction_to_bearing(up));
         let places = posting.plan.places(posting.facing, posting.party.army.count, posting.party.army.radius);
         (posting.plan, places.points)
     };
     let staged: Vec<_> = show.steps.iter().map(stage).collect();
-    let start: Vec<Vec2> = members().map(|unit| unit.body.position).collect();
+    let start: Vec<Vec2> = members().map(|unit| unit.body.position()).collect();
     let mut events = Vec::new();
     let mut seconds = 0.0;
     for (index, (step, (plan, places))) in show.steps.iter().zip(&staged).enumerate() {
@@ -79,7 +76,7 @@ fn script_of_show(
         let metres = origins.into_iter().flatten().map(|origin| longest_walk(origin, places)).fold(0.0, f32::max);
         seconds += f64::from(seconds_to_form(metres / speed) + step.hold_seconds.clamp(0.0, MAX_HOLD_SECONDS));
     }
-    Some(Script::new(events, ticks_in(seconds), units.state().tick).looping(show.loops))
+    Some(Script::new(events, ticks_in(seconds), units.state().tick()).looping(show.loops))
 }
 
 /// Points that span all the formations that a script has yet to order.
@@ -87,8 +84,8 @@ pub(crate) fn ground_of_script(world: &World) -> Vec<Vec2> {
     let script = world.get_resource::<Script>().map_or(Vec::new(), |script| script.remaining(world));
     let span = |event: Scripted| {
         let Command::Order { units, task, .. } = event.command else { return None };
-        let ids: Vec<_> = crate::sim::list_units(world, &units).ok()?.into_iter().flatten().collect();
-        let radius = crate::sim::Core::state_of(world).units.get(*ids.first()?)?.settings.radius;
+        let ids: Vec<_> = crate::sim::Simulator::state_of(world).list(&units).ok()?.into_iter().flatten().collect();
+        let radius = crate::sim::Simulator::state_of(world).unit(*ids.first()?)?.settings.radius;
         let plan = task.plan()?;
         let (min, max) =
             math::bounds(plan.places(math::bearing_to_direction(plan.facing.unwrap_or(0.0)), ids.len(), radius).points);

@@ -88,7 +88,7 @@ fn use_tool(
     mut commander: Commander,
 ) {
     let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
-    let at = commander.battlefield.clamp(view.ground(gesture.to()));
+    let at = commander.battlefield.grid().bounds().nearest_point(view.ground(gesture.to()));
     let radius = settings.ground_radius;
     let rects = painted(gesture.tool, &gesture.trail, gesture.modifiers.freehand, &settings, &sight);
     let on_cells = rects.into_iter().map(|rect| match gesture.tool {
@@ -167,7 +167,7 @@ fn steer_hero(
         }
         return;
     }
-    let heroes = commander.units.state().groups.find(HERO_GROUP);
+    let heroes = commander.units.state().groups().find(HERO_GROUP);
     let named = || commander.units.selectable().find(|(_, unit)| Some(unit.group) == heroes).map(|(entity, _)| entity);
     let selected = commander.selection.units();
     let hero =
@@ -179,6 +179,6 @@ fn steer_hero(
     }
     // The camera follows once the hero nears the edge of the view.
     if let Some((mut rig, unit)) = rig.zip(commander.units.get(hero)) {
-        rig.focus = unit.body.position.move_towards(rig.focus, 0.2 * rig.distance);
+        rig.focus = unit.body.position().move_towards(rig.focus, 0.2 * rig.distance);
     }
 }

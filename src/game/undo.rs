@@ -8,14 +8,13 @@ use bevy::prelude::*;
 
 use super::Notices;
 use super::input::{Action, Press};
-use super::regiments::{RegimentId, Regiments};
 use super::selectable::{OnlyMarkedUnits, Selectable};
 use super::selected::Selection;
-use crate::engine::{State, UnitRecord};
 use crate::files::Result;
 use crate::map::CellRect;
 use crate::scenario::Script;
-use crate::sim::{Command, Core, Group, Restarted, UnitEntities, UnitId, apply_command, apply_commands};
+use crate::sim::{Command, Group, Restarted, Simulator, UnitEntities, UnitId, apply_now, apply_queued};
+use tercio_core::engine::{State, UnitRecord};
 
 const MAX_UNDO_STEPS: usize = 200;
 
@@ -53,7 +52,7 @@ pub(crate) enum Change {
         at: Vec2,
     },
     Remove(Vec<UnitId>),
-    Restore(Vec<(UnitId, UnitRecord, Option<RegimentId>)>),
+    Restore(Vec<(UnitId, UnitRecord)>),
 }
 
 #[derive(Resource, Debug, Default)]
@@ -111,7 +110,7 @@ fn step(world: &mut World, backwards: bool) {
 fn make(world: &mut World, change: Change) -> Option<Change> {
     world.trigger(PlayerActs);
     world.flush();
-    apply_commands(world);
+    apply_queued(world);
     let outcome = match change {
         Change::Map(commands) => change_map(world, commands),
         Change::Recruit { group, count, at } => recruit(world, group, count, at),
@@ -124,15 +123,15 @@ fn make(world: &mut World, change: Change) -> Option<Change> {
 }
 
 fn change_map(world: &mut World, commands: Vec<Command>) -> Result<Option<Change>> {
-    let reverse = reverse_of(Core::state_of(world), &commands);
-    commands.into_iter().try_for_each(|command| apply_command(world, command))?;
+    let reverse = reverse_of(Simulator::state_of(world), &commands);
+    commands.into_iter().try_for_each(|command| apply_now(world, command).map(drop))?;
     Ok((!reverse.is_empty()).then_some(Change::Map(reverse)))
 }
 
 /// The commands that bring back what some others would change.
 fn reverse_of(state: &State, commands: &[Command]) -> Vec<Command> {
-    let walls = &state.map.walls;
-    let terrain = &state.map.terrain;
+    let walls = state.walls();
+    let terrain = state.terrain();
     let cells =
         |rect: &CellRect, accept: &dyn Fn(IVec2) -> bool| rect.intersection(terrain.bounds()).rects_where(accept);
     let mut reverse = Vec::new();
@@ -172,9 +171,7 @@ fn reverse_of(state: &State, commands: &[Command]) -> Vec<Command> {
 
 /// Applies a command that spawns units, and makes them the player's.
 fn spawn(world: &mut World, command: Command) -> Result<Vec<UnitId>> {
-    let first = Core::state_of(world).units.roster.next_id();
-    apply_command(world, command)?;
-    let units: Vec<UnitId> = (first.0..Core::state_of(world).units.roster.next_id().0).map(UnitId).collect();
+    let units = apply_now(world, command)?;
     if let Some(mut script) = world.get_resource_mut::<Script>() {
         script.released.extend(&units);
     }
@@ -187,9 +184,9 @@ fn spawn(world: &mut World, command: Command) -> Result<Vec<UnitId>> {
 
 fn recruit(world: &mut World, group: Group, count: u32, at: Vec2) -> Result<Option<Change>> {
     let name = group.name.clone();
-    let is_new = Core::state_of(world).groups.find(&name).is_none();
+    let is_new = Simulator::state_of(world).groups().find(&name).is_none();
     if is_new {
-        apply_command(world, Command::AddGroup(group))?;
+        apply_now(world, Command::AddGroup(group))?;
     }
     let units = spawn(world, Command::Spawn { group: name, count, at })?;
     if is_new {
@@ -200,31 +197,33 @@ fn recruit(world: &mut World, group: Group, count: u32, at: Vec2) -> Result<Opti
 }
 
 fn remove(world: &mut World, units: Vec<UnitId>) -> Result<Option<Change>> {
-    let record =
-        |&id: &UnitId| Some((id, Core::state_of(world).units.record(id)?, world.resource::<Regiments>().of(id)));
+    let record = |&id: &UnitId| Some((id, Simulator::state_of(world).record(id)?));
     let records: Vec<_> = units.iter().filter_map(record).collect();
-    apply_command(world, Command::Remove(units.into()))?;
+    apply_now(world, Command::Remove(units.into()))?;
     Ok((!records.is_empty()).then_some(Change::Restore(records)))
 }
 
-fn restore(world: &mut World, units: &[(UnitId, UnitRecord, Option<RegimentId>)]) -> Result<Option<Change>> {
+fn restore(world: &mut World, units: &[(UnitId, UnitRecord)]) -> Result<Option<Change>> {
     let mut new_of_old = BTreeMap::new();
     let mut tunes = Vec::new();
+    let mut regiments = BTreeMap::<_, Vec<UnitId>>::new();
     for alike in units.chunk_by(|a, b| a.1.group == b.1.group) {
-        let group = Core::state_of(world).groups.at(alike[0].1.group).name.clone();
-        let positions = alike.iter().map(|(_, record, _)| record.body.position).collect();
-        for (new, (old, record, regiment)) in
-            spawn(world, Command::SpawnAt { group, positions })?.into_iter().zip(alike)
-        {
+        let group = Simulator::state_of(world).groups().at(alike[0].1.group).name.clone();
+        let positions = alike.iter().map(|(_, record)| record.body.position()).collect();
+        for (new, (old, record)) in spawn(world, Command::SpawnAt { group, positions })?.into_iter().zip(alike) {
             new_of_old.insert(*old, new);
-            regiment.iter().for_each(|&regiment| world.resource_mut::<Regiments>().transfer(new, regiment));
-            let spawned = Core::state_of(world).units.get(new).map(|unit| record.settings.changes_from(unit.settings));
+            regiments.entry(record.regiment).or_default().push(new);
+            let spawned = Simulator::state_of(world).unit(new).map(|unit| record.settings.changes_from(unit.settings));
             tunes.extend(spawned.filter(|changes| !changes.is_empty()).map(|changes| (new, changes)));
         }
     }
     for alike in tunes.chunk_by(|a, b| a.1 == b.1) {
         let units: Vec<UnitId> = alike.iter().map(|&(id, _)| id).collect();
-        apply_command(world, Command::Tune { units: units.into(), settings: alike[0].1.clone() })?;
+        apply_now(world, Command::Tune { units: units.into(), settings: alike[0].1.clone() })?;
+    }
+    for (regiment, members) in regiments {
+        let regiment = Simulator::state_of(world).regiment(regiment).name.clone();
+        apply_now(world, Command::Enrol { units: members.into(), regiment })?;
     }
     world.resource_mut::<History>().renumber(&new_of_old);
     Ok(Some(Change::Remove(new_of_old.into_values().collect())))

@@ -132,7 +132,7 @@ impl View {
         let rays = self.corners().map(|pixel| self.ray(pixel));
         let far = rays.map(|(origin, direction)| (origin + direction * self.reach_to_floor(origin, direction)).xz());
         let near = self.terrain.is_some().then(|| self.eye().xz());
-        CellRect::covering(crate::math::bounds(far.into_iter().chain(near)))
+        CellRect::covering(tercio_core::math::bounds(far.into_iter().chain(near)))
     }
 
     fn corners(&self) -> [Vec2; 4] {
@@ -194,7 +194,7 @@ impl Sight<'_, '_> {
         let transform = (self.battlefield.frame().world_from_map().inverse() * transform.affine()).into();
         let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, size)));
         let is_level = self.battlefield.terrain().is_level() && self.battlefield.terrain().floor() == 0.0;
-        Some(View { terrain: (!is_level).then(|| self.battlefield.terrain.clone()), ..view })
+        Some(View { terrain: (!is_level).then(|| self.battlefield.terrain().clone()), ..view })
     }
 
     /// The position under a pixel: on the first fixed collider that its ray hits, or else on the ground.

@@ -10,7 +10,8 @@ use super::reader::{MAX_SECONDS, Reader, time};
 use crate::battle::{Arm, Arms, Battle, Goal, Opponent};
 use crate::files::Result;
 use crate::map::CellRect;
-use crate::sim::{Core, ticks_in};
+use crate::sim::Simulator;
+use tercio_core::engine::ticks_in;
 
 pub(super) const ARMS_KEYS: &[&str] = &["health", "damage", "reload", "reach", "arm", "flank", "footing", "morale"];
 pub(super) const ARM_NAMES: [(Arm, &str); 3] = [(Arm::Pike, "pike"), (Arm::Shot, "shot"), (Arm::Horse, "horse")];
@@ -36,7 +37,7 @@ impl Combat {
         });
         let opponent = world.get_resource::<Opponent>().filter(|opponent| opponent.team > 0);
         let opponent = opponent.map(|&opponent| Opponent { first_tick: ticks_left(opponent.first_tick), ..opponent });
-        let groups = &Core::state_of(world).groups;
+        let groups = Simulator::state_of(world).groups();
         let mut arms = battle.arms_of_group.clone();
         arms.retain(|group, arms| groups.find(group).is_some() && is_in_range(arms));
         Self { arms, goal, opponent }
@@ -45,9 +46,9 @@ impl Combat {
     /// Changes the battle in a world that has the plugin wherever this says otherwise: all of it for a new game, and
     /// what a hand has edited for a saved one.
     pub(super) fn arm(&self, world: &mut World) {
-        let state = Core::state_of(world);
-        let tick = state.tick;
-        let held = Self::of(world, tick, state.map.grid().bounds());
+        let state = Simulator::state_of(world);
+        let tick = state.tick();
+        let held = Self::of(world, tick, state.grid().bounds());
         let Some(mut battle) = world.get_resource_mut::<Battle>() else { return };
         for group in held.arms.keys().chain(self.arms.keys()).collect::<BTreeSet<_>>() {
             if held.arms.get(group) != self.arms.get(group) {

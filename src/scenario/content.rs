@@ -6,9 +6,10 @@ use glam::Vec2;
 
 use super::combat::Combat;
 use crate::battle::Opponent;
-use crate::engine::{Description, State};
 use crate::map::{Grid, Terrain};
-use crate::sim::{Command, Extras, Group};
+use crate::sim::{Command, Group, SavedWorld};
+use tercio_core::engine::State;
+use tercio_core::engine::saves::Description;
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -61,7 +62,7 @@ pub struct Scenario {
 #[derive(Debug)]
 pub(super) struct SavedGame {
     pub description: Description,
-    pub extras: Extras,
+    pub saved_world: SavedWorld,
     /// It adds only that the game goes on to the same bits.
     pub exact: Option<State>,
 }
@@ -69,7 +70,7 @@ pub(super) struct SavedGame {
 impl PartialEq for SavedGame {
     fn eq(&self, other: &Self) -> bool {
         let bits = |saved: &Self| saved.exact.as_ref().map(State::checksum);
-        self.description == other.description && self.extras == other.extras && bits(self) == bits(other)
+        self.description == other.description && self.saved_world == other.saved_world && bits(self) == bits(other)
     }
 }
 
@@ -105,7 +106,7 @@ impl Scenario {
         Self {
             name: name.into(),
             description: String::new(),
-            ticks: crate::sim::ticks_in(DEFAULT_SECONDS),
+            ticks: tercio_core::engine::ticks_in(DEFAULT_SECONDS),
             seed: 0,
             terrain: Terrain::flat(&grid),
             grid,

@@ -5,21 +5,26 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use super::reader::{GROUP_KEYS, Reader, time};
 use crate::battle::ATTACK;
-use crate::engine::{MAX_NUMBERS, Runs};
+use crate::files::PictureFile;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
-use crate::sim::{Approach, Command, Move, ObstacleId, Setting, Target, Task, UnitId, Units};
+use crate::sim::{
+    Aim, Approach, Command, Deployment, Drill, Move, ObstacleId, RegimentId, Setting, Target, Task, UnitId, Units,
+};
+use tercio_core::engine::{MAX_NUMBERS, Quarry, Runs};
 
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
-const WHO: &[&str] = &["group", "units"];
-const ORDER: &[&str] = &["group", "units", "queue"];
-const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps", "tag"];
+const WHO: &[&str] = &["group", "regiment", "units"];
+const ORDER: &[&str] = &["group", "regiment", "units", "queue"];
+const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps", "tag", "quarry"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
-const ACTIONS: [&str; 22] = [
+const AIM: &[&str] = &["to", "line", "target", "halt"];
+const ACTIONS: [&str; 27] = [
     "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "paint", "raise", "smooth", "obstacle",
-    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group", "attack",
+    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group", "attack", "disable", "enable",
+    "enrol", "drill", "deploy",
 ];
 
 impl Reader<'_> {
@@ -52,20 +57,11 @@ impl Reader<'_> {
             }
             "drive" => order(Task::Drive(only(&[ORDER, &["direction"]])?.need("direction")?.point()?)),
             "approach" => {
-                let target = self.target(only(&[ORDER, TARGET, &["within", "tag"]])?)?;
-                order(Task::Approach(Approach {
-                    target,
-                    within: table.optional("within", Value::number)?,
-                    tag: tag(table)?,
-                }))
+                let approach = self.approach(only(&[ORDER, TARGET, &["within", "tag"]])?)?;
+                order(approach.tagged(tag(table)?).into())
             }
             "attack" if table.get("target").is_some() => {
-                let target = self.target(only(&[ORDER, &["target", "within"]])?)?;
-                order(Task::Approach(Approach {
-                    target,
-                    within: table.optional("within", Value::number)?,
-                    tag: ATTACK,
-                }))
+                order(self.approach(only(&[ORDER, &["target", "within"]])?)?.tagged(ATTACK).into())
             }
             "attack" => {
                 let to = only(&[ORDER, &["to", "target"], FORM, SHAPE])?.get("to");
@@ -100,6 +96,20 @@ impl Reader<'_> {
                 only(&[GROUP_KEYS, &Setting::ALL.map(Setting::key)])?;
                 self.kind_of_unit(table, default()).map(Command::AddGroup)
             }
+            "disable" => Ok(Command::Disable(units(only(&[WHO])?)?)),
+            "enable" => Ok(Command::Enable(units(only(&[WHO])?)?)),
+            "enrol" => {
+                let regiment = only(&[WHO, &["name"]])?.need("name")?.string()?.into();
+                Ok(Command::Enrol { units: units(table)?, regiment })
+            }
+            "drill" => {
+                let drill = self.drill(only(&[WHO, &["name", "formation", "facing", "spacing"], SHAPE])?)?;
+                Ok(Command::Drill { units: units(table)?, drill })
+            }
+            "deploy" => {
+                let deployment = self.deployment(only(&[ORDER, AIM, &["facing", "patrol", "attack", "tag", "up"]])?)?;
+                Ok(Command::Deploy { units: units(table)?, deployment, queue: table.flag("queue")? })
+            }
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
             "hold" => only(&[ORDER]).and_then(|_| order(Task::Hold)),
             "block" => {
@@ -115,7 +125,10 @@ impl Reader<'_> {
                 let group = only(&[&["group", "count", "at"]])?.need("group")?.string()?.into();
                 Ok(Command::Spawn { group, count: table.need("count")?.count()?, at: self.point(table.need("at")?)? })
             }
-            "remove" if table.get("units").is_some() || table.get("group").and_then(Value::length).is_some() => {
+            "remove"
+                if table.get("units").or(table.get("regiment")).is_some()
+                    || table.get("group").and_then(Value::length).is_some() =>
+            {
                 Ok(Command::Remove(units(only(&[WHO])?)?))
             }
             "remove" => {
@@ -134,6 +147,46 @@ impl Reader<'_> {
         }?;
         command.check().map_err(|error| table.error(error))?;
         Ok((time(table.need("time")?)?, command))
+    }
+
+    fn drill(&mut self, table: Table) -> Result<Drill> {
+        let plan = self.plan(table, Vec2::ZERO)?;
+        let mut drill = Drill::of(plan.formation);
+        if let Formation::Ranks(width) = drill.formation {
+            let shapes = Shape::ALL.iter().map(|&shape| (shape, shape.name()));
+            drill = Drill::of(table.optional("formation", |name| name.choice(shapes))?.unwrap_or(Shape::Square));
+            drill.width = Some(width);
+        }
+        drill.name = table.optional("name", |name| name.string().map(Into::into))?.unwrap_or(drill.name);
+        drill.spacing = plan.spacing;
+        drill.facing = plan.facing;
+        drill.tint = plan.tint;
+        Ok(drill)
+    }
+
+    fn deployment(&self, table: Table) -> Result<Deployment> {
+        let mut given = AIM.iter().filter_map(|&key| Some((key, table.get(key)?)));
+        let first = given.next();
+        given.try_for_each(|(other, _)| first.iter().try_for_each(|(key, _)| table.either(key, other)))?;
+        table.either("attack", "tag")?;
+        let aim = match first {
+            Some(("to", to)) => Aim::Point { to: self.point(to)?, facing: table.optional("facing", Value::number)? },
+            _ if let Some(facing) = table.get("facing") => return Err(facing.error("goes only with `to`")),
+            Some(("line", line)) => Aim::Line(self.points(line)?),
+            Some(("target", unit)) => Aim::Pursue(UnitId(unit.id()?).into()),
+            _ if table.flag("halt")? => Aim::Here,
+            _ => Aim::Onward,
+        };
+        let mut deployment = Deployment::from(aim).tagged(if table.flag("attack")? { ATTACK } else { tag(table)? });
+        deployment.patrols = table.flag("patrol")?;
+        deployment.up = table.optional("up", Value::number)?.unwrap_or(0.0);
+        Ok(deployment)
+    }
+
+    fn approach(&self, table: Table) -> Result<Approach> {
+        let mut approach = Approach::to(self.target(table)?);
+        approach.within = table.optional("within", Value::number)?;
+        Ok(approach)
     }
 
     fn target(&self, table: Table) -> Result<Target> {
@@ -182,10 +235,17 @@ impl Reader<'_> {
                 }
             }
         };
-        let facing = table.optional("facing", Value::number)?;
-        let spacing = table.optional("spacing", Value::number)?;
-        let [tint, pack, leave_gaps] = ["tint", "pack", "leave_gaps"].map(|key| table.flag(key));
-        Ok(Move { to, formation, facing, spacing, tint: tint?, pack: pack?, leave_gaps: leave_gaps?, tag: tag(table)? })
+        let mut plan = Move::to(to).formation(formation).tagged(tag(table)?);
+        plan.facing = table.optional("facing", Value::number)?;
+        plan.spacing = table.optional("spacing", Value::number)?;
+        plan.tint = table.flag("tint")?;
+        plan.pack = table.flag("pack")?;
+        plan.leave_gaps = table.flag("leave_gaps")?;
+        plan.quarry = table.optional("quarry", |quarry| {
+            let [regiment, x, y] = quarry.tuple("[regiment, x, y]")?;
+            Ok(Quarry { regiment: RegimentId(regiment.id()?), seen_at: Vec2::new(x.number()?, y.number()?) })
+        })?;
+        Ok(plan)
     }
 
     /// A picture inside the scenario, a file, or a built-in picture, in that order.
@@ -228,10 +288,12 @@ fn tag(table: Table) -> Result<u32> {
 
 fn units(table: Table) -> Result<Units> {
     table.either("group", "units")?;
-    if let Some(groups) = table.get("group") {
+    table.either("group", "regiment")?;
+    table.either("regiment", "units")?;
+    if let Some(given) = table.get("group").or(table.get("regiment")) {
         let mut names = Vec::with_capacity(1);
-        groups.one_or_each(|name| name.string().map(|name| names.push(name.into())))?;
-        return Ok(Units::Groups(names));
+        given.one_or_each(|name| name.string().map(|name| names.push(name.into())))?;
+        return Ok(if table.get("group").is_some() { Units::Groups(names) } else { Units::Regiments(names) });
     }
     let mut runs = Vec::new();
     table.get("units").ok_or_else(|| table.error("`group` or `units` is missing"))?.one_or_each(|entry| {

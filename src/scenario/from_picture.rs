@@ -5,6 +5,8 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::{Scenario, Start, validate};
+use crate::files::GridFile;
+use crate::files::HeightsFile;
 use crate::files::{Context, Result, decode_any_picture, read_bytes};
 use crate::map::{Class, Grid, Heights, MAX_SIDE, Terrain};
 use crate::sim::{Group, Unit};
@@ -128,7 +130,7 @@ impl Scenario {
             closed.bounds().cells().max_by_key(|&cell| (closed.margin(cell), -cell.distance_squared(middle)));
         let count = units.unwrap_or((open_cells / CELLS_PER_UNIT).clamp(1, MAX_UNITS));
         let army = Start::Square { count, at: roomiest.unwrap_or(middle).as_vec2() + 0.5 };
-        scenario.groups.push((Group { name: "army".into(), unit, ..Group::default() }, army));
+        scenario.groups.push((Group::new("army", unit), army));
         validate::groups(&scenario).in_file(path).map(|()| scenario)
     }
 }

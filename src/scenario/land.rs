@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use super::pictures::landscape_bytes;
 use super::reader::Reader;
+use crate::files::HeightsFile;
 use crate::files::Result;
 use crate::map::{CellRect, Class, Grid, Heights, Terrain};
 

@@ -11,16 +11,19 @@ use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
 use super::saved::{self, Listing};
 use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate};
+use crate::files::GridFile;
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Group, Setting, Unit, ticks_in};
+use crate::sim::{Group, Setting, Unit};
+use tercio_core::engine::ticks_in;
 
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
 
 pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f32) -> Result<Scenario> {
     let text = text.trim_start_matches('\u{feff}');
-    let reader = Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new() };
+    let reader =
+        Reader { folder, stretch, bounds: default(), pictures: default(), class_names: Vec::new(), is_saved: false };
     read_table(text, 0..text.len(), 0, |root| {
         check_head(root)?;
         contents(text, root, reader, units)
@@ -82,9 +85,10 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         window: root.optional("window", Value::plain_table)?.unwrap_or_default(),
     };
     let is_saved = ["saved", "state"].iter().any(|key| root.get(key).is_some());
+    reader.is_saved = is_saved;
     let mut listings = Vec::new();
     root.each_table("group", |table| {
-        let (group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance), is_saved)?;
+        let (group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance))?;
         if scenario.groups.iter().any(|(other, _)| other.name == group.name) {
             return Err(table.error(format!("two groups are named `{}`", group.name)));
         }
@@ -176,7 +180,7 @@ impl Reader<'_> {
     }
 
     /// The positions of a saved game's group come as a listing, and not as its start.
-    fn group(&self, table: Table, base: Unit, is_saved: bool) -> Result<(Group, Start, Listing)> {
+    fn group(&self, table: Table, base: Unit) -> Result<(Group, Start, Listing)> {
         table.only(&[GROUP_KEYS, ARMS_KEYS, &["count", "at", "positions"], &Setting::ALL.map(Setting::key)])?;
         table.either("positions", "count").and(table.either("positions", "at"))?;
         let group = self.kind_of_unit(table, base)?;
@@ -188,7 +192,7 @@ impl Reader<'_> {
             let is_off = point.min_element() < 0.0 || point.cmpgt(self.bounds.max.as_vec2()).any();
             if is_off { Err(list.error(format!("has {point}, which is off the map"))) } else { Ok(point) }
         };
-        if is_saved {
+        if self.is_saved {
             let listing =
                 list.list(|entry| saved::listed_unit(entry).and_then(|unit| on_map(unit.position).and(Ok(unit))))?;
             return Ok((group, Start::Exactly(Vec::new()), listing));

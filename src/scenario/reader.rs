@@ -8,8 +8,10 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use crate::files::{Error, Result};
 use crate::formation::Picture;
+use crate::looks::BuiltInModels;
 use crate::map::{CellRect, find_named};
-use crate::sim::{Group, Model, Setting, Unit, ticks_in};
+use crate::sim::{Group, Model, Setting, Unit};
+use tercio_core::engine::ticks_in;
 
 /// A year.
 pub(super) const MAX_SECONDS: f64 = 31_536_000.0;
@@ -23,6 +25,7 @@ pub(super) struct Reader<'a> {
     pub pictures: BTreeMap<(String, Option<&'static str>), Picture>,
     /// By number.
     pub class_names: Vec<String>,
+    pub is_saved: bool,
 }
 
 pub(super) fn time(value: Value) -> Result<u32> {
@@ -58,13 +61,21 @@ impl Reader<'_> {
                 .map(|[_, red, green, blue]| [red, green, blue])
                 .ok_or_else(|| value.error("must look like \"#3366cc\""))
         };
-        Ok(Group {
-            name: table.need("name")?.string()?.into(),
-            unit: base.with_all(&self.settings(table)?),
-            variation: table.optional("variation", variation)?.unwrap_or(0.0),
-            model: table.optional("model", |model| model.choice(Model::ALL))?,
-            color: table.optional("color", color)?,
-        })
+        let mut group = Group::new(table.need("name")?.string()?, base.with_all(&self.settings(table)?));
+        group.variation = table.optional("variation", variation)?.unwrap_or(0.0);
+        group.model = table.optional("model", |model| self.model(model))?;
+        group.color = table.optional("color", color)?;
+        Ok(group)
+    }
+
+    /// A save may be from a game that has models of its own. Anywhere else, an unknown name is a slip of the pen.
+    fn model(&self, name: Value) -> Result<Model> {
+        static BUILT_IN: [Model; 7] = Model::BUILT_IN;
+        let built_in = name.choice(BUILT_IN.iter().map(|model| (*model, model.name())));
+        match built_in {
+            Err(_) if self.is_saved => name.string()?.to_owned().try_into().map_err(|error| name.locate(error)),
+            _ => built_in,
+        }
     }
 
     pub fn settings(&self, table: Table) -> Result<Vec<(Setting, f32)>> {

@@ -1,5 +1,6 @@
 //! Reads the parts that only a saved game has: its description, and the exact state if that still holds.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use base64::prelude::*;
@@ -9,9 +10,11 @@ use super::content::{SavedGame, Scenario, Start};
 use super::fields::{Table, Value};
 use super::reader::Reader;
 use super::write;
-use crate::engine::{CommandId, Description, Details, GivenOrder, Member, Muster, Runs, Tune};
 use crate::files::{Error, Result};
-use crate::sim::{Command, Extras, Task, UnitId, Units, save_bytes, ticks_in};
+use crate::sim::{Command, SavedWorld, Task, UnitId, Units};
+use tercio_core::engine::saves::{self, Description, Details, GivenOrder, Layout3, Member, Muster, Tune};
+use tercio_core::engine::ticks_in;
+use tercio_core::engine::{CommandId, Regiment, Runs};
 
 /// An entry of a group's `positions`. One that has no number gets a new one.
 #[derive(Clone, Copy)]
@@ -59,7 +62,7 @@ pub(super) fn read(
         let is_unedited = events.is_empty() && write::fingerprint(scenario) == fingerprint;
         let saved = scenario.saved.as_mut().and_then(Arc::get_mut).expect("the draft has just made it");
         let exact = match () {
-            () if is_unedited => save_bytes::read_exact(&bytes, &saved.description),
+            () if is_unedited => saves::read_exact(&bytes, &saved.description),
             () => Err(Error::new("it was edited after saving")),
         };
         scenario.warning = exact.as_ref().err().map(opens_whole);
@@ -83,26 +86,39 @@ fn read_without_details(
     root: Table,
     reader: &mut Reader,
     scenario: &mut Scenario,
-    listings: Vec<Listing>,
+    mut listings: Vec<Listing>,
     (bytes, is_unedited): (&[u8], bool),
 ) -> Result<Events> {
-    let old = save_bytes::read_layout3(bytes)
-        .unwrap_or(Err(Error::new("the saved state is damaged or from another release")));
+    let old = Layout3::read(bytes).unwrap_or(Err(Error::new("the saved state is damaged or from another release")));
     scenario.warning = Some(match &old {
         Ok(_) => opens_whole("it was saved by an earlier release"),
         Err(cause) => format!("{cause}, so the game opens without its clock and its wounds"),
     });
-    let (details, extras, orders) = match old {
-        Ok((description, extras)) if is_unedited && description.groups.len() == listings.len() => {
-            return Draft { description, extras, next: 0 }.finish(scenario).map(|()| Vec::new());
+    let numbers_used = old.as_ref().map_or(0, |old| old.description.details.next_unit);
+    let (details, saved_world, orders) = match old {
+        Ok(old) if is_unedited && old.description.groups.len() == listings.len() => {
+            let (description, saved_world) = SavedWorld::from_layout3(old);
+            return Draft { description, saved_world, next: 0 }.finish(scenario).map(|()| Vec::new());
         }
         // The setup has the waiting commands too, as a hand may have left them.
-        Ok((old, extras)) => (old.details, Extras { waiting: Vec::new(), ..extras }, old.orders),
+        Ok(mut old) => {
+            old.waiting.clear();
+            let (old, saved_world) = SavedWorld::from_layout3(old);
+            let names = scenario.groups.iter().map(|(group, _)| group.name.as_str());
+            let next = recognise(names.zip(&mut listings), &old);
+            (Details { next_unit: next, ..old.details }, saved_world, old.orders)
+        }
         Err(_) => default(),
     };
     // Such a file lists a unit for every number, and removes those that had gone.
-    let mut draft = Draft::new(scenario, listings, Details { next_unit: 0, ..details }, extras);
+    let first_spawned = details.next_unit;
+    let mut draft = Draft::new(scenario, listings, details, saved_world);
+    let after_listed = draft.next;
+    if numbers_used > 0 {
+        draft.next = first_spawned;
+    }
     let events = draft.take_setup(root, reader)?;
+    draft.next = draft.next.max(after_listed).max(numbers_used);
     for (order, old) in draft.description.orders.iter_mut().zip(orders).filter(|(order, old)| order.units == old.units)
     {
         order.command = old.command;
@@ -113,13 +129,13 @@ fn read_without_details(
 /// A description as it is read.
 struct Draft {
     description: Description,
-    extras: Extras,
+    saved_world: SavedWorld,
     /// The number for the next unit that is listed without one.
     next: u32,
 }
 
 impl Draft {
-    fn new(scenario: &Scenario, listings: Vec<Listing>, details: Details, extras: Extras) -> Self {
+    fn new(scenario: &Scenario, listings: Vec<Listing>, details: Details, saved_world: SavedWorld) -> Self {
         let highest = listings.iter().flatten().filter_map(|unit| unit.number).max();
         let next = highest.map_or(0, |id| id.0.saturating_add(1)).max(details.next_unit);
         let muster = |(group, _): &(crate::sim::Group, Start)| Muster { group: group.clone(), members: Vec::new() };
@@ -134,7 +150,7 @@ impl Draft {
             orders: Vec::new(),
             details,
         };
-        let mut draft = Self { description, extras, next };
+        let mut draft = Self { description, saved_world, next };
         listings.into_iter().enumerate().for_each(|(group, listing)| draft.add_members(group, listing));
         draft
     }
@@ -169,8 +185,7 @@ impl Draft {
             Command::Order { units: Units::Runs(runs), task, queue } => {
                 // An order that a hand has added needs an id too, or nobody would hear of it.
                 let is_new = id.is_none() && (task != Task::Stop || queue);
-                self.extras.last_command += u64::from(is_new);
-                let command = if is_new { Some(CommandId(self.extras.last_command)) } else { id.filter(|id| id.0 > 0) };
+                let command = if is_new { Some(self.saved_world.new_command_id()) } else { id.filter(|id| id.0 > 0) };
                 let order = GivenOrder { units: runs.into(), task, is_queued: queue, command };
                 order.check()?;
                 description.orders.push(order);
@@ -201,10 +216,67 @@ impl Draft {
     }
 
     fn finish(self, scenario: &mut Scenario) -> Result<()> {
-        let Self { mut description, extras, next } = self;
+        let Self { mut description, saved_world, next } = self;
         description.details.next_unit = description.details.next_unit.max(next);
-        description.check().and(extras.check())?;
-        scenario.saved = Some(Arc::new(SavedGame { description, extras, exact: None }));
+        if description.details.regiments.is_empty() {
+            description.details.regiments = regiments_of_window(&scenario.window, &description);
+        }
+        description.check().and(saved_world.check())?;
+        scenario.saved = Some(Arc::new(SavedGame { description, saved_world, exact: None }));
         Ok(())
     }
+}
+
+/// Saves of layout 3 have their regiments in the `window` table. The window takes their formations from there.
+fn regiments_of_window(window: &toml::Table, description: &Description) -> Vec<(Regiment, Runs)> {
+    #[derive(serde::Deserialize, Default)]
+    #[serde(default)]
+    struct Card {
+        name: String,
+        earlier_losses: u32,
+    }
+
+    let cards: Option<Vec<(Card, Runs)>> = window.get("regiments").and_then(|cards| cards.clone().try_into().ok());
+    let regiment = |(card, members): (Card, Runs)| {
+        let is_in_it = |muster: &&Muster| muster.members.iter().any(|member| members.contains(member.0));
+        let mut regiment = Regiment::default();
+        regiment.name = card.name;
+        regiment.losses = card.earlier_losses;
+        regiment.team = description.groups.iter().find(is_in_it).map_or(0, |muster| muster.group.unit.team);
+        (regiment, members)
+    };
+    cards.into_iter().flatten().map(regiment).collect()
+}
+
+/// A save of layout 3 lists its units with no numbers, so a hand that adds or deletes one would shift the wounds and
+/// orders of all after it. Its exact state tells who stood where. Returns the number after the last that it gave out
+/// in turn, which is where the units that its setup spawns go on from.
+fn recognise<'a>(listings: impl Iterator<Item = (&'a str, &'a mut Listing)>, old: &Description) -> u32 {
+    let spot = |position: Vec2| position.to_array().map(f32::to_bits);
+    let living: BTreeSet<UnitId> = old.groups.iter().flat_map(|muster| &muster.members).map(|unit| unit.0).collect();
+    let mut given = BTreeSet::new();
+    let mut unused = old.details.next_unit;
+    let mut next = 0;
+    for (name, listing) in listings {
+        let members = old.groups.iter().filter(|muster| muster.group.name == name).flat_map(|muster| &muster.members);
+        let mut unmatched: BTreeSet<([u32; 2], UnitId)> = members.map(|unit| (spot(unit.1), unit.0)).collect();
+        for unit in listing.iter_mut() {
+            let at = spot(unit.position);
+            let found = unmatched.range((at, UnitId(0))..=(at, UnitId(u32::MAX))).next().copied();
+            unit.number = found.and_then(|key| unmatched.take(&key)).map(|(_, id)| id);
+        }
+        let moved: BTreeSet<UnitId> = unmatched.into_iter().map(|(_, id)| id).collect();
+        for unit in listing {
+            // One that has been moved, or stands for a unit that is gone, has the number after the last.
+            let guess = UnitId(next);
+            let is_free = moved.contains(&guess) || !living.contains(&guess) && next < old.details.next_unit;
+            unit.number = unit.number.or((is_free && !given.contains(&guess)).then_some(guess));
+            next = unit.number.map_or(next, |id| id.0 + 1);
+            given.insert(*unit.number.get_or_insert_with(|| {
+                unused += 1;
+                UnitId(unused - 1)
+            }));
+        }
+    }
+    next
 }

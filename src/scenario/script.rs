@@ -3,10 +3,8 @@
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::engine::Runs;
-use crate::sim::{
-    Command, Core, Restarted, ScriptedCommands, Tick, UnitId, Units, apply_command, list_units, report_refusal,
-};
+use crate::sim::{Command, Restarted, ScriptedCommands, Simulator, Task, Tick, UnitId, Units, apply_now, refuse};
+use tercio_core::engine::Runs;
 
 /// Plays the events of the scenario that [`Scenario::start`](super::Scenario::start) began.
 #[derive(Debug, Default)]
@@ -83,7 +81,7 @@ impl Script {
 
     /// The events to come, without the released units. Of a loop they are one round.
     pub(crate) fn remaining(&self, world: &World) -> Vec<Scripted> {
-        let now = Core::state_of(world).tick;
+        let now = Simulator::state_of(world).tick();
         let place = self.place_of(now);
         let ticks_until = |tick: u32| match self.period() {
             Some(period) => (tick < self.last_tick).then(|| (tick + period - place) % period),
@@ -109,7 +107,11 @@ impl Script {
     /// `unborn` has the group and the count of each spawn that is yet to come before it.
     fn addressed(&self, event: &Scripted, world: &World, unborn: &[(&String, u32)]) -> Option<Command> {
         let mut command = event.command.clone();
-        let Command::Order { units, task, .. } = &mut command else { return Some(command) };
+        let (units, task) = match &mut command {
+            Command::Order { units, task, .. } => (units, task),
+            Command::Deploy { units, .. } => (units, &mut Task::Stop),
+            _ => return Some(command),
+        };
         if self.released.is_empty() && event.roll.is_none() {
             return Some(command);
         }
@@ -132,8 +134,9 @@ fn list_with_unborn(world: &World, units: &Units, unborn: &[(&String, u32)]) -> 
         Units::Ids(ids) => ids.clone(),
         Units::Runs(runs) => runs.iter().flat_map(|&[first, last]| first..=last).map(UnitId).collect(),
         _ => {
-            let mut listed: Vec<UnitId> = list_units(world, units).into_iter().flatten().flatten().collect();
-            let mut next = Core::state_of(world).units.roster.next_id().0;
+            let mut listed: Vec<UnitId> =
+                Simulator::state_of(world).list(units).into_iter().flatten().flatten().collect();
+            let mut next = Simulator::state_of(world).next_unit().0;
             for &(group, count) in unborn {
                 let numbers = next..next.saturating_add(count);
                 next = numbers.end;
@@ -148,14 +151,13 @@ fn list_with_unborn(world: &World, units: &Units, unborn: &[(&String, u32)]) -> 
 
 fn play_events(world: &mut World) {
     let script = world.resource::<Script>();
-    let now = script.place_of(Core::state_of(world).tick);
+    let now = script.place_of(Simulator::state_of(world).tick());
     let due = script.events.partition_point(|event| event.tick < now)
         ..script.events.partition_point(|event| event.tick <= now);
     for index in due {
         let script = world.resource::<Script>();
         if let Some(command) = script.events.get(index).and_then(|event| script.addressed(event, world, &[])) {
-            let outcome = apply_command(world, command);
-            report_refusal(world, outcome);
+            apply_now(world, command).map(drop).unwrap_or_else(|error| refuse(world, error));
         }
     }
 }

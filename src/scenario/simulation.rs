@@ -5,10 +5,9 @@ use bevy::prelude::*;
 use super::{Scenario, ScriptPlugin, Summary};
 use crate::battle::BattlePlugin;
 use crate::crowd::SimdLevel;
-use crate::engine::route_ahead;
 use crate::files::{Context, Result};
 use crate::sim::{
-    self, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Core, TercioPlugins, UnitId, Workers,
+    self, Battlefield, Body, Clock, Command, CommandQueue, CommandRefused, Simulator, TercioPlugins, UnitId, Workers,
 };
 
 /// The same plugins as in a game, ticked by hand.
@@ -43,7 +42,7 @@ impl Simulation {
     /// Forces an instruction set. The results are the same.
     #[must_use]
     pub fn with_simd(mut self, level: SimdLevel) -> Self {
-        self.app.world_mut().resource_mut::<Core>().use_simd(level);
+        self.app.world_mut().resource_mut::<Simulator>().use_simd(level);
         self
     }
 
@@ -63,7 +62,7 @@ impl Simulation {
         // No system here is tied to the main thread, so the whole run stays on the pool and no stage waits for it.
         Workers::run(world, |world| {
             (0..ticks).try_for_each(|_| {
-                let time = sim::seconds_of(world.resource::<Clock>().tick());
+                let time = tercio_core::engine::seconds_of(world.resource::<Clock>().tick());
                 sim::run_tick(world);
                 let refusal = world.resource_mut::<Messages<CommandRefused>>().drain().next();
                 refusal.map_or(Ok(()), |refusal| Err(refusal.error).within(format!("at {time:.2} s")))
@@ -80,15 +79,14 @@ impl Simulation {
 
     /// Every unit, by number.
     pub fn bodies(&self) -> impl Iterator<Item = (UnitId, &Body)> {
-        let units = &Core::state_of(self.world()).units;
-        units.roster.ids().filter_map(|id| Some((id, units.get(id)?.body)))
+        Simulator::state_of(self.world()).units().map(|unit| (unit.id, unit.body))
     }
 
     /// The corners of the way that a unit means to go, as far as it is known. Empty if there is no such unit.
     pub fn route_of(&mut self, unit: UnitId) -> Vec<Vec2> {
-        let state = Core::state_of(self.world());
-        let longest = state.map.grid().size().element_product() as f32;
-        state.units.roster.row(unit).map_or(Vec::new(), |row| route_ahead(state, row, longest))
+        let state = Simulator::state_of(self.world());
+        let longest = state.grid().size().element_product() as f32;
+        state.unit(unit).map_or(Vec::new(), |unit| state.route_ahead(unit, longest))
     }
 
     /// The figures of the run so far.

@@ -9,8 +9,10 @@ use super::content::SavedGame;
 use super::reader::MAX_SECONDS;
 use super::validate::Census;
 use super::{DEFAULT_SECONDS, Scenario, Script, Scripted, Start};
-use crate::engine::{Description, State};
-use crate::sim::{self, Command, Core, Extras, UnitEntities, Units, ticks_in};
+use crate::sim::{self, Command, SavedWorld, Simulator, UnitEntities, Units};
+use tercio_core::engine::State;
+use tercio_core::engine::saves::Description;
+use tercio_core::engine::ticks_in;
 
 impl Scenario {
     /// The whole of a game in a world that has [`TercioPlugins`](sim::TercioPlugins), with the rest of its script.
@@ -18,7 +20,7 @@ impl Scenario {
     /// It keeps the clock, the units' numbers, positions, settings and orders, and all else that a
     /// [`Checkpoint`](sim::Checkpoint) does. Its units start again from a standstill.
     pub fn snapshot(world: &World, name: &str) -> Self {
-        let mut description = Description::of(Core::state_of(world));
+        let mut description = Description::of(Simulator::state_of(world));
         // The engine hears of a despawned entity only when commands are next applied.
         let entities = world.resource::<UnitEntities>();
         description
@@ -33,10 +35,11 @@ impl Scenario {
     /// [`Scenario::start`] and [`Scenario::restore`] go on from it as if the game had never stopped. In a later release,
     /// or once the file has been edited, it opens as a snapshot with a [warning](Scenario::warning).
     pub fn exact_save(world: &mut World, name: &str) -> Self {
-        sim::apply_commands(world);
-        let state = Core::state_of(world);
+        sim::apply_queued(world);
+        let state = Simulator::state_of(world);
         let mut save = Self::saved(world, name, Description::of(state), Some(state.clone()));
-        let ticks_left = world.get_resource::<Script>().map_or(0, |script| script.last_tick.saturating_sub(state.tick));
+        let ticks_left =
+            world.get_resource::<Script>().map_or(0, |script| script.last_tick.saturating_sub(state.tick()));
         if ticks_left > 0 && !save.loops {
             save.ticks = ticks_left;
         }
@@ -53,7 +56,7 @@ impl Scenario {
             combat: Combat::of(world, now, description.walls.bounds()),
             ..Self::on((*description.walls).clone(), name)
         };
-        scenario.saved = Some(Arc::new(SavedGame { description, extras: Extras::of(world), exact }));
+        scenario.saved = Some(Arc::new(SavedGame { description, saved_world: SavedWorld::of(world), exact }));
         let script = world.get_resource::<Script>();
         let mut census = Census::of(&scenario);
         for event in script.into_iter().flat_map(|script| script.remaining(world)) {

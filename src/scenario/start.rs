@@ -7,7 +7,8 @@ use super::validate::Census;
 use super::{Scenario, Script, Scripted, Start};
 use crate::battle::Opponent;
 use crate::files::{Error, Result};
-use crate::sim::{self, Checkpoint, Command, Group, Groups, Journal, Seed};
+use crate::sim::{self, Checkpoint, Command, Group, Simulator};
+use tercio_core::engine::State;
 
 impl Scenario {
     /// Replaces the map and all units of a world with this scenario's start. Fails if a group does not fit, or one of
@@ -17,9 +18,9 @@ impl Scenario {
     /// are to happen.
     pub fn start(&self, world: &mut World) -> Result<()> {
         // A save that cannot be opened must not cost the game that is running.
-        self.saved.iter().try_for_each(|saved| saved.extras.resources.check_against(world))?;
-        let groups = Groups(self.groups.iter().map(|(group, _)| group.clone()).collect());
-        sim::reset_with(world, self.grid.clone(), self.terrain.clone(), Seed(self.seed), groups);
+        self.saved.iter().try_for_each(|saved| saved.saved_world.check_against(world))?;
+        let groups = self.groups.iter().map(|(group, _)| group.clone()).collect();
+        sim::restart(world, State::new(self.grid.clone().into(), self.terrain.clone().into(), self.seed, groups)?);
         self.saved.iter().try_for_each(|saved| saved.restore(world))?;
         self.set_going(world)
     }
@@ -51,11 +52,11 @@ impl Scenario {
             None => _ = world.remove_resource::<Opponent>(),
         }
         // A recording has the groups at its head, and not as events.
-        let journal = world.remove_resource::<Journal>();
+        let was_recording = world.resource_mut::<Simulator>().set_recording(false);
         let outcome = self.spawn_groups(world);
-        if journal.is_some() {
-            world.init_resource::<Journal>();
-        }
+        let mut simulator = world.resource_mut::<Simulator>();
+        simulator.take_recording();
+        simulator.set_recording(was_recording);
         world.insert_resource(self.script_from(self.first_tick()));
         outcome
     }
@@ -67,7 +68,7 @@ impl Scenario {
                 Start::Exactly(_) if self.saved.is_some() => continue,
                 Start::Exactly(positions) => Command::SpawnAt { group: name.clone(), positions: positions.clone() },
             };
-            sim::apply_command(world, spawn)?;
+            sim::apply_now(world, spawn)?;
         }
         Ok(())
     }
@@ -76,6 +77,6 @@ impl Scenario {
 impl SavedGame {
     fn restore(&self, world: &mut World) -> Result<()> {
         let state = self.exact.clone().unwrap_or_else(|| self.description.rebuild());
-        Checkpoint::new(state, self.extras.clone()).try_restore(world)
+        Checkpoint::from_parts(state, self.saved_world.clone()).try_restore(world)
     }
 }

@@ -7,11 +7,8 @@ use bevy::prelude::*;
 use serde::Serialize;
 
 use crate::battle::Battle;
-use crate::engine::UnitView;
-use crate::sim::{Clock, Core, Stage, StageTimes, seconds_of};
-
-/// A unit has arrived within this many metres of its place.
-const ARRIVED: f32 = 0.15;
+use crate::sim::{Clock, Simulator, Stage, StageTimes};
+use tercio_core::engine::seconds_of;
 
 /// The outcome and the cost of a run.
 #[derive(Debug, Clone, Serialize)]
@@ -40,26 +37,22 @@ pub struct Summary {
 
 impl Summary {
     pub(crate) fn of(world: &World) -> Self {
-        let units = &Core::state_of(world).units;
+        let state = Simulator::state_of(world);
         let times = world.resource::<StageTimes>();
         // FNV-1a.
         let mut hash = 0xCBF2_9CE4_8422_2325_u64;
         let mut arrived = 0;
         let mut roaming = 0;
         let mut cut_off = 0;
-        for UnitView { id, body, assignment, steering, .. } in units.roster.ids().filter_map(|id| units.get(id)) {
-            let state = [body.position, body.velocity, body.heading]
-                .into_iter()
-                .flat_map(|vector| vector.to_array().map(f32::to_bits));
-            let bytes = state.chain([id.0]).flat_map(u32::to_le_bytes);
+        for unit in state.units() {
+            let vectors = [unit.body.position(), unit.body.velocity(), unit.body.heading()];
+            let words = vectors.into_iter().flat_map(|vector| vector.to_array().map(f32::to_bits));
+            let bytes = words.chain([unit.id.0]).flat_map(u32::to_le_bytes);
             hash = bytes.fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-            let place = &assignment.place;
-            let is_there = place.is_loose() || body.position.distance(place.spot) <= ARRIVED;
-            let has_arrived = steering.has_settled(assignment) && is_there && place.is_fulfilling();
-            arrived += usize::from(has_arrived);
-            let is_endless = Core::state_of(world).orders[assignment.order].policy.is_endless;
-            roaming += usize::from(!has_arrived && is_endless);
-            cut_off += usize::from(!place.is_fulfilling() && !is_endless);
+            let is_endless = state.order_of(unit).is_endless();
+            arrived += usize::from(unit.has_arrived());
+            roaming += usize::from(!unit.has_arrived() && is_endless);
+            cut_off += usize::from(unit.is_cut_off() && !is_endless);
         }
         let timed: u32 = times.ticks_by_micros.values().sum();
         let means = times.total.map(|total| total.as_secs_f64() * 1e3 / f64::from(timed.max(1)));
@@ -72,7 +65,7 @@ impl Summary {
             found.map_or(0.0, |(&micros, _)| micros as f64 / 1e3)
         };
         Self {
-            units: units.roster.len(),
+            units: state.unit_count(),
             ticks: world.resource::<Clock>().tick(),
             arrived,
             roaming,

@@ -7,13 +7,15 @@ use bevy::prelude::*;
 use image::{Rgb, RgbImage};
 
 use super::Simulation;
+use crate::looks::livery;
 use crate::map::Terrain;
-use crate::sim::{Battlefield, Core, GroupIndex, UnitId, seconds_of};
+use crate::sim::{Battlefield, Simulator, UnitId};
+use tercio_core::engine::{GroupIndex, seconds_of};
 
 const PLOT_PIXELS: f32 = 1400.0;
 
 fn group_of(simulation: &Simulation, id: UnitId) -> GroupIndex {
-    Core::state_of(simulation.world()).units.get(id).map_or(GroupIndex(0), |unit| unit.group)
+    Simulator::state_of(simulation.world()).unit(id).map_or(GroupIndex(0), |unit| unit.group)
 }
 
 /// A CSV field that a spreadsheet shows as text, never as a formula.
@@ -43,20 +45,21 @@ pub(crate) fn write_header(columns: &[Column], out: &mut dyn Write) -> io::Resul
 
 /// Writes one row for each unit.
 pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<_> = Core::state_of(simulation.world()).groups.0.iter().map(|group| as_text(&group.name)).collect();
+    let names: Vec<_> =
+        Simulator::state_of(simulation.world()).groups().as_slice().iter().map(|group| as_text(&group.name)).collect();
     let time = format!("{:.4}", seconds_of(simulation.ticks()));
     simulation.bodies().try_for_each(|(id, body)| {
         let group = &names[group_of(simulation, id).0 as usize];
-        write!(out, "{time},{},{group},{:.4},{:.4}", id.0, body.position.x, body.position.y)?;
+        write!(out, "{time},{},{group},{:.4},{:.4}", id.0, body.position().x, body.position().y)?;
         for column in columns {
             match column {
                 Column::Height => {
-                    let state = Core::state_of(simulation.world());
-                    let class = state.units.get(id).map_or(0, |unit| unit.settings.class);
-                    write!(out, ",{:.4}", state.map.terrain.height_for(class, body.position))?
+                    let state = Simulator::state_of(simulation.world());
+                    let class = state.unit(id).map_or(0, |unit| unit.settings.class);
+                    write!(out, ",{:.4}", state.terrain().height_for(class, body.position()))?
                 }
                 Column::Heading => {
-                    write!(out, ",{:.2}", crate::math::direction_to_bearing(body.heading).rem_euclid(360.0))?
+                    write!(out, ",{:.2}", tercio_core::math::direction_to_bearing(body.heading()).rem_euclid(360.0))?
                 }
             }
         }
@@ -93,9 +96,9 @@ impl Plot {
     }
 
     pub fn extend_tracks(&mut self, simulation: &Simulation) {
-        self.last_seen.resize(Core::state_of(simulation.world()).units.roster.next_id().0 as usize, None);
+        self.last_seen.resize(Simulator::state_of(simulation.world()).next_unit().0 as usize, None);
         for (id, body) in simulation.bodies() {
-            let to = body.position * self.pixels_per_metre;
+            let to = body.position() * self.pixels_per_metre;
             let color = Self::color(simulation, id);
             let from = self.last_seen[id.0 as usize].replace(to).unwrap_or(to);
             let steps = from.distance(to).ceil();
@@ -117,7 +120,7 @@ impl Plot {
                 crate::map::CellRect::of_cell(IVec2::ZERO).grown(radius as i32).cells().map(|offset| offset.as_vec2());
             for offset in dot.filter(|offset| offset.length() < radius) {
                 self.blend(
-                    body.position * self.pixels_per_metre + offset,
+                    body.position() * self.pixels_per_metre + offset,
                     Self::color(simulation, id).map(|channel| channel / 2),
                     1.0,
                 );
@@ -127,8 +130,8 @@ impl Plot {
     }
 
     fn color(simulation: &Simulation, id: UnitId) -> [u8; 3] {
-        let state = Core::state_of(simulation.world());
-        state.groups.color(group_of(simulation, id), state.units.get(id).map_or(0, |unit| unit.settings.team))
+        let state = Simulator::state_of(simulation.world());
+        livery(state.groups(), group_of(simulation, id), state.unit(id).map_or(0, |unit| unit.settings.team))
     }
 
     fn blend(&mut self, at: Vec2, color: [u8; 3], opacity: f32) {

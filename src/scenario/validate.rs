@@ -2,9 +2,9 @@
 
 use super::{Scenario, Start};
 use crate::crowd::MAX_AGENTS;
-use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Error, Result, ensure};
-use crate::sim::{Approach, Command, Group, Target, Task, Units};
+use crate::sim::{Aim, Approach, Command, Deployment, Group, Target, Task, Units};
+use tercio_core::engine::{MAX_NUMBERS, Runs};
 
 /// Refuses, before any place is looked for, groups that cannot possibly fit.
 pub(super) fn groups(scenario: &Scenario) -> Result<()> {
@@ -20,6 +20,8 @@ pub(super) fn groups(scenario: &Scenario) -> Result<()> {
 pub(super) struct Census {
     /// Each with its members.
     groups: Vec<(Group, Runs)>,
+    /// The names of the regiments that are not named after a group.
+    regiments: Vec<String>,
     heads: usize,
     /// The number that the next unit gets.
     next: u32,
@@ -30,12 +32,13 @@ impl Census {
     fn of_map(scenario: &Scenario) -> Self {
         let open_area = scenario.grid.bounds().cells().filter(|&cell| !scenario.grid.is_solid(cell)).count() as f32;
         let groups = scenario.groups.iter().map(|(group, _)| (group.clone(), Runs::default())).collect();
-        Self { groups, heads: 0, next: 0, open_area }
+        Self { groups, regiments: Vec::new(), heads: 0, next: 0, open_area }
     }
 
     pub fn of(scenario: &Scenario) -> Self {
         let mut census = Self::of_map(scenario);
         if let Some(description) = scenario.saved.as_ref().map(|saved| &saved.description) {
+            census.regiments = description.details.regiments.iter().map(|(known, _)| known.name.clone()).collect();
             census.next = description.details.next_unit;
             for ((_, members), muster) in census.groups.iter_mut().zip(&description.groups) {
                 *members = muster.members.iter().map(|member| member.0).collect();
@@ -49,11 +52,18 @@ impl Census {
 
     pub fn take(&mut self, command: &Command) -> Result<()> {
         match command {
+            Command::Enrol { units, regiment } => {
+                self.listed(units)?;
+                self.regiments.push(regiment.clone());
+            }
+            // Who is in a regiment shows only as the game is played.
+            Command::Order { units: units @ Units::Regiments(_), .. } => _ = self.listed(units)?,
             Command::Order { units, task: Task::Targets(targets), .. } => {
                 let count = self.listed(units)?.len();
                 ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
             }
             Command::Order { units, task: Task::Approach(Approach { target: Target::Unit(id), .. }), .. }
+            | Command::Deploy { units, deployment: Deployment { aim: Aim::Pursue(Target::Unit(id)), .. }, .. }
             | Command::Face { units, target: Target::Unit(id) } => {
                 self.listed(units)?;
                 self.listed(&Units::Ids(vec![*id]))?;
@@ -61,6 +71,10 @@ impl Census {
             Command::Order { units, .. }
             | Command::Tune { units, .. }
             | Command::Face { units, .. }
+            | Command::Disable(units)
+            | Command::Enable(units)
+            | Command::Drill { units, .. }
+            | Command::Deploy { units, .. }
             | Command::Teleport { unit: units, .. }
             | Command::Place { unit: units, .. } => _ = self.listed(units)?,
             Command::Spawn { group, count, .. } => self.add(self.group(group)?, *count as usize, true)?,
@@ -78,13 +92,7 @@ impl Census {
                 ensure!(self.group(&group.name).is_err(), "two groups are named `{}`", group.name);
                 self.groups.push((group.clone(), Runs::default()));
             }
-            Command::Block { .. }
-            | Command::Unpaint(_)
-            | Command::SetHeights { .. }
-            | Command::Obstacle { .. }
-            | Command::Paint { .. }
-            | Command::Raise { .. }
-            | Command::Smooth { .. } => {}
+            _ => {}
         }
         Ok(())
     }
@@ -114,10 +122,15 @@ impl Census {
             |lots: Vec<&Runs>| Runs::from(lots.into_iter().flat_map(Runs::as_slice).copied().collect::<Vec<_>>());
         let listed = match units {
             Units::Groups(names) => joined(names.iter().map(members).collect::<Result<_>>()?),
+            Units::Regiments(names) => {
+                let unknown = names.iter().find(|name| self.group(name).is_err() && !self.regiments.contains(name));
+                ensure!(unknown.is_none(), "unknown regiment `{}`", unknown.map_or("", String::as_str));
+                Runs::default()
+            }
             Units::Newest(name, count) => members(name)?.highest(*count),
             Units::Ids(ids) => ids.iter().copied().collect(),
             Units::Runs(runs) => runs.clone().into(),
-            Units::All | Units::Entities(_) => joined(self.groups.iter().map(|(_, members)| members).collect()),
+            _ => joined(self.groups.iter().map(|(_, members)| members).collect()),
         };
         match listed.as_slice().last().filter(|&&[_, last]| last >= self.next) {
             Some([_, last]) => {

@@ -2,8 +2,10 @@
 
 use bevy::math::{IVec2, Vec2};
 use proptest::prelude::*;
+use tercio::formation::PictureFile;
 use tercio::formation::{Ink, Picture};
 use tercio::map::Grid;
+use tercio::map::GridFile;
 use tercio::scenario::{Scenario, Simulation};
 use tercio::sim::{Command, Move, Task, UnitId};
 

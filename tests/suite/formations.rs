@@ -2,6 +2,7 @@ use bevy::prelude::*;
 use image::{Rgba, RgbaImage};
 use pathfinding::prelude::{Matrix, kuhn_munkres_min};
 use proptest::prelude::*;
+use tercio::formation::PictureFile;
 use tercio::formation::{Formation, Ink, Picture, Shape, assign};
 
 use crate::run::{Dice, least_gap};

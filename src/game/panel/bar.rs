@@ -8,12 +8,13 @@ use super::buttons::Buttons;
 use super::minimap;
 use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
 use crate::battle::{ATTACK, Battle};
-use crate::engine::{Order, Progress};
 use crate::game::MapUnits;
 use crate::game::input::{Action, Press, Tool};
-use crate::game::regiments::{Regiment, Regiments};
 use crate::game::selected::{ControlGroups, Selection};
+use crate::game::tallies::{Tallies, Tally};
+use crate::looks::livery;
 use crate::sim::Task;
+use tercio_core::engine::Order;
 
 const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
 /// The points from a card's left edge to its text.
@@ -29,13 +30,13 @@ const LOSS: Color32 = Color32::from_rgb(255, 120, 100);
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
-    (units, regiments, groups, tool): (MapUnits, Res<Regiments>, Option<Res<ControlGroups>>, Res<Tool>),
+    (units, tallies, groups, tool): (MapUnits, Res<Tallies>, Option<Res<ControlGroups>>, Res<Tool>),
     battle: Option<Res<Battle>>,
     mut selection: ResMut<Selection>,
     mut buttons: Buttons,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
-    let count = Some(regiments.iter().count()).filter(|&count| count > 0)?;
+    let count = Some(tallies.iter().count()).filter(|&count| count > 0)?;
     let battle = battle.as_deref().filter(|battle| battle.is_joined());
     let right = minimap::side(context) + 4.0 * MARGIN;
     let room = (context.content_rect().width() - BESIDE_PANEL - right - 3.0 * MARGIN).max(CARD.x);
@@ -49,12 +50,12 @@ pub(super) fn show(
         ui.style_mut().always_scroll_the_only_direction = true;
         egui::ScrollArea::horizontal().min_scrolled_height(CARD.y).show(ui, |ui| {
             ui.horizontal(|ui| {
-                for (id, regiment) in regiments.iter() {
-                    let response = show_card(ui, regiment, &units, groups.as_deref(), battle);
+                for (id, tally) in tallies.iter() {
+                    let response = show_card(ui, tally, &units, groups.as_deref(), battle);
                     if response.clicked() {
                         let adds = buttons.input.holds(Action::Add) || ui.input(|input| input.modifiers.shift);
                         let kept = if adds { selection.units().to_vec() } else { Vec::new() };
-                        selection.set(units.commanded(regiments.members(id, units.state())).chain(kept));
+                        selection.set(units.members(id).chain(kept));
                     }
                     if response.double_clicked() {
                         commands.trigger(Press::of(Action::Centre));
@@ -78,15 +79,15 @@ fn show_orders(ui: &mut egui::Ui, buttons: &mut Buttons, in_hand: Tool, can_atta
 }
 
 fn doing(order: &Order) -> &'static str {
-    match order.task {
+    match order.task() {
         Task::Hold => "holding",
         Task::Patrol(..) => "on patrol",
         Task::Wander { .. } => "strolling",
         Task::Drive(_) => "steered",
         Task::Approach(_) => "following",
-        _ if order.cut_off => "no way there",
-        _ if order.progress == Progress::UnderWay && order.task.tag() == ATTACK => "attacking",
-        _ if order.progress == Progress::UnderWay && !order.policy.stands => "marching",
+        _ if order.is_cut_off() => "no way there",
+        _ if order.is_under_way() && order.task().tag() == ATTACK => "attacking",
+        _ if order.is_travelling() => "marching",
         _ => "standing",
     }
 }
@@ -102,19 +103,18 @@ fn head_count(selected: usize, heads: usize, fits: impl Fn(&str) -> bool) -> Str
 
 fn show_card(
     ui: &mut egui::Ui,
-    regiment: &Regiment,
+    tally: &Tally,
     units: &MapUnits,
     groups: Option<&ControlGroups>,
     battle: Option<&Battle>,
 ) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(CARD, egui::Sense::click());
-    let tally = regiment.tally;
-    let Some(ensign) = tally.ensign.and_then(|id| units.state().units.get(id)).filter(|_| ui.is_rect_visible(rect))
-    else {
+    let Some(ensign) = tally.ensign.and_then(|id| units.state().unit(id)).filter(|_| ui.is_rect_visible(rect)) else {
         return response;
     };
+    let regiment = units.state().regiment(units.state().regiment_of(ensign));
     let painter = ui.painter_at(rect);
-    let [red, green, blue] = units.state().groups.color(ensign.group, ensign.settings.team);
+    let [red, green, blue] = livery(units.state().groups(), ensign.group, ensign.settings.team);
     painter.rect_filled(
         rect,
         3,
@@ -140,16 +140,16 @@ fn show_card(
     };
     let room = digits.left() - rect.left() - TEXT_INSET;
     let heads = head_count(tally.selected, tally.heads, |text| width_of(text, TEXT_SIZE) <= room);
-    let order = &units.state().orders[ensign.assignment.order];
+    let order = units.state().order_of(ensign);
     let order = match battle {
         Some(battle) if battle.is_running(ensign.id) => "running!",
-        Some(battle) if order.command.is_some_and(|order| battle.is_engaged(order)) => "fighting",
+        Some(battle) if battle.is_fighting(order) => "fighting",
         _ => doing(order),
     };
-    if battle.is_some() && tally.losses > 0 {
-        let lost = rect.width() * tally.losses as f32 / (tally.losses + tally.heads) as f32;
+    if battle.is_some() && regiment.losses > 0 {
+        let lost = rect.width() * regiment.losses as f32 / (regiment.losses as usize + tally.heads) as f32;
         painter.rect_filled(rect.with_min_x(rect.right() - lost).with_min_y(rect.bottom() - LOSS_BAR_HEIGHT), 0, LOSS);
-        let losses = format!("−{}", tally.losses);
+        let losses = format!("−{}", regiment.losses);
         let at = egui::pos2(rect.right() - 4.0, rect.top() + ORDER_LINE);
         let room = at.x - rect.left() - TEXT_INSET - width_of(order, SMALL_TEXT_SIZE);
         // Beside a long order the bar alone shows them.

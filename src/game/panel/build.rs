@@ -8,7 +8,7 @@ use super::buttons::Buttons;
 use crate::game::brush::ToolSettings;
 use crate::game::input::{Action, Tool};
 use crate::game::recruits::{KINDS, unit_of_kind};
-use crate::sim::Core;
+use crate::sim::Simulator;
 
 /// Each tool's label and how to use it.
 pub(super) const TOOLS: [(Tool, &str, &str); 12] = [
@@ -40,7 +40,7 @@ const COLORS: [(&str, [u8; 3]); 8] = [
 #[derive(SystemParam)]
 pub(super) struct Section<'w, 's> {
     tool: Res<'w, Tool>,
-    core: Res<'w, Core>,
+    simulator: Res<'w, Simulator>,
     settings: Option<ResMut<'w, ToolSettings>>,
     buttons: Buttons<'w, 's>,
 }
@@ -77,7 +77,7 @@ impl Section<'_, '_> {
             Tool::Recruit => {
                 ui.horizontal_wrapped(|ui| {
                     for (kind, name) in
-                        KINDS.into_iter().filter(|&(kind, _)| unit_of_kind(self.core.state(), kind).is_some())
+                        KINDS.into_iter().filter(|&(kind, _)| unit_of_kind(self.simulator.state(), kind).is_some())
                     {
                         ui.selectable_value(&mut settings.recruit_kind, kind, name);
                     }

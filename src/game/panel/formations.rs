@@ -12,16 +12,15 @@ use super::thumbnail::{Subject, Thumbnail};
 use super::widgets::{optional_slider, section, submit_field};
 use crate::formation::{Formation, Ink};
 use crate::game::MapUnits;
-use crate::game::fitting::Fitted;
 use crate::game::formations::{Entry, Formations};
 use crate::game::input::Action;
-use crate::game::party::{Party, keeping_pictures};
 use crate::game::reform::{Reform, subjects};
-use crate::game::regiments::Regiments;
 use crate::game::selected::Selection;
 use crate::game::session::Session;
 use crate::game::view::Sight;
-use crate::math;
+use tercio_core::engine::Fitted;
+use tercio_core::engine::{Party, Regiment};
+use tercio_core::math;
 
 /// While a slider moves, the units get a new order this often.
 const REFORM_SECONDS: f64 = 0.15;
@@ -31,19 +30,27 @@ const MAX_NAME_LETTERS: usize = 16;
 
 /// The largest party of the selection, or of everyone. Its formation is the one that the panel shows.
 #[derive(Resource, Default)]
-pub(super) struct Shown(pub Option<Party>);
+pub(super) struct Shown(pub Option<(Party, Entry)>);
 
 pub(super) fn find_shown(
-    (units, selection, regiments): (MapUnits, Res<Selection>, Res<Regiments>),
+    (units, selection, formations): (MapUnits, Res<Selection>, Res<Formations>),
     time: Res<Time<Real>>,
     mut shown: ResMut<Shown>,
-    mut known: Local<(f64, u32)>,
+    mut known: Local<(f64, Vec<Regiment>)>,
 ) {
     let now = time.elapsed_secs_f64();
-    let is_due = (now - known.0) * UNITS_PER_SECOND >= units.state().units.roster.len() as f64;
-    if is_due || selection.is_changed() || known.1 != regiments.next_array() {
-        *known = (now, regiments.next_array());
-        shown.0 = keeping_pictures(units.state(), &regiments, &subjects(&units, &selection)).into_iter().next();
+    let is_due = (now - known.0) * UNITS_PER_SECOND >= units.state().unit_count() as f64;
+    let regiments = units.state().regiments();
+    let drills = |regiment: &Regiment| (regiment.drill.clone(), regiment.joint.clone());
+    if is_due || selection.is_changed() || !regiments.iter().map(drills).eq(known.1.iter().map(drills)) {
+        *known = (now, regiments.to_vec());
+        let largest = units.state().parties(&subjects(&units, &selection)).into_iter().next();
+        shown.0 = largest.map(|party| {
+            // Making an entry of a picture that the list lacks is too slow to do in each frame.
+            let last = shown.0.take().filter(|(last, _)| last.drill == party.drill && !formations.is_changed());
+            let entry = last.map_or_else(|| formations.entry_of(&party.drill), |(_, entry)| entry);
+            (party, entry)
+        });
     }
 }
 
@@ -72,11 +79,11 @@ pub(super) struct Section<'w, 's> {
 
 impl Section<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let Some(party) = &self.shown.0 else {
+        let Some((party, entry)) = &self.shown.0 else {
             ui.weak("There are no units yet. Add some under Build.");
             return;
         };
-        let before = self.state.draft.as_ref().map_or(&party.entry, |draft| &draft[1]).clone();
+        let before = self.state.draft.as_ref().map_or(entry, |draft| &draft[1]).clone();
         let army = party.army;
         let up = self.sight.view().map_or(0.0, |view| math::direction_to_bearing(view.up()));
         let facing = before.facing.unwrap_or(math::direction_to_bearing(party.facing)) - up;

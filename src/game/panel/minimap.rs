@@ -63,7 +63,7 @@ pub(super) fn show(
     }
     let picture = drawn.picture.as_ref()?;
     Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
-        let size = (state.map.grid().size().as_vec2() * zoom).round().max(Vec2::ONE);
+        let size = (state.grid().size().as_vec2() * zoom).round().max(Vec2::ONE);
         let (response, painter) = ui.allocate_painter(size.to_array().into(), egui::Sense::click_and_drag());
         let corner = response.rect.min;
         egui::Image::new(picture).paint_at(ui, response.rect);

@@ -35,10 +35,10 @@ impl Section<'_, '_> {
             show.steps.push(Step { formation: formation.clone(), hold_seconds: USUAL_HOLD_SECONDS })
         };
         ui.horizontal(|ui| {
-            if let Some(party) = &self.shown.0
+            if let Some((_, entry)) = &self.shown.0
                 && ui.button("Add this formation").on_hover_text("The one above, as you have adjusted it").clicked()
             {
-                add(&party.entry);
+                add(entry);
             }
             ui.menu_button("Add another…", |ui| {
                 egui::ScrollArea::vertical().show(ui, |ui| {

@@ -13,7 +13,7 @@ use crate::game::input::Action;
 use crate::game::selected::Selection;
 use crate::game::session::Session;
 use crate::game::undo::History;
-use crate::sim::{Clock, Core};
+use crate::sim::{Clock, Simulator};
 
 /// In a window narrower than this many points the panel starts folded.
 const ROOMY_WIDTH: f32 = 1000.0;
@@ -21,7 +21,7 @@ const ROOMY_WIDTH: f32 = 1000.0;
 #[derive(SystemParam)]
 pub(super) struct Head<'w, 's> {
     selection: Res<'w, Selection>,
-    core: Res<'w, Core>,
+    simulator: Res<'w, Simulator>,
     clock: Res<'w, Clock>,
     history: Res<'w, History>,
     session: Option<Res<'w, Session>>,
@@ -37,7 +37,7 @@ impl Head<'_, '_> {
             *is_folded ^=
                 ui.add(egui::Button::new(title).frame(false)).on_hover_text("Fold or unfold the panel").clicked();
             let selected = self.selection.units().len();
-            let all = self.core.state().units.roster.len();
+            let all = self.simulator.state().unit_count();
             ui.add(
                 egui::Label::new(format!("{selected} of {all} selected  {}{speed}", time_of(self.clock.tick())))
                     .truncate(),

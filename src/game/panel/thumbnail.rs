@@ -8,9 +8,9 @@ use image::{Pixel, Rgba, RgbaImage};
 use super::style::{ACCENT, WIDTH};
 use super::widgets::texture;
 use crate::formation::Formation;
-use crate::game::fitting::{Army, Fitted};
 use crate::game::formations::Entry;
-use crate::math;
+use tercio_core::engine::{Army, Fitted};
+use tercio_core::math;
 
 const SIZE: Vec2 = Vec2::new(WIDTH - 12.0, 92.0);
 const GROUND: Rgba<u8> = Rgba([44, 62, 42, 255]);
@@ -66,7 +66,7 @@ impl Subject {
             ..self.army
         };
         let army = if (1..=crate::crowd::MAX_AGENTS).contains(&army.count) { army } else { self.army };
-        let fitted = army.fit(self.entry.plan(Vec2::ZERO, facing), facing);
+        let fitted = army.fit(self.entry.drill().plan(Vec2::ZERO, math::direction_to_bearing(facing)), facing);
         let turn = math::rotation_between(Vec2::NEG_Y, facing);
         let (min, max) = math::bounds(fitted.places.points.iter().map(|&point| turn.rotate(point)));
         let zoom = (0.9 * SIZE / (max - min + 4.0 * army.radius)).min_element();

@@ -6,12 +6,11 @@ use bevy_egui::egui::{self, Color32, Stroke};
 use super::style::card_at;
 use crate::crowd::Agent;
 use crate::crowd::reference::{self, HalfPlane};
-use crate::engine::agent_of;
 use crate::game::MapUnits;
 use crate::game::overlays::Overlays;
 use crate::game::selected::Selection;
 use crate::game::view::Sight;
-use crate::math;
+use tercio_core::math;
 
 const PLOT_SIDE: f32 = 210.0;
 const PREFERRED: Color32 = Color32::from_rgb(255, 150, 30);
@@ -32,11 +31,11 @@ pub(super) fn show(
             ui.weak("Select one unit.");
             return;
         };
-        let me = agent_of(units.state(), unit);
-        let mut planes = reference::walls(&me, units.state().map.view(unit.settings).walls);
+        let me = units.state().agent(unit);
+        let mut planes = reference::walls(&me, units.state().solid_for(unit));
         let walls = planes.len();
-        let others = units.core.avoided_by(unit.row);
-        planes.extend(others.filter_map(|other| reference::between(&me, &agent_of(units.state(), other))));
+        let others = units.simulator.avoided_by(unit);
+        planes.extend(others.filter_map(|other| reference::between(&me, &units.state().agent(other))));
         plot(ui, &me, &planes, walls, sight.view().map_or(Vec2::NEG_Y, |view| view.up()));
         ui.horizontal_wrapped(|ui| {
             for (color, label) in

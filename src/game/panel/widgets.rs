@@ -32,7 +32,7 @@ pub(super) fn texture(context: &egui::Context, picture: &image::RgbaImage) -> eg
 
 /// Minutes and seconds.
 pub(super) fn time_of(tick: u32) -> String {
-    let seconds = crate::sim::seconds_of(tick) as u32;
+    let seconds = tercio_core::engine::seconds_of(tick) as u32;
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 

@@ -21,8 +21,9 @@ use super::{Adapter, GamePlugins, Quality, UnitModel, UnitsPlugin};
 use crate::battle::BattlePlugin;
 use crate::files::{Context, Result};
 use crate::scenario::{Reading, Scenario, ScriptPlugin};
-use crate::sim::{Clock, TercioPlugins, Workers, seconds_of};
+use crate::sim::{Clock, TercioPlugins, Workers};
 use ending::Report;
+use tercio_core::engine::seconds_of;
 
 #[derive(Default)]
 pub(crate) struct Options {

@@ -83,7 +83,7 @@ fn keep(world: &mut World) {
 }
 
 fn copy_of(world: &mut World) -> Scenario {
-    sim::apply_commands(world);
+    sim::apply_queued(world);
     let mut copy = Scenario::snapshot(world, world.resource::<Session>().scenario.name());
     copy.window = toml::Table::try_from(SavedWindow { paused: true, ..SavedWindow::of(world) }).unwrap_or_default();
     copy

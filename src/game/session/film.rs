@@ -15,12 +15,12 @@ use crate::game::commander::Posted;
 use crate::game::folders::Folders;
 use crate::game::input::{Action, Press};
 use crate::game::interface::Interface;
-use crate::game::regiments::Regiments;
 use crate::game::undo::PlayerActs;
 use crate::game::{GameSystems, Notices, show};
-use crate::math;
 use crate::scenario::Script;
-use crate::sim::{self, Checkpoint, Clock, Core, Journal, Restarted, UnitId, seconds_of};
+use crate::sim::{self, Checkpoint, Clock, Restarted, Simulator, UnitId};
+use tercio_core::engine::seconds_of;
+use tercio_core::math;
 
 const FRAME_SECONDS: f32 = FRAME_CENTISECONDS as f32 / 100.0;
 /// The interface goes, and the land is meshed, in this many frames before the first.
@@ -62,7 +62,6 @@ pub(crate) struct Film {
 /// The game that a film has interrupted.
 struct Interrupted {
     checkpoint: Checkpoint,
-    journal: Journal,
     rig: Rig,
     was_paused: bool,
     was_hidden: bool,
@@ -115,9 +114,9 @@ impl Command for Subject {
         let mut name = world.resource::<Session>().scenario.name().to_owned();
         let (seconds, ground) = match (&self, world.get_resource::<LastOrder>().cloned()) {
             (Self::Latest, Some(LastOrder(checkpoint, units))) => {
-                let regiments = world.resource::<Regiments>();
-                let picture = regiments.of(units[0]).and_then(|id| regiments.get(id).picture.as_ref());
-                name = picture.map_or(name, |picture| picture.name.clone());
+                let state = Simulator::state_of(world);
+                let picture = state.record(units[0]).and_then(|unit| state.regiment(unit.regiment).joint.as_ref());
+                name = picture.map_or(name, |(_, picture)| picture.name.clone());
                 stage_order(world, &checkpoint, &units)
             }
             (&Self::WholeGame(_, seconds), _) => {
@@ -143,30 +142,31 @@ impl Command for Subject {
 fn stage_order(world: &mut World, checkpoint: &Checkpoint, units: &[UnitId]) -> (f32, Option<(Vec2, Vec2)>) {
     checkpoint.restore(world);
     sim::run_tick(world);
-    let state = Core::state_of(world);
-    let walks = || units.iter().filter_map(|&id| state.units.get(id)).map(|unit| (unit, unit.assignment.place.spot));
+    let state = Simulator::state_of(world);
+    let walks = || units.iter().filter_map(|&id| state.unit(id)).map(|unit| (unit, unit.goal()));
     let longest =
-        walks().map(|(unit, spot)| unit.body.position.distance(spot) / unit.settings.speed).fold(0.0, f32::max);
-    let ground = math::bounds(walks().flat_map(|(unit, spot)| [unit.body.position, spot]));
+        walks().map(|(unit, spot)| unit.body.position().distance(spot) / unit.settings.speed).fold(0.0, f32::max);
+    let ground = math::bounds(walks().flat_map(|(unit, spot)| [unit.body.position(), spot]));
     ((show::seconds_to_form(longest) + HOLD_SECONDS).min(MAX_ORDER_SECONDS), Some(ground))
 }
 
 /// The same for the rest of the script. A replay is filmed from where the player is looking.
 fn stage_script(world: &World) -> (f32, Option<(Vec2, Vec2)>) {
-    let state = Core::state_of(world);
+    let state = Simulator::state_of(world);
     let script = world.resource::<Script>();
-    let ticks = script.period().unwrap_or(script.last_tick.saturating_sub(state.tick));
+    let ticks = script.period().unwrap_or(script.last_tick.saturating_sub(state.tick()));
     let mut points = show::ground_of_script(world);
-    let is_aimed = points.is_empty() || world.contains_resource::<Replay>() && state.tick > 0;
+    let is_aimed = points.is_empty() || world.contains_resource::<Replay>() && state.tick() > 0;
     points.extend(army_bounds(state).into_iter().flat_map(<[Vec2; 2]>::from));
     (if ticks > 0 { seconds_of(ticks) as f32 } else { IDLE_SECONDS }, (!is_aimed).then(|| math::bounds(points)))
 }
 
 impl Interrupted {
     fn of(world: &mut World) -> Self {
+        let checkpoint = Checkpoint::capture(world);
+        world.resource_mut::<Simulator>().set_recording(false);
         Self {
-            checkpoint: Checkpoint::capture(world),
-            journal: world.remove_resource().unwrap_or_default(),
+            checkpoint,
             rig: *world.resource(),
             was_paused: world.resource::<Clock>().paused,
             was_hidden: world.resource::<Interface>().is_hidden,
@@ -175,7 +175,7 @@ impl Interrupted {
 
     fn resume(self, world: &mut World) {
         self.checkpoint.restore(world);
-        world.insert_resource(self.journal);
+        world.resource_mut::<Simulator>().set_recording(true);
         world.insert_resource(self.rig);
         world.resource_mut::<Clock>().paused = self.was_paused;
         world.resource_mut::<Interface>().is_hidden = self.was_hidden;

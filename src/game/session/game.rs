@@ -8,7 +8,7 @@ use crate::files::Result;
 use crate::game::Notices;
 use crate::game::folders::unused;
 use crate::scenario::{Recording, Scenario, Script};
-use crate::sim::{self, Clock, Command, Journal, TICKS_PER_SECOND};
+use crate::sim::{self, Clock, Command, Simulator, TICKS_PER_SECOND};
 
 #[derive(Resource)]
 pub(crate) struct Session {
@@ -79,7 +79,7 @@ impl Session {
     /// Brings the history up to date after a replay has jumped to another tick.
     pub(super) fn follow_jump(world: &mut World) -> Result<()> {
         let now = world.resource::<Clock>().tick();
-        world.resource_mut::<Journal>().0.clear();
+        world.resource_mut::<Simulator>().take_recording();
         let session = world.resource_mut::<Self>().into_inner();
         session.recorded_ticks = now - session.scenario.first_tick();
         session.history = session.scenario.events.clone();
@@ -91,41 +91,48 @@ impl Session {
 
     /// Brings the game to a state that its recording ends in, and writes the rest of the recording.
     pub fn conclude(world: &mut World) -> Result<()> {
-        sim::apply_commands(world);
+        sim::apply_queued(world);
         world.resource_scope(|world, mut session: Mut<Self>| {
+            let mut commands = world.resource_mut::<Simulator>().take_recording();
             // A replay applies a command only on its way to the next tick.
             let written = session.history.last().map(|(tick, _)| session.scenario.first_tick() + tick);
-            let latest = world.resource::<Journal>().0.last().map(|&(tick, _)| tick).or(written);
+            let latest = commands.last().map(|&(tick, _)| tick).or(written);
             if latest == Some(world.resource::<Clock>().tick()) {
                 sim::run_tick(world);
+                commands.extend(world.resource_mut::<Simulator>().take_recording());
             }
-            let tick = world.resource::<Clock>().tick();
-            session.write_down(&mut world.resource_mut::<Journal>(), tick)
+            session.write_down(commands, world.resource::<Clock>().tick())
         })
     }
 
-    fn write_down(&mut self, journal: &mut Journal, tick: u32) -> Result<()> {
+    fn write_down(&mut self, mut commands: Vec<(u32, Command)>, tick: u32) -> Result<()> {
         // A scenario's times count from its start, which for a saved game is not tick 0.
         let first_tick = self.scenario.first_tick();
-        journal.0.iter_mut().for_each(|(tick, _)| *tick -= first_tick);
+        commands.iter_mut().for_each(|(tick, _)| *tick -= first_tick);
         self.recorded_ticks = tick - first_tick;
         let written =
-            self.recording.as_mut().map_or(Ok(()), |recording| recording.update(&journal.0, tick - first_tick));
-        self.history.append(&mut journal.0);
+            self.recording.as_mut().map_or(Ok(()), |recording| recording.update(&commands, tick - first_tick));
+        self.history.append(&mut commands);
         written
     }
 }
 
 pub(super) fn keep_record(
     clock: Res<Clock>,
-    mut journal: ResMut<Journal>,
+    mut simulator: ResMut<Simulator>,
     mut session: ResMut<Session>,
     mut notices: ResMut<Notices>,
 ) {
-    if (!journal.0.is_empty()
+    let commands = simulator.take_recording();
+    if (!commands.is_empty()
         || clock.tick() >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
-        && let Err(error) = session.write_down(&mut journal, clock.tick())
+        && let Err(error) = session.write_down(commands, clock.tick())
     {
         notices.warn(error);
     }
+}
+
+/// It is not while a film plays a part of the game again.
+pub(super) fn is_recording(simulator: Res<Simulator>) -> bool {
+    simulator.is_recording()
 }

@@ -16,7 +16,7 @@ use crate::game::folders::{Folders, file_name};
 use crate::scenario::Scenario;
 
 const LOCK_NAME: &str = "lock";
-/// After each write the thread rests so many times as long, so that a great army's autosave does not take a core.
+/// After each write the thread rests so many times as long, so that a great army's autosave does not take a simulator.
 const REST_TIMES: u32 = 10;
 
 /// The game to keep in place of the last, or `None` to keep none.

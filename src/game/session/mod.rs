@@ -30,14 +30,14 @@ use super::show::Show;
 use super::undo::PlayerActs;
 use crate::files::Result;
 use crate::scenario::Scenario;
-use crate::sim::{CommandRefused, Journal, Unreachable};
+use crate::sim::{CommandRefused, Simulator, Unreachable};
 
 /// Starts the first scenario in an app that has the game's plugins.
 pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
-    app.init_resource::<Journal>().init_resource::<Show>();
+    app.init_resource::<Show>().world_mut().resource_mut::<Simulator>().set_recording(true);
     app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin, autosave::plugin));
-    // The panel may start a film between the two, and that puts the journal aside.
-    app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(resource_exists::<Journal>));
+    // The panel may start a film between the two, and that pauses the recording.
+    app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(game::is_recording));
     app.add_observer(|_: On<Ordered>, mut notices: ResMut<Notices>| notices.hint = None);
     app.add_observer(|_: On<PlayerActs>, session: Res<Session>, mut notices: ResMut<Notices>| {
         notices.hint.take_if(|_| !session.is_waiting);

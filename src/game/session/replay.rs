@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 
-use super::game::Session;
+use super::game::{Session, is_recording};
 use super::saved_window::SavedWindow;
 use crate::game::undo::PlayerActs;
 use crate::game::{GameSystems, Notices};
 use crate::scenario::{Scenario, Script};
-use crate::sim::{self, Checkpoint, Clock, Core, Journal, TICKS_PER_SECOND};
+use crate::sim::{self, Checkpoint, Clock, Simulator, TICKS_PER_SECOND};
 
 /// Checkpoints are at least this far apart, and all together hold about so many units.
 const LEAST_CHECKPOINT_TICKS: u32 = 2 * TICKS_PER_SECOND;
@@ -28,7 +28,7 @@ pub(crate) struct Replay {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let is_watched = resource_exists::<Replay>.and_then(resource_exists::<Journal>);
+    let is_watched = resource_exists::<Replay>.and_then(is_recording);
     app.add_systems(Update, (seek, stop_at_the_end).chain().run_if(is_watched).before(GameSystems::Input));
     app.add_observer(|_: On<PlayerActs>, mut commands: Commands| commands.queue(take_command));
 }
@@ -76,11 +76,11 @@ fn seek(world: &mut World) {
 
 fn keep_checkpoint(world: &mut World) {
     let replay = world.resource::<Replay>();
-    let state = Core::state_of(world);
-    let count = (MAX_KEPT_UNITS / (state.units.roster.len() + 1)).clamp(1, MAX_CHECKPOINTS);
+    let state = Simulator::state_of(world);
+    let count = (MAX_KEPT_UNITS / (state.unit_count() + 1)).clamp(1, MAX_CHECKPOINTS);
     let spacing = ((replay.ticks.end() - replay.ticks.start()) / count as u32).max(LEAST_CHECKPOINT_TICKS);
-    let is_due = replay.checkpoints.last().is_some_and(|last| state.tick >= last.tick().saturating_add(spacing));
-    if is_due && replay.ticks.contains(&state.tick) {
+    let is_due = replay.checkpoints.last().is_some_and(|last| state.tick() >= last.tick().saturating_add(spacing));
+    if is_due && replay.ticks.contains(&state.tick()) {
         let checkpoint = Checkpoint::capture(world);
         world.resource_mut::<Replay>().checkpoints.push(checkpoint);
     }

@@ -18,7 +18,7 @@ use crate::game::{Notices, show};
 use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
-use crate::sim::{Battlefield, Body, Clock, Core};
+use crate::sim::{Battlefield, Clock, Simulator};
 
 #[derive(Event, Clone)]
 pub(crate) enum Request {
@@ -72,10 +72,10 @@ pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>
         Some(team) => world.insert_resource(PlayerTeam(team)),
         None => _ = world.remove_resource::<PlayerTeam>(),
     }
-    let state = Core::state_of(world);
-    let army = crate::math::bounds(state.units.bodies.iter().map(Body::position));
-    let map = state.map.grid().size().as_vec2();
-    let shown = if state.units.bodies.is_empty() { (0.25 * map, 0.75 * map) } else { army };
+    let state = Simulator::state_of(world);
+    let army = tercio_core::math::bounds(state.units().map(|unit| unit.body.position()));
+    let map = state.grid().size().as_vec2();
+    let shown = if state.unit_count() == 0 { (0.25 * map, 0.75 * map) } else { army };
     let mut rig = world.resource_mut::<Rig>();
     rig.frame(shown);
     rig.follow();

@@ -5,19 +5,18 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::MAX_AGENTS;
-use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Context, Result, encode_png};
 use crate::game::camera::{Rig, Viewpoint};
 use crate::game::chart;
 use crate::game::draw::CurrentRelief;
+use crate::game::formations::Entry;
 use crate::game::model::ModelFile;
-use crate::game::pursuit::{Pursuit, Pursuits};
-use crate::game::regiments::{Regiment, Regiments};
 use crate::game::selected::{ControlGroups, Selection};
 use crate::game::show::Show;
 use crate::game::tools::SPEEDS;
 use crate::game::units::Wardrobe;
-use crate::sim::{Clock, Core, UnitEntities, UnitId};
+use crate::sim::{Clock, Command, Simulator, UnitEntities, UnitId, apply_now};
+use tercio_core::engine::{MAX_NUMBERS, Runs};
 
 const PICTURE_PIXELS: f32 = 128.0;
 /// Models take at most this much of a file, and leave the rest of its limit to the game.
@@ -25,13 +24,13 @@ const MAX_MODEL_BYTES: usize = 32 << 20;
 
 /// Those of some units that are in the game or disabled.
 fn units_of(runs: &Runs, world: &World) -> Vec<UnitId> {
-    let units = &Core::state_of(world).units;
-    runs.below(units.roster.next_id()).filter(|&unit| units.record(unit).is_some()).collect()
+    let state = Simulator::state_of(world);
+    runs.below(state.next_unit()).filter(|&unit| state.record(unit).is_some()).collect()
 }
 
 fn selection_of(runs: &Runs, world: &World) -> Selection {
     let mut units = units_of(runs, world);
-    units.retain(|&unit| Core::state_of(world).units.roster.row(unit).is_some());
+    units.retain(|&unit| Simulator::state_of(world).contains(unit));
     let mut selection = Selection::default();
     selection.set(world.resource::<UnitEntities>().of(&units));
     selection
@@ -48,10 +47,10 @@ pub(super) struct SavedWindow {
     pub selection: Runs,
     /// By digit.
     pub control_groups: Vec<Runs>,
-    pub regiments: Vec<(Regiment, Runs)>,
+    /// Only saves of layout 3 have these here.
+    #[serde(skip_serializing)]
+    pub regiments: Vec<(OldCard, Runs)>,
     pub show: Show,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub pursuits: Vec<Pursuit>,
     /// The models that were dropped on the window, each with the units that have it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<(ModelFile, Runs)>,
@@ -59,12 +58,11 @@ pub(super) struct SavedWindow {
 
 impl SavedWindow {
     pub fn of(world: &World) -> Self {
-        let state = Core::state_of(world);
+        let state = Simulator::state_of(world);
         let clock = world.resource::<Clock>();
         let runs = |selection: &Selection| {
             Runs::from_iter(selection.units().iter().filter_map(|&unit| UnitEntities::unit_of(world, unit)))
         };
-        let regiments = world.resource::<Regiments>();
         let zoom = chart::zoom_for(state, PICTURE_PIXELS);
         let mut picture = chart::ground(state, world.resource::<CurrentRelief>().0.as_deref(), zoom);
         chart::add_units(&mut picture, state, zoom, |_| false);
@@ -75,17 +73,8 @@ impl SavedWindow {
             speed: Some(clock.speed),
             selection: runs(world.resource()),
             control_groups: world.resource::<ControlGroups>().0.iter().map(runs).collect(),
-            regiments: regiments
-                .iter()
-                .map(|(id, regiment)| {
-                    (
-                        Regiment { earlier_losses: regiment.tally.losses, ..regiment.clone() },
-                        Runs::from_iter(regiments.members(id, state)),
-                    )
-                })
-                .collect(),
+            regiments: Vec::new(),
             show: world.resource::<Show>().clone(),
-            pursuits: world.get_resource::<Pursuits>().map(|pursuits| pursuits.0.clone()).unwrap_or_default(),
             models: world.get_resource().map(models_in).unwrap_or_default(),
         }
     }
@@ -115,14 +104,8 @@ impl SavedWindow {
         let group = |digit: usize| self.control_groups.get(digit).map_or(default(), |runs| selection_of(runs, world));
         world.insert_resource(ControlGroups(std::array::from_fn(group)));
         world.insert_resource(selection_of(&self.selection, world));
-        for (regiment, members) in self.regiments {
-            let members = units_of(&members, world);
-            let mut regiments = world.resource_mut::<Regiments>();
-            let id = regiments.add(regiment);
-            members.into_iter().for_each(|unit| regiments.transfer(unit, id));
-        }
+        give_drills(world, &self.regiments);
         world.insert_resource(self.show);
-        world.insert_resource(Pursuits(self.pursuits));
     }
 }
 
@@ -150,4 +133,32 @@ fn dress(world: &mut World, models: Vec<(ModelFile, Runs)>) -> Result<()> {
         }
     }
     outcome
+}
+
+/// The formations of a regiment, as a save of layout 3 has them. Its name and members are read with the scenario.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct OldCard {
+    shape: Option<Entry>,
+    picture: Option<Entry>,
+    /// Those that have the same number and the same picture make that together.
+    array: u32,
+}
+
+fn give_drills(world: &mut World, cards: &[(OldCard, Runs)]) {
+    let mut shapes: Vec<(Entry, Vec<UnitId>)> = Vec::new();
+    let mut pictures: Vec<(u32, Entry, Vec<UnitId>)> = Vec::new();
+    for (card, members) in cards {
+        let members = units_of(members, world);
+        shapes.extend(card.shape.clone().map(|shape| (shape, members.clone())));
+        let Some(picture) = &card.picture else { continue };
+        match pictures.iter_mut().find(|(array, known, _)| *array == card.array && known == picture) {
+            Some((.., fellows)) => fellows.extend(members),
+            None => pictures.push((card.array, picture.clone(), members)),
+        }
+    }
+    for (entry, units) in shapes.into_iter().chain(pictures.into_iter().map(|(_, entry, units)| (entry, units))) {
+        // One that a hand has spoilt leaves its regiment in the shape that it stands in.
+        _ = apply_now(world, Command::Drill { units: units.into(), drill: entry.drill() });
+    }
 }

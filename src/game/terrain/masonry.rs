@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 
-use crate::engine::Walls;
 use crate::game::draw::{Shape, is_bridge};
-use crate::map::{CellRect, Grid, SIDES, Terrain};
-use crate::math::chance;
+use crate::map::{CellRect, Grid, Terrain};
+use tercio_core::engine::Walls;
+use tercio_core::math::chance;
 
+const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 const HOUSE_SIDES: std::ops::RangeInclusive<i32> = 3..=16;
 /// How far away a cell can change how another is drawn.
 pub(super) const CONTEXT: i32 = *HOUSE_SIDES.end() + 1;
@@ -44,11 +45,11 @@ fn weathered(color: [u8; 3], draw: f32) -> [u8; 3] {
 }
 
 fn is_built(walls: &Walls, cell: IVec2) -> bool {
-    walls.grid.bounds().contains(cell) && walls.is_wall(cell) && !walls.is_temporary(cell)
+    walls.grid().bounds().contains(cell) && walls.is_wall(cell) && !walls.is_temporary(cell)
 }
 
 pub(super) fn build(walls: &Walls, terrain: &Terrain, area: CellRect) -> Masonry {
-    let grid = &*walls.grid;
+    let grid = walls.grid();
     let mut masonry = Masonry::default();
     let area = area.intersection(grid.bounds());
     let on_ground = |point: Vec3| terrain.surface_at(point.xz());

@@ -16,7 +16,7 @@ use super::draw::{Canvas, Instance, Quality, Shape};
 use super::view::{Sight, level};
 use super::{GameSystems, add_once};
 use crate::map::CellRect;
-use crate::sim::{Battlefield, Core, TerrainChanged, WallsChanged};
+use crate::sim::{Battlefield, Simulator, TerrainChanged, WallsChanged};
 
 const CHUNK: i32 = 64;
 const MAX_NEW_CHUNKS_PER_FRAME: usize = 96;
@@ -86,22 +86,22 @@ fn drop_edited_chunks(
 
 fn draw_chunks(
     sight: Sight,
-    (core, battlefield): (Res<Core>, Res<Battlefield>),
+    (simulator, battlefield): (Res<Simulator>, Res<Battlefield>),
     quality: Res<Quality>,
     mut chunks: ResMut<Chunks>,
     mut canvas: ResMut<Canvas>,
     mut commands: Commands,
 ) {
     let Some(view) = sight.view() else { return };
-    canvas.ground = Some(core.state().map.grid().size().as_vec2());
-    let in_view = view.cells().grown(masonry::CONTEXT).intersection(core.state().map.grid().bounds());
+    canvas.ground = Some(simulator.state().grid().size().as_vec2());
+    let in_view = view.cells().grown(masonry::CONTEXT).intersection(simulator.state().grid().bounds());
     let mut built = 0;
     for at in in_view.blocks(CHUNK).cells() {
         let area = CellRect { min: at * CHUNK, max: (at + 1) * CHUNK };
         if !chunks.0.contains_key(&at) && built < MAX_NEW_CHUNKS_PER_FRAME {
             built += 1;
             let masonry::Masonry { bulk, trim, boxes } =
-                masonry::build(&core.state().map.walls, battlefield.terrain(), area);
+                masonry::build(simulator.state().walls(), battlefield.terrain(), area);
             let solid = |&(min, max): &(Vec3, Vec3)| {
                 (
                     min.midpoint(max),

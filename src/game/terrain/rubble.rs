@@ -10,8 +10,8 @@ use crate::game::GameSystems;
 use crate::game::draw::{Canvas, Instance, Shape};
 use crate::game::view::level;
 use crate::map::Grid;
-use crate::math::chance;
-use crate::sim::{Battlefield, Core, WallsChanged};
+use crate::sim::{Battlefield, Simulator, WallsChanged};
+use tercio_core::math::chance;
 
 const MAX_STONES: usize = 300;
 const STONES_PER_CELL: u64 = 3;
@@ -34,12 +34,12 @@ struct Stone {
 
 fn crumble(
     mut changes: MessageReader<WallsChanged>,
-    (core, battlefield): (Res<Core>, Res<Battlefield>),
+    (simulator, battlefield): (Res<Simulator>, Res<Battlefield>),
     stones: Query<&Stone>,
     mut before: Local<Option<Grid>>,
     mut commands: Commands,
 ) {
-    let now = &core.state().map.walls;
+    let now = simulator.state().walls();
     let to_world = battlefield.frame().world_from_map();
     let mut fallen = Vec::new();
     for change in changes.read() {
@@ -51,8 +51,8 @@ fn crumble(
         }
     }
     before.get_or_insert_with(|| {
-        let mut walls = Grid::clone(&now.grid);
-        now.obstacles.values().flatten().for_each(|&rect| walls.paint(rect, |cell| now.is_wall(cell)));
+        let mut walls = Grid::clone(now.grid());
+        now.obstacles().values().flatten().for_each(|&rect| walls.paint(rect, |cell| now.is_wall(cell)));
         walls
     });
     let room = MAX_STONES.saturating_sub(stones.iter().len());

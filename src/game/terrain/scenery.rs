@@ -8,8 +8,8 @@ use crate::game::GameSystems;
 use crate::game::draw::{Canvas, Instance, Quality, Shape};
 use crate::game::view::{Sight, View};
 use crate::map::CellRect;
-use crate::math::chance;
 use crate::sim::Battlefield;
+use tercio_core::math::chance;
 
 const TREE_PLOT: i32 = 5;
 const WOOD_DEPTH: i32 = 30;

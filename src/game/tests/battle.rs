@@ -37,7 +37,7 @@ fn a_right_click_on_the_enemy_wins_and_the_result_offers_another_fight() {
     assert!(desk.shows("Victory") && (1..=fallen).any(|then| desk.shows(&format!("You lost {then} of 36, and 0"))));
     desk.assert_replays("record.toml");
     desk.click("Fight again").wait(0.5);
-    assert!(desk.state().units.roster.len() == 45 && !desk.shows("Victory"));
+    assert!(desk.state().unit_count() == 45 && !desk.shows("Victory"));
 }
 
 #[test]

@@ -13,14 +13,14 @@ use bevy_egui::egui::{self, Event, PointerButton, Pos2};
 use leafwing_input_manager::prelude::InputMap;
 
 use crate::battle::BattlePlugin;
-use crate::engine::State;
 use crate::game::folders::Folders;
 use crate::game::input::Binding;
 use crate::game::panel::{self, Typist};
 use crate::game::view::Sight;
 use crate::game::{Action, GamePlugins, Selection, UiCover, session, settings};
 use crate::scenario::{Scenario, ScriptPlugin};
-use crate::sim::{Core, TercioPlugins};
+use crate::sim::{Simulator, TercioPlugins};
+use tercio_core::engine::State;
 
 pub const ARMY: &str = "version = 1\nname = 'game'\nmap.size = [120, 120]\n[[group]]\nname = 'a'\ncount = 100\nat = [60, 60]\n\
     [[event]]\ntime = 30\naction = 'move'\ngroup = 'a'\nto = [20, 20]";
@@ -70,7 +70,7 @@ impl Desk {
     }
 
     pub fn state(&self) -> &State {
-        Core::state_of(self.app.world())
+        Simulator::state_of(self.app.world())
     }
 
     pub fn resize(&mut self, width: f32, height: f32) -> &mut Self {
@@ -218,9 +218,9 @@ impl Desk {
 
     /// The box round the units with some numbers.
     pub fn span_of(&self, numbers: impl std::ops::RangeBounds<u32>) -> Rect {
-        let units = &self.state().units;
-        let chosen = units.roster.ids().filter(|id| numbers.contains(&id.0)).filter_map(|id| units.get(id));
-        let (min, max) = crate::math::bounds(chosen.map(|unit| unit.body.position));
+        let state = self.state();
+        let chosen = state.units().filter(|unit| numbers.contains(&unit.id.0));
+        let (min, max) = tercio_core::math::bounds(chosen.map(|unit| unit.body.position()));
         Rect { min, max }
     }
 

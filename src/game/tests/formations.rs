@@ -5,13 +5,13 @@ use image::{Rgb, RgbImage};
 
 use super::desk::{ARMY, Desk, desk, desk_with};
 use crate::formation::Shape;
-use crate::game::fitting::{Army, turned};
 use crate::game::formations::{Entry, Formations};
 use crate::game::panel::Thumbnail;
 use crate::scenario::Scenario;
+use tercio_core::engine::Army;
 
 fn tints(desk: &Desk) -> Vec<[u8; 3]> {
-    desk.state().units.assignments.iter().filter_map(|assignment| assignment.place.tint).collect()
+    desk.state().units().filter_map(|unit| unit.tint()).collect()
 }
 
 #[test]
@@ -75,11 +75,11 @@ fn an_army_is_fitted_to_a_picture_only_in_the_game_where_that_was_asked_for() {
     let (mut desk, home) = desk();
     desk.click("heart").click("Adjust").click("By step").click("Fit the army").wait(1.5);
     let heart = desk.get::<Formations>().0.last().unwrap();
-    assert_eq!(Some(desk.state().units.roster.len()), heart.block_count());
+    assert_eq!(Some(desk.state().unit_count()), heart.block_count());
     desk.assert_replays("record.toml");
     let mut next = Desk::new(home.path());
     for _ in 0..12 {
-        assert_eq!(next.tap(KeyCode::Space).state().units.roster.len(), 100);
+        assert_eq!(next.tap(KeyCode::Space).state().unit_count(), 100);
     }
 }
 
@@ -93,10 +93,15 @@ fn every_formation_is_fitted_to_any_map_at_any_facing_and_setting() {
             [(200.0, 0.0, None, None), (70.0, 45.0, Some(5.0), Some(1000)), (90.0, 90.0, Some(0.1), Some(1))]
         {
             let army = Army { count: 1000, radius: 0.4, map_size: Vec2::splat(side) };
-            let facing = crate::math::bearing_to_direction(degrees);
-            let fitted = army.fit(Entry { spacing, width, ..entry.clone() }.plan(Vec2::ZERO, facing), facing);
+            let facing = tercio_core::math::bearing_to_direction(degrees);
+            let fitted = army.fit(
+                Entry { spacing, width, ..entry.clone() }
+                    .drill()
+                    .plan(Vec2::ZERO, tercio_core::math::direction_to_bearing(facing)),
+                facing,
+            );
             assert!(
-                turned(fitted.size(), facing).max_element() < 1.1 * side,
+                (fitted.size().x * facing.perp().abs() + fitted.size().y * facing.abs()).max_element() < 1.1 * side,
                 "{} on {side}: {}",
                 entry.name,
                 fitted.size()
@@ -132,7 +137,7 @@ fn the_thumbnail_turns_with_the_facing_and_a_dense_one_is_even() {
 #[test]
 fn a_dropped_picture_of_heights_is_offered_as_a_landscape() {
     let (mut desk, _home) = desk();
-    let terrain = &desk.drop_file("assets/pictures/valley.png").click("Play it as a landscape").state().map.terrain;
+    let terrain = &desk.drop_file("assets/pictures/valley.png").click("Play it as a landscape").state().terrain();
     assert_eq!(terrain.size(), IVec2::new(880, 800));
     assert!(terrain.height_at(Vec2::new(440.0, 168.0)) > terrain.surface_at(Vec2::new(440.0, 600.0)) + 10.0);
     assert!(!desk.shows("valley.png could be"));

@@ -143,7 +143,7 @@ fn no_demo_starts_with_a_complaint_or_with_its_army_under_the_panel() {
         let (mut desk, _home) = desk_with(&demo.load((demo.name == "horde").then_some(4000)).unwrap());
         for [width, height] in [[1280.0, 720.0], [800.0, 500.0]] {
             let positions: Vec<Vec2> =
-                desk.resize(width, height).state().units.bodies.iter().map(|body| body.position).collect();
+                desk.resize(width, height).state().units().map(|unit| unit.body.position()).collect();
             let cards = desk.get::<UiCover>().rects.clone();
             let pixels = positions.iter().step_by(7).map(|position| desk.at(position.x, position.y));
             let hidden = pixels.filter(|at| cards.iter().any(|card| card.contains(Vec2::new(at.x, at.y)))).count();

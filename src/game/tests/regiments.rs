@@ -8,7 +8,8 @@ use super::desk::{Desk, desk_with};
 use crate::game::banners::Banners;
 use crate::game::camera::Rig;
 use crate::game::order_marks::Ghosts;
-use crate::game::regiments::Regiments;
+use crate::game::tallies::Tallies;
+use crate::looks::BuiltInModels;
 use crate::scenario::Scenario;
 use crate::sim::{Model, UnitId};
 
@@ -26,11 +27,11 @@ fn two_regiments() -> (Desk, tempfile::TempDir) {
 }
 
 fn heads(desk: &Desk) -> Vec<usize> {
-    desk.get::<Regiments>().iter().map(|(_, regiment)| regiment.tally.heads).collect()
+    desk.get::<Tallies>().iter().map(|(_, tally)| tally.heads).collect()
 }
 
 fn heading(desk: &Desk) -> Vec2 {
-    desk.state().units.get(UnitId(0)).unwrap().body.heading
+    desk.state().unit(UnitId(0)).unwrap().body.heading()
 }
 
 #[test]
@@ -76,7 +77,7 @@ fn merging_and_splitting_are_commands_of_their_own() {
     assert!(desk.army().width() < 10.0);
     assert_eq!(heads(desk.tap(KeyCode::KeyN).wait(5.0)), [36, 36]);
     assert!(desk.shows("west 2") && desk.army().width() > 13.0);
-    let corner = desk.state().units.bodies[0].position;
+    let corner = desk.state().unit(UnitId(0)).unwrap().body.position();
     assert_eq!(heads(desk.click_on_map(Left, corner.x, corner.y).click("Split")).iter().min(), Some(&1));
 }
 
@@ -135,7 +136,7 @@ fn added_units_stay_where_they_are_put_as_a_regiment_of_the_chosen_kind_and_colo
     desk.click_on_map(Left, 80.0, 95.0).wait(5.0);
     assert_eq!(heads(&desk), [36, 36, 25, 25]);
     assert!(desk.span_of(97..).center().distance(Vec2::new(80.0, 95.0)) < 0.2 && desk.shows("townsfolk 2"));
-    let group = desk.state().groups.0.last().unwrap();
+    let group = desk.state().groups().as_slice().last().unwrap();
     assert_eq!((group.model, group.color), (Some(Model::Townsperson), Some([24, 170, 170])));
     desk.assert_replays("record.toml");
 }
@@ -146,6 +147,6 @@ fn the_ghosts_are_where_the_units_end_even_on_a_wall() {
     let at = desk.control(KeyCode::KeyA).at(66.0, 63.5);
     let ghosts = desk.point(at).button(Right, at, true).wait(0.2).get::<Ghosts>().places.clone();
     desk.button(Right, at, false).wait(20.0);
-    let is_taken = |spot: Vec2| desk.state().units.bodies.iter().any(|body| body.position.distance(spot) < 0.01);
+    let is_taken = |spot: Vec2| desk.state().units().any(|unit| unit.body.position().distance(spot) < 0.01);
     assert_eq!(ghosts.iter().filter(|(spot, ..)| is_taken(*spot)).count(), 72);
 }

@@ -14,12 +14,12 @@ use crate::scenario::Scenario;
 use crate::sim::{self, Clock};
 
 fn wall_cells(desk: &Desk) -> Vec<IVec2> {
-    let grid = desk.state().map.grid();
+    let grid = desk.state().grid();
     grid.bounds().cells().filter(|&cell| grid.is_solid(cell)).collect()
 }
 
 fn ground(desk: &Desk) -> Vec<(String, f32)> {
-    let terrain = &desk.state().map.terrain;
+    let terrain = desk.state().terrain();
     let of_cell = |cell| (terrain.painted_kind(cell).unwrap_or_default().into(), terrain.height_at(cell.as_vec2()));
     terrain.bounds().cells().map(of_cell).collect()
 }
@@ -27,7 +27,7 @@ fn ground(desk: &Desk) -> Vec<(String, f32)> {
 #[test]
 fn every_change_to_the_map_and_the_army_is_undone_and_redone_in_turn() {
     let (mut desk, _home) = desk();
-    let look = |desk: &Desk| (wall_cells(desk), ground(desk), desk.state().units.roster.len());
+    let look = |desk: &Desk| (wall_cells(desk), ground(desk), desk.state().unit_count());
     let mut looks = vec![look(&desk)];
     for key in [KeyCode::KeyB, KeyCode::KeyX, KeyCode::KeyT, KeyCode::KeyR, KeyCode::KeyV, KeyCode::KeyF, KeyCode::KeyU]
     {
@@ -61,10 +61,10 @@ fn leaving_unsaved_work_asks_first() {
     desk.app.world_mut().trigger(Request::Quit);
     assert!(!desk.wait(0.3).click("Stay").app.world().contains_resource::<Quitting>());
     assert_eq!(wall_cells(desk.click("Games").click("blank")), walls);
-    assert_eq!(desk.click("Save and leave").state().units.roster.len(), 0);
+    assert_eq!(desk.click("Save and leave").state().unit_count(), 0);
     assert_eq!(wall_cells(desk.click("Games").click("game")), walls);
     desk.control(KeyCode::KeyA).tap(KeyCode::Delete).click("Games").click("Restart").click("Leave without saving");
-    assert_eq!((desk.state().units.roster.len(), saved_games(&home.path().join("saves")).len()), (100, 1));
+    assert_eq!((desk.state().unit_count(), saved_games(&home.path().join("saves")).len()), (100, 1));
 }
 
 #[test]
@@ -85,9 +85,9 @@ fn a_save_keeps_the_camera_clock_groups_and_regiments_and_shows_a_picture_and_a_
     let kept = |desk: &Desk| {
         format!("{:?} {:?}", desk.get::<Rig>().viewpoint(), (desk.get::<Clock>().speed, desk.get::<Clock>().paused))
     };
-    assert_eq!((kept(&later), later.selected(), later.state().tick), (kept(&desk), 50, desk.state().tick));
-    assert!(later.tap(KeyCode::Space).tap(KeyCode::F2).state().orders.iter().any(|(_, order)| {
-        order.task.plan().is_some_and(|plan| plan.formation == crate::formation::Shape::Circle.into())
+    assert_eq!((kept(&later), later.selected(), later.state().tick()), (kept(&desk), 50, desk.state().tick()));
+    assert!(later.tap(KeyCode::Space).tap(KeyCode::F2).state().orders().any(|order| {
+        order.task().plan().is_some_and(|plan| plan.formation == crate::formation::Shape::Circle.into())
     }));
 }
 
@@ -111,7 +111,7 @@ fn a_replay_seeks_both_ways_to_the_same_bits_and_taking_command_starts_a_new_gam
     desk.control(KeyCode::KeyA).click_on_map(Right, 60.0, 57.0).wait(20.0);
     assert!(!desk.shows("Replay") && desk.army().size().distance(line.size()) < 0.1, "the ring never comes");
     desk.assert_replays("record-3.toml");
-    assert!(desk.click("Games").click("Restart").state().tick > 300);
+    assert!(desk.click("Games").click("Restart").state().tick() > 300);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_replay_pauses_at_its_end() {
     desk.click("ring").wait(3.0);
     let recording = Scenario::open(home.path().join("record.toml")).unwrap();
     assert!(recording.ticks() >= 90, "a recording is whole without being closed");
-    assert_eq!(desk_with(&recording).0.wait(9.0).state().tick, recording.ticks());
+    assert_eq!(desk_with(&recording).0.wait(9.0).state().tick(), recording.ticks());
 }
 
 #[cfg(unix)]
@@ -130,7 +130,7 @@ fn a_game_goes_on_when_its_recording_cannot_be_written() {
     desk.click("Games");
     std::fs::remove_dir_all(home.path()).unwrap();
     desk.click("corridor").find(&home.path().join("record.toml").display().to_string());
-    assert_eq!(desk.wait(1.0).state().units.roster.len(), 200);
+    assert_eq!(desk.wait(1.0).state().unit_count(), 200);
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_saved_window_opens_and_a_damaged_one_costs_only_itself() {
     assert!(desk.tap(KeyCode::Digit1).selected() == 8 && desk.click("Show").shows("2. ring") && desk.shows("guard 2"));
     let (desk, _home) =
         desk_with(&Scenario::parse(&saved.replace("window.speed = 1.0", "window.speed = 'fast'"), "").unwrap());
-    assert!(desk.shows("guard: its `window` was passed over") && desk.state().units.roster.len() == 16);
+    assert!(desk.shows("guard: its `window` was passed over") && desk.state().unit_count() == 16);
 }
 
 #[test]
@@ -180,9 +180,9 @@ fn a_game_that_ends_without_asking_is_offered_at_the_next_start_but_not_while_it
 fn the_last_moment_is_kept_when_bevy_exits_on_an_error() {
     let (mut desk, home) = desk();
     desk.click("ring").wait(3.0).app.world_mut().write_message(AppExit::error());
-    let tick = desk.wait(0.1).state().tick;
+    let tick = desk.wait(0.1).state().tick();
     drop(desk);
-    assert_eq!(Desk::new(home.path()).click("Go on with it").state().tick, tick);
+    assert_eq!(Desk::new(home.path()).click("Go on with it").state().tick(), tick);
 }
 
 #[test]
@@ -237,6 +237,6 @@ fn a_battles_replay_is_fought_again_after_rewinding_to_its_start() {
         { name = 'b', positions = [[16, 15]], team = 2, health = 9 }]";
     let (mut desk, _home) = desk_with(&Scenario::parse(duel, "").unwrap());
     desk.app.world_mut().resource_mut::<crate::game::session::Replay>().seek(0);
-    assert_eq!(desk.wait(0.5).state().units.roster.len(), 2);
-    assert_eq!(desk.wait(7.0).state().units.roster.len(), 1);
+    assert_eq!(desk.wait(0.5).state().unit_count(), 2);
+    assert_eq!(desk.wait(7.0).state().unit_count(), 1);
 }

@@ -13,7 +13,7 @@ use crate::sim;
 /// Runs a frame, and draws the units for any screenshot that it asked for.
 fn render(desk: &mut Desk) {
     let mut picture = RgbaImage::from_pixel(120, 120, Rgba([0, 90, 0, 255]));
-    for at in desk.wait(0.1).state().units.bodies.iter().map(|body| body.position.as_uvec2()) {
+    for at in desk.wait(0.1).state().units().map(|unit| unit.body.position().as_uvec2()) {
         picture[(at.x, at.y)] = Rgba([255; 4]);
     }
     let world = desk.app.world_mut();
@@ -67,7 +67,7 @@ fn a_show_is_reordered_looped_and_saved_as_an_ordinary_scenario() {
     let mut simulation = Simulation::new(&scenario).unwrap();
     let simulated = widths(|| {
         simulation.run(30).unwrap();
-        let (min, max) = crate::math::bounds(simulation.bodies().map(|(_, body)| body.position));
+        let (min, max) = tercio_core::math::bounds(simulation.bodies().map(|(_, body)| body.position()));
         max.x - min.x
     });
     assert_eq!(simulated[..4], played[..4]);

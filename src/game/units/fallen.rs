@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use crate::battle::Fell;
 use crate::game::GameSystems;
-use crate::sim::{Battlefield, Core, GroupIndex, Restarted, TICKS_PER_SECOND, Unit, UnitId};
+use crate::sim::{Battlefield, Restarted, Simulator, TICKS_PER_SECOND, Unit, UnitId};
+use tercio_core::engine::GroupIndex;
 
 const MAX_CORPSES: usize = 5000;
 const LYING_SECONDS: f32 = 60.0;
@@ -44,17 +45,17 @@ pub(super) fn plugin(app: &mut App) {
 
 fn keep_fallen(
     mut deaths: MessageReader<Fell>,
-    core: Res<Core>,
+    simulator: Res<Simulator>,
     battlefield: Res<Battlefield>,
     mut fallen: ResMut<Fallen>,
 ) {
-    let tick = core.state().tick;
+    let tick = simulator.state().tick();
     let frame = battlefield.frame();
     fallen.0.extend(deaths.read().filter_map(|Fell { unit, group, settings, body, .. }| {
         let position = frame.point_to_map(body.position());
         let heading = (frame.point_to_map(body.position() + body.heading()) - position).normalize_or(Vec2::Y);
         let settings = settings.with_radius(settings.radius / frame.cell_size());
-        Some(Corpse { unit: *unit, position, heading, settings, group: core.state().groups.find(group)?, tick })
+        Some(Corpse { unit: *unit, position, heading, settings, group: simulator.state().groups().find(group)?, tick })
     }));
     let surplus = fallen.0.len().saturating_sub(MAX_CORPSES);
     fallen.0.drain(..surplus);

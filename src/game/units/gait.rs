@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use crate::engine::UnitStore;
 use crate::game::model::{ATTACK, CLIPS, Cycle, STEPS};
 use crate::sim::UnitId;
+use tercio_core::engine::State;
 
 /// How quickly the animation follows a change of speed, per second.
 const EASING: f32 = 9.0;
@@ -62,17 +62,17 @@ impl Gait {
 pub(super) struct Gaits(pub Vec<(UnitId, Gait)>);
 
 impl Gaits {
-    pub fn follow(&mut self, units: &UnitStore) {
-        let ids = || (0..units.roster.len()).map(|row| units.roster.id(row));
+    pub fn follow(&mut self, state: &State) {
+        let ids = || (0..state.unit_count()).map(state.rows()).map(|unit| unit.id);
         if self.0.iter().map(|&(id, _)| id).eq(ids()) {
             return;
         }
-        let phase = |id: UnitId, which| crate::math::chance(&[id.0.into(), which]);
+        let phase = |id: UnitId, which| tercio_core::math::chance(&[id.0.into(), which]);
         let fresh =
             ids().map(|id| (id, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0, blow: None }));
         for (id, gait) in std::mem::replace(&mut self.0, fresh.collect()) {
-            if let Some(row) = units.roster.row(id) {
-                self.0[row].1 = gait;
+            if let Some(unit) = state.unit(id) {
+                self.0[unit.row].1 = gait;
             }
         }
     }

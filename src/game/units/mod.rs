@@ -16,11 +16,14 @@ use super::recruits::model_for;
 use super::view::{Sight, View, level};
 use super::{GameSystems, add_once};
 use crate::battle::{Fell, Struck};
-use crate::engine::UnitView;
+use crate::looks::livery;
 use crate::map::Terrain;
-use crate::sim::{Clock, Core, GroupIndex, Groups, Model, Restarted, Unit, Workers};
+use crate::sim::{Clock, Restarted, Simulator, Unit, Workers};
 use fallen::{Corpse, Fallen};
 use gait::{Gait, Gaits, frame_of};
+use tercio_core::engine::UnitView;
+use tercio_core::engine::{GroupIndex, Groups};
+use wardrobe::{BOAT, CART, FLYER, SOLDIER, place_of};
 
 /// The pixels of radius from which each level of detail is used, before [`Quality::detail`].
 const LEVEL_PIXELS: [f32; LEVELS - 1] = [13.0, 4.5, 1.2];
@@ -82,8 +85,9 @@ struct Frame<'a> {
     wardrobe: &'a Wardrobe,
     groups: &'a Groups,
     terrain: &'a Terrain,
-    /// By class, the model that it calls for.
-    model_of_class: Vec<Option<Model>>,
+    /// By group and by class, the built-in model that it calls for, as a place in the wardrobe.
+    model_of_group: Vec<Option<usize>>,
+    model_of_class: Vec<Option<usize>>,
     detail: f32,
     overstep: f32,
     seconds: f32,
@@ -91,22 +95,22 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     #[inline]
-    fn model_of(&self, settings: &Unit, group: GroupIndex) -> Model {
+    fn model_of(&self, settings: &Unit, group: GroupIndex) -> usize {
         let by_class = self.model_of_class.get(usize::from(settings.class)).copied().flatten();
-        let by_size = if settings.radius >= CART_RADIUS { Model::Cart } else { Model::Soldier };
-        self.groups.at(group).model.or(by_class).unwrap_or(by_size)
+        let by_size = if settings.radius >= CART_RADIUS { CART } else { SOLDIER };
+        self.model_of_group[group.0 as usize].or(by_class).unwrap_or(by_size)
     }
 
     /// The fallen are dark, so that the living stand out.
     fn add_corpse(&self, bins: &mut Bins, corpse: &Corpse, now: f64) {
         let Corpse { position, heading, settings, group, .. } = *corpse;
         let feet = level(position).with_y(self.terrain.surface_at(position) - corpse.depth(now));
-        let is_known = (group.0 as usize) < self.groups.0.len();
+        let is_known = (group.0 as usize) < self.groups.as_slice().len();
         let Some(scale) = self.view.sees(feet, 5.0 * settings.radius).filter(|_| is_known) else { return };
-        let kind = self.wardrobe.given_to(corpse.unit).unwrap_or(self.model_of(&settings, group) as usize);
+        let kind = self.wardrobe.given_to(corpse.unit).unwrap_or(self.model_of(&settings, group));
         let model = &self.wardrobe.models[kind];
         let frame = frame_of(DEATH, corpse.seconds(now) / model.cycles[DEATH].seconds);
-        let [red, green, blue] = self.groups.color(group, settings.team).map(|channel| channel / 3 + 20);
+        let [red, green, blue] = livery(self.groups, group, settings.team).map(|channel| channel / 3 + 20);
         bins.figures[kind][level_of_detail(0.7 * settings.radius * scale * self.detail)].push(Instance {
             position: feet.into(),
             scale: model.scale * settings.radius,
@@ -118,27 +122,28 @@ impl Frame<'_> {
     }
 
     #[inline]
-    fn add(&self, bins: &mut Bins, UnitView { id, body, settings, assignment, group, .. }: UnitView, gait: &mut Gait) {
+    fn add(&self, bins: &mut Bins, unit: UnitView, gait: &mut Gait) {
+        let UnitView { id, body, settings, group, .. } = unit;
         let (position, heading) = body.interpolated(self.overstep);
         let radius = settings.radius;
         let feet = level(position).with_y(self.terrain.height_for(settings.class, position));
         let middle = feet + Vec3::Y * 2.0 * radius;
         let Some(scale) = self.view.sees(middle, 5.0 * radius) else { return };
         let built_in = self.model_of(settings, group);
-        let kind = self.wardrobe.given_to(id).unwrap_or(built_in as usize);
+        let kind = self.wardrobe.given_to(id).unwrap_or(built_in);
         let model = &self.wardrobe.models[kind];
         let team_tint = if model.wears_team_color { far_tint(radius * scale) } else { 0 };
-        let team = (self.groups.color(group, settings.team), team_tint);
-        let ([red, green, blue], flood) = assignment.place.tint.map_or(team, |tint| (tint, PICTURE_TINT));
+        let team = (livery(self.groups, group, settings.team), team_tint);
+        let ([red, green, blue], flood) = unit.tint().map_or(team, |tint| (tint, PICTURE_TINT));
         if flood > 0 && MAX_GROWTH * radius * scale * self.detail < LEAST_PIXELS {
-            let sun = (f32::from(u8::MAX) * crate::math::chance(&[id.0.into()])) as u8;
+            let sun = (f32::from(u8::MAX) * tercio_core::math::chance(&[id.0.into()])) as u8;
             bins.dots.push(Dot { position: middle.into(), color: [red, green, blue, sun] });
             return;
         }
-        let slope = if built_in == Model::Cart { self.terrain.gradient(position) } else { Vec2::ZERO };
+        let slope = if built_in == CART { self.terrain.gradient(position) } else { Vec2::ZERO };
         // Wings and oars have no stride on the ground to keep pace with.
-        let stride = if matches!(built_in, Model::Boat | Model::Flyer) { settings.speed } else { radius };
-        let ([first, second], blend) = gait.advance(body.velocity.length() / stride, self.seconds, &model.cycles);
+        let stride = if matches!(built_in, BOAT | FLYER) { settings.speed } else { radius };
+        let ([first, second], blend) = gait.advance(body.velocity().length() / stride, self.seconds, &model.cycles);
         let heading = gait.blow.map_or(heading, |(_, way)| way);
         let level = level_of_detail(radius * scale * self.detail);
         let scale = model.scale * radius.max(LEAST_PIXELS / scale).min(MAX_GROWTH * radius);
@@ -170,7 +175,7 @@ fn level_of_detail(radius_pixels: f32) -> usize {
 fn draw_units(
     (sight, clock, quality, workers): (Sight, Res<Clock>, Res<Quality>, Option<Res<Workers>>),
     wardrobe: Res<Wardrobe>,
-    (core, fallen, mut blows): (Res<Core>, Res<Fallen>, MessageReader<Struck>),
+    (simulator, fallen, mut blows): (Res<Simulator>, Res<Fallen>, MessageReader<Struck>),
     mut gaits: Local<Gaits>,
     mut canvas: ResMut<Canvas>,
     (mut jobs, mut last_tick): (Local<Vec<Bins>>, Local<f64>),
@@ -181,34 +186,35 @@ fn draw_units(
     let frame = Frame {
         view,
         wardrobe: &wardrobe,
-        groups: &core.state().groups,
-        terrain: &core.state().map.terrain,
-        model_of_class: core.state().map.terrain.classes().iter().map(model_for).collect(),
+        groups: simulator.state().groups(),
+        terrain: simulator.state().terrain(),
+        model_of_group: simulator.state().groups().as_slice().iter().map(|group| place_of(group.model?)).collect(),
+        model_of_class: simulator.state().terrain().classes().iter().map(|class| place_of(model_for(class)?)).collect(),
         detail: quality.detail(),
         overstep: clock.overstep(),
         seconds,
     };
-    let units = &core.state().units;
+    let units = simulator.state();
     gaits.follow(units);
-    let needed = jobs.len().max(1).max(units.roster.len().div_ceil(JOB_UNITS));
+    let needed = jobs.len().max(1).max(units.unit_count().div_ceil(JOB_UNITS));
     jobs.resize_with(needed, default);
     jobs.iter_mut().for_each(|bins| bins.clear(wardrobe.models.len()));
     for &Struck { unit, target, .. } in blows.read() {
-        if let Some((unit, target)) = units.get(unit).zip(units.get(target)) {
+        if let Some((unit, target)) = units.unit(unit).zip(units.unit(target)) {
             gaits.0[unit.row].1.blow =
-                (target.body.position - unit.body.position).try_normalize().map(|way| (0.0, way));
+                (target.body.position() - unit.body.position()).try_normalize().map(|way| (0.0, way));
         }
     }
     fallen.0.iter().for_each(|corpse| frame.add_corpse(&mut jobs[0], corpse, now));
     let chunks = gaits.0.par_chunks_mut(JOB_UNITS).zip(jobs.par_iter_mut()).enumerate();
     let work = || {
         chunks.for_each(|(job, (gaits, bins))| {
-            let view = units.views();
+            let view = units.rows();
             (job * JOB_UNITS..).zip(gaits).for_each(|(row, (_, gait))| frame.add(bins, view(row), gait));
         });
     };
     // One job is done before a thread of the pool could wake.
-    if units.roster.len() <= JOB_UNITS {
+    if units.unit_count() <= JOB_UNITS {
         work()
     } else {
         Workers::install(workers.as_deref(), work)

@@ -52,15 +52,14 @@ fn draw_smoke(
     let age = |puff: &Puff| (now - puff.tick) / TICKS_PER_SECOND as f32 / LIFE_SECONDS;
     puffs.retain(|puff| (0.0..1.0).contains(&age(puff)));
     for shot in blows.read().filter(|blow| battle.arms(blow.unit).is_some_and(|arms| arms.shoots())) {
-        let Some(from) = state.units.get(shot.unit).filter(|_| puffs.len() < MAX_PUFFS).map(|unit| unit.body) else {
+        let Some(from) = state.unit(shot.unit).filter(|_| puffs.len() < MAX_PUFFS).map(|unit| unit.body) else {
             continue;
         };
         let way = state
-            .units
-            .get(shot.target)
-            .map_or(from.heading, |target| (target.body.position - from.position).normalize_or_zero());
-        let height = state.map.terrain.surface_at(from.position) + MUZZLE.y;
-        puffs.push(Puff { at: level(from.position + way * MUZZLE.x).with_y(height), tick: now });
+            .unit(shot.target)
+            .map_or(from.heading(), |target| (target.body.position() - from.position()).normalize_or_zero());
+        let height = state.terrain().surface_at(from.position()) + MUZZLE.y;
+        puffs.push(Puff { at: level(from.position() + way * MUZZLE.x).with_y(height), tick: now });
     }
     let instance = |puff: &Puff| {
         let age = age(puff);

@@ -6,11 +6,12 @@ use bevy::prelude::*;
 
 use crate::files::{Error, Result, ensure};
 use crate::game::model::{ModelFile, UnitModel};
-use crate::game::regiments::Regiments;
+use crate::game::tallies::Tallies;
 use crate::game::undo::{History, WindowChanged};
-use crate::sim::{Core, Model, UnitId};
+use crate::looks::BuiltInModels;
+use crate::sim::{Model, Simulator, UnitId};
 
-/// Each built-in model with the radius that it was made for, in the order of [`Model`].
+/// Each built-in model with the radius that it was made for, in the order of [`BuiltInModels::BUILT_IN`].
 const BUILT_IN: [(&[u8], f32); 7] = [
     (include_bytes!("../../../assets/models/soldier.glb"), 0.4),
     (include_bytes!("../../../assets/models/townsperson.glb"), 0.31),
@@ -20,6 +21,17 @@ const BUILT_IN: [(&[u8], f32); 7] = [
     (include_bytes!("../../../assets/models/musketeer.glb"), 0.4),
     (include_bytes!("../../../assets/models/rider.glb"), 0.65),
 ];
+
+/// The places of some of them.
+pub(super) const SOLDIER: usize = 0;
+pub(super) const CART: usize = 2;
+pub(super) const BOAT: usize = 3;
+pub(super) const FLYER: usize = 4;
+
+/// `None` for a model that is not built in.
+pub(super) fn place_of(model: Model) -> Option<usize> {
+    Model::BUILT_IN.iter().position(|&known| known == model)
+}
 
 #[derive(Resource)]
 pub(crate) struct Wardrobe {
@@ -39,7 +51,7 @@ impl Wardrobe {
         };
         let mut models = Vec::from(BUILT_IN.map(bake));
         if let Some(own) = own {
-            models[..Model::Cart as usize].fill(own.clone());
+            models[..CART].fill(own.clone());
         }
         Self { models, files: Vec::new(), given: Vec::new() }
     }
@@ -74,10 +86,11 @@ impl Wardrobe {
 
 /// Gives the model in a file to each regiment that has a unit selected, or to the only one.
 pub(crate) fn give_model_to_selection(world: &mut World, path: &Path) -> Result<()> {
-    let regiments = world.resource::<Regiments>();
-    let is_alone = regiments.iter().count() == 1;
-    let chosen = regiments.iter().filter(|(_, regiment)| is_alone || regiment.tally.selected > 0);
-    let units: Vec<UnitId> = chosen.flat_map(|(id, _)| regiments.members(id, Core::state_of(world))).collect();
+    let tallies = world.resource::<Tallies>();
+    let is_alone = tallies.iter().count() == 1;
+    let chosen = tallies.iter().filter(|(_, tally)| is_alone || tally.selected > 0);
+    let units: Vec<UnitId> =
+        chosen.flat_map(|(id, _)| Simulator::state_of(world).members(id)).map(|unit| unit.id).collect();
     ensure!(!units.is_empty(), "Select a regiment, and then drop the model again.");
     let mut wardrobe = world.get_resource_mut::<Wardrobe>().ok_or(Error::new("This game draws its own units."))?;
     wardrobe.give(ModelFile::load(path)?, &units);

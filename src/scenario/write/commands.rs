@@ -1,16 +1,38 @@
 //! Writes commands as the events of a scenario.
 
+use glam::Vec2;
+
 use super::text::{Writer, list, point, points, quoted, rect};
 use crate::battle::ATTACK;
 use crate::crowd::MAX_AGENTS;
-use crate::engine::Runs;
 use crate::formation::Formation;
-use crate::sim::{Approach, Command, Move, Target, Task, Units, seconds_of};
+use crate::sim::{Aim, Approach, Command, Deployment, Drill, Move, Target, Task, Units};
+use tercio_core::engine::seconds_of;
+use tercio_core::engine::{Quarry, Runs};
 
 fn is_attack(task: &Task) -> bool {
     task.tag() == ATTACK && matches!(task, Task::Move(_) | Task::Approach(Approach { target: Target::Unit(_), .. }))
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
+fn action_of(task: &Task) -> &'static str {
+    match task {
+        _ if is_attack(task) => "attack",
+        Task::Move(_) | Task::Targets(_) => "move",
+        Task::Stop => "stop",
+        Task::Hold => "hold",
+        Task::Patrol(..) => "patrol",
+        Task::Wander { .. } => "wander",
+        Task::Drive(_) => "drive",
+        Task::Approach(_) => "approach",
+        _ => unreachable!("{UNKNOWN}"),
+    }
+}
+
+/// The core's enums may grow, so each match needs a last arm. Clippy sees to it that no known variant falls into one.
+const UNKNOWN: &str = "every variant has an arm";
+
+#[deny(clippy::wildcard_enum_match_arm)]
 impl Writer {
     pub(in crate::scenario) fn event(&mut self, tick: u32, command: &Command) {
         self.command("event", tick, command);
@@ -31,14 +53,7 @@ impl Writer {
             {
                 return;
             }
-            Command::Order { task, units, .. } if is_attack(task) => ("attack", Some(units)),
-            Command::Order { task: Task::Move(_) | Task::Targets(_), units, .. } => ("move", Some(units)),
-            Command::Order { task: Task::Stop, units, .. } => ("stop", Some(units)),
-            Command::Order { task: Task::Hold, units, .. } => ("hold", Some(units)),
-            Command::Order { task: Task::Patrol(..), units, .. } => ("patrol", Some(units)),
-            Command::Order { task: Task::Wander { .. }, units, .. } => ("wander", Some(units)),
-            Command::Order { task: Task::Drive(_), units, .. } => ("drive", Some(units)),
-            Command::Order { task: Task::Approach(_), units, .. } => ("approach", Some(units)),
+            Command::Order { task, units, .. } => (action_of(task), Some(units)),
             Command::Face { units, .. } => ("face", Some(units)),
             Command::Obstacle { .. } => ("obstacle", None),
             Command::Block { .. } => ("block", None),
@@ -53,9 +68,20 @@ impl Writer {
             Command::Remove(units) => ("remove", Some(units)),
             Command::Place { .. } | Command::Teleport { .. } => ("place", None),
             Command::Tune { units, .. } => ("tune", Some(units)),
+            Command::Enrol { units, .. } => ("enrol", Some(units)),
+            Command::Drill { units, .. } => ("drill", Some(units)),
+            Command::Deploy { units, .. } => ("deploy", Some(units)),
+            Command::Disable(units) => ("disable", Some(units)),
+            Command::Enable(units) => ("enable", Some(units)),
+            _ => unreachable!("{UNKNOWN}"),
         };
         if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command
             && let Some(picture) = plan.formation.picture()
+        {
+            self.embed(picture);
+        }
+        if let Command::Drill { drill, .. } = command
+            && let Some(picture) = drill.formation.picture()
         {
             self.embed(picture);
         }
@@ -80,6 +106,12 @@ impl Writer {
             Command::SetHeights { rect: cells, heights } => {
                 self.key("rect", rect(cells));
                 self.key("heights", list(heights.iter().map(|height| format!("{height:?}"))));
+            }
+            Command::Enrol { regiment, .. } => self.key("name", quoted(regiment)),
+            Command::Drill { drill, .. } => self.drill(drill),
+            Command::Deploy { deployment, queue, .. } => {
+                self.deployment(deployment);
+                self.flag("queue", *queue);
             }
             Command::AddGroup(group) => self.group(group),
             Command::Clear(cells) | Command::Unpaint(cells) => self.key("rect", rect(&cells.intersection(self.bounds))),
@@ -114,20 +146,23 @@ impl Writer {
                 self.key("rects", list(on_map.map(|cells| rect(&cells))));
             }
             Command::Tune { settings, .. } => self.settings(settings),
-            Command::Remove(_) | Command::Place { .. } | Command::Teleport { .. } => {}
+            Command::Remove(_) | Command::Disable(_) | Command::Enable(_) => {}
+            Command::Place { .. } | Command::Teleport { .. } => {}
+            _ => unreachable!("{UNKNOWN}"),
         }
     }
 
     fn units(&mut self, units: &Units) {
         match units {
             Units::Groups(names) => self.key("group", list(names.iter().map(|name| quoted(name)))),
+            Units::Regiments(names) => self.key("regiment", list(names.iter().map(|name| quoted(name)))),
             Units::Newest(name, count) => {
                 self.key("group", quoted(name));
                 self.key("count", count);
             }
             Units::Ids(ids) => self.runs(Runs::from_iter(ids.iter().copied()).as_slice()),
             Units::Runs(runs) => self.runs(runs),
-            Units::All | Units::Entities(_) => {
+            Units::All | Units::Entities(_) | _ => {
                 unreachable!("applying a command turns these into numbers, and no file has them")
             }
         }
@@ -159,7 +194,36 @@ impl Writer {
                 self.target(approach.target);
                 self.number("within", approach.within);
             }
-            Task::Stop | Task::Hold => {}
+            Task::Stop | Task::Hold | _ => {}
+        }
+    }
+
+    fn drill(&mut self, drill: &Drill) {
+        self.key("name", quoted(&drill.name));
+        let mut plan = drill.plan(Vec2::ZERO, 0.0);
+        plan.facing = drill.facing;
+        plan.pack = false;
+        if let (Formation::Shape(shape), Formation::Ranks(_)) = (&drill.formation, &plan.formation) {
+            self.key("formation", quoted(shape.name()));
+        }
+        self.plan(&plan);
+    }
+
+    fn deployment(&mut self, deployment: &Deployment) {
+        match &deployment.aim {
+            Aim::Point { to, facing } => {
+                self.key("to", point(to));
+                self.number("facing", *facing);
+            }
+            Aim::Line(line) => self.key("line", points(line)),
+            Aim::Pursue(target) => self.target(*target),
+            Aim::Here => self.flag("halt", true),
+            Aim::Onward | _ => {}
+        }
+        self.flag("patrol", deployment.patrols);
+        self.number("up", Some(deployment.up).filter(|&up| up != 0.0));
+        if deployment.tag != 0 {
+            self.key("tag", deployment.tag);
         }
     }
 
@@ -169,7 +233,7 @@ impl Writer {
             Target::Point(at) => self.key("to", point(&at)),
             Target::Rect(cells) => self.key("rect", rect(&cells)),
             Target::Obstacle(id) => self.key("obstacle", id.0),
-            Target::Entity(_) => unreachable!("applying a command turns this into a number, and no file has it"),
+            Target::Entity(_) | _ => unreachable!("applying a command turns this into a number, and no file has it"),
         }
     }
 
@@ -178,6 +242,9 @@ impl Writer {
         self.number("spacing", plan.spacing);
         self.flag("pack", plan.pack);
         self.flag("leave_gaps", plan.leave_gaps);
+        if let Some(Quarry { regiment, seen_at }) = plan.quarry {
+            self.key("quarry", format!("[{}, {:?}, {:?}]", regiment.0, seen_at.x, seen_at.y));
+        }
         if let Some(index) = self.pictures.iter().position(|known| Some(known) == plan.formation.picture()) {
             self.key("formation", "\"image\"");
             self.key("image", format!("\"picture {index}\""));
@@ -193,7 +260,7 @@ impl Writer {
                 self.key("step", (*step).min(MAX_AGENTS as u32));
                 self.number("scale", Some(*scale));
             }
-            Formation::Picture(_) => {}
+            Formation::Picture(_) | _ => {}
         }
     }
 }

@@ -10,8 +10,9 @@ use super::combat::{ARM_NAMES, Combat, cells_of_area};
 use super::content::{Scenario, Start, VERSION};
 use crate::battle::Arms;
 use crate::files::encode_png;
+use crate::files::picture_of;
 use crate::map::Terrain;
-use crate::sim::seconds_of;
+use tercio_core::engine::seconds_of;
 pub(super) use text::Writer;
 use text::{list, point, points, quoted, rect};
 
@@ -63,7 +64,7 @@ impl Writer {
         writer.start(scenario);
         if let Some(saved) = &scenario.saved {
             let fingerprint = hash_of(&writer.text[first..]);
-            writer.table("world", &saved.extras);
+            writer.table("world", &saved.saved_world);
             saved.exact.iter().filter(|_| with_state).for_each(|state| writer.exact_state(state, &fingerprint));
         }
         writer
@@ -74,7 +75,7 @@ impl Writer {
         self.text += "\n[map]\n";
         let walls = scenario.grid.wall_rects(self.bounds);
         if walls.len() > MAX_LISTED_WALLS {
-            self.key("png", quoted(&BASE64_STANDARD.encode(encode_png(scenario.grid.to_picture()))));
+            self.key("png", quoted(&BASE64_STANDARD.encode(encode_png(picture_of(&scenario.grid)))));
         } else {
             self.key("size", scenario.grid.size());
             self.key("walls", list(walls.iter().map(rect)));

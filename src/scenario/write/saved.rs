@@ -6,8 +6,10 @@ use base64::prelude::*;
 use serde::Serialize;
 
 use super::text::{Writer, list, quoted};
-use crate::engine::{Description, Member, State};
-use crate::sim::{Command, save_bytes, seconds_of};
+use crate::sim::Command;
+use tercio_core::engine::State;
+use tercio_core::engine::saves::{self, Description, Member};
+use tercio_core::engine::seconds_of;
 
 impl Writer {
     pub(super) fn members(&mut self, members: &[Member]) {
@@ -47,6 +49,6 @@ impl Writer {
     pub(super) fn exact_state(&mut self, state: &State, fingerprint: &str) {
         self.text += "\n[state]\n";
         self.key("fingerprint", quoted(fingerprint));
-        self.key("data", format!("\"{}\"", BASE64_STANDARD.encode(save_bytes::write_exact(state))));
+        self.key("data", format!("\"{}\"", BASE64_STANDARD.encode(saves::write_exact(state))));
     }
 }

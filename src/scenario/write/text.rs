@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::formation::Picture;
 use crate::map::CellRect;
 use crate::scenario::Scenario;
-use crate::sim::{Group, Model, Setting, Unit};
+use crate::sim::{Group, Setting, Unit};
 
 pub(super) fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -86,8 +86,8 @@ impl Writer {
         self.key("name", quoted(&group.name));
         self.settings(&group.unit.changes_from(&Unit::default()));
         self.number("variation", Some(group.variation).filter(|&share| share > 0.0));
-        if let Some((_, name)) = Model::ALL.iter().find(|(model, _)| Some(*model) == group.model) {
-            self.key("model", quoted(name));
+        if let Some(model) = group.model {
+            self.key("model", quoted(model.name()));
         }
         if let Some([red, green, blue]) = group.color {
             self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));

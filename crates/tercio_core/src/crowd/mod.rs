@@ -1,0 +1,254 @@
+//! Collision avoidance for many discs at once: ORCA (van den Berg, Guy, Lin and Manocha, 2011), then contacts.
+//!
+//! A step sorts the agents into rows, so that sixteen in a run are near each other. Each SIMD lane then takes one
+//! agent through the neighbour search, the half-planes and the linear program. The result is the same, bit for bit,
+//! on any number of lanes and threads and for any order of the agents. [`mod@reference`] is the solver in plain code.
+//!
+//! ```
+//! use glam::Vec2;
+//! use tercio_core::crowd::{Agent, Crowd};
+//!
+//! let field = tercio_core::map::Grid::new(20, 20)?;
+//! let mut agents = [Agent::new(0, Vec2::new(5.0, 10.0)), Agent::new(1, Vec2::new(15.0, 10.1))];
+//! (agents[0].preferred, agents[1].preferred) = (Vec2::X * 2.0, Vec2::NEG_X * 2.0);
+//! let mut crowd = Crowd::default();
+//! for _ in 0..150 {
+//!     crowd.step(&mut agents, &field);
+//!     assert!(agents[0].position.distance(agents[1].position) > 0.79);
+//! }
+//! assert!(agents[0].position.x > agents[1].position.x);
+//! # Ok::<(), tercio_core::Error>(())
+//! ```
+
+mod agent;
+mod basis;
+mod buffers;
+mod contacts;
+mod encounter;
+mod extremes;
+mod half_planes;
+mod intake;
+mod large_agents;
+mod layout;
+mod linear_program;
+mod lists;
+mod neighborhood;
+mod neighbors;
+mod programs;
+mod push;
+mod records;
+pub mod reference;
+mod rows;
+mod senses;
+mod simd;
+mod sleepers;
+mod solve;
+mod solved;
+mod source;
+mod transpose;
+mod visits;
+mod walkers;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
+pub(crate) use agent::{Neighbor, Surroundings, are_enemies};
+pub(crate) use basis::Basis;
+pub(crate) use rows::sort_key;
+pub(crate) use senses::SENSING_STEPS;
+pub use simd::SimdLevel;
+pub(crate) use source::{Motion, Source};
+
+use crate::map::Grid;
+use basis::Life;
+use contacts::Contacts;
+use layout::Layout;
+use lists::Lists;
+use rows::BLOCK;
+use sleepers::Sleepers;
+use solved::Solved;
+
+/// The width and height of the cells that agents are sorted by.
+pub const SORTING_CELL: Vec2 = Vec2::new(1.0 / rows::COLUMNS_PER_METRE, rows::ROW_HEIGHT);
+
+/// Moves agents past each other and past walls, on the current rayon pool. It reuses its buffers from step to step.
+#[derive(Debug, Default)]
+pub struct Crowd {
+    simd: SimdLevel,
+    steps: u32,
+    sleepers: Sleepers,
+    layout: Layout,
+    lists: Lists,
+    solved: Solved,
+    contacts: Contacts,
+}
+
+impl Crowd {
+    /// A crowd that uses one instruction set. The default is the widest that the processor has.
+    pub fn with_simd(simd: SimdLevel) -> Self {
+        Self { simd, ..Self::default() }
+    }
+
+    /// Advances [`STEP_SECONDS`]: each agent gets a new velocity and position.
+    ///
+    /// # Panics
+    /// With more than [`MAX_AGENTS`] agents.
+    pub fn step(&mut self, agents: &mut [Agent], grid: &Grid) {
+        self.sort(agents);
+        self.finish_step(&[grid], false);
+        agents.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, agent)| {
+            (agent.position, agent.velocity) = self.moved(index, agent.position);
+        });
+    }
+
+    /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of the
+    /// source. There is one grid of walls for all, or one for each class.
+    ///
+    /// `kept` holds the basis of lists that last, from one step to the next. The result depends on nothing else that
+    /// went before, except the sleepers.
+    pub(crate) fn advance(&mut self, source: &impl Source, grids: &[&Grid], step: u32, kept: &mut Option<Arc<Basis>>) {
+        self.steps = step;
+        let has_lists = kept.take().is_some_and(|basis| self.keep_lists(source, basis));
+        if !has_lists {
+            self.layout.sort(source, &mut self.sleepers, false);
+            self.prepare_search(Life::new(step, source.count(), &self.layout.extremes));
+        }
+        self.finish_step(grids, has_lists);
+        let basis = &self.layout.basis;
+        *kept = basis.life.filter(|life| step < life.last_step).map(|_| basis.clone());
+    }
+
+    /// Tells whether the lists of a basis still serve. If they do, they and the layout are ready for the solver.
+    fn keep_lists(&mut self, source: &impl Source, basis: Arc<Basis>) -> bool {
+        let Some(life) = basis.life else { return false };
+        if !Arc::ptr_eq(&basis, &self.layout.basis) {
+            self.lists.resize(basis.ids.len() / BLOCK, basis.ranks);
+            self.layout.restore(basis);
+            neighbors::search(self.simd, &self.layout, &mut self.lists);
+        }
+        self.layout.refresh(source, &self.sleepers, life)
+    }
+
+    fn finish_step(&mut self, grids: &[&Grid], mut has_lists: bool) {
+        // Each job solves while its lists are still in the cache, unless large agents must first join the lists.
+        if !has_lists && self.lists.ranks.has_large() {
+            neighbors::search(self.simd, &self.layout, &mut self.lists);
+            has_lists = true;
+        }
+        large_agents::introduce(&self.layout, &mut self.lists);
+        self.solve(grids, has_lists);
+        self.contacts.advance(self.simd, &self.layout, &self.solved, grids);
+        self.steps = self.steps.wrapping_add(1);
+    }
+
+    /// The new position and velocity of the agent at `index`, which was at `from`.
+    #[inline]
+    pub(crate) fn moved(&self, index: usize, from: Vec2) -> (Vec2, Vec2) {
+        let position = self.contacts.position(self.layout.slot_of_agent[index] as usize);
+        (position, (position - from) * (1.0 / STEP_SECONDS))
+    }
+
+    /// What the agent at `index` sensed in the last step, if that was one of those that [sense](SENSING_STEPS).
+    #[inline]
+    pub(crate) fn surroundings(&self, index: usize) -> Surroundings {
+        let slot = self.layout.slot_of_agent[index] as usize;
+        senses::read(self.solved.sensed.as_flattened()[slot])
+    }
+
+    /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
+    pub fn find_neighbors(&mut self, agents: &[Agent]) {
+        self.sort(agents);
+        neighbors::search(self.simd, &self.layout, &mut self.lists);
+        large_agents::introduce(&self.layout, &mut self.lists);
+    }
+
+    fn sort(&mut self, agents: &[Agent]) {
+        assert!(agents.len() <= MAX_AGENTS, "a crowd holds at most {MAX_AGENTS} agents");
+        self.layout.sort(agents, &mut self.sleepers, true);
+        self.prepare_search(None);
+    }
+
+    fn prepare_search(&mut self, life: Option<Life>) {
+        self.layout.prepare_search(life);
+        self.lists.resize(self.layout.bodies.len() / BLOCK, self.layout.basis.ranks);
+    }
+
+    /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
+    pub fn choose_velocities(&mut self, grid: &Grid) {
+        self.solve(&[grid], true);
+    }
+
+    fn solve(&mut self, grids: &[&Grid], has_lists: bool) {
+        let step =
+            solve::Step { simd: self.simd, layout: &self.layout, ranks: self.lists.ranks, grids, number: self.steps };
+        step.solve(&mut self.lists, &mut self.solved, &mut self.contacts.moves, |job, keys| {
+            if !has_lists {
+                neighbors::search_job(step.simd, step.layout, job, step.ranks, keys);
+            }
+        });
+    }
+
+    /// The ids of those whom the agent at `index` of the last search avoids, nearest first.
+    pub fn neighbor_ids(&self, index: usize) -> impl Iterator<Item = u32> {
+        let slot = self.layout.slot_of_agent.get(index).map(|&slot| slot as usize);
+        slot.into_iter().flat_map(move |slot| {
+            let me = &self.layout.bodies[slot];
+            let intent = &self.layout.intents[slot];
+            let ordinary = self.lists.ordinary(slot).take(intent.max_neighbors().into()).filter(move |&other| {
+                self.layout.bodies[other].position().distance_squared(me.position())
+                    < intent.neighbor_distance().powi(2)
+            });
+            ordinary.chain(self.lists.large(slot)).map(|other| self.layout.id(other))
+        })
+    }
+
+    /// What [`Crowd::choose_velocities`] chose for the agent at `index`, before acceleration limits and contacts.
+    pub fn chosen_velocity(&self, index: usize) -> Option<Vec2> {
+        let slot = *self.layout.slot_of_agent.get(index)? as usize;
+        self.solved.velocity(slot)
+    }
+
+    /// Everyone that the last step found near the agent at `index`, as they stood after it.
+    #[inline]
+    pub(crate) fn neighbors(&self, index: usize) -> impl Iterator<Item = Neighbor> {
+        let others = self.lists.all(self.layout.slot_of_agent[index] as usize);
+        others.map(|other| self.layout.neighbor(other, self.contacts.position(other)))
+    }
+
+    /// Whether anyone in the last step had next to no mobility.
+    pub(crate) fn has_any_unyielding(&self) -> bool {
+        self.layout.extremes.least_mobility < agent::NEGLIGIBLE_SHARE
+    }
+
+    /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.
+    pub(crate) fn each_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(u32)) {
+        self.layout.rows.each_in_box(point, reach, |slot| visit(self.layout.id(slot)));
+        self.sleepers.each_in_box(point, reach, visit);
+    }
+
+    /// Keeps an agent as an obstacle that costs nothing until someone comes near. Leave it out of later steps.
+    pub(crate) fn put_to_sleep(&mut self, agent: Agent) {
+        self.sleepers.insert(agent);
+    }
+
+    pub(crate) fn wake(&mut self, id: u32) {
+        self.sleepers.remove(id);
+    }
+
+    pub(crate) fn wake_all(&mut self) {
+        self.sleepers = Sleepers::default();
+    }
+
+    /// Visits the id of each sleeper that may reach to within `reach` of a point, along both axes.
+    pub(crate) fn each_sleeper_near(&self, point: Vec2, reach: f32, visit: impl FnMut(u32)) {
+        self.sleepers.each_in_box(point, reach + self.sleepers.greatest_radius(), visit);
+    }
+
+    /// The ids of the sleepers that someone ran into in the last step.
+    pub(crate) fn bumped(&self) -> impl Iterator<Item = u32> {
+        self.contacts.bumped().map(|slot| self.layout.id(slot))
+    }
+}

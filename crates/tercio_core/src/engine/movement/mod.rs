@@ -1,0 +1,40 @@
+//! The crowd stage: waking units go into the [`Crowd`] as agents, and come back moved and turned.
+//!
+//! It writes the bodies. While it still knows who is next to whom, it also notes what the next tick needs of that:
+//! each unit's surroundings, and which mates should trade places.
+
+mod agent;
+mod give_way;
+mod heading;
+mod make_way;
+mod sleepers;
+mod step;
+mod trade;
+mod vehicle;
+
+pub(crate) use agent::agent_of;
+pub(super) use sleepers::rebuild as rebuild_sleepers;
+pub(super) use step::{Step, Steps};
+
+use super::state::State;
+use super::time::is_due;
+use crate::crowd::SENSING_STEPS;
+
+pub(super) fn run(state: &mut State, steps: &mut Steps) {
+    sleepers::update(state, steps);
+    state.trades.clear();
+    let any_flies = state.map.terrain.classes().iter().any(|class| class.flies);
+    for step in steps {
+        step.rows.clear();
+        if step.is_in_the_air && !any_flies {
+            continue;
+        }
+        step.advance(state, any_flies);
+        if is_due(state.tick, 0, SENSING_STEPS) {
+            give_way::look_around(state, step);
+            make_way::part_crowds(state, step);
+        }
+        sleepers::wake_bumped(state, step);
+        state.trades.extend(trade::find_trades(state, step));
+    }
+}

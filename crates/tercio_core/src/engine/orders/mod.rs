@@ -1,0 +1,53 @@
+//! The orders stage: from each unit's order to a place to stand.
+
+mod approach;
+mod give_up;
+mod issue;
+mod keep;
+mod layout;
+mod matching;
+mod members;
+mod pursue;
+mod repeat;
+mod review;
+mod shape;
+mod spots;
+mod stage;
+mod surround;
+mod target;
+mod upkeep;
+mod wander;
+
+pub(super) use approach::face;
+pub(crate) use issue::is_pulling_up;
+pub(super) use issue::{begin, issue, join};
+pub(super) use stage::OrdersStage;
+
+use super::state::Task;
+use crate::crowd::SimdLevel;
+
+/// Tells whether it worked on the layout of a great formation, which is enough extra work for one tick.
+pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
+    matching::make_trades(stage);
+    issue::start_queued_orders(stage);
+    for (units, command) in approach::lose_targets(stage) {
+        issue::begin(stage, units, Task::Stop, command);
+    }
+    pursue::aim_again(stage);
+    upkeep::drop_leavers(stage);
+    issue::turn_patrols(stage);
+    // Units that have just been ordered off must stop blocking the map before places are chosen on it.
+    upkeep::update_map(stage);
+    upkeep::heed_edits(stage);
+    give_up::try_again(stage);
+    approach::follow_targets(stage);
+    let laid_out = layout::lay_out(stage);
+    matching::match_for_roads(stage);
+    matching::refine(stage, &laid_out, simd);
+    wander::send_on_errands(stage);
+    approach::guide_members(stage);
+    review::review(stage);
+    give_up::give_up(stage);
+    stage.orders.note_routine();
+    !laid_out.is_empty()
+}

@@ -1,0 +1,110 @@
+//! What the orders stage reads and writes.
+
+use glam::Vec2;
+
+use crate::engine::state::{
+    Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId, Roster, Seed,
+    SettingsColumn, Sleep, State, SteeringColumns, Traffic, UnitId, Watched, WorldMap,
+};
+
+/// A sleeper that faces its way to within this cosine sleeps on.
+const FACING_COSINE: f32 = 0.998;
+
+pub(crate) struct OrdersStage<'a> {
+    pub orders: &'a mut Orders,
+    pub assignments: &'a mut Watched<Assignment>,
+    pub map: &'a mut WorldMap,
+    /// Only the methods here touch it, and those that write a unit wake it.
+    sleep: &'a mut Sleep,
+    pub events: &'a mut Vec<Event>,
+    pub tick: u32,
+    pub seed: Seed,
+    pub roster: &'a Roster,
+    pub groups: &'a [GroupIndex],
+    pub regiments: &'a [RegimentId],
+    pub settings: &'a SettingsColumn,
+    pub bodies: &'a [Body],
+    // What the later stages found in the last tick.
+    pub followers: &'a [PathFollower],
+    pub traffic: &'a Traffic,
+    pub steering: &'a SteeringColumns,
+    pub trades: &'a [[UnitId; 2]],
+    pub arrivals: &'a [UnitId],
+}
+
+impl<'a> OrdersStage<'a> {
+    pub fn new(state: &'a mut State, events: &'a mut Vec<Event>) -> Self {
+        Self {
+            orders: &mut state.orders,
+            assignments: &mut state.units.assignments,
+            map: &mut state.map,
+            sleep: &mut state.units.sleep,
+            events,
+            tick: state.tick,
+            seed: state.seed,
+            roster: &state.units.roster,
+            groups: &state.units.groups,
+            regiments: &state.units.regiments,
+            settings: &state.units.settings,
+            bodies: &state.units.bodies,
+            followers: &state.units.followers,
+            traffic: &state.traffic,
+            steering: &state.units.steering,
+            trades: &state.trades,
+            arrivals: &state.arrivals,
+        }
+    }
+
+    /// Wakes a unit and sends it to a place.
+    pub(super) fn send(&mut self, row: usize, place: Place) {
+        self.sleep.wake(row, self.roster.id(row));
+        self.assignments[row].send_to(place);
+    }
+
+    /// Gives a unit a place that is as good as the one it has, so that it keeps its way and its progress.
+    pub(super) fn swap_place(&mut self, row: usize, place: Place) {
+        self.sleep.wake(row, self.roster.id(row));
+        self.assignments[row].place = place;
+    }
+
+    /// Sets the way that a unit turns once it stands.
+    pub(super) fn turn(&mut self, row: usize, direction: Option<Vec2>) {
+        self.assignments[row].facing = direction;
+        if self.is_asleep(row) && direction.is_some_and(|way| self.bodies[row].heading.dot(way) < FACING_COSINE) {
+            self.sleep.wake(row, self.roster.id(row));
+        }
+    }
+
+    pub(super) fn is_asleep(&self, row: usize) -> bool {
+        self.sleep.is_asleep(row)
+    }
+
+    /// The units that have fallen asleep, woken or gone since the last time.
+    pub(super) fn take_sleep_news(&mut self) -> Vec<UnitId> {
+        std::mem::take(&mut self.sleep.news_for_map)
+    }
+
+    /// Tells the game of one unit, unless that is what it last heard.
+    pub(super) fn report(&mut self, row: usize, news: News) {
+        let assignment = &mut self.assignments[row];
+        if assignment.news.replace(news) != Some(news)
+            && let Some(command) = self.orders[assignment.order].command
+        {
+            self.events.push(Event::Unit(self.roster.id(row), command, news));
+        }
+    }
+
+    /// Sets an order's pace to the speed of its slowest member.
+    pub(super) fn update_pace(&mut self, id: OrderId) {
+        let order = &mut self.orders[id];
+        order.pace = self.roster.rows(&order.members).map(|row| self.settings[row].speed).fold(f32::MAX, f32::min);
+    }
+
+    pub(super) fn has_settled(&self, row: usize) -> bool {
+        self.steering[row].has_settled(&self.assignments[row])
+    }
+
+    pub(super) fn ticks_stuck(&self, row: usize) -> u32 {
+        self.steering[row].ticks_stuck(&self.assignments[row])
+    }
+}

@@ -1,0 +1,105 @@
+//! Notices what has put an order's places out of date: members who left, and changes to the ground.
+
+use super::OrdersStage;
+use crate::engine::state::{Access, Blocker, Edit, Event, Order, Place, Progress, Rework};
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::map::CellRect;
+
+/// An edit this many cells from the edge of a unit may change its spot.
+const EDIT_REACH_CELLS: i32 = 2;
+/// A stale order waits a tick for each so many members, up to a limit. In a battle, units fall and stir all the time.
+const MEMBERS_PER_TICK: u32 = 16;
+const MAX_STALE_TICKS: u32 = 2 * TICKS_PER_SECOND;
+
+/// Takes leavers off the lists, closes empty orders, and lets displaced places move back onto the ground they free.
+pub(super) fn drop_leavers(stage: &mut OrdersStage) {
+    let mut thinned = std::mem::take(&mut stage.orders.thinned);
+    thinned.sort_unstable();
+    thinned.dedup();
+    let mut vacated: Vec<CellRect> = Vec::new();
+    for id in thinned {
+        let order = &mut stage.orders[id];
+        order.retain(|member| stage.roster.row(member).is_some_and(|row| stage.assignments[row].order == id));
+        order.refinements.clear();
+        vacated.extend(order.policy.claims_places.then_some(order.area));
+        if order.members.is_empty() {
+            stage.orders.close(id);
+        } else {
+            stage.update_pace(id);
+        }
+    }
+    if vacated.is_empty() {
+        return;
+    }
+    let is_freed = |order: &Order| vacated.iter().any(|&area| area.overlaps(order.area));
+    for id in stage.orders.ids_where(|order| order.displaced && order.is_travelling() && is_freed(order)) {
+        stage.orders[id].is_stale = true;
+    }
+}
+
+/// Clears the walls whose time is up, and has paths go round the sleepers who will not move.
+pub(super) fn update_map(stage: &mut OrdersStage) {
+    for rect in stage.map.walls.expire(stage.tick) {
+        stage.map.note_wall_edit(rect, true);
+        stage.events.push(Event::WallsChanged(rect));
+    }
+    for id in stage.take_sleep_news() {
+        let blocker = stage.roster.row(id).and_then(|row| blocker_in(stage, row));
+        stage.map.set_blocker(id, blocker);
+    }
+    stage.map.refresh();
+}
+
+fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
+    let unit = &stage.settings[row];
+    let is_immovable = !unit.gives_way() || stage.orders[stage.assignments[row].order].policy.holds;
+    let blocks = stage.is_asleep(row) && (is_immovable || unit.team > 0);
+    blocks.then(|| Blocker { centre: stage.bodies[row].position, unit: unit.into(), is_immovable })
+}
+
+/// Asks for new spots wherever edits may have covered one, cut the way to one, or opened the way to a better one.
+pub(super) fn heed_edits(stage: &mut OrdersStage) {
+    for row in stage.roster.rows(&stage.traffic.stranded) {
+        stage.orders[stage.assignments[row].order].is_stale = true;
+    }
+    if !stage.map.edits.is_empty() {
+        let is_of_walls = stage.map.edits.iter().any(Edit::is_of_walls);
+        let may_change = |order: &Order| order.policy.claims_places && (is_of_walls || !order.is_stale);
+        for id in stage.orders.ids_where(|order| may_change(order) && is_out_of_date(stage, order)) {
+            stage.orders[id].is_stale = true;
+            if is_of_walls {
+                stage.orders[id].request(Rework::Spots);
+            }
+        }
+    }
+    for id in stage.orders.active_where(|order| order.is_stale && is_time_to_look(stage, order)) {
+        stage.orders[id].is_stale = false;
+        stage.orders[id].request(Rework::Spots);
+    }
+}
+
+/// While a game steers some of its members, an order waits.
+fn is_time_to_look(stage: &OrdersStage, order: &Order) -> bool {
+    let period = (order.members.len() as u32 / MEMBERS_PER_TICK).clamp(1, MAX_STALE_TICKS);
+    let is_steered = || stage.roster.rows(&order.members).any(|row| stage.assignments[row].steered.is_some());
+    order.rework > Rework::None || is_due(stage.tick, order.serial, period) && !is_steered()
+}
+
+fn is_out_of_date(stage: &OrdersStage, order: &Order) -> bool {
+    let edits = || stage.map.edits.iter();
+    let rows = || stage.roster.rows(&order.members);
+    let reach = order.area.grown(EDIT_REACH_CELLS + order.greatest_radius as i32);
+    let is_moving = order.progress < Progress::AtRest && !order.policy.stands;
+    let is_in_the_way = |edit: &Edit| is_moving && rows().any(|row| edit.concerns(stage.settings[row].team));
+    if edits().any(|edit| edit.rect.overlaps(reach) && (edit.is_of_walls() || is_in_the_way(edit))) {
+        return true;
+    }
+    // Units that stir are a reason only if they open the whole way, or two that wait would keep each other awake.
+    let can_get_there = |row: usize| {
+        let Place { ideal, access, .. } = stage.assignments[row].place;
+        let goal = stage.map.clamp(order.task.plan().map_or(ideal, |plan| plan.to));
+        let map = stage.map.view(&stage.settings[row]);
+        access == Access::CutOff && map.region_at(stage.bodies[row].position) == map.region_at(goal)
+    };
+    order.cut_off && stage.map.rejoined && (edits().any(Edit::is_of_walls) || rows().any(can_get_there))
+}

@@ -1,0 +1,38 @@
+//! The ground: a grid of one-metre cells, its terrain, how much room there is, and which cells connect.
+//!
+//! `x` runs east and `y` south. Cell `(x, y)` covers `[x, x + 1) × [y, y + 1)`, and outside the map is solid.
+
+mod chokepoints;
+mod class;
+mod footprint;
+mod grid;
+mod height_packing;
+mod heights;
+mod nav;
+mod paces;
+mod rect;
+mod regions;
+mod reshaped;
+mod sight;
+mod sparse;
+mod terrain;
+pub(crate) mod terrain_description;
+mod view;
+mod wall_bits;
+
+pub(crate) use chokepoints::Chokepoints;
+pub use class::{Class, find_named};
+pub(crate) use footprint::Footprint;
+pub(crate) use grid::MAX_MARGIN;
+pub use grid::{Grid, MAX_SIDE};
+pub use heights::Heights;
+pub(crate) use nav::NavGrid;
+pub(crate) use paces::{PLAIN, Paces, weight_of};
+pub use rect::CellRect;
+pub(crate) use rect::{SECTOR, SIDES};
+pub(crate) use regions::Regions;
+pub(crate) use sight::Wall;
+pub(crate) use sparse::SparseGrid;
+pub use terrain::Terrain;
+pub(crate) use view::MapView;
+pub(crate) use wall_bits::{Lines, WINDOW, WallBits};

@@ -1,0 +1,87 @@
+//! How a game's rules act on units from inside a tick.
+
+use bevy::ecs::system::{SystemBuffer, SystemMeta, SystemParam};
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+
+use crate::{Simulator, UnitEntities, UnitId};
+
+/// Acts on units within a tick, for systems in [`GameRules`](crate::GameRules).
+///
+/// What a system asks for is done as Bevy's `Commands` are: before any system that is ordered after it. It is done
+/// unit by unit in the order of their numbers. So the system can hold a [`UnitQuery`](crate::UnitQuery) too, and sees
+/// one moment throughout. A recording keeps none of this, since the same rules will do the same again.
+#[derive(SystemParam)]
+pub struct UnitControl<'w, 's> {
+    acts: Deferred<'s, Acts>,
+    /// Holding the simulator has the system wait for the stages, and fail early in an app that has none.
+    _simulator: Res<'w, Simulator>,
+}
+
+impl UnitControl<'_, '_> {
+    /// Has a unit walk in a direction, at a share of full speed given by its length, and face a way whenever it stands.
+    ///
+    /// It still avoids others and slides along walls. Its order waits until it is released, or gets a new one.
+    pub fn steer(&mut self, unit: UnitId, direction: Vec2, facing: Vec2) {
+        self.acts.0.push((unit, Act::Steer([direction, facing])));
+    }
+
+    /// Lets a unit go on with its order.
+    pub fn release(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::Release));
+    }
+
+    /// Ends every pursuit of a unit's regiment.
+    pub fn shake_off_pursuers(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::ShakeOff));
+    }
+
+    /// Despawns a unit. Its place in a formation stays empty.
+    pub fn remove(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::Remove));
+    }
+}
+
+enum Act {
+    Steer([Vec2; 2]),
+    Release,
+    ShakeOff,
+    Remove,
+}
+
+#[derive(Default)]
+struct Acts(Vec<(UnitId, Act)>);
+
+impl SystemBuffer for Acts {
+    fn apply(&mut self, _: &SystemMeta, world: &mut World) {
+        carry_out(world, std::mem::take(&mut self.0));
+    }
+
+    fn queue(&mut self, _: &SystemMeta, mut world: DeferredWorld) {
+        let acts = std::mem::take(&mut self.0);
+        world.commands().queue(|world: &mut World| carry_out(world, acts));
+    }
+}
+
+fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
+    if acts.is_empty() {
+        return;
+    }
+    acts.sort_by_key(|&(unit, _)| unit);
+    let frame = Simulator::frame_of(world);
+    let mut removed = Vec::new();
+    let engine = &mut world.resource_mut::<Simulator>().into_inner().engine;
+    for (unit, act) in acts {
+        match act {
+            Act::Steer([direction, facing]) => engine.steer(unit, frame.flip(direction), frame.flip(facing)),
+            Act::Release => engine.release(unit),
+            Act::ShakeOff => engine.shake_off_pursuers(unit),
+            Act::Remove => removed.push(unit),
+        }
+    }
+    if !removed.is_empty() {
+        removed.dedup();
+        engine.remove_leaving_gaps(&removed);
+        UnitEntities::despawn(world, &removed);
+    }
+}
