@@ -25,6 +25,7 @@
 // The layers, each using only those before it.
 mod cache;
 pub mod error;
+mod head_counts;
 pub mod math;
 
 pub mod map;

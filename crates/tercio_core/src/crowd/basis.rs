@@ -10,10 +10,9 @@ use super::agent::{STEP_SECONDS, longest_step};
 use super::extremes::Extremes;
 use super::lists::Ranks;
 use super::records::{Body, Intent};
+use crate::head_counts::LASTING_LISTS_AGENTS;
 use crate::math;
 
-/// With fewer waking agents than this a search takes too little time to be worth saving.
-const LEAST_AGENTS: usize = 2048;
 const MAX_STEPS: u32 = 4;
 /// Lists last while nobody has moved by more than so many of the smallest radius.
 const MAX_DRIFT_RADII: f32 = 1.25;
@@ -48,7 +47,7 @@ impl Life {
     pub fn new(step: u32, waking: usize, extremes: &Extremes) -> Option<Self> {
         let max_drift = (MAX_DRIFT_RADII * extremes.least_radius).min(MAX_DRIFT_METRES);
         let more_steps = ((max_drift / longest_step(extremes.greatest_speed)) as u32).min(MAX_STEPS - 1);
-        (waking >= LEAST_AGENTS && more_steps > 0).then_some(Self { last_step: step + more_steps, max_drift })
+        (waking >= LASTING_LISTS_AGENTS && more_steps > 0).then_some(Self { last_step: step + more_steps, max_drift })
     }
 }
 

@@ -81,7 +81,7 @@ impl Lists {
         self.keys.par_chunks_mut(JOB_BLOCKS * self.ranks.all)
     }
 
-    /// Likewise, for threads that take them in turn.
+    /// Like [`Lists::jobs`], for threads that take them in turn.
     pub fn jobs_in_turn(&mut self) -> impl Iterator<Item = &mut [Keys]> {
         self.keys.chunks_mut(JOB_BLOCKS * self.ranks.all)
     }

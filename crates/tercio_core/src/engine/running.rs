@@ -12,11 +12,11 @@ use super::state::{Event, State, UnitId, UnitView};
 use super::steering;
 use super::time::is_due;
 use crate::crowd::{self, Crowd, SimdLevel};
+use crate::head_counts::SORTED_UNITS;
 use crate::map::{Chokepoints, Grid, Terrain};
 
-/// Rows are put back into spatial order this often, if more than so many units move. Fewer fit in the cache anyway.
+/// Rows are put back into spatial order this often.
 const SORT_TICKS: u32 = 64;
-const LEAST_SORTED_UNITS: usize = 4096;
 
 /// A running game. [Commands](Engine::apply) go in, [ticks](Engine::tick) advance it, and its [state](Engine::state)
 /// and [events](Engine::take_events) come out. Lengths are in cells.
@@ -147,7 +147,7 @@ impl Engine {
 
     fn sort_rows(&mut self) {
         let units = &mut self.state.units;
-        if !is_due(self.state.tick, 0, SORT_TICKS) || units.sleep.count_awake() < LEAST_SORTED_UNITS {
+        if !is_due(self.state.tick, 0, SORT_TICKS) || units.sleep.count_awake() < SORTED_UNITS {
             return;
         }
         let keyed = units.bodies.par_iter().enumerate();

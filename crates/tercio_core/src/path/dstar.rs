@@ -142,7 +142,7 @@ impl DStarLite {
         self.grow(start, &mut no_limit, ground)
     }
 
-    /// Likewise, but it stops when the `budget` is spent. That counts the nodes whose cost falls as one each.
+    /// Expands nodes until `start` is settled, or stops when the `budget` is spent. That counts the nodes whose cost falls as one each.
     pub fn grow(&mut self, start: IVec2, budget: &mut usize, ground: &impl Ground) -> usize {
         self.load(start, ground);
         let start_index = self.index(start);

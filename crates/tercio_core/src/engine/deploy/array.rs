@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::fitting::{Fitted, turned};
 use super::party::Party;
 use crate::engine::state::Move;
+use crate::head_counts::MAX_PUSHED_PARTIES;
 use crate::math;
 
 /// The metres between the outer places of two parties, besides their units' own width.
@@ -15,8 +16,6 @@ const FORWARD_COSINE: f32 = 0.5;
 /// A party that is further from the rest than this many metres, and all their widths, is called in to that distance.
 const STRAY_METRES: f32 = 40.0;
 const MAX_PUSHING_ROUNDS: usize = 60;
-/// With more parties than this, the simulation's own search for free ground has to do.
-const MAX_PUSHED_PARTIES: usize = 200;
 
 /// The order for one party.
 #[derive(Debug, Clone)]

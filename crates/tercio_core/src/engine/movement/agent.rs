@@ -1,6 +1,5 @@
 //! How the crowd sees a unit.
 
-use std::num::NonZeroU32;
 use std::ops::Range;
 
 use glam::Vec2;
@@ -13,10 +12,13 @@ use crate::engine::state::{Stance, State, UnitView};
 const INSISTENCE: [f32; 2] = [0.03, 0.3];
 /// Two units share avoiding and pushing by their mobilities. Each step of priority multiplies a unit's by this.
 const PER_PRIORITY: f32 = 0.7;
-/// So do its state, and its size down to a limit.
+/// Being idle multiplies its mobility by this.
 const IDLE: f32 = 2.0;
+/// Being urgent multiplies its mobility by this.
 const URGENT: f32 = 0.3;
+/// A unit that is larger than this many metres is the less mobile for it.
 const USUAL_RADIUS: f32 = 0.4;
+/// Its size multiplies its mobility by no less than this.
 const LEAST_SIZE_FACTOR: f32 = 0.25;
 /// The mobilities of those who give way only to their own kind.
 const UNYIELDING: f32 = 1e-6;
@@ -31,7 +33,7 @@ pub(super) fn may_yield(state: &State, row: usize) -> bool {
 #[derive(PartialEq)]
 pub(super) struct Likeness {
     settings_entry: u32,
-    stance_key: NonZeroU32,
+    stance: Stance,
 }
 
 /// The units in some rows, as agents.
@@ -72,10 +74,8 @@ impl Source for Waking<'_> {
         #[inline(always)]
         move |index| {
             let unit = view(rows[index] as usize);
-            let stance_key = unit.steering.stance_key;
-            debug_assert!(stance_key.is_none_or(|key| key == stance_of(state, unit).key()));
             let settings_entry = state.units.settings.entry(unit.row);
-            (motion_of(state, unit), stance_key.map(|stance_key| Likeness { settings_entry, stance_key }))
+            (motion_of(state, unit), Some(Likeness { settings_entry, stance: stance_of(state, unit) }))
         }
     }
 }
@@ -92,7 +92,7 @@ fn motion_of(state: &State, unit: UnitView) -> Motion {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn stance_of(state: &State, unit: UnitView) -> Stance {
     if state.units.sleep.is_cruising(unit.row) {
         return Stance::plain(unit.assignment.order);

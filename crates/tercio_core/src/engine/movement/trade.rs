@@ -28,7 +28,7 @@ const ALIKE: f32 = 0.5;
 
 /// Pairs of mates that should swap places. No unit is in two.
 pub(super) fn find_trades(state: &State, step: &Step) -> Vec<[UnitId; 2]> {
-    if !state.orders.active().any(|(_, order)| allows_trades(order)) {
+    if !state.orders.iter().any(|(_, order)| allows_trades(order)) {
         return Vec::new();
     }
     let view = state.units.views();

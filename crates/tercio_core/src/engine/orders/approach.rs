@@ -24,14 +24,14 @@ const FAR: f32 = 4.0;
 const FAR_TICKS: u32 = 8;
 
 fn approaches(stage: &OrdersStage) -> Vec<(OrderId, Approach)> {
-    stage.orders.active().filter_map(|(id, order)| Some((id, order.policy.approach?))).collect()
+    stage.orders.iter().filter_map(|(id, order)| Some((id, order.policy.approach?))).collect()
 }
 
 /// Tells of the units whose targets are gone, and returns them order by order.
 pub(super) fn lose_targets(stage: &mut OrdersStage) -> Vec<(Vec<UnitId>, Option<CommandId>)> {
     let is_gone = |approach: Approach| Outline::of(stage, approach.target).is_none();
     let mut lost = Vec::new();
-    for id in stage.orders.active_where(|order| order.policy.approach.is_some_and(is_gone)) {
+    for id in stage.orders.ids_where(|order| order.policy.approach.is_some_and(is_gone)) {
         let is_member = |unit: &UnitId| stage.roster.row(*unit).is_some_and(|row| stage.assignments[row].order == id);
         let members: Vec<UnitId> = stage.orders[id].members.iter().copied().filter(is_member).collect();
         stage.roster.rows(&members).for_each(|row| stage.report(row, News::TargetLost));

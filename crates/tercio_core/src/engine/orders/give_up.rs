@@ -80,7 +80,7 @@ fn is_near_enough(stage: &OrdersStage, row: usize) -> bool {
 }
 
 fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
-    let evictions = &stage.steering.tracking[row].evictions;
+    let evictions = &stage.steering[row].evictions;
     let assignment = &stage.assignments[row];
     let is_evicted = evictions.count >= Evictions::MOST && stage.steering[row].journey == assignment.journey;
     let order = || &stage.orders[assignment.order];
@@ -155,9 +155,8 @@ fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Ve
 }
 
 pub(super) fn try_again(stage: &mut OrdersStage) {
-    for id in stage
-        .orders
-        .active_where(|order| !order.obstructions.is_empty() && is_due(stage.tick, order.serial, CHECK_TICKS))
+    for id in
+        stage.orders.ids_where(|order| !order.obstructions.is_empty() && is_due(stage.tick, order.serial, CHECK_TICKS))
     {
         let mut moved = false;
         let mut sent_off = false;

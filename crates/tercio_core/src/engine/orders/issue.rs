@@ -95,7 +95,7 @@ pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
 
 /// Starts the next leg of each patrol that has finished one.
 pub(super) fn turn_patrols(stage: &mut OrdersStage) {
-    for id in stage.orders.active_where(|order| order.policy.is_endless && order.progress > Progress::UnderWay) {
+    for id in stage.orders.ids_where(|order| order.policy.is_endless && order.progress > Progress::UnderWay) {
         let order = &mut stage.orders[id];
         if let Task::Patrol(Move { to, .. }, further) = &mut order.task
             && let Some(next) = further.first_mut()

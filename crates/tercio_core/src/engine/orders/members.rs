@@ -68,7 +68,7 @@ impl Members {
         Self { places: rows.map(|&row| stage.assignments[row].place).collect(), ..members }
     }
 
-    /// Likewise, for a drawing, which needs no more than who they are and where.
+    /// Like [`Members::collect`], for a drawing, which needs no more than who they are and where.
     pub fn without_places(stage: &mut OrdersStage, id: OrderId) -> Self {
         stage.update_pace(id);
         let order = &mut stage.orders[id];

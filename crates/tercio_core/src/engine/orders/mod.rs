@@ -48,6 +48,5 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     approach::guide_members(stage);
     review::review(stage);
     give_up::give_up(stage);
-    stage.orders.note_routine();
     !laid_out.is_empty()
 }

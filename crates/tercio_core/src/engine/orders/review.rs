@@ -4,10 +4,11 @@ use super::OrdersStage;
 use crate::engine::jobs;
 use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Rework, Told, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::head_counts::MEMBERS_PER_REVIEW_DELAY;
 
-/// An order is reviewed this often, and that much less often for each so many members, up to a limit.
+/// A small order is reviewed this often.
 const REVIEW_TICKS: u32 = 6;
-const MEMBERS_PER_DELAY: u32 = 4000;
+/// A large one waits at most so many times as long again.
 const MAX_DELAYS: u32 = 5;
 /// The next order can begin when this share of the units are within `NEAR` metres of their places.
 const NEARLY_ALL: f32 = 0.9;
@@ -22,7 +23,7 @@ pub(super) fn review(stage: &mut OrdersStage) {
         }
     }
     let due = stage.orders.ids_where(|order| {
-        let period = REVIEW_TICKS * (1 + order.members.len() as u32 / MEMBERS_PER_DELAY).min(MAX_DELAYS);
+        let period = REVIEW_TICKS * (1 + order.members.len() as u32 / MEMBERS_PER_REVIEW_DELAY).min(MAX_DELAYS);
         order.progress < Progress::AtRest && order.rework == Rework::None && is_due(stage.tick, order.serial, period)
     });
     for id in due {

@@ -9,10 +9,9 @@ use super::members::{Members, lots, lots_of_all, size_step};
 use super::target::Outline;
 use crate::engine::state::{Drawing, Move, Order, OrderId, Place, Rework, Role, Shaping, Traveller};
 use crate::formation::{self, Formation, Places, Shape, quick_match};
+use crate::head_counts::GREAT_FORMATION_UNITS;
 use crate::math;
 
-/// A formation of more units than this is laid out over several ticks.
-const GREAT_ARMY: usize = 20_000;
 /// A move shorter than this many metres has no direction of travel to face.
 const LEAST_TRAVEL: f32 = 1.0;
 /// Parts of an array stand apart if there are over this many metres between them, and over so many radii.
@@ -20,7 +19,7 @@ const APART_METRES: f32 = 2.5;
 const APART_RADII: f32 = 4.0;
 
 pub(super) fn is_great_formation(order: &Order) -> bool {
-    order.members.len() > GREAT_ARMY && order.task.plan().is_some()
+    order.members.len() > GREAT_FORMATION_UNITS && order.task.plan().is_some()
 }
 
 /// Whether an order has to wait for [`prepare_great_shapes`] before it can be laid out.
@@ -31,7 +30,7 @@ pub(super) fn is_unprepared(order: &Order) -> bool {
 
 /// Takes the shape of each great army one step further, and returns their orders.
 pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) -> Vec<OrderId> {
-    let unprepared = stage.orders.active_where(is_unprepared);
+    let unprepared = stage.orders.ids_where(is_unprepared);
     for &id in &unprepared {
         stage.orders[id].shaping = match std::mem::take(&mut stage.orders[id].shaping) {
             Shaping::Idle => Shaping::Due,

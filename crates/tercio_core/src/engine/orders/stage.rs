@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use crate::engine::state::{
     Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId, Roster, Seed,
-    SettingsColumn, Sleep, State, SteeringColumns, Traffic, UnitId, Watched, WorldMap,
+    SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
 };
 
 /// A sleeper that faces its way to within this cosine sleeps on.
@@ -27,7 +27,7 @@ pub(crate) struct OrdersStage<'a> {
     // What the later stages found in the last tick.
     pub followers: &'a [PathFollower],
     pub traffic: &'a Traffic,
-    pub steering: &'a SteeringColumns,
+    pub steering: &'a [Steering],
     pub trades: &'a [[UnitId; 2]],
     pub arrivals: &'a [UnitId],
 }

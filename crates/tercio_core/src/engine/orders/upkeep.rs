@@ -72,7 +72,7 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
             }
         }
     }
-    for id in stage.orders.active_where(|order| order.is_stale && is_time_to_look(stage, order)) {
+    for id in stage.orders.ids_where(|order| order.is_stale && is_time_to_look(stage, order)) {
         stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
     }

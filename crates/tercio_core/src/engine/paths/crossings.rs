@@ -10,11 +10,10 @@ use rustc_hash::FxHashMap;
 use super::stage::PathsStage;
 use crate::engine::state::{Crossing, March, WorldMap};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::head_counts::COLUMN_UNITS;
 use crate::path::{Lanes, PATCH};
 
 const CROSSING_TICKS: u32 = 8;
-/// Fewer units than this slip through each other.
-const COLUMN_UNITS: usize = 16;
 /// Roads are compared in squares of this many metres, and this many metres ahead of each column.
 const SQUARE: f32 = 3.0;
 const HORIZON: f32 = 60.0;

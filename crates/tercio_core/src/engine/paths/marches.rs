@@ -31,7 +31,7 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
         seen.orders.get(id.order).is_some_and(|order| is_same(order) && is_marching(order))
     });
     let needs_marches = |order: &Order| order.members.len() > 1 && is_marching(order) && !order.shaping.is_under_way();
-    for (order_id, order) in seen.orders.active().filter(|(_, order)| needs_marches(order)) {
+    for (order_id, order) in seen.orders.iter().filter(|(_, order)| needs_marches(order)) {
         for part in (0..order.parts.len().max(1) as u32).filter(|&part| order.part(part).len() > 1) {
             let id = MarchId { order: order_id, part };
             if marches.get(&id).is_none_or(|march| march.layout != order.layout)

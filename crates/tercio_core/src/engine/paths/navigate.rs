@@ -13,6 +13,7 @@ use crate::cache::prefetch;
 use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
+use crate::head_counts::FIRST_WAYPOINTS_PER_TICK;
 use crate::map::{Footprint, MapView};
 use crate::math;
 use crate::path::{Route, is_no_slower};
@@ -22,8 +23,6 @@ const TURN_RUN: u32 = 16;
 const MAX_SPREAD_TICKS: u32 = 12;
 /// A row is prefetched while so many units are still to look before it.
 const UNITS_AHEAD: usize = 4;
-/// The first waypoints of a great order are found for this many units a tick.
-const UNITS_PER_TICK: u32 = 900;
 /// A waypoint lasts half the walk to it, within these limits.
 const LEAST_TICKS: u32 = 3;
 const LEAST_DIRECT_TICKS: u32 = 10;
@@ -132,7 +131,7 @@ fn update(
         if order.shaping.is_under_way() {
             return None;
         }
-        let spread = (order.members.len() as u32 / UNITS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
+        let spread = (order.members.len() as u32 / FIRST_WAYPOINTS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
         let due_tick = seen.tick + turn_of(row) % spread;
         *follower =
             PathFollower { serial: order.serial, goal: assignment.place.spot, due_tick, ..PathFollower::default() };
@@ -370,6 +369,6 @@ impl<'a> Navigator<'a> {
         if follower.leg == Leg::Escape || self.position.distance_squared(follower.waypoint) < 1.0 {
             follower.leg = Leg::Direct;
         }
-        2 + turn_of(self.row) % (1 + self.order.members.len() as u32 / UNITS_PER_TICK).min(MAX_SPREAD_TICKS)
+        2 + turn_of(self.row) % (1 + self.order.members.len() as u32 / FIRST_WAYPOINTS_PER_TICK).min(MAX_SPREAD_TICKS)
     }
 }

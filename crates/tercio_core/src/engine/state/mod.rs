@@ -23,7 +23,6 @@ mod shaping;
 mod sleep;
 mod stance;
 mod steering;
-mod steering_columns;
 mod store;
 mod task;
 mod unit;
@@ -58,10 +57,7 @@ pub(crate) use settings::SettingsColumn;
 pub(crate) use shaping::{Drawing, Role, Shaping};
 pub(crate) use sleep::{Alertness, Sleep};
 pub(crate) use stance::Stance;
-pub(crate) use steering::{
-    Evictions, Sidestep, Steering, Surroundings, Tracking, arrival_distance, arrival_speed, must_brake,
-};
-pub(crate) use steering_columns::SteeringColumns;
+pub(crate) use steering::{Evictions, Sidestep, Steering, Surroundings, arrival_distance, arrival_speed, must_brake};
 pub use store::UnitRecord;
 pub(crate) use store::UnitStore;
 pub use task::{Move, Task};

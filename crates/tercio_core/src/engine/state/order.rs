@@ -172,13 +172,6 @@ impl Order {
         }
     }
 
-    /// It has one member, who needs nothing more than to walk to its place and stand there.
-    pub(super) fn is_routine(&self) -> bool {
-        let is_simple = self.members.len() == 1 && self.policy.approach.is_none() && !self.policy.is_endless;
-        let is_laid_out = self.rework == Rework::None && !self.is_stale && self.refinements.is_empty();
-        is_simple && is_laid_out && self.obstructions.is_empty()
-    }
-
     /// Whether it is under way, and leads somewhere.
     pub fn is_travelling(&self) -> bool {
         !self.policy.stands && self.progress == Progress::UnderWay

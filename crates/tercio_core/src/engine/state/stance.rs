@@ -1,10 +1,8 @@
 //! What the crowd needs to know of a unit, besides its settings and how it moves.
 
-use std::num::NonZeroU32;
-
 use super::{Assignment, Leg, OrderId, PathFollower, Steering, Surroundings};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stance {
     pub order: OrderId,
     pub settled: bool,
@@ -41,14 +39,6 @@ impl Stance {
 
     #[inline(always)]
     pub fn is_plain(self) -> bool {
-        self.key() == Self::plain(self.order).key()
-    }
-
-    /// A number that only equal stances share. There are far fewer orders than it has room for.
-    #[inline(always)]
-    pub fn key(self) -> NonZeroU32 {
-        let Self { order, settled, waiting, queueing, escaping, retreating } = self;
-        let flags = [settled, waiting, queueing, escaping, retreating];
-        NonZeroU32::MIN | (flags.into_iter().fold(order.0, |key, flag| key * 2 + u32::from(flag)) * 2)
+        self == Self::plain(self.order)
     }
 }

@@ -1,7 +1,5 @@
 //! What a unit wants to do in this tick, and what it has noticed of those round it.
 
-use std::num::NonZeroU32;
-
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -29,47 +27,32 @@ pub(crate) fn arrival_distance(speed: f32) -> f32 {
 }
 
 /// The steering stage writes it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Steering {
     pub preferred: Vec2,
     /// The direction of its waypoint, packed for the crowd. It is zero for one who claims no right of way.
     pub course: [i16; 2],
     /// From 0 to 1: it rises while the unit is held up.
     pub impatience: f32,
-    /// The ticks since [`Tracking::least_left`] last fell by a stride.
+    /// The least distance that it has had left on this journey.
+    pub least_left: f32,
+    /// The ticks since [`Steering::least_left`] last fell by a stride.
     pub stuck_ticks: u16,
+    /// Where it was then. A way that only gets shorter on paper is no headway.
+    pub anchor: Vec2,
     /// The [`Assignment::journey`] that all this is about.
     pub journey: u16,
     /// It has reached its place, and counts as idle even if it has been pushed off it since.
     pub settled: bool,
     /// It has slept since this journey began.
     pub has_slept: bool,
+    pub evictions: Evictions,
     /// How long it has stood still on its place.
     pub calm_ticks: u8,
     /// It forces its preferred velocity on the crowd, as far as it is impatient. One who does is steered in every
     /// tick, so this need not be saved.
+    #[serde(skip)]
     pub insists: bool,
-    /// The [key](super::Stance::key) of its stance, which spares the crowd stage three columns. It has none if it has
-    /// not been steered since it slept or was loaded.
-    pub stance_key: Option<NonZeroU32>,
-}
-
-/// What the steering stage remembers, to judge whether a unit is getting on.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Tracking {
-    /// The least distance that it has had left on this journey.
-    pub least_left: f32,
-    /// Where it was then. A way that only gets shorter on paper is no headway.
-    pub anchor: Vec2,
-    pub evictions: Evictions,
-}
-
-impl Tracking {
-    /// At the start of a journey.
-    #[inline]
-    pub fn new(evictions: Evictions) -> Self {
-        Self { least_left: f32::MAX, anchor: Vec2::MAX, evictions }
-    }
 }
 
 /// How often in a row a unit has had to back out of its place, and when it last did.
@@ -92,13 +75,15 @@ impl Default for Steering {
             preferred: Vec2::ZERO,
             course: [0; 2],
             impatience: 0.0,
+            least_left: f32::MAX,
             stuck_ticks: 0,
+            anchor: Vec2::MAX,
             journey: 0,
             settled: true,
             has_slept: false,
+            evictions: Evictions::default(),
             calm_ticks: 0,
             insists: false,
-            stance_key: None,
         }
     }
 }
@@ -110,7 +95,7 @@ impl Steering {
         self.settled && self.journey == assignment.journey
     }
 
-    /// Likewise.
+    /// It is 0 for a journey that steering has yet to hear of.
     #[inline]
     pub fn ticks_stuck(&self, assignment: &Assignment) -> u32 {
         if self.journey == assignment.journey { self.stuck_ticks.into() } else { 0 }

@@ -7,9 +7,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alertness, Assignment, Bodies, Body, Evictions, GroupIndex, OrderId, PathFollower, RegimentId, Roster,
-    SettingsColumn, Sidestep, Sleep, Steering, SteeringColumns, Surroundings, Tracking, Unit, UnitId, UnitView,
-    Watched, WorldMap,
+    Alertness, Assignment, Bodies, Body, GroupIndex, OrderId, PathFollower, RegimentId, Roster, SettingsColumn,
+    Sidestep, Sleep, Steering, Surroundings, Unit, UnitId, UnitView, Watched, WorldMap,
 };
 use crate::path::Route;
 
@@ -37,7 +36,7 @@ pub(crate) struct UnitStore {
     pub assignments: Watched<Assignment>,
     pub followers: Watched<PathFollower>,
     pub routes: Vec<Option<Arc<Route>>>,
-    pub steering: SteeringColumns,
+    pub steering: Vec<Steering>,
     pub bodies: Bodies,
     pub surroundings: Vec<Surroundings>,
     pub sleep: Sleep,
@@ -48,9 +47,8 @@ pub(crate) struct UnitStore {
 /// Does the same to every column.
 macro_rules! each_column {
     ($store:ident, $column:ident => $work:expr) => {
-        each_column!($store, $column => $work; groups, regiments, settings, assignments, followers, routes, bodies, surroundings);
-        let columns = &mut $store.steering;
-        each_column!(columns, $column => $work; steering, tracking);
+        each_column!($store, $column => $work; groups, regiments, settings, assignments, followers, routes);
+        each_column!($store, $column => $work; steering, bodies, surroundings);
         let $column = &mut $store.sleep.alertness;
         $work;
     };
@@ -71,8 +69,7 @@ impl UnitStore {
         self.assignments.push(Assignment::standing(order, record.body.position));
         self.followers.push(PathFollower::default());
         self.routes.push(None);
-        self.steering.steering.push(Steering::default());
-        self.steering.tracking.push(Tracking::new(Evictions::default()));
+        self.steering.push(Steering::default());
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
         self.sleep.alertness.push(Alertness::Alert);

@@ -3,9 +3,8 @@
 use super::progress;
 use super::situation::Situation;
 use crate::engine::state::{Alertness, Stance, State, Steering, must_brake};
+use crate::head_counts::CRUISING_UNITS;
 
-/// With fewer waking units than this, steering takes too little time to be worth saving.
-const LEAST_UNITS: usize = 2048;
 /// It must be this many seconds from its waypoint and from braking, so that its way hardly changes in a stride.
 const CLEAR_SECONDS: f32 = 0.5;
 
@@ -19,7 +18,7 @@ pub(super) struct Cruise {
 impl Cruise {
     pub fn new(state: &State) -> Self {
         Self {
-            may_begin: state.units.sleep.count_awake() >= LEAST_UNITS,
+            may_begin: state.units.sleep.count_awake() >= CRUISING_UNITS,
             goes_on: !progress::is_judged(state.tick) && state.map.edits.is_empty(),
         }
     }

@@ -11,7 +11,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::jobs::{self, JOB_UNITS};
-use super::state::{Alertness, Evictions, Leg, State, Steering, SteeringColumns, Tracking};
+use super::state::{Alertness, Leg, State, Steering};
 use crate::cache::prefetch;
 use cruise::Cruise;
 use progress::Milestone;
@@ -35,13 +35,11 @@ pub(super) fn run(state: &mut State) {
         bodies: &units.bodies,
         surroundings: &units.surroundings,
     };
-    let SteeringColumns { steering, tracking } = &mut units.steering;
-    let stretches =
-        (steering.par_chunks_mut(JOB_UNITS), tracking.par_chunks_mut(JOB_UNITS), units.sleep.stretches(JOB_UNITS));
+    let stretches = (units.steering.par_chunks_mut(JOB_UNITS), units.sleep.stretches(JOB_UNITS));
     let stretches = stretches.into_par_iter().with_max_len(1).enumerate();
-    let milestones = stretches.flat_map_iter(|(job, (steering, tracking, alertness))| {
+    let milestones = stretches.flat_map_iter(|(job, (steering, alertness))| {
         let rows = job * JOB_UNITS..job * JOB_UNITS + steering.len();
-        steer_stretch(&inputs.of_rows(rows), cruise, steering, tracking, alertness)
+        steer_stretch(&inputs.of_rows(rows), cruise, steering, alertness)
     });
     state.arrivals.clear();
     for (row, milestone) in milestones.collect::<Vec<_>>() {
@@ -49,8 +47,8 @@ pub(super) fn run(state: &mut State) {
             state.arrivals.push(units.roster.id(row));
             continue;
         }
-        steering[row] = Steering { journey: steering[row].journey, has_slept: true, ..Steering::default() };
-        tracking[row] = Tracking::new(tracking[row].evictions);
+        let Steering { journey, evictions, .. } = units.steering[row];
+        units.steering[row] = Steering { journey, evictions, has_slept: true, ..Steering::default() };
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
 }
@@ -61,7 +59,6 @@ fn steer_stretch(
     inputs: &Inputs,
     cruise: Cruise,
     steering: &mut [Steering],
-    tracking: &mut [Tracking],
     alertness: &mut [Alertness],
 ) -> Vec<(usize, Milestone)> {
     let mut milestones = Vec::new();
@@ -76,13 +73,11 @@ fn steer_stretch(
             if let Some(later) = of_next_run.next() {
                 inputs.prefetch(later);
                 prefetch(steering, later);
-                prefetch(tracking, later);
             }
             let steering = &mut steering[index];
             let situation = inputs.situation(index, bearing);
-            let milestone = steer(steering, &mut tracking[index], &situation);
+            let milestone = steer(steering, &situation);
             let stance = situation.stance(steering);
-            steering.stance_key = Some(stance.key());
             alertness[index] = cruise.alertness(steering, stance, &situation);
             if let Some(milestone) = milestone {
                 milestones.push((inputs.first_row + index, milestone));
@@ -93,19 +88,18 @@ fn steer_stretch(
 }
 
 #[inline]
-fn steer(steering: &mut Steering, tracking: &mut Tracking, situation: &Situation) -> Option<Milestone> {
+fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     if let Some(share) = situation.assignment.steered.filter(|_| situation.follower.leg != Leg::Escape) {
         let preferred = Vec2::from(share.map(f32::from)) * (situation.top_speed / f32::from(i8::MAX));
         *steering =
             Steering { preferred, settled: false, journey: situation.assignment.journey, ..Steering::default() };
-        *tracking = Tracking::new(Evictions::default());
         return None;
     }
-    progress::track(steering, tracking, situation);
+    progress::track(steering, situation);
     let velocity = rules::seek(steering, situation);
     let velocity = rules::bear_right(velocity, situation);
     steering.preferred = rules::give_way(velocity, situation);
     steering.course = rules::course(steering, situation);
     steering.insists = rules::insists(steering, situation);
-    progress::settle(steering, &mut tracking.evictions, situation)
+    progress::settle(steering, situation)
 }

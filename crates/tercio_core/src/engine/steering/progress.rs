@@ -2,7 +2,7 @@
 
 use super::situation::Situation;
 use crate::crowd::STEP_SECONDS;
-use crate::engine::state::{EXACT_METRES, Evictions, Leg, Steering, Tracking};
+use crate::engine::state::{EXACT_METRES, Evictions, Leg, Steering};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
 /// Headway is judged once in this many ticks, which is about a stride.
@@ -34,16 +34,16 @@ const CALM_IN_RANGE_TICKS: u8 = 45;
 const FACING: f32 = 0.9999;
 
 #[inline]
-pub(super) fn track(steering: &mut Steering, tracking: &mut Tracking, situation: &Situation) {
+pub(super) fn track(steering: &mut Steering, situation: &Situation) {
     if steering.journey != situation.assignment.journey {
         let Steering { preferred, impatience, .. } = *steering;
-        let count = tracking.evictions.count.min(Evictions::MOST - Evictions::IN_PASSAGE);
-        *tracking = Tracking::new(Evictions { count, ..tracking.evictions });
+        let count = steering.evictions.count.min(Evictions::MOST - Evictions::IN_PASSAGE);
+        let evictions = Evictions { count, ..steering.evictions };
         let journey = situation.assignment.journey;
-        *steering = Steering { journey, settled: false, preferred, impatience, ..Steering::default() };
+        *steering = Steering { journey, settled: false, preferred, impatience, evictions, ..Steering::default() };
     }
     if is_judged(situation.tick) {
-        judge_headway(steering, tracking, situation);
+        judge_headway(steering, situation);
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) fn is_judged(tick: u32) -> bool {
 }
 
 #[inline]
-fn judge_headway(steering: &mut Steering, tracking: &mut Tracking, situation: &Situation) {
+fn judge_headway(steering: &mut Steering, situation: &Situation) {
     let left = situation.distance_left;
     let held_up = situation.body.velocity.dot(steering.preferred) < HELD_UP * steering.preferred.length_squared();
     let change = f32::from(TRACKING_TICKS) * STEP_SECONDS / PATIENCE_SECONDS;
@@ -65,17 +65,17 @@ fn judge_headway(steering: &mut Steering, tracking: &mut Tracking, situation: &S
     let is_excused =
         situation.follower.waiting || steering.settled && !situation.surroundings.sidestep.is_over(situation.tick);
     let stride = STRIDE_SECONDS * speed;
-    let has_moved = || situation.body.position.distance_squared(tracking.anchor) > stride * stride;
-    if left < tracking.least_left - stride && has_moved() || is_excused {
-        tracking.anchor = situation.body.position;
-        tracking.least_left = left;
+    let has_moved = || situation.body.position.distance_squared(steering.anchor) > stride * stride;
+    if left < steering.least_left - stride && has_moved() || is_excused {
+        steering.anchor = situation.body.position;
+        steering.least_left = left;
         steering.stuck_ticks = 0;
     } else if left > EXACT_METRES {
         steering.stuck_ticks = steering.stuck_ticks.saturating_add(TRACKING_TICKS);
     }
     // An idle unit measures its way back from wherever it was pushed to.
-    if left > tracking.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed } {
-        tracking.least_left = left;
+    if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed } {
+        steering.least_left = left;
     }
 }
 
@@ -87,7 +87,7 @@ pub(super) enum Milestone {
 }
 
 #[inline]
-pub(super) fn settle(steering: &mut Steering, evictions: &mut Evictions, situation: &Situation) -> Option<Milestone> {
+pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
     if distance_left > REACHED || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
@@ -95,11 +95,11 @@ pub(super) fn settle(steering: &mut Steering, evictions: &mut Evictions, situati
         let is_shut_out = || u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
         if steering.settled && (is_carried_off() || is_shut_out()) && !sidestep.is_retreating(situation.tick) {
             steering.settled = false;
-            let is_in_a_row = situation.tick - evictions.last_tick < EVICTION_TICKS;
+            let is_in_a_row = situation.tick - steering.evictions.last_tick < EVICTION_TICKS;
             let weight = if situation.has_place_in_passage() { Evictions::IN_PASSAGE } else { 1 };
-            let count = if is_in_a_row { evictions.count } else { 0 };
+            let count = if is_in_a_row { steering.evictions.count } else { 0 };
             let count = count.saturating_add(if sidestep.backs_away { weight } else { 0 });
-            *evictions = Evictions { count, last_tick: situation.tick };
+            steering.evictions = Evictions { count, last_tick: situation.tick };
         }
         steering.calm_ticks = 0;
         return None;
