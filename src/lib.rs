@@ -38,7 +38,7 @@
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
 // The layers, each using only those before it.
-mod files;
+pub mod files;
 mod looks;
 
 pub mod battle;
@@ -48,10 +48,7 @@ pub mod scenario;
 #[cfg(feature = "game")]
 pub mod game;
 
-#[doc(hidden)]
-pub mod cli;
-
-pub use tercio_core::{Error, crowd, engine, path};
+pub use tercio_core::{Error, crowd, engine, error, math, path};
 
 /// The ground: a grid of one-metre cells, and its terrain.
 pub mod map {
@@ -71,7 +68,7 @@ pub mod formation {
 pub mod sim {
     pub use tercio_sim::*;
 
-    pub use crate::looks::BuiltInModels;
+    pub use crate::looks::{BuiltInModels, livery};
 }
 
 /// What most games need. `Command` is here as `UnitCommand` and `Move` as `UnitMove`, because Bevy's prelude has

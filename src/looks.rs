@@ -31,7 +31,7 @@ impl BuiltInModels for Model {}
 
 /// A group's own sRGB colour, or that of a team above 0, or the next colour.
 #[inline]
-pub(crate) fn livery(groups: &Groups, group: GroupIndex, team: u8) -> [u8; 3] {
+pub fn livery(groups: &Groups, group: GroupIndex, team: u8) -> [u8; 3] {
     let place = team.checked_sub(1).map_or(group.0 as usize, usize::from);
     groups.at(group).color.unwrap_or(TEAM_COLORS[place % TEAM_COLORS.len()])
 }

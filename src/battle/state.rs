@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use tercio_core::engine::Order;
+use crate::engine::Order;
 
 use super::fighters::{Fighter, Fighters};
 use super::{Arms, Goal};

@@ -11,10 +11,14 @@ mod write;
 pub use ink::PictureFile;
 pub(crate) use map::picture_of;
 pub use map::{GridFile, HeightsFile};
-pub(crate) use outputs::load_beside;
+pub use outputs::load_beside;
 #[cfg(feature = "game")]
 pub(crate) use picture::decode_any_picture;
-pub(crate) use picture::{decode_picture, encode_png, read_picture};
+#[cfg(feature = "game")]
+pub(crate) use picture::decode_picture;
+pub use picture::encode_png;
+#[cfg(feature = "game")]
+pub(crate) use picture::read_picture;
 pub(crate) use tercio_core::error::{Context, Error, Result, ensure};
-pub(crate) use text::{read_bytes, read_text};
-pub(crate) use write::write_whole;
+pub use text::{read_bytes, read_text};
+pub use write::write_whole;

@@ -17,7 +17,7 @@ pub(super) fn note_read(path: &Path) {
 
 /// Loads a run's inputs, and then refuses any output that cannot be written, or would replace an input or another
 /// output. Each output comes with the flag that names it.
-pub(crate) fn load_beside<T>(outputs: &[(&str, &Option<PathBuf>)], load: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn load_beside<T>(outputs: &[(&str, &Option<PathBuf>)], load: impl FnOnce() -> Result<T>) -> Result<T> {
     READ.set(Some(Vec::new()));
     let loaded = load();
     let inputs = READ.take().unwrap_or_default();

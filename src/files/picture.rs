@@ -60,7 +60,8 @@ fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
     }
 }
 
-pub(crate) fn encode_png(picture: impl Into<DynamicImage>) -> Vec<u8> {
+/// A picture as a PNG file. It must not be empty.
+pub fn encode_png(picture: impl Into<DynamicImage>) -> Vec<u8> {
     let mut png = Cursor::new(Vec::new());
     picture.into().write_to(&mut png, ImageFormat::Png).expect("a picture that is not empty encodes to memory");
     png.into_inner()

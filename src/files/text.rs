@@ -6,7 +6,7 @@ use std::path::Path;
 use tercio_core::error::{Context, Error, Result, ensure};
 
 /// Reads a file, refusing one that is over the limit before allocating for it.
-pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
+pub fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     super::outputs::note_read(path);
     let limit = limit_mib << 20;
     let file = std::fs::File::open(path).in_file(path)?;
@@ -19,7 +19,8 @@ pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+/// Reads up to 64 MiB of UTF-8 or UTF-16, with every kind of line ending turned into `\n`.
+pub fn read_text(path: &Path) -> Result<String> {
     decode_text(&read_bytes(path, 64)?).in_file(path)
 }
 

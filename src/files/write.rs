@@ -11,7 +11,7 @@ const MAX_LINKS: usize = 40;
 
 /// Writes a file that has no name until it is complete. So a failure or an interruption leaves the old file as it was,
 /// and nothing beside it.
-pub(crate) fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
+pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
     let attempt = || {
         let buffered = |file: &File| {
             let mut out = io::BufWriter::new(file);

@@ -3,7 +3,7 @@
 use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
-use super::{
+use crate::game::{
     CameraPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, RegimentsPlugin, SelectionPlugin, TerrainPlugin,
     ToolsPlugin, UnitsPlugin,
 };

@@ -8,10 +8,10 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use super::reader::{MAX_SECONDS, Reader, time};
 use crate::battle::{Arm, Arms, Battle, Goal, Opponent};
+use crate::engine::ticks_in;
 use crate::files::Result;
 use crate::map::CellRect;
 use crate::sim::Simulator;
-use tercio_core::engine::ticks_in;
 
 pub(super) const ARMS_KEYS: &[&str] = &["health", "damage", "reload", "reach", "arm", "flank", "footing", "morale"];
 pub(super) const ARM_NAMES: [(Arm, &str); 3] = [(Arm::Pike, "pike"), (Arm::Shot, "shot"), (Arm::Horse, "horse")];

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::combat::Combat;
+use super::reader::class_number;
 use crate::battle::Opponent;
+use crate::engine::State;
+use crate::engine::saves::Description;
+use crate::files::Result;
 use crate::map::{Grid, Terrain};
 use crate::sim::{Command, Group, SavedWorld};
-use tercio_core::engine::State;
-use tercio_core::engine::saves::Description;
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -56,6 +58,13 @@ pub struct Scenario {
     pub(crate) is_replay: bool,
     /// What the window keeps with a saved game, such as its camera.
     pub(crate) window: toml::Table,
+}
+
+/// A scenario's description, and what a window keeps with a saved game.
+#[derive(Debug, Clone)]
+pub struct Notes {
+    description: String,
+    window: toml::Table,
 }
 
 /// What a saved game goes on from.
@@ -106,7 +115,7 @@ impl Scenario {
         Self {
             name: name.into(),
             description: String::new(),
-            ticks: tercio_core::engine::ticks_in(DEFAULT_SECONDS),
+            ticks: crate::engine::ticks_in(DEFAULT_SECONDS),
             seed: 0,
             terrain: Terrain::flat(&grid),
             grid,
@@ -128,9 +137,30 @@ impl Scenario {
         Self { events, ticks, is_replay: true, loops: false, waits: false, ..self.clone() }
     }
 
-    /// Its description and its window, which the simulation has no use for.
-    pub(crate) fn into_notes(self) -> (String, toml::Table) {
-        (self.description, self.window)
+    /// The walls that it starts with.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The ground that it starts with.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// The number of its class with a name. Fails with the names that there are.
+    pub fn class_named(&self, name: &str) -> Result<u8> {
+        class_number(&self.terrain.classes().iter().map(|class| class.name.clone()).collect::<Vec<_>>(), name)
+    }
+
+    /// Drops all but what the simulation has no use for.
+    pub fn into_notes(self) -> Notes {
+        Notes { description: self.description, window: self.window }
+    }
+
+    /// Gives a save the notes of the scenario that its game began with.
+    #[must_use]
+    pub fn with_notes(self, Notes { description, window }: Notes) -> Self {
+        Self { description, window, ..self }
     }
 
     pub(super) fn unit_count(&self) -> usize {

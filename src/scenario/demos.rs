@@ -6,7 +6,10 @@ use super::{Scenario, read};
 use crate::files::Result;
 use crate::map::MAX_SIDE;
 
-pub(crate) struct Demo {
+/// A scenario that is built in.
+#[derive(Debug)]
+pub struct Demo {
+    /// What it is opened by.
     pub name: &'static str,
     text: &'static str,
 }
@@ -17,13 +20,14 @@ macro_rules! demos {
     };
 }
 
-/// The first is the default.
-pub(crate) const DEMOS: [Demo; 8] =
-    demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde", "blank"];
+/// The demos. The first is the default.
+pub const DEMOS: [Demo; 8] = demos!["battlefield", "parade", "siege", "plaza", "corridor", "circle", "horde", "blank"];
 
-pub(crate) const BATTLES: [Demo; 3] = demos!["battle", "fort", "field"];
+/// The battles against the computer.
+pub const BATTLES: [Demo; 3] = demos!["battle", "fort", "field"];
 
-pub(crate) fn named(name: &Path) -> Option<&'static Demo> {
+/// The demo or battle with a name, in any case.
+pub fn named(name: &Path) -> Option<&'static Demo> {
     DEMOS.iter().chain(&BATTLES).find(|demo| name.as_os_str().eq_ignore_ascii_case(demo.name))
 }
 
@@ -32,12 +36,13 @@ pub(super) fn names() -> String {
 }
 
 impl Demo {
-    /// Read without loading the rest.
+    /// What it shows, read without loading the rest.
     #[cfg(feature = "game")]
     pub fn description(&self) -> &'static str {
         self.text.lines().find_map(|line| line.strip_prefix("description = ")).unwrap_or_default().trim_matches('"')
     }
 
+    /// Reads it, with its army scaled to so many units and its map to suit.
     pub fn load(&self, units: Option<u32>) -> Result<Scenario> {
         let as_written = Scenario::parse(self.text, "")?;
         let Some(units) = units else { return Ok(as_written) };

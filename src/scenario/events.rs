@@ -5,13 +5,13 @@ use bevy::prelude::*;
 use super::fields::{Table, Value};
 use super::reader::{GROUP_KEYS, Reader, time};
 use crate::battle::ATTACK;
+use crate::engine::{MAX_NUMBERS, Quarry, Runs};
 use crate::files::PictureFile;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
 use crate::sim::{
     Aim, Approach, Command, Deployment, Drill, Move, ObstacleId, RegimentId, Setting, Target, Task, UnitId, Units,
 };
-use tercio_core::engine::{MAX_NUMBERS, Quarry, Runs};
 
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "regiment", "units"];

@@ -35,7 +35,7 @@ const MAX_UNITS: u32 = 1000;
 
 /// What a picture stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Reading {
+pub enum Reading {
     /// Dark pixels are walls
     Walls,
     /// Light pixels are high ground
@@ -52,7 +52,7 @@ pub(crate) struct Guess {
 
 impl Reading {
     /// A picture in colour, or in black and white, is walls. One with shades of grey could be either.
-    pub fn guess(path: &Path) -> Guess {
+    pub(crate) fn guess(path: &Path) -> Guess {
         let surely_walls = Guess { reading: Self::Walls, is_doubtful: false };
         let picture = read_bytes(path, 128).and_then(|bytes| decode_any_picture(&bytes, Grid::check_size));
         let Ok(picture) = picture.map(|picture| picture.into_rgba16()) else { return surely_walls };

@@ -13,7 +13,7 @@
 
 mod combat;
 mod content;
-pub(crate) mod demos;
+pub mod demos;
 mod events;
 mod fields;
 #[cfg(feature = "game")]
@@ -21,7 +21,7 @@ mod from_picture;
 mod land;
 mod open;
 mod outline;
-pub(crate) mod pictures;
+pub mod pictures;
 mod read;
 mod reader;
 #[cfg(feature = "game")]
@@ -32,15 +32,13 @@ mod simulation;
 mod snapshot;
 mod start;
 mod summary;
-pub(crate) mod trace;
 mod validate;
 mod write;
 
-pub use content::Scenario;
 use content::{DEFAULT_SECONDS, Start, VERSION};
+pub use content::{Notes, Scenario};
 #[cfg(feature = "game")]
-pub(crate) use from_picture::Reading;
-pub(crate) use reader::class_number;
+pub use from_picture::Reading;
 #[cfg(feature = "game")]
 pub(crate) use recording::Recording;
 pub use script::ScriptPlugin;

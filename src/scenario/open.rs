@@ -8,8 +8,7 @@ use crate::files::{Context, Result, ensure, read_text, write_whole};
 const MAX_FILE_BYTES: usize = 64 << 20;
 
 impl Scenario {
-    pub(crate) const TOO_LARGE_TO_BE_EXACT: &str =
-        "the game is saved whole, but is too large to go on to the same bits";
+    pub const TOO_LARGE_TO_BE_EXACT: &str = "the game is saved whole, but is too large to go on to the same bits";
 
     /// Opens a scenario file, or the built-in demo of that name if there is no such file.
     pub fn open(path_or_demo: impl AsRef<Path>) -> Result<Self> {
@@ -22,7 +21,7 @@ impl Scenario {
     }
 
     /// With `units`, the groups that have a `count` are scaled to that total, and a demo's map grows to hold them.
-    pub(crate) fn open_with_units(path: &Path, units: Option<u32>) -> Result<Self> {
+    pub fn open_with_units(path: &Path, units: Option<u32>) -> Result<Self> {
         if let Some(demo) = demos::named(path).filter(|_| !path.is_file()) {
             return demo.load(units).in_file(path);
         }
@@ -34,7 +33,7 @@ impl Scenario {
 
     /// Like `open_with_units`, but a map or a picture will do too. With no `reading`, a picture is guessed at.
     #[cfg(feature = "game")]
-    pub(crate) fn open_any(path: &Path, units: Option<u32>, reading: Option<super::Reading>) -> Result<Self> {
+    pub fn open_any(path: &Path, units: Option<u32>, reading: Option<super::Reading>) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "map" && image::ImageFormat::from_extension(&extension).is_none() {
             return Self::open_with_units(path, units);
@@ -49,7 +48,7 @@ impl Scenario {
     }
 
     /// Tells whether the file has all the exact state that the scenario has.
-    pub(crate) fn save_and_tell_if_exact(&self, path: &Path) -> Result<bool> {
+    pub fn save_and_tell_if_exact(&self, path: &Path) -> Result<bool> {
         let mut text = write::scenario(self, true);
         let is_exact = text.len() <= MAX_FILE_BYTES;
         if !is_exact {

@@ -6,7 +6,8 @@ macro_rules! pictures {
 
 pub(crate) const PICTURES: [(&str, &[u8]); 5] = pictures!["crown", "swords", "castle", "sun", "heart"];
 
-pub(crate) fn picture_bytes(name: &str) -> Option<&'static [u8]> {
+/// The PNG file of a built-in picture.
+pub fn picture_bytes(name: &str) -> Option<&'static [u8]> {
     PICTURES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
 }
 

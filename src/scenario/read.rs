@@ -11,12 +11,12 @@ use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
 use super::saved::{self, Listing};
 use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate};
+use crate::engine::ticks_in;
 use crate::files::GridFile;
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
 use crate::sim::{Group, Setting, Unit};
-use tercio_core::engine::ticks_in;
 
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
 

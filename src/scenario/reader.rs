@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 
 use super::fields::{Table, Value};
+use crate::engine::ticks_in;
 use crate::files::{Error, Result};
 use crate::formation::Picture;
 use crate::looks::BuiltInModels;
 use crate::map::{CellRect, find_named};
 use crate::sim::{Group, Model, Setting, Unit};
-use tercio_core::engine::ticks_in;
 
 /// A year.
 pub(super) const MAX_SECONDS: f64 = 31_536_000.0;
@@ -37,7 +37,7 @@ pub(super) fn time(value: Value) -> Result<u32> {
 }
 
 /// The number of the class with a name, of some names that go by number.
-pub(crate) fn class_number(names: &[String], name: &str) -> Result<u8> {
+pub(super) fn class_number(names: &[String], name: &str) -> Result<u8> {
     let known =
         if names.len() > 1 { format!("the classes are {}", names[1..].join(", ")) } else { "there are none".into() };
     let number = find_named(names.iter().map(String::as_str), name);

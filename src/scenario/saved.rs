@@ -10,11 +10,11 @@ use super::content::{SavedGame, Scenario, Start};
 use super::fields::{Table, Value};
 use super::reader::Reader;
 use super::write;
+use crate::engine::saves::{self, Description, Details, GivenOrder, Layout3, Member, Muster, Tune};
+use crate::engine::ticks_in;
+use crate::engine::{CommandId, Regiment, Runs};
 use crate::files::{Error, Result};
 use crate::sim::{Command, SavedWorld, Task, UnitId, Units};
-use tercio_core::engine::saves::{self, Description, Details, GivenOrder, Layout3, Member, Muster, Tune};
-use tercio_core::engine::ticks_in;
-use tercio_core::engine::{CommandId, Regiment, Runs};
 
 /// An entry of a group's `positions`. One that has no number gets a new one.
 #[derive(Clone, Copy)]

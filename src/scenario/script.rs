@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::engine::Runs;
 use crate::sim::{Command, Restarted, ScriptedCommands, Simulator, Task, Tick, UnitId, Units, apply_now, refuse};
-use tercio_core::engine::Runs;
 
 /// Plays the events of the scenario that [`Scenario::start`](super::Scenario::start) began.
 #[derive(Debug, Default)]

@@ -62,7 +62,7 @@ impl Simulation {
         // No system here is tied to the main thread, so the whole run stays on the pool and no stage waits for it.
         Workers::run(world, |world| {
             (0..ticks).try_for_each(|_| {
-                let time = tercio_core::engine::seconds_of(world.resource::<Clock>().tick());
+                let time = crate::engine::seconds_of(world.resource::<Clock>().tick());
                 sim::run_tick(world);
                 let refusal = world.resource_mut::<Messages<CommandRefused>>().drain().next();
                 refusal.map_or(Ok(()), |refusal| Err(refusal.error).within(format!("at {time:.2} s")))

@@ -9,10 +9,10 @@ use super::content::SavedGame;
 use super::reader::MAX_SECONDS;
 use super::validate::Census;
 use super::{DEFAULT_SECONDS, Scenario, Script, Scripted, Start};
+use crate::engine::State;
+use crate::engine::saves::Description;
+use crate::engine::ticks_in;
 use crate::sim::{self, Command, SavedWorld, Simulator, UnitEntities, Units};
-use tercio_core::engine::State;
-use tercio_core::engine::saves::Description;
-use tercio_core::engine::ticks_in;
 
 impl Scenario {
     /// The whole of a game in a world that has [`TercioPlugins`](sim::TercioPlugins), with the rest of its script.

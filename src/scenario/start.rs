@@ -6,9 +6,9 @@ use super::content::SavedGame;
 use super::validate::Census;
 use super::{Scenario, Script, Scripted, Start};
 use crate::battle::Opponent;
+use crate::engine::State;
 use crate::files::{Error, Result};
 use crate::sim::{self, Checkpoint, Command, Group, Simulator};
-use tercio_core::engine::State;
 
 impl Scenario {
     /// Replaces the map and all units of a world with this scenario's start. Fails if a group does not fit, or one of

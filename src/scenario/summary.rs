@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use serde::Serialize;
 
 use crate::battle::Battle;
+use crate::engine::seconds_of;
 use crate::sim::{Clock, Simulator, Stage, StageTimes};
-use tercio_core::engine::seconds_of;
 
 /// The outcome and the cost of a run.
 #[derive(Debug, Clone, Serialize)]
@@ -36,7 +36,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(crate) fn of(world: &World) -> Self {
+    /// The figures of the game in a world that has [`TercioPlugins`](crate::sim::TercioPlugins).
+    pub fn of(world: &World) -> Self {
         let state = Simulator::state_of(world);
         let times = world.resource::<StageTimes>();
         // FNV-1a.

@@ -2,9 +2,9 @@
 
 use super::{Scenario, Start};
 use crate::crowd::MAX_AGENTS;
+use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Error, Result, ensure};
 use crate::sim::{Aim, Approach, Command, Deployment, Group, Target, Task, Units};
-use tercio_core::engine::{MAX_NUMBERS, Runs};
 
 /// Refuses, before any place is looked for, groups that cannot possibly fit.
 pub(super) fn groups(scenario: &Scenario) -> Result<()> {

@@ -14,7 +14,7 @@ fn mob(seed: u64, count: u32, side: f32, most_neighbors: u32) -> Vec<Agent> {
         (agent.radius, agent.max_speed) = (0.3 + dice.point(0.14).x, 1.0 + dice.point(4.0).x);
         (agent.neighbor_distance, agent.time_horizon) = (dice.point(8.0).x, 0.3 + dice.point(2.0).x);
         (agent.max_neighbors, agent.personal_space) = (dice.below(most_neighbors + 1) as u8, dice.point(0.2).x);
-        (agent.team, agent.loner, agent.idle, agent.mobility) =
+        (agent.squad, agent.loner, agent.idle, agent.mobility) =
             (dice.below(2), dice.below(2) == 0, dice.below(4) == 0, 0.1 + dice.point(2.0).x);
         agent
     };

@@ -20,10 +20,10 @@ pub(crate) use relief::{CurrentRelief, Relief, ReliefChanged};
 pub(crate) use shape::{Shape, Vertex};
 pub(crate) use texture::Texture;
 
-use super::GameSystems;
-use super::command_camera::CommandCamera;
-use super::interface::Interface;
-use super::view::Sight;
+use crate::game::GameSystems;
+use crate::game::view::command_camera::CommandCamera;
+use crate::game::view::interface::Interface;
+use crate::game::view::sight::Sight;
 use crate::sim::Battlefield;
 
 pub(crate) struct DrawPlugin;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::map::Terrain;
-use tercio_core::math::chance;
+use crate::math::chance;
 
 const LUSH: Vec3 = Vec3::new(95.0, 135.0, 70.0);
 const DRY: Vec3 = Vec3::new(136.0, 156.0, 82.0);

@@ -18,8 +18,8 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, Device, Queue};
 use super::canvas::Batch;
 use super::pipelines::{Kind, Pipelines};
 use super::{Canvas, HAZE, Relief, Shape, Texture};
-use crate::game::command_camera::CommandCamera;
-use crate::game::view::eye_of;
+use crate::game::view::command_camera::CommandCamera;
+use crate::game::view::sight::eye_of;
 
 /// Bevy's `ExtractComponentPlugin` would panic here if the game had spawned its camera already.
 fn mark_cameras(cameras: Extract<Query<(RenderEntity, Has<CommandCamera>), With<Camera>>>, mut commands: Commands) {

@@ -22,8 +22,8 @@ pub use gestures::UiCover;
 pub(crate) use gestures::{CLICK_PIXELS, Gesture, Grabbed, Modifiers, Press, Scroll};
 pub(crate) use state::InputState;
 
-use super::GameSystems;
-use super::command_camera::Cameras;
+use crate::game::GameSystems;
+use crate::game::view::command_camera::Cameras;
 
 const PIXELS_PER_WHEEL_LINE: f32 = 50.0;
 /// A pointer this near to the window's edge scrolls the view.

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 
 use super::film::Film;
+use super::folders::Folders;
 use super::game::Session;
 use super::keeper::{Keeper, recover};
 use super::saved_window::SavedWindow;
 use crate::game::Notices;
-use crate::game::folders::Folders;
-use crate::game::undo::{PlayerActs, WindowChanged};
+use crate::game::command::undo::{PlayerActs, WindowChanged};
 use crate::scenario::Scenario;
 use crate::sim::{self, Clock, Restarted};
 

@@ -5,22 +5,23 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
+use super::folders::Folders;
 use super::game::{Quitting, Session};
 use super::gif_writer::{FRAME_CENTISECONDS, GifWriter};
 use super::replay::Replay;
+use crate::engine::seconds_of;
 use crate::files::Result;
 use crate::game::camera::{Rig, army_bounds};
-use crate::game::command_camera::Cameras;
-use crate::game::commander::Posted;
-use crate::game::folders::Folders;
+use crate::game::command::commander::Posted;
+use crate::game::command::show;
+use crate::game::command::undo::PlayerActs;
 use crate::game::input::{Action, Press};
-use crate::game::interface::Interface;
-use crate::game::undo::PlayerActs;
-use crate::game::{GameSystems, Notices, show};
+use crate::game::view::command_camera::Cameras;
+use crate::game::view::interface::Interface;
+use crate::game::{GameSystems, Notices};
+use crate::math;
 use crate::scenario::Script;
 use crate::sim::{self, Checkpoint, Clock, Restarted, Simulator, UnitId};
-use tercio_core::engine::seconds_of;
-use tercio_core::math;
 
 const FRAME_SECONDS: f32 = FRAME_CENTISECONDS as f32 / 100.0;
 /// The interface goes, and the land is meshed, in this many frames before the first.

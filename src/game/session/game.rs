@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
+use super::folders::unused;
 use crate::files::Result;
 use crate::game::Notices;
-use crate::game::folders::unused;
 use crate::scenario::{Recording, Scenario, Script};
 use crate::sim::{self, Clock, Command, Simulator, TICKS_PER_SECOND};
 

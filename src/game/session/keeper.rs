@@ -10,9 +10,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+use super::folders::{Folders, file_name};
 use super::saves::saved_games;
 use crate::files::{Context, Error, Result};
-use crate::game::folders::{Folders, file_name};
 use crate::scenario::Scenario;
 
 const LOCK_NAME: &str = "lock";

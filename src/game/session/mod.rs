@@ -2,6 +2,7 @@
 
 mod autosave;
 mod film;
+pub(super) mod folders;
 mod game;
 mod gif_frames;
 mod gif_writer;
@@ -11,6 +12,7 @@ mod requests;
 mod saved_window;
 mod saves;
 mod screenshot;
+pub(super) mod settings;
 
 use std::path::Path;
 
@@ -22,13 +24,13 @@ pub(crate) use game::{Quitting, Session};
 pub(crate) use replay::Replay;
 pub(crate) use requests::{Leaving, Request};
 pub(crate) use saves::{SavedGame, saved_games};
-pub(crate) use screenshot::take_screenshot;
+pub use screenshot::take_screenshot;
 
-use super::Notices;
-use super::order_marks::Ordered;
-use super::show::Show;
-use super::undo::PlayerActs;
 use crate::files::Result;
+use crate::game::Notices;
+use crate::game::command::marks::Ordered;
+use crate::game::command::show::Show;
+use crate::game::command::undo::PlayerActs;
 use crate::scenario::Scenario;
 use crate::sim::{CommandRefused, Simulator, Unreachable};
 

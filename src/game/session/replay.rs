@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::game::{Session, is_recording};
 use super::saved_window::SavedWindow;
-use crate::game::undo::PlayerActs;
+use crate::game::command::undo::PlayerActs;
 use crate::game::{GameSystems, Notices};
 use crate::scenario::{Scenario, Script};
 use crate::sim::{self, Checkpoint, Clock, Simulator, TICKS_PER_SECOND};

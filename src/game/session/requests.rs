@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 
 use super::autosave::Autosave;
+use super::folders::Folders;
 use super::game::{Quitting, Session};
 use super::replay::Replay;
 use super::saved_window::SavedWindow;
 use crate::files::{Context, Result, ensure};
+use crate::game::Notices;
 use crate::game::camera::Rig;
-use crate::game::folders::Folders;
+use crate::game::command::show;
+use crate::game::command::undo::History;
 use crate::game::input::{Action, Press, Tool};
-use crate::game::selectable::PlayerTeam;
-use crate::game::undo::History;
-use crate::game::{Notices, show};
+use crate::game::view::players_units::PlayerTeam;
 use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
@@ -73,7 +74,7 @@ pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>
         None => _ = world.remove_resource::<PlayerTeam>(),
     }
     let state = Simulator::state_of(world);
-    let army = tercio_core::math::bounds(state.units().map(|unit| unit.body.position()));
+    let army = crate::math::bounds(state.units().map(|unit| unit.body.position()));
     let map = state.grid().size().as_vec2();
     let shown = if state.unit_count() == 0 { (0.25 * map, 0.75 * map) } else { army };
     let mut rig = world.resource_mut::<Rig>();

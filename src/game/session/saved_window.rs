@@ -5,18 +5,18 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::MAX_AGENTS;
+use crate::engine::{MAX_NUMBERS, Runs};
 use crate::files::{Context, Result, encode_png};
 use crate::game::camera::{Rig, Viewpoint};
-use crate::game::chart;
+use crate::game::command::show::Show;
 use crate::game::draw::CurrentRelief;
-use crate::game::formations::Entry;
-use crate::game::model::ModelFile;
-use crate::game::selected::{ControlGroups, Selection};
-use crate::game::show::Show;
-use crate::game::tools::SPEEDS;
-use crate::game::units::Wardrobe;
+use crate::game::editor::tools::SPEEDS;
+use crate::game::formations::list::Entry;
+use crate::game::render::chart;
+use crate::game::render::model::ModelFile;
+use crate::game::render::units::Wardrobe;
+use crate::game::selection::list::{ControlGroups, Selection};
 use crate::sim::{Clock, Command, Simulator, UnitEntities, UnitId, apply_now};
-use tercio_core::engine::{MAX_NUMBERS, Runs};
 
 const PICTURE_PIXELS: f32 = 128.0;
 /// Models take at most this much of a file, and leave the rest of its limit to the game.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
+use super::folders::Folders;
 use super::game::Session;
 use crate::files::{Context, Result, encode_png, write_whole};
 use crate::game::Notices;
-use crate::game::folders::Folders;
 use crate::game::input::{Action, Press};
 
 pub(super) fn plugin(app: &mut App) {
@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Saves the next frame as a PNG, and tells how that went.
-pub(crate) fn take_screenshot(
+pub fn take_screenshot(
     commands: &mut Commands,
     path: PathBuf,
     then: impl Fn(&mut World, Result<()>) + Clone + Send + Sync + 'static,

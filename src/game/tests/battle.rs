@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::desk::{Desk, desk_with};
 use crate::battle::Battle;
 use crate::game::camera::Rig;
-use crate::game::units::Wardrobe;
+use crate::game::render::units::Wardrobe;
 use crate::scenario::Scenario;
 use crate::sim::UnitId;
 

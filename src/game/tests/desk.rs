@@ -13,14 +13,15 @@ use bevy_egui::egui::{self, Event, PointerButton, Pos2};
 use leafwing_input_manager::prelude::InputMap;
 
 use crate::battle::BattlePlugin;
-use crate::game::folders::Folders;
+use crate::engine::State;
 use crate::game::input::Binding;
-use crate::game::panel::{self, Typist};
-use crate::game::view::Sight;
-use crate::game::{Action, GamePlugins, Selection, UiCover, session, settings};
+use crate::game::interface::{self, Typist};
+use crate::game::session::folders::Folders;
+use crate::game::session::settings;
+use crate::game::view::sight::Sight;
+use crate::game::{Action, GamePlugins, Selection, UiCover, session};
 use crate::scenario::{Scenario, ScriptPlugin};
 use crate::sim::{Simulator, TercioPlugins};
-use tercio_core::engine::State;
 
 pub const ARMY: &str = "version = 1\nname = 'game'\nmap.size = [120, 120]\n[[group]]\nname = 'a'\ncount = 100\nat = [60, 60]\n\
     [[event]]\ntime = 30\naction = 'move'\ngroup = 'a'\nto = [20, 20]";
@@ -87,7 +88,7 @@ impl Desk {
             screen_rect: Some(egui::Rect::from_x_y_ranges(0.0..=size.x, 0.0..=size.y)),
             ..default()
         };
-        let mut output = self.context.clone().run_ui(input, |ui| panel::show(self.app.world_mut(), ui.ctx()));
+        let mut output = self.context.clone().run_ui(input, |ui| interface::show(self.app.world_mut(), ui.ctx()));
         output.textures_delta.clear();
         let text = |clipped: egui::epaint::ClippedShape| match clipped.shape {
             egui::Shape::Text(text) => Some((text.galley.text().to_owned(), text.visual_bounding_rect())),
@@ -220,7 +221,7 @@ impl Desk {
     pub fn span_of(&self, numbers: impl std::ops::RangeBounds<u32>) -> Rect {
         let state = self.state();
         let chosen = state.units().filter(|unit| numbers.contains(&unit.id.0));
-        let (min, max) = tercio_core::math::bounds(chosen.map(|unit| unit.body.position()));
+        let (min, max) = crate::math::bounds(chosen.map(|unit| unit.body.position()));
         Rect { min, max }
     }
 

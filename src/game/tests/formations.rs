@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use image::{Rgb, RgbImage};
 
 use super::desk::{ARMY, Desk, desk, desk_with};
+use crate::engine::Army;
 use crate::formation::Shape;
-use crate::game::formations::{Entry, Formations};
-use crate::game::panel::Thumbnail;
+use crate::game::formations::list::{Entry, Formations};
+use crate::game::interface::Thumbnail;
 use crate::scenario::Scenario;
-use tercio_core::engine::Army;
 
 fn tints(desk: &Desk) -> Vec<[u8; 3]> {
     desk.state().units().filter_map(|unit| unit.tint()).collect()
@@ -93,11 +93,11 @@ fn every_formation_is_fitted_to_any_map_at_any_facing_and_setting() {
             [(200.0, 0.0, None, None), (70.0, 45.0, Some(5.0), Some(1000)), (90.0, 90.0, Some(0.1), Some(1))]
         {
             let army = Army { count: 1000, radius: 0.4, map_size: Vec2::splat(side) };
-            let facing = tercio_core::math::bearing_to_direction(degrees);
+            let facing = crate::math::bearing_to_direction(degrees);
             let fitted = army.fit(
                 Entry { spacing, width, ..entry.clone() }
                     .drill()
-                    .plan(Vec2::ZERO, tercio_core::math::direction_to_bearing(facing)),
+                    .plan(Vec2::ZERO, crate::math::direction_to_bearing(facing)),
                 facing,
             );
             assert!(

@@ -5,10 +5,10 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::desk::{Desk, desk_with};
-use crate::game::banners::Banners;
 use crate::game::camera::Rig;
-use crate::game::order_marks::Ghosts;
-use crate::game::tallies::Tallies;
+use crate::game::command::marks::Ghosts;
+use crate::game::selection::banners::Banners;
+use crate::game::selection::tallies::Tallies;
 use crate::looks::BuiltInModels;
 use crate::scenario::Scenario;
 use crate::sim::{Model, UnitId};

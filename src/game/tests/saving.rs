@@ -7,7 +7,7 @@ use bevy_egui::egui;
 use super::desk::{Desk, desk, desk_with};
 use crate::game::Action;
 use crate::game::camera::Rig;
-use crate::game::formations::Formations;
+use crate::game::formations::list::Formations;
 use crate::game::input::Button;
 use crate::game::session::{Quitting, Request, saved_games};
 use crate::scenario::Scenario;
@@ -211,7 +211,7 @@ fn a_dropped_model_is_in_the_save() {
     std::fs::remove_file(model).unwrap();
     let (later, _home) = desk_with(&Scenario::open(home.path().join("saves/game.toml")).unwrap());
     let worn = |desk: &Desk| {
-        let wardrobe = desk.get::<crate::game::units::Wardrobe>();
+        let wardrobe = desk.get::<crate::game::render::units::Wardrobe>();
         wardrobe.given_to(sim::UnitId(99)).map(|place| wardrobe.models[place].levels[0][0].frames.clone())
     };
     assert!(worn(&desk).is_some() && worn(&later) == worn(&desk));

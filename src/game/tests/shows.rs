@@ -67,7 +67,7 @@ fn a_show_is_reordered_looped_and_saved_as_an_ordinary_scenario() {
     let mut simulation = Simulation::new(&scenario).unwrap();
     let simulated = widths(|| {
         simulation.run(30).unwrap();
-        let (min, max) = tercio_core::math::bounds(simulation.bodies().map(|(_, body)| body.position()));
+        let (min, max) = crate::math::bounds(simulation.bodies().map(|(_, body)| body.position()));
         max.x - min.x
     });
     assert_eq!(simulated[..4], played[..4]);

@@ -5,10 +5,10 @@ use glam::Vec2;
 use super::text::{Writer, list, point, points, quoted, rect};
 use crate::battle::ATTACK;
 use crate::crowd::MAX_AGENTS;
+use crate::engine::seconds_of;
+use crate::engine::{Quarry, Runs};
 use crate::formation::Formation;
 use crate::sim::{Aim, Approach, Command, Deployment, Drill, Move, Target, Task, Units};
-use tercio_core::engine::seconds_of;
-use tercio_core::engine::{Quarry, Runs};
 
 fn is_attack(task: &Task) -> bool {
     task.tag() == ATTACK && matches!(task, Task::Move(_) | Task::Approach(Approach { target: Target::Unit(_), .. }))

@@ -9,10 +9,10 @@ use base64::prelude::*;
 use super::combat::{ARM_NAMES, Combat, cells_of_area};
 use super::content::{Scenario, Start, VERSION};
 use crate::battle::Arms;
+use crate::engine::seconds_of;
 use crate::files::encode_png;
 use crate::files::picture_of;
 use crate::map::Terrain;
-use tercio_core::engine::seconds_of;
 pub(super) use text::Writer;
 use text::{list, point, points, quoted, rect};
 

@@ -6,10 +6,10 @@ use base64::prelude::*;
 use serde::Serialize;
 
 use super::text::{Writer, list, quoted};
+use crate::engine::State;
+use crate::engine::saves::{self, Description, Member};
+use crate::engine::seconds_of;
 use crate::sim::Command;
-use tercio_core::engine::State;
-use tercio_core::engine::saves::{self, Description, Member};
-use tercio_core::engine::seconds_of;
 
 impl Writer {
     pub(super) fn members(&mut self, members: &[Member]) {

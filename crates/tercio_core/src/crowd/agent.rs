@@ -40,13 +40,13 @@ pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
     mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
 }
 
-/// Whether two [sides](Agent::side) are against each other.
+/// Whether two [teams](Agent::team) are against each other.
 #[inline]
-pub(crate) fn are_enemies(side: u8, other: u8) -> bool {
-    side != other && side.min(other) > 0
+pub(crate) fn are_enemies(team: u8, other: u8) -> bool {
+    team != other && team.min(other) > 0
 }
 
-/// One disc in a [`Crowd`](super::Crowd). Lengths are metres and times are seconds.
+/// One disc in a [`Crowd`](crate::crowd::Crowd). Lengths are metres and times are seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Agent {
@@ -76,15 +76,15 @@ pub struct Agent {
     pub insistence: f32,
     /// It solves avoidance once in this many steps, and coasts in between.
     pub interval: u8,
-    /// Agents of one team below 2²⁹ march close together, unless they are loners.
-    pub team: u32,
+    /// Agents of one squad below 2²⁹ march close together, unless they are loners.
+    pub squad: u32,
     /// It treats everyone as a stranger.
     pub loner: bool,
     /// It has nowhere to go, so others walk right up to it.
     pub idle: bool,
-    /// Between different sides above 0 mobility does not count: one that moves avoids one that is idle, and never
+    /// Between different teams above 0 mobility does not count: one that moves avoids one that is idle, and never
     /// pushes it.
-    pub(crate) side: u8,
+    pub(crate) team: u8,
     /// Which walls it collides with, where there are several grids of them. It is under 64.
     pub(crate) class: u8,
     /// Shown to its neighbours; the crowd does not read it.
@@ -115,10 +115,10 @@ impl Agent {
             mobility: 1.0,
             insistence: 0.0,
             interval: 1,
-            team: 0,
+            squad: 0,
             loner: true,
             idle: false,
-            side: 0,
+            team: 0,
             class: 0,
             retreating: false,
             queueing: false,
@@ -143,8 +143,8 @@ pub(crate) struct Neighbor {
     pub preferred: Vec2,
     pub radius: f32,
     pub mobility: f32,
-    pub team: u32,
-    pub side: u8,
+    pub squad: u32,
+    pub team: u8,
     pub idle: bool,
     pub asleep: bool,
     pub retreating: bool,

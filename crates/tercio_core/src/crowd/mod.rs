@@ -21,33 +21,11 @@
 //! ```
 
 mod agent;
-mod basis;
-mod buffers;
 mod contacts;
-mod encounter;
-mod extremes;
-mod half_planes;
-mod intake;
-mod large_agents;
+mod lanes;
 mod layout;
-mod linear_program;
-mod lists;
-mod neighborhood;
 mod neighbors;
-mod programs;
-mod push;
-mod records;
-pub mod reference;
-mod rows;
-mod senses;
-mod simd;
-mod sleepers;
-mod solve;
-mod solved;
-mod source;
-mod transpose;
-mod visits;
-mod walkers;
+mod orca;
 
 use std::sync::Arc;
 
@@ -56,23 +34,24 @@ use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
 pub(crate) use agent::{Neighbor, Surroundings, are_enemies};
-pub(crate) use basis::Basis;
-pub(crate) use rows::sort_key;
-pub(crate) use senses::SENSING_STEPS;
-pub use simd::SimdLevel;
-pub(crate) use source::{Motion, Source};
+pub use lanes::simd::SimdLevel;
+pub(crate) use layout::last_search::LastSearch;
+pub(crate) use layout::rows::sort_key;
+pub(crate) use layout::source::{Motion, Source};
+pub use orca::reference;
+pub(crate) use orca::senses::SENSING_STEPS;
 
 use crate::map::Grid;
-use basis::Life;
-use contacts::Contacts;
-use layout::Layout;
-use lists::Lists;
-use rows::BLOCK;
-use sleepers::Sleepers;
-use solved::Solved;
+use contacts::resolve::Contacts;
+use layout::last_search::Lifetime;
+use layout::lists::Lists;
+use layout::rows::BLOCK;
+use layout::sleepers::Sleepers;
+use layout::slots::Layout;
+use orca::solved::Solved;
 
 /// The width and height of the cells that agents are sorted by.
-pub const SORTING_CELL: Vec2 = Vec2::new(1.0 / rows::COLUMNS_PER_METRE, rows::ROW_HEIGHT);
+pub const SORTING_CELL: Vec2 = Vec2::new(1.0 / layout::rows::COLUMNS_PER_METRE, layout::rows::ROW_HEIGHT);
 
 /// Moves agents past each other and past walls, on the current rayon pool. It reuses its buffers from step to step.
 #[derive(Debug, Default)]
@@ -107,38 +86,44 @@ impl Crowd {
     /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of the
     /// source. There is one grid of walls for all, or one for each class.
     ///
-    /// `kept` holds the basis of lists that last, from one step to the next. The result depends on nothing else that
+    /// `kept` holds the last_search of lists that last, from one step to the next. The result depends on nothing else that
     /// went before, except the sleepers.
-    pub(crate) fn advance(&mut self, source: &impl Source, grids: &[&Grid], step: u32, kept: &mut Option<Arc<Basis>>) {
+    pub(crate) fn advance(
+        &mut self,
+        source: &impl Source,
+        grids: &[&Grid],
+        step: u32,
+        kept: &mut Option<Arc<LastSearch>>,
+    ) {
         self.steps = step;
-        let has_lists = kept.take().is_some_and(|basis| self.keep_lists(source, basis));
+        let has_lists = kept.take().is_some_and(|last_search| self.keep_lists(source, last_search));
         if !has_lists {
             self.layout.sort(source, &mut self.sleepers, false);
-            self.prepare_search(Life::new(step, source.count(), &self.layout.extremes));
+            self.prepare_search(Lifetime::new(step, source.count(), &self.layout.extremes));
         }
         self.finish_step(grids, has_lists);
-        let basis = &self.layout.basis;
-        *kept = basis.life.filter(|life| step < life.last_step).map(|_| basis.clone());
+        let last_search = &self.layout.last_search;
+        *kept = last_search.lifetime.filter(|lifetime| step < lifetime.last_step).map(|_| last_search.clone());
     }
 
-    /// Tells whether the lists of a basis still serve. If they do, they and the layout are ready for the solver.
-    fn keep_lists(&mut self, source: &impl Source, basis: Arc<Basis>) -> bool {
-        let Some(life) = basis.life else { return false };
-        if !Arc::ptr_eq(&basis, &self.layout.basis) {
-            self.lists.resize(basis.ids.len() / BLOCK, basis.ranks);
-            self.layout.restore(basis);
-            neighbors::search(self.simd, &self.layout, &mut self.lists);
+    /// Tells whether the lists of a last_search still serve. If they do, they and the layout are ready for the solver.
+    fn keep_lists(&mut self, source: &impl Source, last_search: Arc<LastSearch>) -> bool {
+        let Some(lifetime) = last_search.lifetime else { return false };
+        if !Arc::ptr_eq(&last_search, &self.layout.last_search) {
+            self.lists.resize(last_search.ids.len() / BLOCK, last_search.ranks);
+            self.layout.restore(last_search);
+            neighbors::search::search(self.simd, &self.layout, &mut self.lists);
         }
-        self.layout.refresh(source, &self.sleepers, life)
+        self.layout.refresh(source, &self.sleepers, lifetime)
     }
 
     fn finish_step(&mut self, grids: &[&Grid], mut has_lists: bool) {
         // Each job solves while its lists are still in the cache, unless large agents must first join the lists.
         if !has_lists && self.lists.ranks.has_large() {
-            neighbors::search(self.simd, &self.layout, &mut self.lists);
+            neighbors::search::search(self.simd, &self.layout, &mut self.lists);
             has_lists = true;
         }
-        large_agents::introduce(&self.layout, &mut self.lists);
+        neighbors::large_agents::introduce(&self.layout, &mut self.lists);
         self.solve(grids, has_lists);
         self.contacts.advance(self.simd, &self.layout, &self.solved, grids);
         self.steps = self.steps.wrapping_add(1);
@@ -155,14 +140,14 @@ impl Crowd {
     #[inline]
     pub(crate) fn surroundings(&self, index: usize) -> Surroundings {
         let slot = self.layout.slot_of_agent[index] as usize;
-        senses::read(self.solved.sensed.as_flattened()[slot])
+        orca::senses::read(self.solved.sensed.as_flattened()[slot])
     }
 
     /// The first phase of [`Crowd::step`], on its own. It panics in the same case.
     pub fn find_neighbors(&mut self, agents: &[Agent]) {
         self.sort(agents);
-        neighbors::search(self.simd, &self.layout, &mut self.lists);
-        large_agents::introduce(&self.layout, &mut self.lists);
+        neighbors::search::search(self.simd, &self.layout, &mut self.lists);
+        neighbors::large_agents::introduce(&self.layout, &mut self.lists);
     }
 
     fn sort(&mut self, agents: &[Agent]) {
@@ -171,9 +156,9 @@ impl Crowd {
         self.prepare_search(None);
     }
 
-    fn prepare_search(&mut self, life: Option<Life>) {
-        self.layout.prepare_search(life);
-        self.lists.resize(self.layout.bodies.len() / BLOCK, self.layout.basis.ranks);
+    fn prepare_search(&mut self, lifetime: Option<Lifetime>) {
+        self.layout.prepare_search(lifetime);
+        self.lists.resize(self.layout.bodies.len() / BLOCK, self.layout.last_search.ranks);
     }
 
     /// The second phase of [`Crowd::step`], on its own: ORCA for the agents last given to [`Crowd::find_neighbors`].
@@ -182,11 +167,16 @@ impl Crowd {
     }
 
     fn solve(&mut self, grids: &[&Grid], has_lists: bool) {
-        let step =
-            solve::Step { simd: self.simd, layout: &self.layout, ranks: self.lists.ranks, grids, number: self.steps };
+        let step = orca::solve::Step {
+            simd: self.simd,
+            layout: &self.layout,
+            ranks: self.lists.ranks,
+            grids,
+            number: self.steps,
+        };
         step.solve(&mut self.lists, &mut self.solved, &mut self.contacts.moves, |job, keys| {
             if !has_lists {
-                neighbors::search_job(step.simd, step.layout, job, step.ranks, keys);
+                neighbors::search::search_job(step.simd, step.layout, job, step.ranks, keys);
             }
         });
     }

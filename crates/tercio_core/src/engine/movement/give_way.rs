@@ -108,7 +108,7 @@ fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way 
     let walls = state.map.view(unit.settings).walls;
     let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let mut sidestep: Option<Sidestep> = None;
-    for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.side)) {
+    for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.team)) {
         if other.asleep {
             in_the_way.extend((other.mobility > 0.0 && is_in_its_way(unit, &other)).then_some(UnitId(other.id)));
         } else if may_yield(state, row) && sidestep.is_none_or(|sidestep| !sidestep.backs_away) {
@@ -141,7 +141,7 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let is_deadlocked = !unit.steering.settled && unit.steering.stuck_ticks > DEADLOCK_TICKS;
     let is_alike = |other: UnitView| other.assignment.role == unit.assignment.role;
     let is_mate =
-        || order.policy.mates && other.team == order.serial && state.units.get(UnitId(other.id)).is_some_and(is_alike);
+        || order.policy.mates && other.squad == order.serial && state.units.get(UnitId(other.id)).is_some_and(is_alike);
     let has_claim = || other.retreating || !other.idle && (!is_mate() || unit.follower.waiting || is_deadlocked);
     if !is_in_line
         || speed < LEAST_SPEED_SHARE * unit.settings.speed
@@ -157,11 +157,11 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     }
     let stands = unit.steering.settled || unit.follower.waiting;
     let is_too_narrow_at = |point| is_too_narrow(walls, point, way, width);
-    let is_senior = (other.team, other.id) < (order.serial, unit.id.0);
+    let is_senior = (other.squad, other.id) < (order.serial, unit.id.0);
     let (target, _) = unit.follower.target(unit.assignment.place.spot);
     let is_head_on = || way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON;
     let backs_away = match () {
-        () if other.retreating => (stands || other.team <= order.serial) && offset.length() < width + RETREAT_GAP,
+        () if other.retreating => (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP,
         () if stands => is_too_narrow_at(unit.body.position),
         () if !is_senior || way.dot(target - unit.body.position) > 0.0 => false,
         () if is_retreating => true,

@@ -47,10 +47,10 @@ impl Step {
             self.rows.retain(|&row| state.map.flies(state.units.settings[row as usize].class) == self.is_in_the_air);
         }
         let crowd = usize::from(self.is_in_the_air);
-        let mut basis = state.search_bases[crowd].take();
+        let mut last_search = state.last_searches[crowd].take();
         let walls = state.map.walls_by_class(self.is_in_the_air);
-        self.crowd.advance(&Waking { state, rows: &self.rows }, &walls, state.tick, &mut basis);
-        state.search_bases[crowd] = basis;
+        self.crowd.advance(&Waking { state, rows: &self.rows }, &walls, state.tick, &mut last_search);
+        state.last_searches[crowd] = last_search;
         // Taken out, they can be written while the rest is read.
         let mut bodies = std::mem::take(&mut state.units.bodies);
         let jobs = bodies.par_chunks_mut(JOB_UNITS).with_max_len(1).enumerate();

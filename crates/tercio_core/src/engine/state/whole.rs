@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Group, Groups, Orders, Regiments, Seed, Traffic, UnitId, UnitStore, WorldMap};
-use crate::crowd::Basis;
+use crate::crowd::LastSearch;
 use crate::error::{Result, ensure};
 use crate::map::{Grid, Terrain};
 
@@ -28,7 +28,7 @@ pub struct State {
     /// The units that the steering stage found had just reached their places, for the next tick's orders stage.
     pub(crate) arrivals: Vec<UnitId>,
     /// What the neighbour lists were made from, on the ground and in the air, if they will serve the next tick too.
-    pub(crate) search_bases: [Option<Arc<Basis>>; 2],
+    pub(crate) last_searches: [Option<Arc<LastSearch>>; 2],
 }
 
 impl State {
@@ -60,7 +60,7 @@ impl State {
             traffic: Traffic::default(),
             trades: Vec::new(),
             arrivals: Vec::new(),
-            search_bases: [None, None],
+            last_searches: [None, None],
         }
     }
 

@@ -1,0 +1,78 @@
+//! Sends commands in the player's name.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::game::formations::list::Formations;
+use crate::game::selection::list::Selection;
+use crate::game::selection::tallies::TalliesPlugin;
+use crate::game::{MapUnits, Notices, add_once};
+use crate::scenario::Script;
+use crate::sim::{Battlefield, Command, CommandQueue, Deployment, Refitted, Restarted, Task, UnitId};
+
+pub(in crate::game) struct CommanderPlugin;
+
+impl Plugin for CommanderPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, TalliesPlugin);
+        add_once(app, super::undo::UndoPlugin);
+        app.init_resource::<Notices>().init_resource::<Formations>();
+        app.add_systems(PostUpdate, |mut changes: MessageReader<Refitted>, mut notices: ResMut<Notices>| {
+            changes.read().for_each(|change| notices.post(&change.note));
+        });
+        app.add_observer(|_: On<Restarted>, mut formations: ResMut<Formations>| formations.stop_fitting_armies());
+    }
+}
+
+/// The player has sent units to form up.
+#[derive(Event, Debug, Clone)]
+pub(crate) struct Posted(pub Vec<UnitId>);
+
+#[derive(SystemParam)]
+pub(crate) struct Commander<'w, 's> {
+    queue: ResMut<'w, CommandQueue>,
+    pub selection: Res<'w, Selection>,
+    pub battlefield: Res<'w, Battlefield>,
+    pub units: MapUnits<'w, 's>,
+    script: Option<ResMut<'w, Script>>,
+    pub notices: ResMut<'w, Notices>,
+    pub commands: Commands<'w, 's>,
+}
+
+impl Commander<'_, '_> {
+    /// Sends a command that is in cells.
+    pub fn send(&mut self, command: Command) {
+        self.commands.trigger(super::undo::PlayerActs);
+        self.queue.submit_in_cells(command);
+    }
+
+    /// By number.
+    pub fn selected(&self) -> Vec<UnitId> {
+        self.units.numbers(self.selection.units())
+    }
+
+    /// Gives some units one order.
+    pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
+        if self.take_over(&units) {
+            self.send(Command::Order { units: units.into(), task, queue });
+        }
+    }
+
+    /// Sends some units to form up, by regiments.
+    pub fn deploy(&mut self, units: Vec<UnitId>, deployment: Deployment, queue: bool) {
+        if self.take_over(&units) {
+            self.send(Command::Deploy { units: units.clone().into(), deployment, queue });
+            if !queue {
+                self.commands.trigger(Posted(units));
+            }
+        }
+    }
+
+    /// Takes some units out of the scenario's script. Tells whether there are any.
+    fn take_over(&mut self, units: &[UnitId]) -> bool {
+        if let Some(script) = &mut self.script {
+            script.released.extend(units);
+        }
+        !units.is_empty()
+    }
+}

@@ -1,0 +1,25 @@
+//! Turns a glTF file into a model that can be drawn by the thousand.
+//!
+//! ```text
+//! file -> document -> rig (mesh, material, animation) -> clips chosen -> baked frames
+//! ```
+//!
+//! The `gltf` crate gives the file's types and defaults. Its accessor readers are not used, because they panic on a
+//! damaged file and know nothing of quantised meshes. Bevy's loader makes entities, where this needs one mesh.
+
+mod animation;
+mod bake;
+mod clips;
+mod document;
+mod file;
+mod material;
+mod mesh;
+mod rig;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+pub use bake::UnitModel;
+pub(in crate::game) use bake::{Cycle, LEVELS, STEPS};
+pub(in crate::game) use clips::{ATTACK, CLIPS, DEATH};
+pub(in crate::game) use file::ModelFile;

@@ -1,0 +1,83 @@
+//! What makes a whole game of the plugins.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+
+use crate::files::Result;
+use crate::game::Quality;
+use crate::game::command::undo::History;
+use crate::game::interface::Offer;
+use crate::game::session::folders::Folders;
+use crate::game::session::settings;
+use crate::game::session::{self, Autosave, Film, Quitting, Request, Session, Subject};
+use crate::scenario::{Reading, Scenario};
+
+/// Adds what a game needs besides [`GamePlugins`](crate::game::GamePlugins) to be played by itself: settings, saves and
+/// autosaves, replays, screenshots and films. The `tercio` program is this in a window.
+///
+/// The app needs [`BattlePlugin`](crate::battle::BattlePlugin) and [`ScriptPlugin`](crate::scenario::ScriptPlugin) too.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Sandbox {
+    /// Where it keeps its files. The default is [`Folders::usual`].
+    pub folders: Option<Folders>,
+    /// How much detail to draw, whatever the settings say.
+    pub quality: Option<Quality>,
+    /// Where to write the game down as it is played.
+    pub record: Option<PathBuf>,
+    /// Where to write a GIF of the scenario, or of so many seconds of it. The game [quits](Sandbox::has_quit) then.
+    pub film: Option<(PathBuf, Option<f32>)>,
+    /// The file that the scenario came from, if nobody has said what it stands for. The player is asked about a
+    /// picture that could stand for several things.
+    pub guessed_from: Option<PathBuf>,
+}
+
+impl Sandbox {
+    /// Loads the settings, and starts the first scenario.
+    pub fn install(self, app: &mut App, scenario: Scenario) -> Result<()> {
+        settings::install(app, self.folders.unwrap_or_else(Folders::usual), self.quality);
+        session::install(app, scenario, self.record.as_deref())?;
+        app.add_systems(PostUpdate, crate::game::draw::apply_quality);
+        if let Some(path) = self.guessed_from
+            && let guess = Reading::guess(&path)
+            && guess.is_doubtful
+        {
+            app.insert_resource(Offer(path, Some(guess.reading)));
+        }
+        if let Some((path, seconds)) = self.film {
+            Subject::WholeGame(path, seconds).apply(app.world_mut());
+        }
+        Ok(())
+    }
+
+    /// Asks the player about unsaved work, and then quits.
+    pub fn ask_to_quit(world: &mut World) {
+        world.trigger(Request::Quit);
+    }
+
+    /// Whether the game is over, and waits to be [concluded](Sandbox::conclude).
+    pub fn has_quit(world: &World) -> bool {
+        world.contains_resource::<Quitting>()
+    }
+
+    /// Whether a film is being shot.
+    pub fn is_filming(world: &World) -> bool {
+        world.contains_resource::<Film>()
+    }
+
+    /// Ends a film that is being shot, with the frames that it has.
+    pub fn stop_film(world: &mut World) {
+        world.get_resource_mut::<Film>().into_iter().for_each(|mut film| film.stop());
+    }
+
+    /// Writes the rest of the recording. The autosave stays only if the game was interrupted or has unsaved work.
+    pub fn conclude(world: &mut World, was_interrupted: bool) -> Result<()> {
+        let filmed = world.remove_resource().map_or(Ok(()), |Quitting(outcome)| outcome);
+        let written = Session::conclude(world);
+        if !was_interrupted && !world.resource::<History>().has_unsaved_work {
+            world.resource_mut::<Autosave>().discard();
+        }
+        written.and(filmed)
+    }
+}

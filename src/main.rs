@@ -1,5 +1,0 @@
-//! The `tercio` program.
-
-fn main() -> std::process::ExitCode {
-    tercio::cli::main()
-}
