@@ -47,7 +47,10 @@ pub(super) fn enlist(
         }
     }
     recruits.0.retain(|&id, own_arms| {
-        let Some(entity) = query.entity(id).filter(|_| battle.fighter(id).is_none()) else { return false };
+        if battle.fighter(id).is_some() {
+            return false;
+        }
+        let Some(entity) = query.entity(id) else { return false };
         // One that is disabled waits.
         let Some((unit, group)) = units.get(entity).ok().zip(query.group(entity)) else { return true };
         if let Some(arms) = own_arms.or(battle.arms_of_group.get(group).copied())

@@ -105,7 +105,10 @@ pub(super) fn judge(
     }
     battle.fighters.retain(|id| query.entity(id).is_some());
     let has_moved = |(id, _)| {
-        let (_, company) = battle.fighter(id).filter(|_| !battle.is_running(id))?;
+        if battle.is_running(id) {
+            return None;
+        }
+        let (_, company) = battle.fighter(id)?;
         let (_, regiment) = query.regiment(query.entity(id)?)?;
         (company.regiment() != (&regiment.name, regiment.team)).then_some((id, regiment))
     };

@@ -88,9 +88,11 @@ pub(super) fn give_orders(
     let council = Council { own, foes, objective, forward, query: &query, battlefield: &battlefield };
     for regiment in &council.own {
         let is_engaged = query.order(regiment.ensign).is_some_and(|order| battle.is_engaged(order));
-        let present = query.formation(regiment.ensign).filter(|_| query.tag(regiment.ensign) == Some(ATTACK));
+        let present = if query.tag(regiment.ensign) == Some(ATTACK) { query.formation(regiment.ensign) } else { None };
         let is_new = |to: &Vec2| present.is_none_or(|(_, middle, _)| middle.distance(*to) > SAME_PLACE);
-        if let Some(to) = council.destination(regiment).filter(is_new).filter(|_| !is_engaged) {
+        if let Some(to) = council.destination(regiment).filter(is_new)
+            && !is_engaged
+        {
             let formation =
                 query.formation(regiment.ensign).map(|(formation, ..)| formation.clone()).unwrap_or_default();
             queue.send(Command::order(regiment.units.clone(), Move::to(to).formation(formation).tagged(ATTACK)));

@@ -86,7 +86,7 @@ impl Field<'_, '_> {
         }
         let attacks = self.query.tag(me.entity) == Some(ATTACK) && me.arms.damage > 0.0;
         let quarry = attacks.then(|| self.quarry(&me)).flatten();
-        let order = self.query.order(me.entity).filter(|_| attacks && quarry.is_none());
+        let order = if attacks && quarry.is_none() { self.query.order(me.entity) } else { None };
         let party = order.and_then(|order| Some((order, self.query.order_serial(me.entity)?, me.arms.shoots())));
         let contact = party.and_then(|party| self.battle.contacts.get(&party));
         let sight = me.arms.reach + if contact.is_some() { SIGHT } else { CONTACT_DISTANCE };
@@ -147,7 +147,10 @@ impl Field<'_, '_> {
 
     /// Strikes if it can, and looks again as soon as it might.
     fn strike(&self, me: &Seen, enemy: &Seen, tick: u32, decision: &mut Decision) {
-        let Some((fighter, _)) = self.battle.fighter(me.id).filter(|_| me.arms.damage > 0.0) else { return };
+        if me.arms.damage <= 0.0 {
+            return;
+        }
+        let Some((fighter, _)) = self.battle.fighter(me.id) else { return };
         let beyond_reach = me.gap_to(enemy) - me.arms.reach;
         let ticks = if beyond_reach > 0.0 {
             let soonest = (beyond_reach / CLOSING_SPEED * TICKS_PER_SECOND as f32) as u32;

@@ -55,8 +55,10 @@ pub(super) fn draw(text: &str, font_file: Option<&[u8]>) -> Result<RgbaImage> {
         let left = (outline.px_bounds().min.x - min.x) as u32;
         let top = (outline.px_bounds().min.y - min.y) as u32;
         outline.draw(|x, y, cover| {
-            for (dx, dy) in nib.iter().filter(|_| cover >= 0.5) {
-                picture.put_pixel(left + x + dx, top + y + dy, INK);
+            if cover >= 0.5 {
+                for (dx, dy) in nib.iter() {
+                    picture.put_pixel(left + x + dx, top + y + dy, INK);
+                }
             }
         });
     }

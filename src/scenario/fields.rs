@@ -218,7 +218,10 @@ impl<'a> Value<'a> {
     /// Reads each item of a list.
     pub fn each(self, mut read: impl FnMut(Value) -> Result<()>) -> Result<()> {
         let parsed = self.value.get_ref().as_array().ok_or_else(|| self.wrong("a list in square brackets"))?;
-        let Some(fold) = self.fold().filter(|_| parsed.is_empty()) else {
+        if !parsed.is_empty() {
+            return parsed.iter().try_for_each(|value| read(Self { value, ..self }));
+        }
+        let Some(fold) = self.fold() else {
             return parsed.iter().try_for_each(|value| read(Self { value, ..self }));
         };
         items(self.outline.file, fold).try_for_each(|item| {

@@ -22,7 +22,9 @@ impl Scenario {
 
     /// With `units`, the groups that have a `count` are scaled to that total, and a demo's map grows to hold them.
     pub fn open_with_units(path: &Path, units: Option<u32>) -> Result<Self> {
-        if let Some(demo) = demos::named(path).filter(|_| !path.is_file()) {
+        if let Some(demo) = demos::named(path)
+            && !path.is_file()
+        {
             return demo.load(units).in_file(path);
         }
         let is_bare_name = !path.exists() && path.extension().is_none() && path.components().count() == 1;

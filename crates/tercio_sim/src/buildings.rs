@@ -88,7 +88,7 @@ impl Originals {
         }
         let line = |&(entity, ..): &(Entity, _, _, _)| std::iter::once(entity).chain(ancestors(world, entity));
         let link = |entity| {
-            let transform = world.get::<Transform>(entity).filter(|_| world.get::<Body>(entity).is_none());
+            let transform = if world.get::<Body>(entity).is_none() { world.get::<Transform>(entity) } else { None };
             (entity, (transform.copied(), ancestors(world, entity).next()))
         };
         let links = entities.iter().flat_map(line).map(link).collect();

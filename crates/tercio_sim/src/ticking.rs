@@ -101,7 +101,10 @@ fn hold_messages(
     mut last: Local<LastDrop>,
 ) {
     let is_asked = registry.should_update == ShouldUpdateMessages::Ready || last.is_put_off;
-    let Some(now) = time.map(|time| time.elapsed()).filter(|_| is_asked) else { return };
+    if !is_asked {
+        return;
+    }
+    let Some(now) = time.map(|time| time.elapsed()) else { return };
     last.is_put_off = clock.tick() == last.tick && now.saturating_sub(last.time) < MAX_MESSAGE_WAIT;
     if last.is_put_off {
         registry.should_update = ShouldUpdateMessages::Waiting;

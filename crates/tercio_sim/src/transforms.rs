@@ -79,7 +79,10 @@ fn follow_bodies_in_hierarchies(
     for (entity, body, child, on_ground) in units {
         let space = space_of(child.parent(), |entity| Some((*transforms.get(entity).ok()?, parent_of(entity))));
         let local_from_world = space.inverse();
-        let Some(mut transform) = transforms.get_mut(entity).ok().filter(|_| local_from_world.is_finite()) else {
+        if !local_from_world.is_finite() {
+            continue;
+        }
+        let Some(mut transform) = transforms.get_mut(entity).ok() else {
             continue;
         };
         let last = space.transform_point3(transform.translation);

@@ -94,7 +94,9 @@ pub fn run(args: Args) -> Result<()> {
         csv.as_mut().map_or(Ok(()), |csv| trace::write_header(&args.columns, csv))?;
         loop {
             let done = simulation.ticks() - first_tick;
-            if let Some(csv) = csv.as_mut().filter(|_| done.is_multiple_of(every)) {
+            if let Some(csv) = csv.as_mut()
+                && done.is_multiple_of(every)
+            {
                 trace::write_rows(&simulation, &args.columns, csv)?;
             }
             if let Some(plot) = &mut plot {

@@ -196,7 +196,9 @@ fn steer(time: Res<Time<Real>>, input: Res<InputState>, cameras: Cameras, mut ri
     let mut pan = input.direction(Action::Pan);
     let scrolls = rig.edge_scrolling && !input.unfocused && !input.has_left && input.gesture.is_none();
     let is_over_the_world = |&at: &Vec2| Rect::from_corners(Vec2::ZERO, window).contains(at) && !input.in_dialog;
-    if let Some(at) = input.pointer.filter(is_over_the_world).filter(|_| scrolls) {
+    if let Some(at) = input.pointer.filter(is_over_the_world)
+        && scrolls
+    {
         let edge = |at: f32, size: f32| f32::from(at >= size - EDGE_PIXELS) - f32::from(at < EDGE_PIXELS);
         pan += Vec2::new(edge(at.x, window.x), -edge(at.y, window.y));
     }
@@ -223,12 +225,18 @@ fn clear_the_panel(
     mut rig: ResMut<Rig>,
     mut known_window: Local<Vec2>,
 ) {
-    let Some(window) = cameras.window_size().filter(|_| rig.followed_to.is_some()) else { return };
+    if rig.followed_to.is_none() {
+        return;
+    }
+    let Some(window) = cameras.window_size() else { return };
     if std::mem::replace(&mut *known_window, window) != window {
         rig.layout_frames = 0;
     }
     rig.layout_frames = rig.layout_frames.saturating_add(1);
-    let Some(army) = army_bounds(simulator.state()).filter(|_| rig.layout_frames == LAYOUT_FRAMES) else { return };
+    if rig.layout_frames != LAYOUT_FRAMES {
+        return;
+    }
+    let Some(army) = army_bounds(simulator.state()) else { return };
     let whole = Rect::from_corners(Vec2::ZERO, window);
     rig.step_back_until(army, window, |shown| {
         let is_clear = |card: &Rect| card.intersect(shown.inflate(PANEL_GAP_PIXELS)).is_empty();

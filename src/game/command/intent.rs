@@ -32,7 +32,10 @@ impl Intent {
     /// What a gesture would mean if it ended now. `None` if it gives no order.
     pub fn of(gesture: &Gesture, sight: &Sight, finder: &Finder, selection: &Selection) -> Option<Self> {
         let is_order = gesture.action == Action::Order && gesture.tool == Tool::Select;
-        let view = sight.view().filter(|_| is_order || gesture.uses(gesture.tool) && gesture.tool.gives_an_order())?;
+        if !(is_order || gesture.uses(gesture.tool) && gesture.tool.gives_an_order()) {
+            return None;
+        }
+        let view = sight.view()?;
         let to = finder.battlefield.grid().bounds().nearest_point(sight.pick(gesture.from())?);
         let is_far = |pixel: &Vec2| pixel.distance(gesture.from()) >= WOBBLE_PIXELS;
         if !gesture.trail.iter().any(is_far) {

@@ -51,7 +51,10 @@ pub(crate) fn pixels_at(view: &View, point: Vec2, pixels: f32) -> f32 {
 }
 
 fn draw_marker(time: Res<Time<Real>>, sight: Sight, mut marker: ResMut<Marker>, mut canvas: ResMut<Canvas>) {
-    let Some(view) = sight.view().filter(|_| marker.seconds_left > 0.0) else { return };
+    if marker.seconds_left <= 0.0 {
+        return;
+    }
+    let Some(view) = sight.view() else { return };
     let left = marker.seconds_left / MARKER_SECONDS;
     let size = pixels_at(&view, marker.at, 26.0);
     canvas.marks.push(Mark::ring(marker.at, size * (0.3 + 0.7 * left * left), size * 0.14, MARKER));

@@ -121,7 +121,9 @@ fn adjust(entry: &mut Entry, [before, after]: &[Entry; 2]) -> bool {
 
 /// How a picture is sampled belongs to the picture, and so stays in the list. Its size and facing do not.
 fn keep_sampling(formations: &mut Formations, entry: &Entry) {
-    if let Some(index) = formations.position(entry).filter(|_| entry.artwork.is_some()) {
+    if let Some(index) = formations.position(entry)
+        && entry.artwork.is_some()
+    {
         let listed = &mut formations.0[index];
         let [spacing, facing] =
             [(listed.spacing, entry.spacing), (listed.facing, entry.facing)].map(|(old, new)| new.and(old));
@@ -137,7 +139,9 @@ fn fit_army(world: &mut World, party: &mut Party, entry: &Entry) {
     let first_new = state.next_unit();
     if wanted < party.units.len() {
         Change::Remove(party.units.split_off(wanted)).apply(world);
-    } else if let Some(first) = state.unit(party.units[0]).filter(|_| wanted > party.units.len()) {
+    } else if let Some(first) = state.unit(party.units[0])
+        && wanted > party.units.len()
+    {
         let group = state.groups().at(first.group).clone();
         Change::Recruit { group, count: (wanted - party.units.len()) as u32, at: party.centre }.apply(world);
         let new: Vec<UnitId> = (first_new.0..Simulator::state_of(world).next_unit().0).map(UnitId).collect();

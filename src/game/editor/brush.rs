@@ -84,11 +84,13 @@ pub(in crate::game) fn painted(
 /// The middles of the circles that a tool for heights works on along some pixels.
 pub(in crate::game) fn dabs(tool: Tool, trail: &[Vec2], radius: f32, view: &View) -> Vec<Vec2> {
     let mut dabs: Vec<Vec2> = Vec::new();
-    for &pixel in trail.iter().filter(|_| matches!(tool, Tool::Raise | Tool::Lower | Tool::Smooth)) {
-        let point = view.ground(pixel);
-        dabs.extend(dabs.is_empty().then_some(point));
-        while let Some(&last) = dabs.last().filter(|last| last.distance(point) >= DAB_SPACING * radius) {
-            dabs.push(last.move_towards(point, DAB_SPACING * radius));
+    if matches!(tool, Tool::Raise | Tool::Lower | Tool::Smooth) {
+        for &pixel in trail.iter() {
+            let point = view.ground(pixel);
+            dabs.extend(dabs.is_empty().then_some(point));
+            while let Some(&last) = dabs.last().filter(|last| last.distance(point) >= DAB_SPACING * radius) {
+                dabs.push(last.move_towards(point, DAB_SPACING * radius));
+            }
         }
     }
     dabs

@@ -87,7 +87,10 @@ fn use_tool(
     mut lifted: ResMut<Lifted>,
     mut commander: Commander,
 ) {
-    let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
+    if gesture.action != Action::Select {
+        return;
+    }
+    let Some(view) = sight.view() else { return };
     let at = commander.battlefield.grid().bounds().nearest_point(view.ground(gesture.to()));
     let radius = settings.ground_radius;
     let rects = painted(gesture.tool, &gesture.trail, gesture.modifiers.freehand, &settings, &sight);
@@ -113,7 +116,10 @@ fn use_tool(
         _ if !commands.is_empty() => commander.commands.queue(Change::Map(commands)),
         _ => {}
     }
-    if let Some(unit) = lifted.0.take().filter(|_| gesture.tool == Tool::Lift && !gesture.is_click()) {
+    if let Some(unit) = lifted.0.take()
+        && gesture.tool == Tool::Lift
+        && !gesture.is_click()
+    {
         commander.send(Command::Place { unit: unit.into(), to: at });
     }
 }
@@ -132,7 +138,10 @@ fn draw_tool(
     else {
         return;
     };
-    let Some(view) = sight.view().filter(|_| *tool != Tool::Select) else { return };
+    if *tool == Tool::Select {
+        return;
+    }
+    let Some(view) = sight.view() else { return };
     let color = if *tool == Tool::Demolish { DESTROY } else { BUILD };
     canvas.marks.extend(
         painted(*tool, &trail, gesture.is_some_and(|gesture| gesture.modifiers.freehand), &settings, &sight)

@@ -101,7 +101,9 @@ fn follow_pointer(world: &mut World, event: WindowEvent, window_size: Vec2) {
             if let Some(gesture) = &mut input.gesture {
                 gesture.trail.push(moved.position);
             }
-            if let Some(from) = input.pointer.replace(moved.position).filter(|_| input.is_down(Action::Grab)) {
+            if let Some(from) = input.pointer.replace(moved.position)
+                && input.is_down(Action::Grab)
+            {
                 world.trigger(Grabbed(from, moved.position));
             }
         }

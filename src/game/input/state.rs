@@ -143,7 +143,9 @@ impl InputState {
             return self.down.push((button, None));
         }
         let calls_off = button == Button::Key(KeyCode::Escape) && action != Action::Cancel;
-        if let Some(binding) = self.bindings(button).next().filter(|_| !calls_off) {
+        if let Some(binding) = self.bindings(button).next()
+            && !calls_off
+        {
             binding.rebind(action, table);
         }
         self.rebinding = None;

@@ -109,7 +109,10 @@ fn show_card(
     battle: Option<&Battle>,
 ) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(CARD, egui::Sense::click());
-    let Some(ensign) = tally.ensign.and_then(|id| units.state().unit(id)).filter(|_| ui.is_rect_visible(rect)) else {
+    if !ui.is_rect_visible(rect) {
+        return response;
+    }
+    let Some(ensign) = tally.ensign.and_then(|id| units.state().unit(id)) else {
         return response;
     };
     let regiment = units.state().regiment(units.state().regiment_of(ensign));

@@ -77,7 +77,9 @@ pub(super) fn show_result(
         ui.horizontal(|ui| {
             request = ui.button("Fight again").clicked().then_some(Request::Restart);
             let next = BATTLES.iter().skip_while(|demo| demo.name != session.scenario.name).nth(1);
-            if let Some(next) = next.filter(|_| ui.button("Next battle").clicked()) {
+            if let Some(next) = next
+                && ui.button("Next battle").clicked()
+            {
                 request = Some(Request::Demo(next));
             }
             if ui.button("Save the replay").clicked() {

@@ -89,8 +89,10 @@ impl Section<'_, '_> {
             }
             Tool::Paint | Tool::Raise | Tool::Lower | Tool::Smooth => {
                 ui.horizontal_wrapped(|ui| {
-                    for kind in GROUND_KINDS.into_iter().filter(|_| *self.tool == Tool::Paint) {
-                        ui.selectable_value(&mut settings.ground, kind.into(), kind);
+                    if *self.tool == Tool::Paint {
+                        for kind in GROUND_KINDS {
+                            ui.selectable_value(&mut settings.ground, kind.into(), kind);
+                        }
                     }
                 });
                 ui.add(Slider::new(&mut settings.ground_radius, 2.0..=40.0).integer().text("Brush, m"));

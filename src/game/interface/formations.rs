@@ -99,8 +99,10 @@ impl Section<'_, '_> {
             shape_settings(ui, &mut entry, fitted, army.radius);
             ui.horizontal(|ui| {
                 is_reset = ui.button("Reset").on_hover_text("Back to the usual spacing, width and facing").clicked();
-                let listed = self.formations.position(&before).filter(|_| !before.is_stock());
-                if let Some(index) = listed.filter(|_| ui.button("Remove from the list").clicked()) {
+                let listed = if !before.is_stock() { self.formations.position(&before) } else { None };
+                if let Some(index) = listed
+                    && ui.button("Remove from the list").clicked()
+                {
                     self.formations.0.remove(index);
                 }
             });

@@ -117,7 +117,9 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
     let rects = cards.into_iter().flatten().map(|rect| to_pixels(rect * context.zoom_factor())).collect();
     let typing = context.text_edit_focused();
     // Space and Enter belong to the game, not to whichever button was last tabbed to.
-    if let Some(id) = context.memory(|memory| memory.focused()).filter(|_| !typing) {
+    if let Some(id) = context.memory(|memory| memory.focused())
+        && !typing
+    {
         context.memory_mut(|memory| memory.surrender_focus(id));
     }
     _ = world.run_system_cached_with(declare_cover, (UiCover { rects, typing: typing || is_filming }, in_dialog));

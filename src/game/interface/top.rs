@@ -100,7 +100,7 @@ fn show_timeline(ui: &mut egui::Ui, replay: &mut Replay, clock: &mut Clock, comm
     let slider = egui::Slider::new(&mut tick, first..=last).show_value(false).trailing_fill(true).smart_aim(false);
     let response = ui.add(slider);
     // A slider misses a click that begins and ends within one frame.
-    let tap = response.hover_pos().filter(|_| ui.input(|input| input.pointer.primary_pressed()));
+    let tap = if ui.input(|input| input.pointer.primary_pressed()) { response.hover_pos() } else { None };
     if response.changed() {
         replay.seek(tick);
     } else if let Some(tap) = tap {

@@ -23,7 +23,7 @@ pub(super) fn show(
     units: MapUnits,
 ) -> Option<egui::Rect> {
     overlays.filter(|overlays| overlays.velocity_space)?;
-    let chosen = units.each(selection.units()).next().filter(|_| selection.units().len() == 1);
+    let chosen = if selection.units().len() == 1 { units.each(selection.units()).next() } else { None };
     Some(card_at(context, "velocity space", egui::Align2::RIGHT_CENTER, egui::vec2(0.0, -40.0), |ui| {
         ui.set_width(PLOT_SIDE);
         ui.strong("Velocity space");

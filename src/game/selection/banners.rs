@@ -35,7 +35,10 @@ pub(in crate::game) fn draw_banners(
     mut canvas: ResMut<Canvas>,
 ) {
     banners.0.clear();
-    let Some(view) = sight.view().filter(|_| !interface.is_hidden) else { return };
+    if interface.is_hidden {
+        return;
+    }
+    let Some(view) = sight.view() else { return };
     let state = units.state();
     for (id, tally) in tallies.iter().filter(|(_, tally)| tally.heads > 1) {
         let Some(ensign) = tally.ensign.and_then(|id| state.unit(id)) else { continue };

@@ -29,7 +29,7 @@ impl Finder<'_, '_> {
         // In 2D, z is only the order of drawing.
         let has_height = to_map.transform_vector3(Vec3::Y).y > 0.0;
         move |entity, unit| {
-            let own = self.transforms.get(entity).ok().filter(|_| has_height);
+            let own = if has_height { self.transforms.get(entity).ok() } else { None };
             let position = self.units.drawn(unit);
             let standing = self.battlefield.terrain().height_for(unit.settings.class, position);
             // A transform that is left at 0, or is at the middle of a standing body, says nothing new.

@@ -67,7 +67,10 @@ fn select_by_gesture(
     banners: Res<Banners>,
     mut selection: ResMut<Selection>,
 ) {
-    let Some(view) = sight.view().filter(|_| gesture.uses(Tool::Select)) else { return };
+    if !gesture.uses(Tool::Select) {
+        return;
+    }
+    let Some(view) = sight.view() else { return };
     let before = selection.clone();
     let mut taken = Selection::default();
     taken.set(taken_by(&gesture, &view, &finder, &banners));
@@ -107,7 +110,10 @@ fn select_by_key(
         _ => {}
     }
     let centres = press.action == Action::Centre || matches!(press.action, Action::Group(_)) && press.double;
-    if let Some(mut rig) = rig.filter(|_| centres && !selection.0.is_empty()) {
+    if let Some(mut rig) = rig
+        && centres
+        && !selection.0.is_empty()
+    {
         rig.focus = crate::math::centroid(units.each(&selection.0).map(|unit| unit.body.position()));
     }
 }
@@ -163,7 +169,7 @@ fn draw_selection(
                 let thickness = (0.2 * radius).max(1.0 / scale);
                 let height = feet.y - view.lift(feet.xz()).y;
                 // Under a picture the rings take its colours, and so fill it in.
-                let tint = unit.tint().filter(|_| color == SELECTED);
+                let tint = if color == SELECTED { unit.tint() } else { None };
                 if tint.is_none() && radius * scale > EDGED_RING_PIXELS {
                     canvas.marks.push(
                         Mark::ring(feet.xz(), radius + 0.6 * thickness, 2.2 * thickness, RING_EDGE).raised(height),

@@ -122,7 +122,10 @@ fn save_changes(world: &mut World) {
     let exiting = !world.resource::<Messages<AppExit>>().is_empty();
     world.resource_scope(|world, mut kept: Mut<Kept>| {
         kept.seconds_since += elapsed;
-        let Some(saved) = kept.settings.as_ref().filter(|_| exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) else {
+        if !(exiting || kept.seconds_since >= SAVE_EVERY_SECONDS) {
+            return;
+        }
+        let Some(saved) = kept.settings.as_ref() else {
             return;
         };
         let quality = *world.resource::<Quality>();

@@ -189,7 +189,7 @@ impl Sight<'_, '_> {
     pub fn view(&self) -> Option<View> {
         let (camera, projection, local, global, has_parent) = self.lenses.get(self.cameras.active()?).ok()?;
         let size = self.cameras.window_size()?;
-        let viewport = camera.logical_viewport_rect().filter(|_| camera.viewport.is_some());
+        let viewport = if camera.viewport.is_some() { camera.logical_viewport_rect() } else { None };
         let transform = if has_parent { *global } else { (*local).into() };
         let transform = (self.battlefield.frame().world_from_map().inverse() * transform.affine()).into();
         let view = View::new(projection, transform, viewport.unwrap_or(Rect::from_corners(Vec2::ZERO, size)));

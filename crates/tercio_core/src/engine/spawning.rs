@@ -175,7 +175,9 @@ fn free_square(state: &mut State, count: usize, at: Vec2, largest: &Unit) -> Vec
     let mut homeless = ground.relocate(&mut places, &refused, &vicinity, &mut claims);
     // Where one yard is too small for them all, the rest stand in the nearest others.
     ground.region = None;
-    while let Some(elsewhere) = ground.nearest_free(at, &claims).filter(|_| !homeless.is_empty()) {
+    while let Some(elsewhere) = ground.nearest_free(at, &claims)
+        && !homeless.is_empty()
+    {
         let before = homeless.len();
         homeless = ground.relocate(&mut places, &homeless, &Vicinity::new(map, elsewhere, size, size), &mut claims);
         if homeless.len() == before {

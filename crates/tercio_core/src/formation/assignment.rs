@@ -58,7 +58,10 @@ impl Matching {
         let is_whole = self.units.len() <= WHOLE;
         loop {
             if self.waiting.is_empty() {
-                let Some(axis) = self.rounds.pop().filter(|_| !self.units.is_empty()) else { return true };
+                let Some(axis) = self.rounds.pop() else { return true };
+                if self.units.is_empty() {
+                    return true;
+                }
                 let mut tagged = tag(&self.units, axis);
                 cut_into_blocks(&mut tagged, if is_whole { WHOLE } else { BLOCK });
                 self.waiting = tagged.iter().rev().map(|&(_, unit)| unit).collect();

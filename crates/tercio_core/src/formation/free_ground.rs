@@ -131,7 +131,9 @@ impl<'a> FreeGround<'a> {
         }
         let mut found = Vec::new();
         let mut farthest_ground = 0.0;
-        while let Some(Reverse((steps_squared, node, source))) = open.pop().filter(|_| found.len() < wanted.len()) {
+        while let Some(Reverse((steps_squared, node, source))) = open.pop()
+            && found.len() < wanted.len()
+        {
             let node = IVec2::from(node);
             let point = origin + self.stride.rotate(node.as_vec2());
             if point.min_element() < -2.0 * pitch || (point - size).max_element() > 2.0 * pitch {
@@ -158,7 +160,9 @@ impl<'a> FreeGround<'a> {
         let anywhere = Self { is_formation: false, avoids_doors: false, ..*self };
         let mut open = VecDeque::from_iter(self.map.node_of(centre));
         let mut seen = FxHashSet::from_iter(open.iter().copied());
-        while let Some(node) = open.pop_front().filter(|_| found.len() < count) {
+        while let Some(node) = open.pop_front()
+            && found.len() < count
+        {
             found.extend(anywhere.try_claim(footprint.centre(node), |_| true, claims));
             let around = SIDES.map(|side| node + side).into_iter();
             open.extend(around.filter(|&next| footprint.fits(self.map.nav.grid(), next) && seen.insert(next)));

@@ -144,8 +144,10 @@ impl Terrain {
         let CellRect { min, max } = rect.intersection(self.bounds());
         let painted = Arc::make_mut(&mut self.painted);
         painted.resize(self.size.element_product() as usize, 0);
-        for y in (min.y..max.y).filter(|_| min.x < max.x) {
-            painted[(y * self.size.x + min.x) as usize..(y * self.size.x + max.x) as usize].fill(paint);
+        if min.x < max.x {
+            for y in min.y..max.y {
+                painted[(y * self.size.x + min.x) as usize..(y * self.size.x + max.x) as usize].fill(paint);
+            }
         }
     }
 

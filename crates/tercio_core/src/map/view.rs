@@ -57,7 +57,10 @@ impl<'a> MapView<'a> {
     /// Whether a straight line is sure to be about as quick as any other way, walls aside.
     pub fn is_quick(self, from: Vec2, to: Vec2) -> bool {
         let length = from.distance(to);
-        let Some(paces) = self.nav.paces().filter(|_| length > ARMS_LENGTH + self.radius) else { return true };
+        if length <= ARMS_LENGTH + self.radius {
+            return true;
+        }
+        let Some(paces) = self.nav.paces() else { return true };
         let is_near_the_best = || {
             let area = CellRect::covering((from.min(to), from.max(to))).grown(length as i32 / 2);
             let best = length * f32::from(paces.least_in(area)) / f32::from(PLAIN);

@@ -94,7 +94,9 @@ impl FlowField {
     /// Takes in changes to the map. `rejoined` says that its regions may have split or merged.
     pub fn take_edits(&mut self, map: &NavGrid, edits: impl Iterator<Item = CellRect>, rejoined: bool) {
         self.edited = true;
-        if let Some(corridor) = self.costs.corridor.as_mut().filter(|_| rejoined) {
+        if let Some(corridor) = self.costs.corridor.as_mut()
+            && rejoined
+        {
             corridor.forget_routes();
             self.corridor_is_stale = true;
         }

@@ -82,7 +82,9 @@ pub(super) fn search(walls: &WallBits, start: IVec2, goal: IVec2, limit: usize) 
         Search { walls, goal, open: BinaryHeap::with_capacity(USUAL_NODES), ties: Vec::new(), least: 0, reached };
     search.reach(start, start, 0);
     let mut expanded = 0;
-    while let Some(key) = search.pop().filter(|_| expanded < limit) {
+    while let Some(key) = search.pop()
+        && expanded < limit
+    {
         let node = node_of(key as u32);
         let (cost, parent) = search.reached[&(key as u32)];
         if (key >> 32) as u32 != search.estimate(node, cost) {

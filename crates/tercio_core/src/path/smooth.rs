@@ -14,7 +14,10 @@ const CORNER_PRECISION_METRES: f32 = 1.0;
 
 /// Whether going straight from a point to the last of some others is as quick as going through them all.
 pub(crate) fn is_no_slower(map: &NavGrid, from: Vec2, through: &[Vec2]) -> bool {
-    let Some(&end) = through.last().filter(|_| map.paces().is_some()) else { return true };
+    if map.paces().is_none() {
+        return true;
+    }
+    let Some(&end) = through.last() else { return true };
     let onwards: f32 = through.windows(2).map(|leg| map.travel(leg[0], leg[1])).sum();
     map.travel(from, end) <= map.travel(from, through[0]) + onwards + ROUNDING_METRES
 }

@@ -49,14 +49,18 @@ impl Frames {
 
 fn begin_frame(times: Res<StageTimes>, mut frames: ResMut<Frames>) {
     let previous = frames.began.replace((Instant::now(), times.ticking));
-    if let Some((began, _)) = previous.filter(|_| frames.is_warm()) {
+    if let Some((began, _)) = previous
+        && frames.is_warm()
+    {
         frames.whole += began.elapsed();
     }
 }
 
 fn end_frame(times: Res<StageTimes>, mut frames: ResMut<Frames>) {
     frames.count += 1;
-    if let Some((began, ticking)) = frames.began.filter(|_| frames.is_warm()) {
+    if let Some((began, ticking)) = frames.began
+        && frames.is_warm()
+    {
         frames.main += began.elapsed().saturating_sub(times.ticking - ticking);
     }
 }

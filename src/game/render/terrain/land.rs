@@ -64,17 +64,19 @@ fn mesh(relief: &Relief, terrain: &Terrain, (step, corner): Key) -> Chunk {
     let corners = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X];
     let mut quads: Vec<[u32; 4]> =
         CellRect::new(0, 0, QUADS, QUADS).cells().map(|at| corners.map(|to| index(at + to))).collect();
-    for side in (0..4).filter(|_| max.y > min.y) {
-        let along = corners[(side + 1) % 4] - corners[side];
-        let top = |count: i32| index(corners[side] * QUADS + along * count);
-        let first = vertices.len() as u32;
-        for count in 0..=QUADS {
-            vertices.push(vertices[top(count) as usize]);
-            vertices[(first + count as u32) as usize].position[1] -= SKIRT_QUADS * step as f32;
+    if max.y > min.y {
+        for side in 0..4 {
+            let along = corners[(side + 1) % 4] - corners[side];
+            let top = |count: i32| index(corners[side] * QUADS + along * count);
+            let first = vertices.len() as u32;
+            for count in 0..=QUADS {
+                vertices.push(vertices[top(count) as usize]);
+                vertices[(first + count as u32) as usize].position[1] -= SKIRT_QUADS * step as f32;
+            }
+            quads.extend(
+                (0..QUADS).map(|count| [first + count as u32, first + count as u32 + 1, top(count + 1), top(count)]),
+            );
         }
-        quads.extend(
-            (0..QUADS).map(|count| [first + count as u32, first + count as u32 + 1, top(count + 1), top(count)]),
-        );
     }
     let indices = quads.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect();
     Chunk { shape: Arc::new(Shape { vertices, indices, ..default() }), min, max }

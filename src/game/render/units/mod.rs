@@ -106,7 +106,10 @@ impl Frame<'_> {
         let Corpse { position, heading, settings, group, .. } = *corpse;
         let feet = level(position).with_y(self.terrain.surface_at(position) - corpse.depth(now));
         let is_known = (group.0 as usize) < self.groups.as_slice().len();
-        let Some(scale) = self.view.sees(feet, 5.0 * settings.radius).filter(|_| is_known) else { return };
+        if !is_known {
+            return;
+        }
+        let Some(scale) = self.view.sees(feet, 5.0 * settings.radius) else { return };
         let kind = self.wardrobe.given_to(corpse.unit).unwrap_or(self.model_of(&settings, group));
         let model = &self.wardrobe.models[kind];
         let frame = frame_of(DEATH, corpse.seconds(now) / model.cycles[DEATH].seconds);

@@ -10,7 +10,9 @@ pub(in crate::crowd) fn gather<'a, S: Simd>(simd: S, record: impl Fn(usize) -> &
     let lanes = S::f32s::LEN;
     let mut fields = [S::f32s::splat(simd, 0.0); 8];
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2().filter(|_| lanes == 8) {
+    if let Some(avx2) = simd.level().as_avx2()
+        && lanes == 8
+    {
         for (field, vector) in fields.iter_mut().zip(avx2::gather(avx2, std::array::from_fn(record))) {
             *field = S::f32s::from_slice(simd, vector.as_slice());
         }

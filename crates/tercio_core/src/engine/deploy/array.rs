@@ -105,8 +105,10 @@ pub(super) fn reform(parties: Vec<Party>, centre: fn(&Party) -> Vec2, up: f32) -
 
 /// Pushes overlapping formations apart, along or across the front of the first. The smaller of two gives way more.
 fn kept_apart(mut postings: Vec<Posting>) -> Vec<Posting> {
-    let Some(front) = postings.first().map(|first| first.facing).filter(|_| postings.len() <= MAX_PUSHED_PARTIES)
-    else {
+    if postings.len() > MAX_PUSHED_PARTIES {
+        return postings;
+    }
+    let Some(front) = postings.first().map(|first| first.facing) else {
         return postings;
     };
     let upright = math::rotation_between(front, Vec2::NEG_Y);

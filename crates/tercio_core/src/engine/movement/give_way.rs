@@ -150,7 +150,7 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     {
         return None;
     }
-    let source = state.units.roster.row(UnitId(other.id)).filter(|_| other.retreating);
+    let source = if other.retreating { state.units.roster.row(UnitId(other.id)) } else { None };
     let cause_tick = source.map_or(state.tick, |row| state.units.surroundings[row].sidestep.cause_tick);
     if state.tick - cause_tick > MAX_RELAY_TICKS {
         return None;

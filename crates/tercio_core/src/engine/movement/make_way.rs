@@ -58,7 +58,10 @@ fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Op
     let is_mate = unit.assignment.order == driver.assignment.order && state.orders[unit.assignment.order].policy.mates;
     let position = unit.body.position;
     let makes_way = may_yield(state, row) && !is_mate && !unit.settings.is_enemy_of(driver.settings);
-    let (offset, way) = offset_from(route, position).filter(|_| makes_way)?;
+    if !makes_way {
+        return None;
+    }
+    let (offset, way) = offset_from(route, position)?;
     let intrusion = driver.settings.radius + unit.settings.radius + CLEARANCE - offset.length();
     let is_behind = (position - driver.body.position).dot(way) < -driver.settings.radius;
     let waits_on_verge = unit.steering.settled && !state.units.sleep.is_asleep(row);

@@ -114,7 +114,8 @@ impl Vehicle<'_> {
         let (way, speed) = self.crowd.chosen_velocity(self.agent).unwrap_or_default().normalize_and_length();
         if steering.settled || steering.preferred == Vec2::ZERO {
             *backing = 0.0;
-            let facing = assignment.facing.or(self.state.orders[assignment.order].facing).filter(|_| steering.settled);
+            let facing =
+                if steering.settled { assignment.facing.or(self.state.orders[assignment.order].facing) } else { None };
             let angle = facing.map_or(0.0, |facing| self.angle_to(facing));
             return Controls { speed: steering.preferred.dot(body.heading), angle, curvature: 0.0 };
         }

@@ -53,7 +53,7 @@ pub(crate) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, com
             _ => body.position,
         };
         // A picture that is told to stand is still a picture.
-        let tint = stage.assignments[row].place.tint.filter(|_| stage.orders[order].policy.stands);
+        let tint = if stage.orders[order].policy.stands { stage.assignments[row].place.tint } else { None };
         transfer(stage, row, order);
         stage.send(row, Place { tint, ..Place::at(goal) });
     }

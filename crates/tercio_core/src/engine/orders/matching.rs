@@ -50,7 +50,7 @@ pub(super) fn match_for_roads(stage: &mut OrdersStage) {
             let is_matched = order.matched_roads.get(&id.part) == Some(&march.road);
             (order.serial, order.layout) == (march.serial, march.layout) && !is_matched
         };
-        let first_leg = march.first_leg.filter(|_| stage.orders.get(id.order).is_some_and(is_news));
+        let first_leg = if stage.orders.get(id.order).is_some_and(is_news) { march.first_leg } else { None };
         let Some(first_leg) = first_leg else { continue };
         let order = &mut stage.orders[id.order];
         order.matched_roads.insert(id.part, march.road);
@@ -85,7 +85,10 @@ pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId], simd: SimdLevel)
     let due = stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty());
     for id in due.into_iter().filter(|&id| !busy.contains(&id) && !awaits_road(stage.traffic, id)) {
         let refinements = &mut stage.orders[id].refinements;
-        let Some(last) = refinements.last_mut().filter(|_| spent < PAIRS_PER_TICK) else { break };
+        if spent >= PAIRS_PER_TICK {
+            break;
+        }
+        let Some(last) = refinements.last_mut() else { break };
         let budget = PAIRS_PER_TICK.max(last.units.len() * PAIRS_PER_UNIT);
         spent += budget.min(PRICINGS_PER_PAIR * last.units.len().pow(2));
         let Some(done) = refinements.pop_if(|last| last.matching.refine(simd.level, budget)) else { continue };

@@ -104,7 +104,7 @@ fn take_places(stage: &mut OrdersStage, members: &mut Members, drawing: &Drawing
     let Some(plan) = order.task.plan() else { return };
     for (number, role) in (0..).zip(&drawing.roles) {
         for (&index, &place) in role.members.iter().zip(&role.places) {
-            let tint = drawing.colors.get(place).copied().filter(|_| plan.tint);
+            let tint = if plan.tint { drawing.colors.get(place).copied() } else { None };
             members.places[index] = Place { tint, ..Place::at(plan.on_map(drawing.facing, drawing.points[place])) };
             stage.assignments[members.rows[index]].role = number;
         }

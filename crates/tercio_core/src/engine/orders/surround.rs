@@ -114,7 +114,10 @@ impl Surround<'_> {
         let mut open = BinaryHeap::from_iter(candidate(0, 0));
         let mut found = Vec::new();
         for _ in 0..MAX_TRIES + TRIES_PER_UNIT * count {
-            let Some(Reverse((_, ring, steps, spot))) = open.pop().filter(|_| found.len() < count) else { break };
+            let Some(Reverse((_, ring, steps, spot))) = open.pop() else { break };
+            if found.len() >= count {
+                break;
+            }
             let spot = Vec2::from(spot.map(f32::from_bits));
             found.extend(self.try_claim(spot, elbow_room / 2.0, claims).then_some(spot));
             match steps {

@@ -104,13 +104,15 @@ fn note_contested(march: &mut March, lanes: &Lanes, crossings: impl Iterator<Ite
 /// For each column, its conflicts in order along its road.
 fn conflicts(map: &WorldMap, columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
     let mut squares = FxHashMap::<IVec2, Vec<Passage>>::default();
-    for (column, (march, lanes)) in columns.iter().enumerate().filter(|_| columns.len() > 1) {
-        let stretch = lanes.from(march.tail).take_while(|&(along, ..)| along < march.head + HORIZON);
-        for (along, _, ahead) in stretch.step_by(2) {
-            for point in lanes.across(along, SQUARE) {
-                let passages = squares.entry((point / SQUARE).as_ivec2()).or_default();
-                if passages.last().is_none_or(|last| last.column != column) {
-                    passages.push(Passage { column, along, ahead });
+    if columns.len() > 1 {
+        for (column, (march, lanes)) in columns.iter().enumerate() {
+            let stretch = lanes.from(march.tail).take_while(|&(along, ..)| along < march.head + HORIZON);
+            for (along, _, ahead) in stretch.step_by(2) {
+                for point in lanes.across(along, SQUARE) {
+                    let passages = squares.entry((point / SQUARE).as_ivec2()).or_default();
+                    if passages.last().is_none_or(|last| last.column != column) {
+                        passages.push(Passage { column, along, ahead });
+                    }
                 }
             }
         }

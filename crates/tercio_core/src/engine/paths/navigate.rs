@@ -277,7 +277,10 @@ impl<'a> Navigator<'a> {
     }
 
     fn keep_lane(&self, follower: &mut PathFollower) -> Option<u32> {
-        let march = self.march.filter(|_| !self.place.is_loose())?;
+        if self.place.is_loose() {
+            return None;
+        }
+        let march = self.march?;
         let steering = &self.seen.steering[self.row];
         let is_lost = steering.ticks_stuck(&self.seen.assignments[self.row]) > LOST_TICKS && steering.impatience == 0.0;
         let Self { map, position, place, .. } = *self;

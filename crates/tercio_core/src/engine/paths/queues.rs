@@ -113,7 +113,9 @@ fn queue_behind(stage: &mut PathsStage, id: MarchId, entries: &[Entry]) {
         });
         let nearest =
             ahead.map(|(entry, _)| entry).min_by_key(|entry| entry.point.distance_squared(position).to_bits());
-        if let Some(entry) = nearest.filter(|_| !follower.queueing) {
+        if let Some(entry) = nearest
+            && !follower.queueing
+        {
             follower.queueing = true;
             follower.waiting = entry.waits;
         }

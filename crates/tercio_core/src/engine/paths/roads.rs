@@ -121,7 +121,7 @@ fn take_road(seen: &Seen, id: MarchId, march: &mut March, corners: &[Vec2]) {
     // On a straight road the formation slides as it is. On a winding one it wheels, squared to the road.
     let winds = corners.len() > 2;
     let facing = seen.orders[id.order].facing.unwrap_or(last_leg);
-    let squared = math::nearest([facing, facing.perp(), -facing, -facing.perp()], last_leg).filter(|_| winds);
+    let squared = if winds { math::nearest([facing, facing.perp(), -facing, -facing.perp()], last_leg) } else { None };
     march.to_march = math::rotation_between(squared.unwrap_or(last_leg), Vec2::X);
     march.first_leg = winds.then(|| direction(0));
     let places = seen.roster.rows(seen.members(id)).map(|row| &seen.assignments[row].place);
@@ -151,38 +151,40 @@ fn has_quicker_ways(map: MapView, heads: usize, lanes: &Lanes, half_width: f32) 
 /// Measures each formation's progress, at one moment for all its members so that their lags compare.
 pub(super) fn measure_progress(stage: &mut PathsStage) {
     let seen = &stage.seen;
-    for (&id, march) in stage.traffic.marches.iter_mut().filter(|_| is_due(seen.tick, 0, LANE_TICKS)) {
-        let Some(lanes) = &march.lanes else { continue };
-        let mut sum = 0.0;
-        let mut count = 0;
-        let mut shares = 0.0;
-        let map = seen.map.view(march.traveller);
-        let mut least = f32::MAX;
-        let mut head = 0.0f32;
-        let mut tail = lanes.length();
-        for row in seen.roster.rows(seen.members(id)) {
-            let follower = &mut stage.followers[row];
-            if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
-                let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
-                let progress = along - march.station(&seen.assignments[row].place).x;
-                sum += progress;
-                count += 1;
-                shares += map.nav.share_at(seen.bodies[row].position);
-                least = least.min(progress);
-                head = head.max(along);
-                tail = tail.min(along);
-                follower.due_tick = seen.tick;
+    if is_due(seen.tick, 0, LANE_TICKS) {
+        for (&id, march) in stage.traffic.marches.iter_mut() {
+            let Some(lanes) = &march.lanes else { continue };
+            let mut sum = 0.0;
+            let mut count = 0;
+            let mut shares = 0.0;
+            let map = seen.map.view(march.traveller);
+            let mut least = f32::MAX;
+            let mut head = 0.0f32;
+            let mut tail = lanes.length();
+            for row in seen.roster.rows(seen.members(id)) {
+                let follower = &mut stage.followers[row];
+                if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
+                    let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
+                    let progress = along - march.station(&seen.assignments[row].place).x;
+                    sum += progress;
+                    count += 1;
+                    shares += map.nav.share_at(seen.bodies[row].position);
+                    least = least.min(progress);
+                    head = head.max(along);
+                    tail = tail.min(along);
+                    follower.due_tick = seen.tick;
+                }
             }
-        }
-        if count > 0 {
-            // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
-            let mean = sum / count as f32;
-            march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
-            march.ground_share = shares / count as f32;
-            march.head = head;
-            march.tail = tail;
-        } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
-            march.lanes = None;
+            if count > 0 {
+                // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
+                let mean = sum / count as f32;
+                march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
+                march.ground_share = shares / count as f32;
+                march.head = head;
+                march.tail = tail;
+            } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
+                march.lanes = None;
+            }
         }
     }
 }

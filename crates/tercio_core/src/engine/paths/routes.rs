@@ -43,11 +43,13 @@ pub(super) fn follow_trades(stage: &mut PathsStage) {
         {
             stage.routes.swap(a, b);
             let is_forming_up = [a, b].iter().any(|&row| stage.followers[row].leg != Leg::Lanes);
-            for row in [a, b].into_iter().filter(|_| is_forming_up) {
-                let follower = &mut stage.followers[row];
-                follower.goal = seen.assignments[row].place.spot;
-                follower.on_last_leg = true;
-                follower.due_tick = seen.tick;
+            if is_forming_up {
+                for row in [a, b] {
+                    let follower = &mut stage.followers[row];
+                    follower.goal = seen.assignments[row].place.spot;
+                    follower.on_last_leg = true;
+                    follower.due_tick = seen.tick;
+                }
             }
         }
     }

@@ -121,7 +121,7 @@ fn apply(
     let held = stage.traffic.ticket_of(id);
     let held_for = held.and_then(|held| Some(chokepoints.at(class, walls, held.entry)?.name));
     let chokepoint = chokepoints.at(class, walls, entry)?;
-    let held = held.filter(|_| held_for == Some(chokepoint.name));
+    let held = if held_for == Some(chokepoint.name) { held } else { None };
     let mouth_of = |cell: Option<IVec2>| chokepoint.mouth(cell?);
     let ticket = match held {
         Some(held) if mouth_of(mouth).is_none() => Ticket { entry, ..held },

@@ -89,7 +89,9 @@ fn steer_stretch(
 
 #[inline]
 fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
-    if let Some(share) = situation.assignment.steered.filter(|_| situation.follower.leg != Leg::Escape) {
+    if let Some(share) = situation.assignment.steered
+        && situation.follower.leg != Leg::Escape
+    {
         let preferred = Vec2::from(share.map(f32::from)) * (situation.top_speed / f32::from(i8::MAX));
         *steering =
             Steering { preferred, settled: false, journey: situation.assignment.journey, ..Steering::default() };

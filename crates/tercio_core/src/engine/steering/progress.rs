@@ -113,7 +113,8 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
         () if order.policy.holds => 1,
         () => CALM_TICKS,
     };
-    let facing = situation.assignment.facing.or(order.facing).filter(|_| situation.settings.turning_radius == 0.0);
+    let facing =
+        if situation.settings.turning_radius == 0.0 { situation.assignment.facing.or(order.facing) } else { None };
     let is_ready = steering.calm_ticks >= needed && facing.is_none_or(|facing| body.heading.dot(facing) > FACING);
     if is_ready { Some(Milestone::ReadyToSleep) } else { (!was_settled).then_some(Milestone::Settled) }
 }
