@@ -13,6 +13,7 @@ Module = tuple[str, ...]
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = [ROOT / "src", ROOT / "src/bin/tercio", *sorted(ROOT.glob("crates/*/src"))]
+NOT_CODE = re.compile(r"//.*|(?<=pub\()in [\w:]+")
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 
 
@@ -22,7 +23,7 @@ def read_modules(source: Path) -> dict[Module, str]:
         parts = file.relative_to(source).with_suffix("").parts
         if not {"bin", "tests"} & set(parts):
             code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
-            modules[parts[:-1] if parts[-1] in ("lib", "main", "mod") else parts] = re.sub(r"//.*", "", code)
+            modules[parts[:-1] if parts[-1] in ("lib", "main", "mod") else parts] = NOT_CODE.sub("", code)
     return modules
 
 

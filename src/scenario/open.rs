@@ -8,6 +8,7 @@ use crate::files::{Context, Result, ensure, read_text, write_whole};
 const MAX_FILE_BYTES: usize = 64 << 20;
 
 impl Scenario {
+    /// What to tell a player when [`Scenario::save_and_tell_if_exact`] gives false.
     pub const TOO_LARGE_TO_BE_EXACT: &str = "the game is saved whole, but is too large to go on to the same bits";
 
     /// Opens a scenario file, or the built-in demo of that name if there is no such file.

@@ -21,6 +21,7 @@ mod paths;
 #[cfg(feature = "game")]
 mod player;
 mod questions;
+mod regiments;
 mod rollback;
 mod run;
 mod saved_resources;

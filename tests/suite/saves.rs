@@ -323,13 +323,18 @@ fn assert_is_the_harbour(host: &mut Host) {
 #[test]
 fn the_maps_place_disabled_units_buildings_and_waiting_commands_are_kept() {
     let text = text_of(&Scenario::exact_save(harbour().world(), "harbour"));
-    for text in [&text, &edited(&text, "walls = []", "walls = [[0, 0, 1, 1]]"), include_str!("../saved/harbour-4.toml")]
-    {
+    for text in [
+        &text,
+        &edited(&text, "walls = []", "walls = [[0, 0, 1, 1]]"),
+        &std::fs::read_to_string("tests/saved/harbour-5.toml").unwrap(),
+    ] {
         let mut host = Host::with_walls(&[]);
         Scenario::parse(text, "").unwrap().start(host.world()).unwrap();
         assert_is_the_harbour(&mut host);
     }
-    for bytes in [&Checkpoint::capture(harbour().world()).to_bytes()[..], include_bytes!("../saved/harbour-4.bin")] {
+    for bytes in
+        [&Checkpoint::capture(harbour().world()).to_bytes()[..], &std::fs::read("tests/saved/harbour-5.bin").unwrap()]
+    {
         let mut host = Host::with_walls(&[]);
         Checkpoint::from_bytes(bytes).unwrap().restore(host.world());
         assert_is_the_harbour(&mut host);
@@ -372,4 +377,21 @@ fn a_released_exact_save_opens_and_plays_out() {
     simulation.run(900).unwrap();
     assert_eq!(simulation.summary().arrived, 8);
     assert!(positions(&simulation)[7].distance(Vec2::new(35.0, 3.0)) < 0.01);
+}
+
+#[test]
+fn tmp_store() {
+    Scenario::exact_save(harbour().world(), "harbour").save("/tmp/harbour-5.toml").unwrap();
+    std::fs::write("/tmp/harbour-5.bin", Checkpoint::capture(harbour().world()).to_bytes()).unwrap();
+}
+
+#[test]
+fn units_of_layout_3_keep_their_wounds_when_a_hand_adds_or_deletes_one_before_them() {
+    let text = include_str!("../saved/skirmish-3.toml");
+    for first_group in ["positions = []", "positions = [[5.0, 5.0], [70.0, 15.0]]"] {
+        let simulation = opened(&edited(text, "positions = [[5.0, 5.0]]", first_group));
+        let (_, wounded) = simulation.bodies().find(|&(id, _)| id == UnitId(1)).unwrap();
+        assert_eq!(wounded.position(), Vec2::new(6.0, 5.0));
+        assert_eq!(simulation.world().resource::<Battle>().health(UnitId(1)), Some(6.0));
+    }
 }

@@ -126,6 +126,7 @@ impl Engine {
     /// The last stage avoids collisions, moves the units and ends the tick.
     pub fn run_crowd(&mut self) {
         movement::run(&mut self.state, &mut self.steps);
+        debug_assert!(self.state.units.is_whole());
         self.state.map.forget_edits();
         self.state.tick += 1;
     }

@@ -26,6 +26,18 @@ pub(super) fn update(state: &mut State, steps: &mut Steps) {
     take_news(state, steps);
     wake_buried(state, &steps[0]);
     take_news(state, steps);
+    debug_assert!(knows_every_sleeper(state, steps));
+}
+
+/// The grids are a cache, which is stale if a unit has been moved or woken without a word to them.
+fn knows_every_sleeper(state: &State, steps: &Steps) -> bool {
+    state.units().all(|unit| {
+        let mut is_known = false;
+        for step in steps {
+            step.crowd.each_sleeper_near(unit.body.position, 0.0, |id| is_known |= id == unit.id.0);
+        }
+        is_known == state.units.sleep.is_asleep(unit.row)
+    })
 }
 
 fn take_news(state: &mut State, steps: &mut Steps) {

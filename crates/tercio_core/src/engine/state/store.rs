@@ -137,6 +137,25 @@ impl UnitStore {
         self.settings.compact();
     }
 
+    /// Whether each column has one row for each unit, and each unit's number leads back to its row.
+    pub fn is_whole(&self) -> bool {
+        let lengths = [
+            self.groups.len(),
+            self.regiments.len(),
+            self.settings.iter().len(),
+            self.assignments.len(),
+            self.followers.len(),
+            self.routes.len(),
+            self.steering.len(),
+            self.bodies.len(),
+            self.surroundings.len(),
+            self.sleep.alertness.len(),
+        ];
+        let mut rows = self.roster.by_row().iter().enumerate();
+        lengths.iter().all(|&length| length == self.roster.len())
+            && rows.all(|(row, &id)| self.roster.row(id) == Some(row))
+    }
+
     /// The regiment of a unit that is in the game or disabled, to change it.
     pub fn regiment_mut(&mut self, id: UnitId) -> Option<&mut RegimentId> {
         match self.roster.row(id) {
