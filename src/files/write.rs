@@ -1,16 +1,17 @@
 //! Writes a file whole or not at all.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use tercio_core::error::{Context, Result};
 
 /// A longer chain of symbolic links is taken for a loop, as Linux takes it.
 const MAX_LINKS: usize = 40;
 
-/// Writes a file that has no name until it is complete. So a failure or an interruption leaves the old file as it was,
-/// and nothing beside it.
+/// Writes a file whole or not at all, so a failure or an interruption leaves the old one as it was. On Linux the new
+/// one has no name until it is complete, and so nothing is left beside that either.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
     let attempt = || {
         let buffered = |file: &File| {
@@ -21,16 +22,9 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
         let Some(target) = destination(path)? else {
             return buffered(&File::options().write(true).open(path)?);
         };
-        let folder = target.parent().unwrap_or(&target);
-        // The error would name the temporary file, which means nothing to a user.
-        let without_name = |error: io::Error| io::Error::from(error.kind());
-        let draft = tempfile::tempfile_in(folder).map_err(without_name)?;
-        let value = buffered(&draft)?;
-        let old = target.metadata().ok();
-        let named =
-            tempfile::Builder::new().prefix(".tercio-").make_in(folder, |name| give_name(&draft, name, old.as_ref()));
-        named.map_err(without_name)?.persist(&target)?;
-        Ok(value)
+        let draft = AtomicWriteFile::open(target)?;
+        let value = buffered(draft.as_file())?;
+        draft.commit().map(|()| value)
     };
     attempt().in_file(path)
 }
@@ -53,34 +47,6 @@ pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(Some(folder.canonicalize()?.join(name)))
 }
 
-/// Makes the draft appear under a name, with the owner and permissions of the file that it will replace.
-fn give_name(mut draft: &File, name: &Path, old: Option<&std::fs::Metadata>) -> io::Result<()> {
-    let inherit = |file: &File| {
-        #[cfg(unix)]
-        if let Some(old) = old {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only the superuser may give a file away, but others can often keep its group.
-            _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
-        }
-        // Some file systems have no permissions to set.
-        _ = old.map(|old| file.set_permissions(old.permissions()));
-    };
-    inherit(draft);
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{AtFlags, CWD, linkat};
-        let handle = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
-        draft.sync_all()?;
-        if linkat(CWD, handle, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok() {
-            return Ok(());
-        }
-    }
-    let mut copy = File::create_new(name)?;
-    inherit(&copy);
-    let copied = draft.rewind().and_then(|()| io::copy(&mut draft, &mut copy)).and_then(|_| copy.sync_all());
-    copied.inspect_err(|_| _ = std::fs::remove_file(name))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,7 +63,7 @@ mod tests {
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     #[test]
     fn a_file_has_no_name_while_it_is_written() {
         let folder = tempfile::tempdir().unwrap();

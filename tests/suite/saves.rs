@@ -380,12 +380,6 @@ fn a_released_exact_save_opens_and_plays_out() {
 }
 
 #[test]
-fn tmp_store() {
-    Scenario::exact_save(harbour().world(), "harbour").save("/tmp/harbour-5.toml").unwrap();
-    std::fs::write("/tmp/harbour-5.bin", Checkpoint::capture(harbour().world()).to_bytes()).unwrap();
-}
-
-#[test]
 fn units_of_layout_3_keep_their_wounds_when_a_hand_adds_or_deletes_one_before_them() {
     let text = include_str!("../saved/skirmish-3.toml");
     for first_group in ["positions = []", "positions = [[5.0, 5.0], [70.0, 15.0]]"] {

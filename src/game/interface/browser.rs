@@ -4,48 +4,45 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use bevy_egui::egui;
+use egui_file_dialog::{DialogState, FileDialog, Filter};
 
 use super::dialog::{Dialog, FileKind};
 use super::opening::{FONTS, GAMES, OpenFile, PICTURES, has_extension};
-use super::style::{WARNING, dialog, scrolling};
 use super::widgets::{submit_field, typed_path};
 use crate::game::session::folders::Folders;
 
-const MAX_LISTED: usize = 1000;
+/// The width in points of the side that has the field for a path.
+const FIELD_WIDTH: f32 = 230.0;
 
 #[derive(Default)]
 pub(super) struct State {
-    /// It stays where the player last was.
+    browser: Option<FileDialog>,
+    /// It opens where the player last chose a file.
     folder: Option<PathBuf>,
-    /// Folders and then files, or why there are none. It is dropped when it may be out of date.
-    listing: Option<std::io::Result<Vec<(bool, PathBuf)>>>,
     typed: String,
 }
 
-/// Each entry with whether it is a file.
-fn list(folder: &Path, kind: FileKind) -> std::io::Result<Vec<(bool, PathBuf)>> {
-    let suits = |path: &Path| match kind {
-        FileKind::Picture => has_extension(path, PICTURES),
-        FileKind::Font => has_extension(path, FONTS),
-        FileKind::Game => has_extension(path, GAMES) || has_extension(path, PICTURES),
+fn browser_for(kind: FileKind, folder: &Path, folders: Option<&Folders>) -> FileDialog {
+    let (title, name, extensions) = match kind {
+        FileKind::Picture => ("Choose a picture", "Pictures", PICTURES.to_vec()),
+        FileKind::Font => ("Choose a font", "Fonts", FONTS.to_vec()),
+        FileKind::Game => ("Choose a game or a map", "Games and maps", [GAMES, PICTURES].concat()),
     };
-    let visible = folder.read_dir()?.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut entries: Vec<_> = visible.map(|entry| (!entry.path().is_dir(), entry.path())).collect();
-    entries.retain(|(is_file, path)| !is_file || suits(path));
-    entries.sort_by_cached_key(|(is_file, path)| (*is_file, path.to_string_lossy().to_lowercase()));
-    Ok(entries)
-}
-
-fn places(folders: Option<&Folders>) -> Vec<(&'static str, PathBuf)> {
-    let user = directories::UserDirs::new();
-    let of_user = |pick: fn(&directories::UserDirs) -> Option<&Path>| user.as_ref().and_then(pick).map(Path::to_owned);
-    let places = [
-        ("Home", std::env::home_dir()),
-        ("Pictures", of_user(directories::UserDirs::picture_dir)),
-        ("Downloads", of_user(directories::UserDirs::download_dir)),
-        ("Saved games", folders.map(|folders| folders.saves.clone())),
-    ];
-    places.into_iter().filter_map(|(name, path)| Some((name, path.filter(|path| path.is_dir())?))).collect()
+    let mut browser = FileDialog::new()
+        .title(title)
+        .initial_directory(folder.into())
+        .add_file_filter(name, Filter::new(move |path: &Path| has_extension(path, &extensions)))
+        .default_file_filter(name)
+        .show_new_folder_button(false)
+        .load_via_thread(false)
+        .default_size([820.0, 400.0])
+        .anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO);
+    if let Some(saves) = folders.map(|folders| &folders.saves).filter(|saves| saves.is_dir()) {
+        browser = browser.add_quick_access("Tercio", |places| places.add_path("Saved games", saves));
+    }
+    browser.set_right_panel_width(FIELD_WIDTH);
+    browser.pick_file();
+    browser
 }
 
 pub(super) fn show(
@@ -55,55 +52,31 @@ pub(super) fn show(
     mut state: Local<State>,
     mut commands: Commands,
 ) {
-    let State { folder, listing, typed } = &mut *state;
+    let State { browser, folder, typed } = &mut *state;
     let Dialog::Browser(kind) = *open else {
-        *listing = None;
+        *browser = None;
         return;
     };
     let folder = folder.get_or_insert_with(|| std::env::current_dir().unwrap_or_default());
-    let title = match kind {
-        FileKind::Picture => "Choose a picture",
-        FileKind::Font => "Choose a font",
-        FileKind::Game => "Choose a game or a map",
-    };
+    let shown = browser.get_or_insert_with(|| browser_for(kind, folder, folders.as_deref()));
     let mut chosen = None;
-    let is_dismissed = dialog(context, title, 440.0, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            for (name, path) in
-                folder.parent().map(|parent| ("Up", parent.into())).into_iter().chain(places(folders.as_deref()))
-            {
-                chosen = ui.button(name).clicked().then_some(path).or(chosen.take());
-            }
-        });
-        if submit_field(ui, typed, "Or type a path", "Open") {
+    // A path that is pasted from a file manager may have quotes round it, which the browser's own field refuses.
+    shown.update_with_right_panel_ui(context, &mut |ui, _| {
+        if submit_field(ui, typed, "Or type a path", "Go") {
             chosen = Some(folder.join(typed_path(&std::mem::take(typed))));
         }
-        ui.strong(folder.display().to_string());
-        scrolling(ui, 220.0, |ui| match listing.get_or_insert_with(|| list(folder, kind)) {
-            Err(error) => _ = ui.colored_label(WARNING, error.to_string()),
-            Ok(entries) if entries.is_empty() => _ = ui.weak("There is no such file here."),
-            Ok(entries) => {
-                for (is_file, path) in entries.iter().take(MAX_LISTED) {
-                    let name = format!(
-                        "{}{}",
-                        path.file_name().unwrap_or_default().display(),
-                        if *is_file { "" } else { "/" }
-                    );
-                    chosen = ui.selectable_label(false, name).clicked().then(|| path.clone()).or(chosen.take());
-                }
-            }
-        });
     });
-    match chosen {
+    match chosen.or_else(|| shown.take_picked()) {
         Some(path) if path.is_dir() => {
             *folder = path;
-            *listing = None;
+            *browser = None;
         }
         Some(path) => {
+            *folder = path.parent().unwrap_or(folder).into();
             commands.trigger(OpenFile(path, Some(kind)));
             *open = Dialog::None;
         }
-        None if is_dismissed => *open = Dialog::None,
+        None if *shown.state() != DialogState::Open => *open = Dialog::None,
         None => {}
     }
 }

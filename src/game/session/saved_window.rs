@@ -47,7 +47,7 @@ pub(super) struct SavedWindow {
     pub selection: Runs,
     /// By digit.
     pub control_groups: Vec<Runs>,
-    /// Only saves of layout 3 have these here.
+    /// Only files of 0.1.0 have these here.
     #[serde(skip_serializing)]
     pub regiments: Vec<(OldCard, Runs)>,
     pub show: Show,
@@ -104,7 +104,7 @@ impl SavedWindow {
         let group = |digit: usize| self.control_groups.get(digit).map_or(default(), |runs| selection_of(runs, world));
         world.insert_resource(ControlGroups(std::array::from_fn(group)));
         world.insert_resource(selection_of(&self.selection, world));
-        give_drills(world, &self.regiments);
+        raise_regiments(world, &self.regiments);
         world.insert_resource(self.show);
     }
 }
@@ -135,21 +135,23 @@ fn dress(world: &mut World, models: Vec<(ModelFile, Runs)>) -> Result<()> {
     outcome
 }
 
-/// The formations of a regiment, as a save of layout 3 has them. Its name and members are read with the scenario.
+/// A regiment as files of 0.1.0 have it.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct OldCard {
+    name: String,
     shape: Option<Entry>,
     picture: Option<Entry>,
     /// Those that have the same number and the same picture make that together.
     array: u32,
 }
 
-fn give_drills(world: &mut World, cards: &[(OldCard, Runs)]) {
+fn raise_regiments(world: &mut World, cards: &[(OldCard, Runs)]) {
     let mut shapes: Vec<(Entry, Vec<UnitId>)> = Vec::new();
     let mut pictures: Vec<(u32, Entry, Vec<UnitId>)> = Vec::new();
     for (card, members) in cards {
         let members = units_of(members, world);
+        _ = apply_now(world, Command::Enrol { units: members.clone().into(), regiment: card.name.clone() });
         shapes.extend(card.shape.clone().map(|shape| (shape, members.clone())));
         let Some(picture) = &card.picture else { continue };
         match pictures.iter_mut().find(|(array, known, _)| *array == card.array && known == picture) {

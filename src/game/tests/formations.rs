@@ -32,8 +32,8 @@ fn a_browsed_picture_and_a_typed_word_form_are_kept_and_replay_without_their_fil
     let logo = home.path().join("art/my logo.png");
     std::fs::create_dir(home.path().join("art")).unwrap();
     std::fs::write(&logo, crate::scenario::pictures::picture_bytes("sun").unwrap()).unwrap();
-    desk.click("Picture…").enter("Or type a path", &format!("\"{}\"", home.path().display()), "Open");
-    assert!(desk.click("art/").click("my logo.png").wait(4.0).army().width() > 15.0);
+    desk.click("Picture…").enter("Or type a path", &format!("\"{}\"", home.path().join("art").display()), "Go");
+    assert!(desk.wait(0.3).click("🗋 my logo.png").click("🗀  Open").wait(4.0).army().width() > 15.0);
     assert_eq!(tints(&desk).len(), 100, "a coloured picture forms in its colours");
     std::fs::remove_file(&logo).unwrap();
     assert!(desk.enter("A name", "WIDE", "Spell").wait(9.0).army().width() > 2.5 * desk.army().height());
