@@ -96,7 +96,6 @@ impl Clock {
     }
 
     /// Passes some seconds, and counts the ticks that fall in them as paid.
-    #[cfg(feature = "rapier")]
     pub(crate) fn take_ticks_in(&mut self, seconds: f32) -> u32 {
         self.shown_ticks = None;
         let owed = self.owed_ticks + seconds * crate::TICKS_PER_SECOND as f32;
