@@ -23,8 +23,9 @@ const CLOSEST_SHARE: f32 = 0.3;
 const FAR: f32 = 4.0;
 const FAR_TICKS: u32 = 8;
 
-fn approaches(stage: &OrdersStage) -> Vec<(OrderId, Approach)> {
-    stage.orders.iter().filter_map(|(id, order)| Some((id, order.policy.approach?))).collect()
+pub(super) fn list(stage: &OrdersStage) -> Vec<(OrderId, Approach)> {
+    let ids = stage.orders.ids_where(|order| order.policy.approach.is_some());
+    ids.into_iter().filter_map(|id| Some((id, stage.orders[id].policy.approach?))).collect()
 }
 
 /// Tells of the units whose targets are gone, and returns them order by order.
@@ -54,8 +55,8 @@ pub(super) fn give_chase(stage: &mut OrdersStage, id: OrderId) {
 }
 
 /// Decides for each approach whether it chases or surrounds, and whether its places are out of date.
-pub(super) fn follow_targets(stage: &mut OrdersStage) {
-    for (id, approach) in approaches(stage) {
+pub(super) fn follow_targets(stage: &mut OrdersStage, approaches: &[(OrderId, Approach)]) {
+    for &(id, approach) in approaches {
         let Some(outline) = Outline::of(stage, approach.target) else { continue };
         let order = &stage.orders[id];
         match order.surrounded {
@@ -102,8 +103,8 @@ fn retry(stage: &mut OrdersStage, id: OrderId) {
 }
 
 /// Moves the places of chasers, turns those who stand, and tells who has come in range or left it.
-pub(super) fn guide_members(stage: &mut OrdersStage) {
-    for (id, approach) in approaches(stage) {
+pub(super) fn guide_members(stage: &mut OrdersStage, approaches: &[(OrderId, Approach)]) {
+    for &(id, approach) in approaches {
         let Some(outline) = Outline::of(stage, approach.target) else { continue };
         let chases = stage.orders[id].surrounded.is_none();
         let heads = stage.orders[id].members.len();

@@ -40,12 +40,14 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     upkeep::update_map(stage);
     upkeep::heed_edits(stage);
     give_up::try_again(stage);
-    approach::follow_targets(stage);
+    // No order begins or ends from here on.
+    let approaches = approach::list(stage);
+    approach::follow_targets(stage, &approaches);
     let laid_out = layout::lay_out(stage);
     matching::match_for_roads(stage);
     matching::refine(stage, &laid_out, simd);
     wander::send_on_errands(stage);
-    approach::guide_members(stage);
+    approach::guide_members(stage, &approaches);
     review::review(stage);
     give_up::give_up(stage);
     !laid_out.is_empty()

@@ -23,7 +23,13 @@ impl Orders {
 
     /// The orders that `accept` holds for, in a list that outlives the borrow.
     pub fn ids_where(&self, accept: impl Fn(&Order) -> bool) -> Vec<OrderId> {
-        self.iter().filter(|(_, order)| accept(order)).map(|(id, _)| id).collect()
+        let mut ids = Vec::new();
+        for (index, slot) in self.slots.iter().enumerate() {
+            if slot.as_ref().is_some_and(&accept) {
+                ids.push(OrderId(index as u32));
+            }
+        }
+        ids
     }
 
     pub fn get(&self, id: OrderId) -> Option<&Order> {
