@@ -7,6 +7,7 @@
 mod coarse;
 mod congestion;
 mod corridor;
+pub(crate) mod driving;
 mod dstar;
 mod flow_field;
 mod jump;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Step;
 use super::agent::may_yield;
+use super::vehicles::{self, Request};
 use crate::crowd::{Neighbor, are_enemies};
 use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Order, Progress, Sidestep, State, Surroundings, Target, UnitId, UnitView};
@@ -56,6 +57,8 @@ struct Found {
     sidesteps: Vec<(usize, Sidestep)>,
     /// The sleepers that are in someone's way.
     in_the_way: Vec<UnitId>,
+    /// The parked vehicles that hold walkers up.
+    requests: Vec<Request>,
 }
 
 pub(super) fn look_around(state: &mut State, step: &Step) {
@@ -66,8 +69,9 @@ pub(super) fn look_around(state: &mut State, step: &Step) {
         found
     });
     let jobs: Vec<Found> = jobs.collect();
-    let units = &mut state.units;
-    for Found { sidesteps, in_the_way } in jobs {
+    for Found { sidesteps, in_the_way, requests } in jobs {
+        vehicles::ask(state, requests);
+        let units = &mut state.units;
         for (row, sidestep) in sidesteps {
             units.step_aside(row, sidestep);
         }
@@ -102,15 +106,18 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
     jobs.collect::<Vec<_>>().concat()
 }
 
-fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way }: &mut Found) {
+fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way, requests }: &mut Found) {
     let row = step.rows[agent] as usize;
     let unit = state.units.view(row);
     let walls = state.map.view(unit.settings).walls;
     let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let mut sidestep: Option<Sidestep> = None;
     for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.team)) {
-        if other.asleep {
-            in_the_way.extend((other.mobility > 0.0 && is_in_its_way(unit, &other)).then_some(UnitId(other.id)));
+        if other.asleep && other.mobility == 0.0 {
+            let is_held_up = unit.steering.impatience == 1.0 && !unit.settings.is_vehicle();
+            requests.extend((is_held_up && is_in_its_way(unit, &other)).then_some(Request { from: unit.id, to: UnitId(other.id) }));
+        } else if other.asleep {
+            in_the_way.extend(is_in_its_way(unit, &other).then_some(UnitId(other.id)));
         } else if may_yield(state, row) && sidestep.is_none_or(|sidestep| !sidestep.backs_away) {
             let yielding = yield_to(state, unit, walls, &other, is_retreating);
             sidestep = yielding.filter(|new| new.backs_away || sidestep.is_none()).or(sidestep);

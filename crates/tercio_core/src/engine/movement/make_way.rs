@@ -5,9 +5,9 @@ use glam::Vec2;
 use super::Step;
 use super::agent::may_yield;
 use super::give_way::LINGER_TICKS;
+use super::vehicles::way_ahead;
 use crate::crowd::SENSING_STEPS;
 use crate::engine::jobs;
-use crate::engine::paths::route_ahead;
 use crate::engine::state::{Sidestep, State, UnitId, UnitView};
 
 /// The way is cleared for this many seconds of travel and so many metres, so a faster unit is seen from further away.
@@ -33,13 +33,14 @@ pub(super) fn part_crowds(state: &mut State, step: &Step) {
     }
     let drivers = jobs::find(step.rows.len(), |agent| {
         let row = step.rows[agent] as usize;
-        (!state.units.settings[row].gives_way() && state.units.steering[row].preferred != Vec2::ZERO).then_some(row)
+        let is_moving = || state.units.steering[row].preferred != Vec2::ZERO || state.units.drivers[row].is_some();
+        (!state.units.settings[row].gives_way() && is_moving()).then_some(row)
     });
     let mut near = Vec::new();
     for row in drivers {
         let driver = state.units.view(row);
-        let length = driver.settings.radius + WARNING_METRES + driver.steering.preferred.length() * WARNING_SECONDS;
-        let route = route_ahead(state, row, length);
+        let length = driver.settings.radius + WARNING_METRES + driver.steering.preferred.length().max(driver.body.velocity.length()) * WARNING_SECONDS;
+        let route = way_ahead(state, row, length);
         near.clear();
         step.crowd.each_near(driver.body.position, length + driver.settings.radius + SEARCH_MARGIN, |id| {
             near.push(UnitId(id))
@@ -57,7 +58,8 @@ fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Op
     let unit = state.units.view(row);
     let is_mate = unit.assignment.order == driver.assignment.order && state.orders[unit.assignment.order].policy.mates;
     let position = unit.body.position;
-    let makes_way = may_yield(state, row) && !is_mate && !unit.settings.is_enemy_of(driver.settings);
+    let keeps_step = is_mate && !driver.settings.is_vehicle();
+    let makes_way = may_yield(state, row) && !keeps_step && !unit.settings.is_enemy_of(driver.settings);
     if !makes_way {
         return None;
     }

@@ -10,7 +10,7 @@ mod make_way;
 mod sleepers;
 mod step;
 mod trade;
-mod vehicle;
+mod vehicles;
 
 pub(crate) use agent::agent_of;
 pub(super) use sleepers::rebuild as rebuild_sleepers;
@@ -29,7 +29,8 @@ pub(super) fn run(state: &mut State, steps: &mut Steps) {
         if step.is_in_the_air && !any_flies {
             continue;
         }
-        step.advance(state, any_flies);
+        let vehicles = step.advance(state, any_flies);
+        vehicles::drive_all(state, &step.crowd, &vehicles);
         if is_due(state.tick, 0, SENSING_STEPS) {
             give_way::look_around(state, step);
             make_way::part_crowds(state, step);

@@ -49,6 +49,7 @@ fn take_news(state: &mut State, steps: &mut Steps) {
         let spot = units.assignments[row].place.spot;
         units.bodies[row] = Body::at(if position.distance(spot) <= EXACT_METRES { spot } else { position }, heading);
         units.surroundings[row] = Surroundings::default();
+        units.drivers[row] = None;
         let step = step_of(state, steps, row);
         step.crowd.put_to_sleep(sleeper_of(state, row));
         step.rested.push(row as u32);

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::agent::Waking;
 use super::heading::{self, Turns};
-use super::vehicle;
 use crate::crowd::Crowd;
 use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Body, Leg, State};
@@ -41,7 +40,8 @@ impl Step {
         (start..end).zip(self.rows[start..end].iter().map(|&row| row as usize))
     }
 
-    pub(super) fn advance(&mut self, state: &mut State, any_flies: bool) {
+    /// Moves the walkers. Returns the agent and row of each vehicle.
+    pub(super) fn advance(&mut self, state: &mut State, any_flies: bool) -> Vec<(usize, usize)> {
         state.units.sleep.list_awake_rows(&mut self.rows);
         if any_flies {
             self.rows.retain(|&row| state.map.flies(state.units.settings[row as usize].class) == self.is_in_the_air);
@@ -56,7 +56,7 @@ impl Step {
         let jobs = bodies.par_chunks_mut(JOB_UNITS).with_max_len(1).enumerate();
         let vehicles: Vec<_> = jobs.flat_map_iter(|(job, bodies)| self.walk(state, job * JOB_UNITS, bodies)).collect();
         state.units.bodies = bodies;
-        vehicle::drive_all(state, &self.crowd, &vehicles);
+        vehicles
     }
 
     /// Moves and turns the walkers among the bodies from row `first` on. Returns the agent and row of each vehicle.

@@ -8,6 +8,9 @@ use super::News;
 /// A unit that falls asleep within this distance of its spot steps exactly onto it.
 pub(crate) const EXACT_METRES: f32 = 0.004;
 
+/// Within this distance a unit has reached its place.
+pub(crate) const REACHED_METRES: f32 = 0.12;
+
 /// Tells the open orders of a game apart. A later order may get the id of one that is over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct OrderId(pub(crate) u32);

@@ -18,6 +18,8 @@ const GRAZE: f32 = 0.01;
 pub(crate) struct LayerKey {
     pub team: u8,
     pub class: u8,
+    /// They are vehicles, for which parked ones make way.
+    pub drives: bool,
 }
 
 /// All of a unit that decides where it can go.
@@ -30,7 +32,7 @@ pub(crate) struct Traveller {
 impl From<&Unit> for Traveller {
     #[inline]
     fn from(unit: &Unit) -> Self {
-        Self { layer: LayerKey { team: unit.team, class: unit.class }, radius: unit.radius }
+        Self { layer: LayerKey { team: unit.team, class: unit.class, drives: unit.is_vehicle() }, radius: unit.radius }
     }
 }
 
@@ -41,13 +43,21 @@ impl Traveller {
     }
 }
 
+/// Whom a unit at rest does not move for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Firmness {
+    Enemies,
+    /// It is a parked vehicle.
+    EnemiesAndWalkers,
+    Everyone,
+}
+
 /// A unit at rest that some others must go round.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Blocker {
     pub centre: Vec2,
     pub unit: Traveller,
-    /// It moves for nobody, and not only for no enemy.
-    pub is_immovable: bool,
+    pub firmness: Firmness,
 }
 
 impl Blocker {
@@ -96,8 +106,13 @@ impl Layer {
 
     /// Adds or takes away a blocker, and tells whether it is one on this layer.
     pub fn count_blocker(&mut self, blocker: &Blocker, terrain: &Terrain, change: i16) -> bool {
-        let LayerKey { team, class } = blocker.unit.layer;
-        if terrain.class(class).flies != self.flies || !blocker.is_immovable && !are_enemies(self.key.team, team) {
+        let LayerKey { team, class, .. } = blocker.unit.layer;
+        let stays = match blocker.firmness {
+            Firmness::Enemies => are_enemies(self.key.team, team),
+            Firmness::EnemiesAndWalkers => are_enemies(self.key.team, team) || !self.key.drives,
+            Firmness::Everyone => true,
+        };
+        if terrain.class(class).flies != self.flies || !stays {
             return false;
         }
         let distance = |cell: IVec2| CellRect::of_cell(cell).nearest_point(blocker.centre).distance(blocker.centre);

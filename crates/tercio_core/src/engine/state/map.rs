@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::layer::Layer;
-use super::{Blocker, LayerKey, Traveller, Unit, UnitId, Walls};
+use super::{Blocker, Firmness, LayerKey, Traveller, Unit, UnitId, Walls};
 use crate::crowd::are_enemies;
 use crate::map::{CellRect, Footprint, Grid, MapView, Terrain};
 
@@ -172,7 +172,7 @@ impl WorldMap {
             blocks_any |= layer.count_blocker(blocker, &self.terrain, change);
         }
         if blocks_any {
-            let cause = if blocker.is_immovable { Cause::Immovables } else { Cause::Team(blocker.unit.layer.team) };
+            let cause = if blocker.firmness == Firmness::Enemies { Cause::Team(blocker.unit.layer.team) } else { Cause::Immovables };
             self.pending.push(Edit { rect: blocker.area(), opens: change < 0, cause });
         }
     }

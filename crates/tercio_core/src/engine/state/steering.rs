@@ -108,8 +108,6 @@ pub(crate) struct Surroundings {
     /// From 0 to 1: how near a stranger is coming head-on.
     pub oncoming: f32,
     pub sidestep: Sidestep,
-    /// The metres that a vehicle has yet to back up before it drives on.
-    pub backing: f32,
 }
 
 /// A move out of someone's way, which overrides the unit's own preferred velocity for a moment.

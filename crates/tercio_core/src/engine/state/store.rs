@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alertness, Assignment, Bodies, Body, GroupIndex, OrderId, PathFollower, RegimentId, Roster, SettingsColumn,
+    Alertness, Assignment, Bodies, Body, Driver, GroupIndex, OrderId, PathFollower, RegimentId, Roster, SettingsColumn,
     Sidestep, Sleep, Steering, Surroundings, Unit, UnitId, UnitView, Watched, WorldMap,
 };
 use crate::path::Route;
@@ -39,6 +39,7 @@ pub(crate) struct UnitStore {
     pub steering: Vec<Steering>,
     pub bodies: Bodies,
     pub surroundings: Vec<Surroundings>,
+    pub drivers: Vec<Option<Box<Driver>>>,
     pub sleep: Sleep,
     /// The units that are out of the game for now. They have no row.
     pub disabled: BTreeMap<UnitId, UnitRecord>,
@@ -48,7 +49,7 @@ pub(crate) struct UnitStore {
 macro_rules! each_column {
     ($store:ident, $column:ident => $work:expr) => {
         each_column!($store, $column => $work; groups, regiments, settings, assignments, followers, routes);
-        each_column!($store, $column => $work; steering, bodies, surroundings);
+        each_column!($store, $column => $work; steering, bodies, surroundings, drivers);
         let $column = &mut $store.sleep.alertness;
         $work;
     };
@@ -72,6 +73,7 @@ impl UnitStore {
         self.steering.push(Steering::default());
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
+        self.drivers.push(None);
         self.sleep.alertness.push(Alertness::Alert);
     }
 
@@ -79,6 +81,7 @@ impl UnitStore {
     pub fn set_settings(&mut self, row: usize, settings: Unit, map: &mut WorldMap) {
         map.prepare(&settings);
         self.settings.set(row, settings);
+        self.drivers[row] = None;
         self.bodies.forget_indices();
         self.wake(row);
     }
@@ -97,6 +100,7 @@ impl UnitStore {
         self.assignments[row].send_to(place);
         self.followers[row] = PathFollower::default();
         self.routes[row] = None;
+        self.drivers[row] = None;
         self.wake(row);
     }
 
@@ -149,6 +153,7 @@ impl UnitStore {
             self.steering.len(),
             self.bodies.len(),
             self.surroundings.len(),
+            self.drivers.len(),
             self.sleep.alertness.len(),
         ];
         let mut rows = self.roster.by_row().iter().enumerate();

@@ -2,7 +2,7 @@
 
 use super::situation::Situation;
 use crate::crowd::STEP_SECONDS;
-use crate::engine::state::{EXACT_METRES, Evictions, Leg, Steering};
+use crate::engine::state::{EXACT_METRES, Evictions, Leg, REACHED_METRES, Steering};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
 /// Headway is judged once in this many ticks, which is about a stride.
@@ -15,8 +15,6 @@ const PATIENCE_SECONDS: f32 = 1.0;
 const STRIDE_SECONDS: f32 = 0.1;
 /// A way that has grown by more than it walks in this time is a new way, and not a setback.
 const REROUTE_SECONDS: f32 = 2.0;
-/// Within this many metres a unit has reached its place.
-const REACHED: f32 = 0.12;
 /// An idle unit that is pushed this many metres beyond its own width makes its way back like any traveller.
 const CARRIED_OFF: f32 = 1.6;
 /// So does one that has not got back in this time, since idle units do not make way for each other.
@@ -59,7 +57,7 @@ fn judge_headway(steering: &mut Steering, situation: &Situation) {
     let held_up = situation.body.velocity.dot(steering.preferred) < HELD_UP * steering.preferred.length_squared();
     let change = f32::from(TRACKING_TICKS) * STEP_SECONDS / PATIENCE_SECONDS;
     steering.impatience =
-        (steering.impatience + if held_up && left > REACHED { change } else { -change }).clamp(0.0, 1.0);
+        (steering.impatience + if held_up && left > REACHED_METRES { change } else { -change }).clamp(0.0, 1.0);
 
     let speed = situation.top_speed;
     let is_excused =
@@ -90,7 +88,7 @@ pub(super) enum Milestone {
 pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
-    if distance_left > REACHED || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
+    if distance_left > REACHED_METRES || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
         let is_carried_off = || distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
         let is_shut_out = || u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
         if steering.settled && (is_carried_off() || is_shut_out()) && !sidestep.is_retreating(situation.tick) {
@@ -98,7 +96,7 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
             let is_in_a_row = situation.tick - steering.evictions.last_tick < EVICTION_TICKS;
             let weight = if situation.has_place_in_passage() { Evictions::IN_PASSAGE } else { 1 };
             let count = if is_in_a_row { steering.evictions.count } else { 0 };
-            let count = count.saturating_add(if sidestep.backs_away { weight } else { 0 });
+            let count = count.saturating_add(if sidestep.backs_away || situation.settings.is_vehicle() { weight } else { 0 });
             steering.evictions = Evictions { count, last_tick: situation.tick };
         }
         steering.calm_ticks = 0;

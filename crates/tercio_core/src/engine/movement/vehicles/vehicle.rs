@@ -1,0 +1,112 @@
+//! One vehicle, as its driver knows it.
+
+use std::f32::consts::TAU;
+
+use glam::Vec2;
+
+use crate::crowd::Crowd;
+use crate::engine::movement::agent::may_yield;
+use crate::engine::paths::route_ahead;
+use crate::engine::state::{Driver, State, UnitId, UnitView};
+use crate::map::Grid;
+use crate::path::driving::{Chassis, Pose};
+
+/// A path reaches so many seconds ahead, so many turning radii, or so many of the vehicle's own, whichever is furthest.
+const HORIZON_SECONDS: f32 = 2.5;
+const HORIZON_TURNING_RADII: f32 = 3.0;
+const HORIZON_RADII: f32 = 8.0;
+/// The points that stand for a path are this many radii apart.
+const POINT_RADII: f32 = 0.6;
+/// A unit stands below this many metres a second.
+const STANDING_SPEED: f32 = 0.1;
+
+#[derive(Clone, Copy)]
+pub(super) struct Vehicle<'a> {
+    pub state: &'a State,
+    pub unit: UnitView<'a>,
+    pub driver: &'a Driver,
+    pub chassis: Chassis,
+}
+
+impl<'a> Vehicle<'a> {
+    /// `None` for a walker, and for a vehicle that sleeps.
+    pub fn in_row(state: &'a State, row: usize) -> Option<Self> {
+        let driver = state.units.drivers[row].as_deref()?;
+        let unit = state.units.view(row);
+        let settings = unit.settings;
+        let speed = state.map.top_speed(settings, unit.body.position).max(STANDING_SPEED);
+        let unlimited = || (speed / settings.turning_radius).max(TAU);
+        let chassis = Chassis {
+            radius: settings.radius,
+            speed,
+            turning_radius: settings.turning_radius,
+            turn_rate: if settings.turn_rate > 0.0 { settings.turn_rate.to_radians() } else { unlimited() },
+            reverses: !state.map.flies(settings.class),
+        };
+        Some(Self { state, unit, driver, chassis })
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.unit.body.position, heading: self.unit.body.heading }
+    }
+
+    /// Metres a second along its heading, so negative in reverse.
+    pub fn speed(&self) -> f32 {
+        self.unit.body.velocity.dot(self.unit.body.heading)
+    }
+
+    pub fn walls(&self) -> &'a Grid {
+        self.state.map.view(self.unit.settings).walls
+    }
+
+    /// How many metres of its way it plans at a time.
+    pub fn horizon(&self) -> f32 {
+        let Chassis { radius, speed, turning_radius, .. } = self.chassis;
+        (HORIZON_SECONDS * speed).max(HORIZON_TURNING_RADII * turning_radius).max(HORIZON_RADII * radius)
+    }
+
+    /// Points of the next metres of its path, from where it is, each with the metres to it.
+    pub fn points_ahead(&self, length: f32) -> Vec<(Vec2, f32)> {
+        let pose = self.pose();
+        let steps = pose.along(&self.driver.path, POINT_RADII * self.chassis.radius);
+        let points = steps.scan(0.0, |total, (point, metres)| {
+            *total += metres;
+            Some((point, *total))
+        });
+        [(pose.position, 0.0)].into_iter().chain(points.take_while(|&(_, metres)| metres <= length)).collect()
+    }
+
+    /// Whether it can push another unit aside.
+    pub fn can_push(&self, other: UnitView) -> bool {
+        may_yield(self.state, other.row) && !other.settings.is_enemy_of(self.unit.settings)
+    }
+
+    /// The units within some metres that it cannot push aside, and the walker that it makes way for, by number.
+    pub fn firm_units_within(&self, crowd: &Crowd, metres: f32) -> Vec<UnitView<'a>> {
+        let position = self.unit.body.position;
+        let yields_to = self.driver.yielding.map(|yielding| yielding.to);
+        let mut found = Vec::new();
+        crowd.each_near(position, metres, |id| {
+            let Some(other) = self.state.units.get(UnitId(id)) else { return };
+            let is_firm = !self.can_push(other) || yields_to == Some(other.id);
+            if is_firm && other.id != self.unit.id && other.body.position.distance(position) < metres {
+                found.push(other);
+            }
+        });
+        found.sort_unstable_by_key(|other| other.id);
+        found.dedup_by_key(|other| other.id);
+        found
+    }
+}
+
+pub(super) fn stands(unit: UnitView) -> bool {
+    unit.body.velocity.length_squared() < STANDING_SPEED * STANDING_SPEED
+}
+
+/// The line of the next metres that a walker or a vehicle means to cover, from where it is.
+pub(in crate::engine::movement) fn way_ahead(state: &State, row: usize, length: f32) -> Vec<Vec2> {
+    match Vehicle::in_row(state, row) {
+        Some(vehicle) => vehicle.points_ahead(length).into_iter().map(|(point, _)| point).collect(),
+        None => route_ahead(state, row, length),
+    }
+}

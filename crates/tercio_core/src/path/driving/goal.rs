@@ -1,0 +1,46 @@
+//! Where a vehicle's path has to end.
+
+use glam::Vec2;
+
+/// The ground that another unit is about to cover.
+#[derive(Debug, Clone)]
+pub(crate) struct Swath {
+    /// The line that its centre takes. It has at least one point.
+    pub line: Vec<Vec2>,
+    pub radius: f32,
+}
+
+impl Swath {
+    /// The metres from a point to its edge.
+    pub fn distance(&self, point: Vec2) -> f32 {
+        let from_leg = |leg: &[Vec2]| {
+            let span = leg[1] - leg[0];
+            let share = (point - leg[0]).dot(span) / span.length_squared().max(f32::MIN_POSITIVE);
+            point.distance_squared(leg[0] + span * share.clamp(0.0, 1.0))
+        };
+        self.line.windows(2).map(from_leg).fold(point.distance_squared(self.line[0]), f32::min).sqrt() - self.radius
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Goal<'a> {
+    /// A point, from which it has some metres to go in a direction.
+    Point { at: Vec2, onward: Vec2, beyond: f32 },
+    /// Anywhere that is so many metres from all of some swaths.
+    ClearOf { swaths: &'a [Swath], metres: f32 },
+}
+
+impl Goal<'_> {
+    /// Whether a vehicle at a point is out of the way. That is never so for a goal that is a point.
+    pub fn is_cleared_at(&self, point: Vec2) -> bool {
+        matches!(*self, Self::ClearOf { swaths, metres } if swaths.iter().all(|swath| swath.distance(point) >= metres))
+    }
+
+    /// The points that a search must have room for.
+    pub(super) fn landmarks(&self) -> Vec<Vec2> {
+        match *self {
+            Self::Point { at, .. } => vec![at],
+            Self::ClearOf { swaths, .. } => swaths.iter().flat_map(|swath| &swath.line).copied().collect(),
+        }
+    }
+}
