@@ -16,7 +16,7 @@ pub(super) const MATE_HORIZON_SHARE: f32 = 0.25;
 pub(super) const IDLE_HORIZON_SHARE: f32 = 0.3;
 pub(super) const WALL_HORIZON_SECONDS: f32 = 0.15;
 /// An agent whose share of the avoiding is less than this keeps its course.
-pub(super) const NEGLIGIBLE_SHARE: f32 = 0.01;
+pub(crate) const NEGLIGIBLE_SHARE: f32 = 0.01;
 /// Discs that overlap count as just this far apart: they come no closer, and the contact phase parts them.
 pub(super) const TOUCHING: f32 = 0.999;
 /// A course's two components are stored as 16-bit multiples of this.

@@ -33,7 +33,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
-pub(crate) use agent::{Neighbor, Surroundings, are_enemies};
+pub(crate) use agent::{NEGLIGIBLE_SHARE, Neighbor, Surroundings, are_enemies};
 pub use lanes::simd::SimdLevel;
 pub(crate) use layout::last_search::LastSearch;
 pub(crate) use layout::rows::sort_key;
@@ -210,7 +210,7 @@ impl Crowd {
 
     /// Whether anyone in the last step had next to no mobility.
     pub(crate) fn has_any_unyielding(&self) -> bool {
-        self.layout.extremes.least_mobility < agent::NEGLIGIBLE_SHARE
+        self.layout.extremes.least_mobility < NEGLIGIBLE_SHARE
     }
 
     /// Visits the id of everyone, awake or asleep, whose centre may be within `reach` of a point. Some come twice.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::claims::TOLERANCE;
 use super::{Claims, Vicinity, quick_match};
-use crate::map::{CellRect, MapView, SIDES};
+use crate::map::{CellRect, MapView, SIDES, Width};
 
 /// A flood gives up after crossing this many metres without ground that would do.
 const MAX_BARREN_METRES: f32 = 16.0;
@@ -70,7 +70,7 @@ impl<'a> FreeGround<'a> {
         let radius = self.map.radius;
         let blocks_a_door = || {
             let reach = radius + DOOR_GAP;
-            CellRect::covering((point - reach, point + reach)).cells().any(|cell| self.map.walls.is_narrow(cell))
+            CellRect::covering((point - reach, point + reach)).cells().any(|cell| self.map.walls.is_narrow(cell, Width::USUAL))
         };
         let free = if self.is_formation {
             claims.is_outside_formations(point, radius, self.map.flies)

@@ -2,21 +2,39 @@
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::{CellRect, Grid};
 
-/// Ground is narrow unless an open square with this many cells a side covers it.
-const WIDE_CELLS: i32 = 5;
-/// A larger patch of narrow ground, such as a whole maze, is too large for one side to have to itself.
-const MAX_CELLS: usize = 1024;
+/// Units need an open square of so many of their radii to pass each other in good order.
+const WIDE_RADII: f32 = 11.0;
+/// The grid knows no open square that is wider than this many cells.
+const MAX_WIDE_CELLS: f32 = 31.0;
+/// A patch of narrow ground that is larger than so many such squares, as a whole maze is, is too large for one side to
+/// have to itself.
+const MAX_SQUARES: usize = 41;
+
+/// The side, in cells, of the least open square in which units of some size can pass each other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Width(u8);
+
+impl Width {
+    /// That of a soldier, and of any smaller unit.
+    pub const USUAL: Self = Self(5);
+
+    #[inline]
+    pub fn for_radius(radius: f32) -> Self {
+        Self(((WIDE_RADII * radius + 0.5).min(MAX_WIDE_CELLS) as u8).max(Self::USUAL.0))
+    }
+}
 
 impl Grid {
-    /// Whether a cell is open, but no open square of [`WIDE_CELLS`] covers it.
+    /// Whether a cell is open, but no open square of some width covers it.
     #[inline]
-    pub(crate) fn is_narrow(&self, cell: IVec2) -> bool {
-        let may_be = (1..=WIDE_CELLS / 2).contains(&self.margin(cell).into());
-        let corners = CellRect { min: cell - (WIDE_CELLS - 1), max: cell + 1 };
-        may_be && corners.cells().all(|corner| i32::from(self.open_square(corner)) < WIDE_CELLS)
+    pub(crate) fn is_narrow(&self, cell: IVec2, Width(width): Width) -> bool {
+        let may_be = (1..=width / 2).contains(&self.margin(cell));
+        let corners = CellRect { min: cell - i32::from(width - 1), max: cell + 1 };
+        may_be && corners.cells().all(|corner| self.open_square(corner) < width)
     }
 }
 
@@ -36,32 +54,33 @@ impl Chokepoint {
     }
 }
 
-/// The chokepoints that have been asked about, by class. It is a cache: clear it when the walls change.
+/// The chokepoints that have been asked about, by class and width. It is a cache: clear it when the walls change.
 #[derive(Debug, Default)]
 pub(crate) struct Chokepoints {
     /// `None` in a patch that is too large.
-    index_of_cell: FxHashMap<(u8, IVec2), Option<usize>>,
+    index_of_cell: FxHashMap<(u8, Width, IVec2), Option<usize>>,
     found: Vec<Chokepoint>,
 }
 
 impl Chokepoints {
     /// The chokepoint that a cell is in, for a class and the grid that is closed to it.
-    pub fn at(&mut self, class: u8, grid: &Grid, cell: IVec2) -> Option<&Chokepoint> {
-        if !self.index_of_cell.contains_key(&(class, cell)) && grid.is_narrow(cell) {
-            self.explore(class, grid, cell);
+    pub fn at(&mut self, class: u8, width: Width, grid: &Grid, cell: IVec2) -> Option<&Chokepoint> {
+        if !self.index_of_cell.contains_key(&(class, width, cell)) && grid.is_narrow(cell, width) {
+            self.explore(class, width, grid, cell);
         }
-        Some(&self.found[(*self.index_of_cell.get(&(class, cell))?)?])
+        Some(&self.found[(*self.index_of_cell.get(&(class, width, cell))?)?])
     }
 
-    fn explore(&mut self, class: u8, grid: &Grid, seed: IVec2) {
-        let cells = connected(seed, MAX_CELLS, |cell| grid.is_narrow(cell));
-        let index = (cells.len() <= MAX_CELLS).then_some(self.found.len());
-        self.index_of_cell.extend(cells.iter().map(|&cell| ((class, cell), index)));
+    fn explore(&mut self, class: u8, width: Width, grid: &Grid, seed: IVec2) {
+        let most = MAX_SQUARES * usize::from(width.0).pow(2);
+        let cells = connected(seed, most, |cell| grid.is_narrow(cell, width));
+        let index = (cells.len() <= most).then_some(self.found.len());
+        self.index_of_cell.extend(cells.iter().map(|&cell| ((class, width, cell), index)));
         if index.is_none() {
             return;
         }
         let around = cells.iter().flat_map(|&cell| CellRect::of_cell(cell).grown(1).cells());
-        let rim: FxHashSet<IVec2> = around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell)).collect();
+        let rim: FxHashSet<IVec2> = around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell, width)).collect();
         let mut mouths = FxHashMap::default();
         for &start in &rim {
             if !mouths.contains_key(&start) {

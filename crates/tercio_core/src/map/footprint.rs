@@ -5,6 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Grid;
 
+/// The radius in metres of the unit for which the distances in the traffic rules are given.
+const USUAL_RADIUS: f32 = 0.4;
+
+/// What the distances in the traffic rules are multiplied by for a unit of some radius. So a game on a finer grid plays
+/// as on a coarse one. A small unit keeps the usual distances, since it has the same cells to get round.
+#[inline]
+pub(crate) fn scale_for(radius: f32) -> f32 {
+    crate::math::greater(1.0, radius * (1.0 / USUAL_RADIUS))
+}
+
 /// The side of the square of cells that a unit needs. A *node* is the north-west cell of such a square.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Footprint(u8);

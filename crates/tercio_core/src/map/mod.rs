@@ -20,9 +20,9 @@ pub(crate) mod terrain_description;
 mod view;
 mod wall_bits;
 
-pub(crate) use chokepoints::Chokepoints;
+pub(crate) use chokepoints::{Chokepoints, Width};
 pub use class::{Class, find_named};
-pub(crate) use footprint::Footprint;
+pub(crate) use footprint::{Footprint, scale_for};
 pub(crate) use grid::MAX_MARGIN;
 pub use grid::{Grid, MAX_SIDE};
 pub use heights::Heights;

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::{CellRect, Footprint, Grid, NavGrid, PLAIN, Regions};
+use super::{CellRect, Footprint, Grid, NavGrid, PLAIN, Regions, Width, scale_for};
 
 /// Within this many metres of its edge, only walls can hide a point from a unit. A place may lie in the cells that
 /// a holding neighbour blocks.
@@ -28,6 +28,17 @@ pub(crate) struct MapView<'a> {
 impl<'a> MapView<'a> {
     pub fn footprint(self) -> Footprint {
         Footprint::of_radius(self.radius)
+    }
+
+    /// What the distances in the traffic rules are multiplied by for it.
+    #[inline]
+    pub fn scale(self) -> f32 {
+        scale_for(self.radius)
+    }
+
+    /// Whether a point is in a chokepoint, for units of its size.
+    pub fn is_narrow(self, point: Vec2) -> bool {
+        self.walls.is_narrow(point.as_ivec2(), Width::for_radius(self.radius))
     }
 
     pub fn regions(self) -> &'a Regions {

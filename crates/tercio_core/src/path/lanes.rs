@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::CongestionCosts;
-use crate::map::{Footprint, Grid, NavGrid};
+use crate::map::{Footprint, Grid, NavGrid, Width};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
@@ -128,7 +128,7 @@ impl Lanes {
                 |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
             let open = Span { left: -free(-ahead.perp()), right: free(ahead.perp()) };
             let free = good_ground(map, point, ahead, open, half_width);
-            let narrow = grid.is_narrow(point.as_ivec2());
+            let narrow = grid.is_narrow(point.as_ivec2(), Width::for_radius(radius));
             Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow }
         };
         let sections = points.iter().enumerate().map(section).collect();

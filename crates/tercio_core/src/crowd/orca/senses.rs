@@ -10,7 +10,9 @@ use crate::crowd::layout::records::{IDLE, NOTABLE};
 
 /// Surroundings change slowly, so they are sensed once in this many steps.
 pub(crate) const SENSING_STEPS: u32 = 3;
+/// Someone is close within this many metres of an agent's edge, or so many of its radii if that is more.
 const CLOSE_GAP: f32 = 1.5;
+const CLOSE_RADII: f32 = 3.75;
 /// The cosine between two courses below which they are head-on.
 const HEAD_ON: f32 = -0.7;
 
@@ -51,7 +53,7 @@ impl<S: Simd> Senses<S> {
         let head_on = moving & !mate & in_path & heeded & other.course.dot(self.course).simd_lt(HEAD_ON);
         self.oncoming = (head_on & ahead.simd_lt(self.oncoming)).select(ahead, self.oncoming);
 
-        let close = width + CLOSE_GAP;
+        let close = width + (me.radius * CLOSE_RADII).max(CLOSE_GAP);
         let notable = (other.squad & NOTABLE | me.squad & !other.squad & IDLE).simd_ne(0);
         self.needs_a_look |= present & notable & distance_squared.simd_lt(close * close);
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::crowd::{Agent, Motion, Source};
-use crate::engine::state::{Stance, State, UnitView};
+use crate::engine::state::{Stance, State, Target, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
 /// [insists](crate::engine::state::Steering::insists).
@@ -16,9 +16,7 @@ const PER_PRIORITY: f32 = 0.7;
 const IDLE: f32 = 2.0;
 /// Being urgent multiplies its mobility by this.
 const URGENT: f32 = 0.3;
-/// A unit that is larger than this many metres is the less mobile for it.
-const USUAL_RADIUS: f32 = 0.4;
-/// Its size multiplies its mobility by no less than this.
+/// A large unit is the less mobile for it, down to this share.
 const LEAST_SIZE_FACTOR: f32 = 0.25;
 /// The mobilities of those who give way only to their own kind.
 const UNYIELDING: f32 = 1e-6;
@@ -27,6 +25,12 @@ const HOLDING: f32 = 1e-9;
 /// Whether others can get the unit in a row to move.
 pub(super) fn may_yield(state: &State, row: usize) -> bool {
     state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
+}
+
+/// Whether one unit is approaching another.
+pub(super) fn is_following(state: &State, follower: UnitView, leader: UnitView) -> bool {
+    let approach = state.orders[follower.assignment.order].policy.approach;
+    approach.is_some_and(|approach| approach.target == Target::Unit(leader.id))
 }
 
 /// All that a unit's agent depends on, apart from its id and its [`Motion`].
@@ -106,16 +110,16 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let motion = motion_of(state, unit);
     let stance = stance_of(state, unit);
     let order = &state.orders[stance.order];
-    let idle = stance.settled || stance.waiting;
+    let idle = stance.settled || stance.waiting || stance.returning;
     let state_factor = match () {
         () if stance.retreating || stance.escaping => URGENT,
         () if idle => IDLE,
         () => 1.0,
     };
     let radius = settings.radius;
-    let size_factor = if radius > USUAL_RADIUS { (USUAL_RADIUS / radius).max(LEAST_SIZE_FACTOR) } else { 1.0 };
+    let size_factor = (1.0 / settings.scale()).max(LEAST_SIZE_FACTOR);
     let mobility = match () {
-        () if order.policy.holds && stance.settled => HOLDING,
+        () if order.policy.holds && stance.settled || stance.receiving => HOLDING,
         () if !settings.gives_way() => UNYIELDING,
         () => (0..settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
     };

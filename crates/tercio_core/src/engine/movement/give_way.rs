@@ -5,12 +5,12 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Step;
-use super::agent::may_yield;
+use super::agent::{is_following, may_yield};
 use super::vehicles::{self, Request};
-use crate::crowd::{Neighbor, are_enemies};
+use crate::crowd::{NEGLIGIBLE_SHARE, Neighbor, are_enemies};
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Order, Progress, Sidestep, State, Surroundings, Target, UnitId, UnitView};
-use crate::map::Grid;
+use crate::engine::state::{Progress, Sidestep, State, Surroundings, UnitId, UnitView};
+use crate::map::{Grid, MapView, scale_for};
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
 const ONCOMING_DISTANCE: f32 = 6.0;
@@ -89,7 +89,7 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
         for (agent, row) in step.agents_in(first..first + surroundings.len()) {
             let sensed = step.crowd.surroundings(agent);
             let Surroundings { oncoming, sidestep, .. } = &mut surroundings[row - first];
-            let nearness = (1.0 - sensed.oncoming_distance / ONCOMING_DISTANCE).max(0.0);
+            let nearness = (1.0 - sensed.oncoming_distance / (ONCOMING_DISTANCE * units.settings[row].scale())).max(0.0);
             let eased = *oncoming + (nearness - *oncoming) * ONCOMING_RESPONSE;
             *oncoming = if eased < NEGLIGIBLE_ONCOMING { 0.0 } else { eased };
             let is_blocked_by_a_wall = || {
@@ -97,7 +97,8 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
                 units.steering[row].impatience > YIELDING_IMPATIENCE
                     && map.view(settings).walls.free_distance(units.bodies[row].position) < 4.0 * settings.radius
             };
-            if sensed.needs_a_look || sidestep.is_retreating(*tick) || is_blocked_by_a_wall() {
+            let is_held_by_firm = step.crowd.has_any_unyielding() && units.steering[row].impatience == 1.0;
+            if sensed.needs_a_look || is_held_by_firm || sidestep.is_retreating(*tick) || is_blocked_by_a_wall() {
                 looking.push(agent);
             }
         }
@@ -113,11 +114,12 @@ fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way,
     let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let mut sidestep: Option<Sidestep> = None;
     for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.team)) {
-        if other.asleep && other.mobility == 0.0 {
-            let is_held_up = unit.steering.impatience == 1.0 && !unit.settings.is_vehicle();
-            requests.extend((is_held_up && is_in_its_way(unit, &other)).then_some(Request { from: unit.id, to: UnitId(other.id) }));
-        } else if other.asleep {
-            in_the_way.extend(is_in_its_way(unit, &other).then_some(UnitId(other.id)));
+        let is_held_up = unit.steering.impatience == 1.0 && !unit.settings.is_vehicle();
+        if is_held_up && other.mobility < NEGLIGIBLE_SHARE && is_in_its_way(unit, &other) {
+            requests.push(Request { from: unit.id, to: UnitId(other.id) });
+        }
+        if other.asleep {
+            in_the_way.extend((other.mobility > 0.0 && is_in_its_way(unit, &other)).then_some(UnitId(other.id)));
         } else if may_yield(state, row) && sidestep.is_none_or(|sidestep| !sidestep.backs_away) {
             let yielding = yield_to(state, unit, walls, &other, is_retreating);
             sidestep = yielding.filter(|new| new.backs_away || sidestep.is_none()).or(sidestep);
@@ -131,7 +133,7 @@ fn is_in_its_way(unit: UnitView, sleeper: &Neighbor) -> bool {
     let offset = sleeper.position - unit.body.position;
     let width = unit.settings.radius + sleeper.radius;
     let walk = unit.follower.distance_left(unit.body.position, unit.assignment.place.spot);
-    let is_ahead = offset.dot(way) > 0.0 && offset.dot(way) < width + walk.min(WAKING_GAP);
+    let is_ahead = offset.dot(way) > 0.0 && offset.dot(way) < width + walk.min(WAKING_GAP * unit.settings.scale());
     walk > LEAST_WALK && is_ahead && way.perp_dot(offset).abs() < width + TOUCH_GAP
 }
 
@@ -140,21 +142,24 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let order = &state.orders[unit.assignment.order];
     let offset = unit.body.position - other.position;
     let width = unit.settings.radius + other.radius;
+    let scale = scale_for(unit.settings.radius.min(other.radius));
     let (way, speed) = other.preferred.normalize_and_length();
     let aside = way.perp_dot(offset);
     let is_in_line =
-        offset.dot(way) > 0.0 && aside.abs() < width + TOUCH_GAP && offset.length() < width + STEP_ASIDE_GAP;
+        offset.dot(way) > 0.0 && aside.abs() < width + TOUCH_GAP && offset.length() < width + STEP_ASIDE_GAP * scale;
     // Mates trade places instead, unless one only waits its turn.
     let is_deadlocked = !unit.steering.settled && unit.steering.stuck_ticks > DEADLOCK_TICKS;
     let is_alike = |other: UnitView| other.assignment.role == unit.assignment.role;
     let is_mate =
         || order.policy.mates && other.squad == order.serial && state.units.get(UnitId(other.id)).is_some_and(is_alike);
-    let has_claim = || other.retreating || !other.idle && (!is_mate() || unit.follower.waiting || is_deadlocked);
-    if !is_in_line
-        || speed < LEAST_SPEED_SHARE * unit.settings.speed
-        || !has_claim()
-        || is_coming_to(state, other, unit)
-    {
+    let walker = is_in_line.then(|| state.units.get(UnitId(other.id)))??;
+    // One that is only returning to its place has no claim on a traveller, and steps aside for one.
+    let is_returning = |unit: UnitView| unit.steering.has_arrived && !unit.steering.settled;
+    let walks = !walker.steering.settled && !walker.follower.waiting;
+    let is_outranked = is_returning(walker) && !unit.steering.has_arrived;
+    let has_claim = other.retreating || walks && !is_outranked && (!is_mate() || unit.follower.waiting || is_deadlocked);
+    // Nobody makes way for one who is approaching it.
+    if speed < LEAST_SPEED_SHARE * unit.settings.speed || !has_claim || is_following(state, walker, unit) {
         return None;
     }
     let source = if other.retreating { state.units.roster.row(UnitId(other.id)) } else { None };
@@ -162,17 +167,17 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     if state.tick - cause_tick > MAX_RELAY_TICKS {
         return None;
     }
-    let stands = unit.steering.settled || unit.follower.waiting;
+    let stands = unit.steering.settled || unit.follower.waiting || is_returning(unit) && !walker.steering.has_arrived;
     let is_too_narrow_at = |point| is_too_narrow(walls, point, way, width);
     let is_senior = (other.squad, other.id) < (order.serial, unit.id.0);
     let (target, _) = unit.follower.target(unit.assignment.place.spot);
     let is_head_on = || way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON;
     let backs_away = match () {
-        () if other.retreating => (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP,
+        () if other.retreating => (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP * scale,
         () if stands => is_too_narrow_at(unit.body.position),
         () if !is_senior || way.dot(target - unit.body.position) > 0.0 => false,
         () if is_retreating => true,
-        () if is_deadlocked && is_head_on() && !is_going_back(state, other) => true,
+        () if is_deadlocked && is_head_on() && state.orders[walker.assignment.order].progress != Progress::AtRest => true,
         () => {
             unit.steering.impatience > YIELDING_IMPATIENCE
                 && (is_too_narrow_at(unit.body.position) || is_too_narrow_at(other.position))
@@ -186,7 +191,7 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     } else {
         nearer_side
     };
-    let is_cornered = backs_away && leads_into_chokepoint(walls, unit.body.position, way);
+    let is_cornered = backs_away && leads_into_chokepoint(state.map.view(unit.settings), unit.body.position, way);
     let (share, ticks) = match () {
         () if is_cornered => (side * RETREAT_SPEED_SHARE, SIDESTEP_TICKS),
         () if backs_away => ((way + side * RETREAT_SLANT).normalize() * RETREAT_SPEED_SHARE, RETREAT_TICKS),
@@ -203,26 +208,10 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     })
 }
 
-/// Whether a walker is only going back to the place that it was pushed off. In the open nobody backs out for it, or
-/// the word would go through the standing crowd and push more off theirs.
-fn is_going_back(state: &State, other: &Neighbor) -> bool {
-    order_of(state, other).is_some_and(|order| order.progress == Progress::AtRest)
-}
-
-/// Nobody makes way for one who is approaching it.
-fn is_coming_to(state: &State, other: &Neighbor, unit: UnitView) -> bool {
-    let approach = order_of(state, other).and_then(|order| order.policy.approach);
-    approach.is_some_and(|approach| approach.target == Target::Unit(unit.id))
-}
-
-fn order_of<'a>(state: &'a State, other: &Neighbor) -> Option<&'a Order> {
-    state.units.get(UnitId(other.id)).map(|other| &state.orders[other.assignment.order])
-}
-
 /// Whether `way` leads from open ground into a chokepoint. One who backed out along it would be driven through to
 /// the far end, though there is room at the side where it stands.
-fn leads_into_chokepoint(walls: &Grid, point: Vec2, way: Vec2) -> bool {
-    let is_narrow_after = |metres: u8| walls.is_narrow((point + way * f32::from(metres)).as_ivec2());
+fn leads_into_chokepoint(map: MapView, point: Vec2, way: Vec2) -> bool {
+    let is_narrow_after = |metres: u8| map.is_narrow(point + way * f32::from(metres) * map.scale());
     !is_narrow_after(0) && (1..=RETREAT_LOOKAHEAD).any(is_narrow_after)
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Step;
-use super::agent::may_yield;
+use super::agent::{is_following, may_yield};
 use super::give_way::LINGER_TICKS;
 use super::vehicles::way_ahead;
 use crate::crowd::SENSING_STEPS;
@@ -59,7 +59,7 @@ fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Op
     let is_mate = unit.assignment.order == driver.assignment.order && state.orders[unit.assignment.order].policy.mates;
     let position = unit.body.position;
     let keeps_step = is_mate && !driver.settings.is_vehicle();
-    let makes_way = may_yield(state, row) && !keeps_step && !unit.settings.is_enemy_of(driver.settings);
+    let makes_way = may_yield(state, row) && !keeps_step && !is_following(state, driver, unit) && !unit.settings.is_enemy_of(driver.settings);
     if !makes_way {
         return None;
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Step;
 use crate::engine::jobs;
-use crate::engine::state::{Leg, Order, State, Traveller, UnitId, UnitView};
+use crate::engine::state::{Driver, Leg, Order, State, Traveller, UnitId, UnitView};
 use crate::engine::time::is_due;
 use crate::map::Footprint;
 
@@ -60,7 +60,7 @@ fn wants_to_trade(state: &State, unit: UnitView) -> bool {
     }
     let distance_squared = unit.body.position.distance_squared(unit.assignment.place.spot);
     let is_slowed = unit.body.velocity.length_squared() < SLOWED_SHARE * unit.steering.preferred.length_squared();
-    let is_eager = is_slowed || distance_squared < NEAR * NEAR;
+    let is_eager = is_slowed || distance_squared < (NEAR * unit.settings.scale()).powi(2);
     distance_squared > ON_PLACE * ON_PLACE && (is_eager || is_due(state.tick, unit.row as u32 / TURN_RUN, CASUAL_TICKS))
 }
 
@@ -68,7 +68,7 @@ fn wants_to_trade(state: &State, unit: UnitView) -> bool {
 fn best_trade(state: &State, step: &Step, agent: usize, row: usize) -> Option<[UnitId; 2]> {
     let unit = state.units.view(row);
     let near = step.crowd.neighbors(agent).filter(|other| {
-        let reach = unit.settings.radius + other.radius + PARTNER_REACH;
+        let reach = unit.settings.radius + other.radius + PARTNER_REACH * unit.settings.scale();
         other.position.distance_squared(unit.body.position) < reach * reach
     });
     let mates = near
@@ -76,7 +76,7 @@ fn best_trade(state: &State, step: &Step, agent: usize, row: usize) -> Option<[U
         .filter(|other| other.assignment.order == unit.assignment.order);
     let offers = mates
         .map(|mate| (gain(state, unit, mate), mate))
-        .filter(|&(gain, mate)| gain > LEAST_GAIN && may_trade(state, unit, mate));
+        .filter(|&(gain, mate)| gain > LEAST_GAIN * unit.settings.scale().powi(2) && may_trade(state, unit, mate));
     offers.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, mate)| [unit.id, mate.id])
 }
 
@@ -108,7 +108,10 @@ fn unfolded_place(unit: UnitView) -> Vec2 {
 
 fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
     // One that only guesses the way to its place cannot tell who is nearer to it.
-    let is_ready = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
+    let knows_way = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
+    // A vehicle keeps to a manoeuvre that it has begun.
+    let is_busy = |driver: &Driver| driver.is_manoeuvring() || driver.yielding.is_some();
+    let is_ready = |unit: UnitView| knows_way(unit) && !state.units.drivers[unit.row].as_deref().is_some_and(is_busy);
     let map = state.map.view(a.settings);
     Traveller::from(a.settings).kind() == Traveller::from(b.settings).kind()
         && a.assignment.role == b.assignment.role

@@ -41,6 +41,23 @@ pub(super) fn lose_targets(stage: &mut OrdersStage) -> Vec<(Vec<UnitId>, Option<
     lost
 }
 
+/// Marks the units that friends are approaching, so that those do not push them along.
+pub(super) fn mark_followed(stage: &mut OrdersStage, approaches: &[(OrderId, Approach)]) {
+    let friend = |&(id, approach): &(OrderId, Approach)| {
+        let Target::Unit(target) = approach.target else { return None };
+        let follower = stage.roster.rows(&stage.orders[id].members).next()?;
+        (!stage.settings[stage.roster.row(target)?].is_enemy_of(&stage.settings[follower])).then_some(target)
+    };
+    let mut followed: Vec<UnitId> = approaches.iter().filter_map(friend).collect();
+    followed.sort_unstable();
+    followed.dedup();
+    let earlier = std::mem::take(&mut stage.orders.followed);
+    for row in stage.roster.rows(&earlier).chain(stage.roster.rows(&followed)) {
+        stage.set_followed(row, followed.binary_search(&stage.roster.id(row)).is_ok());
+    }
+    stage.orders.followed = followed;
+}
+
 /// Gives up the places round a target.
 pub(super) fn give_chase(stage: &mut OrdersStage, id: OrderId) {
     let order = &mut stage.orders[id];
@@ -154,7 +171,7 @@ fn chase(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, hea
     let crowd_depth = radius * ((heads - 1) as f32).sqrt();
     let aimed_gap = (CLOSE_SHARE * range - crowd_depth).max(CLOSEST_SHARE * range);
     // A unit brakes for its place, so it keeps up only if that is far enough ahead.
-    let lead = arrival_distance(outline.velocity.dot(direction).max(0.0));
+    let lead = arrival_distance(&stage.settings[row], outline.velocity.dot(direction).max(0.0));
     let walk = outline.gap(position, radius) - aimed_gap + lead;
     let spot = match () {
         () if walk <= 0.0 && is_in_range => position,

@@ -1,4 +1,4 @@
-//! A unit that others keep from its place stands where it is, and tries again when they have gone.
+//! A unit that others keep from its place stands where it is, and tries again later.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::OrdersStage;
 use super::review::tell;
 use crate::engine::jobs;
-use crate::engine::state::{Access, Evictions, Obstruction, OrderId, Place, Progress, Rework, Told};
+use crate::engine::state::{Access, Driver, Evictions, Obstruction, Order, OrderId, Place, Progress, Rework, Told};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 
@@ -35,8 +35,11 @@ const NEAR_ENOUGH: f32 = 1.5;
 const OBSTRUCTION_SQUARE: f32 = 2.5;
 /// An obstruction has gone once it has moved this many metres.
 const GONE: f32 = 2.0;
-/// Two orders could otherwise keep moving each other out of the way for ever.
-const MAX_RETRIES: u8 = 3;
+/// An order first tries again after this long, and waits twice as long each time.
+const FIRST_RETRY_TICKS: u32 = 2 * TICKS_PER_SECOND;
+/// After so many tries it waits until an obstruction is sent off. Two orders could otherwise keep moving each other
+/// out of the way for ever.
+const MAX_RETRIES: u8 = 6;
 
 fn squares_round(point: Vec2, side: f32, rings: i32) -> impl Iterator<Item = IVec2> {
     CellRect::of_cell((point / side).as_ivec2()).grown(rings).cells()
@@ -67,7 +70,13 @@ pub(super) fn give_up(stage: &mut OrdersStage) {
     }
     note_obstructions(stage, &stalled);
     for id in stalled.into_keys() {
-        tell(stage, id, Told::Unreachable, |place| place.access == Access::GivenUp);
+        let order = &mut stage.orders[id];
+        let wait = (order.retries < MAX_RETRIES).then(|| FIRST_RETRY_TICKS << order.retries);
+        order.retry_tick = order.retry_tick.or(wait.map(|ticks| stage.tick + ticks));
+        // The first setback mostly passes, and is no news.
+        if order.retries > 0 {
+            tell(stage, id, Told::Unreachable, |place| place.access == Access::GivenUp);
+        }
     }
 }
 
@@ -76,7 +85,7 @@ fn distance_to_spot(stage: &OrdersStage, row: usize) -> f32 {
 }
 
 fn is_near_enough(stage: &OrdersStage, row: usize) -> bool {
-    stage.orders[stage.assignments[row].order].policy.stands || distance_to_spot(stage, row) < NEAR_ENOUGH
+    stage.orders[stage.assignments[row].order].policy.stands || distance_to_spot(stage, row) < NEAR_ENOUGH * stage.settings[row].scale()
 }
 
 fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
@@ -93,10 +102,12 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
         return is_evicted(stage, row);
     }
     let order = &stage.orders[stage.assignments[row].order];
+    let is_at_a_loss = stage.drivers[row].as_deref().is_some_and(Driver::is_at_a_loss);
     let patience = match () {
         () if order.policy.stands && order.progress < Progress::AtRest => STOPPING_PATIENCE_TICKS,
         () if distance_to_spot(stage, row) < TOUCHING && !stage.steering[row].has_slept => TOUCHING_PATIENCE_TICKS,
-        () if stage.settings[row].turning_radius > 0.0 => MANOEUVRE_PATIENCE_TICKS,
+        () if is_at_a_loss && is_near_enough(stage, row) => TOUCHING_PATIENCE_TICKS,
+        () if stage.settings[row].is_vehicle() && !is_at_a_loss => MANOEUVRE_PATIENCE_TICKS,
         () => PATIENCE_TICKS,
     };
     let is_buried = stage.map.view(&stage.settings[row]).walls.is_solid_at(stage.bodies[row].position);
@@ -155,22 +166,19 @@ fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Ve
 }
 
 pub(super) fn try_again(stage: &mut OrdersStage) {
-    for id in
-        stage.orders.ids_where(|order| !order.obstructions.is_empty() && is_due(stage.tick, order.serial, CHECK_TICKS))
-    {
-        let mut moved = false;
-        let mut sent_off = false;
-        for obstruction in &stage.orders[id].obstructions {
-            let row = stage.roster.row(obstruction.unit);
-            if row.is_none_or(|row| stage.bodies[row].position.distance(obstruction.position) > GONE) {
-                moved = true;
-                sent_off |=
-                    row.is_none_or(|row| stage.orders[stage.assignments[row].order].serial != obstruction.serial);
-            }
-        }
+    let waits = |order: &Order| order.retry_tick.is_some() || !order.obstructions.is_empty();
+    for id in stage.orders.ids_where(|order| waits(order) && is_due(stage.tick, order.serial, CHECK_TICKS)) {
+        let is_sent_off = |obstruction: &Obstruction| {
+            stage.roster.row(obstruction.unit).is_none_or(|row| {
+                let has_moved = stage.bodies[row].position.distance(obstruction.position) > GONE * stage.settings[row].scale();
+                has_moved && stage.orders[stage.assignments[row].order].serial != obstruction.serial
+            })
+        };
+        let is_cleared = stage.orders[id].obstructions.iter().any(is_sent_off);
         let order = &mut stage.orders[id];
-        if sent_off || moved && order.retries < MAX_RETRIES {
-            order.retries += u8::from(!sent_off);
+        if is_cleared || order.retry_tick.is_some_and(|tick| tick <= stage.tick) {
+            order.retries += u8::from(!is_cleared);
+            order.retry_tick = None;
             order.obstructions.clear();
             order.request(Rework::Spots);
         }

@@ -7,7 +7,7 @@ use super::matching::match_places;
 use super::members::Members;
 use super::shape::{draw_shape, is_great_formation, is_unprepared, prepare_great_shapes};
 use super::spots::{find_spots, room_round_places};
-use crate::engine::state::{Order, OrderId, Progress, Rework};
+use crate::engine::state::{Access, Order, OrderId, Progress, Rework};
 use crate::formation::Claims;
 use crate::map::CellRect;
 
@@ -114,7 +114,9 @@ fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -
         for row in stage.roster.rows(&order.members) {
             let place = &stage.assignments[row].place;
             let spot = if place.is_loose() { stage.bodies[row].position } else { place.spot };
-            if windows.iter().any(|window| window.contains(spot.as_ivec2())) {
+            // One that has given up does not mean to stay.
+            let is_pushed_away = place.access == Access::GivenUp && stage.settings[row].gives_way();
+            if !is_pushed_away && windows.iter().any(|window| window.contains(spot.as_ivec2())) {
                 claims.claim(spot, stage.settings[row].radius, stage.map.flies(stage.settings[row].class));
             }
         }

@@ -42,6 +42,7 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     give_up::try_again(stage);
     // No order begins or ends from here on.
     let approaches = approach::list(stage);
+    approach::mark_followed(stage, &approaches);
     approach::follow_targets(stage, &approaches);
     let laid_out = layout::lay_out(stage);
     matching::match_for_roads(stage);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::engine::state::{
-    Assignment, Body, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId, Roster, Seed,
+    Assignment, Body, Driver, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId, Roster, Seed,
     SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
 };
 
@@ -28,6 +28,7 @@ pub(crate) struct OrdersStage<'a> {
     pub followers: &'a [PathFollower],
     pub traffic: &'a Traffic,
     pub steering: &'a [Steering],
+    pub drivers: &'a [Option<Box<Driver>>],
     pub trades: &'a [[UnitId; 2]],
     pub arrivals: &'a [UnitId],
 }
@@ -50,6 +51,7 @@ impl<'a> OrdersStage<'a> {
             followers: &state.units.followers,
             traffic: &state.traffic,
             steering: &state.units.steering,
+            drivers: &state.units.drivers,
             trades: &state.trades,
             arrivals: &state.arrivals,
         }
@@ -71,6 +73,14 @@ impl<'a> OrdersStage<'a> {
     pub(super) fn turn(&mut self, row: usize, direction: Option<Vec2>) {
         self.assignments[row].facing = direction;
         if self.is_asleep(row) && direction.is_some_and(|way| self.bodies[row].heading.dot(way) < FACING_COSINE) {
+            self.sleep.wake(row, self.roster.id(row));
+        }
+    }
+
+    /// Sets whether friends are approaching a unit.
+    pub(super) fn set_followed(&mut self, row: usize, is_followed: bool) {
+        if self.assignments[row].is_followed != is_followed {
+            self.assignments[row].is_followed = is_followed;
             self.sleep.wake(row, self.roster.id(row));
         }
     }

@@ -1,6 +1,6 @@
 //! Crowds cost extra to cross, so formations go round standing units, and a flowing army spreads over the streets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::PI;
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ const STANDING_COST: f32 = 40.0;
 /// A column pays at least this for each metre of its extent, up to a limit, since it must close to a file there.
 const FILING_COST: f32 = 0.6;
 const MAX_FILING_COST: f32 = 8.0;
+/// Beside a crowd it pays this much less.
+const BESIDE_DISCOUNT: f32 = 2.0;
 /// Units who are held up are a queue where they cover more than this share.
 const QUEUE_COVER: f32 = 0.2;
 /// The extra metres that a flowing army pays among those. It grows in step with the cover.
@@ -59,15 +61,17 @@ pub(super) fn update(stage: &mut PathsStage) {
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
     let walks = |march: &March| !stage.seen.map.flies(march.traveller.layer.class);
-    let mut standing_by_filing_cost = BTreeMap::new();
+    let owners: BTreeSet<u32> = traffic.crowding.iter().filter_map(|(_, crowding)| crowding.owner).collect();
+    let mut shared_costs = BTreeMap::new();
     // A search that is still catching up gets no more changes, or it might never finish.
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
         let costs = if march.in_step {
             // In whole metres, so that columns of about one size share their costs.
             let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
-            let standing = standing_by_filing_cost
-                .entry(filing_cost)
-                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32));
+            let owner = owners.contains(&march.serial).then_some(march.serial);
+            let standing = shared_costs
+                .entry((filing_cost, owner))
+                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32, owner));
             column_costs(march, standing, &queues, &doors)
         } else {
             traffic.congestion.clone()
@@ -80,12 +84,16 @@ pub(super) fn update(stage: &mut PathsStage) {
     }
 }
 
-/// What standing units cost a column, which pays at least `filing_cost` wherever it must close to a file.
-fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32) -> Arc<CongestionCosts> {
+/// What standing units cost a column, which pays at least `filing_cost` wherever it must close to a file. A wide one
+/// pays part of that beside them too, or it would take any crack between two crowds for a road.
+fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32, serial: Option<u32>) -> Arc<CongestionCosts> {
     let mut costs = CongestionCosts::default();
-    for &(patch, crowding) in crowding {
-        let least = if crowding.is_crowded() { filing_cost } else { 0.0 };
-        costs.charge(patch, blocking_cost(crowding.standing).max(least));
+    for &(patch, crowding) in crowding.iter().filter(|(_, crowding)| crowding.owner.is_none() || crowding.owner != serial) {
+        costs.charge(patch, blocking_cost(crowding.standing));
+        if crowding.is_crowded_for(serial) {
+            costs.charge(patch, filing_cost);
+            CellRect::of_cell(patch).grown(1).cells().for_each(|beside| costs.charge(beside, filing_cost - BESIDE_DISCOUNT));
+        }
     }
     Arc::new(costs)
 }
@@ -134,7 +142,7 @@ fn blocking_cost(cover: f32) -> f32 {
 fn count(stage: &mut PathsStage) {
     let seen = &stage.seen;
     let faded = |(patch, old): (IVec2, Crowding)| {
-        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
+        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None, ..old })
     };
     let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
     for (row, body) in seen.bodies.iter().enumerate().filter(|&(row, _)| !seen.map.flies(seen.settings[row].class)) {
@@ -147,8 +155,15 @@ fn count(stage: &mut PathsStage) {
             () if wanted_speed > 0.0 => 1.0 - body.velocity.length() / wanted_speed,
             () => 0.0,
         };
-        if order.progress == Progress::AtRest {
-            patches.entry(patch).or_default().standing += cover;
+        let assignment = &seen.assignments[row];
+        let has_arrived = seen.steering[row].has_arrived && seen.steering[row].journey == assignment.journey;
+        let is_forming_up = order.progress < Progress::AtRest && order.policy.claims_places && (has_arrived || stage.followers[row].on_last_leg && stage.followers[row].serial == order.serial);
+        if order.progress == Progress::AtRest || is_forming_up {
+            // It will be on its place, even if it has been pushed off that.
+            let stands_at = if assignment.place.is_loose() { body.position } else { assignment.place.spot };
+            let crowding = patches.entry(stands_at.as_ivec2() / PATCH).or_default();
+            crowding.standing += cover;
+            crowding.owner = Some(order.serial);
         } else if lost_share > NEGLIGIBLE_COVER {
             let crowding = patches.entry(patch).or_default();
             crowding.slowed += cover * lost_share;

@@ -34,11 +34,11 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
             }
         }
     }
-    let is_crowded = |point: Vec2| {
+    let is_crowded = |point: Vec2, serial: u32| {
         let found = traffic
             .crowding
             .binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
-        found.is_ok_and(|index| traffic.crowding[index].1.is_crowded())
+        found.is_ok_and(|index| traffic.crowding[index].1.is_crowded_for(Some(serial)))
     };
     for march in traffic.marches.values_mut() {
         let is_oncoming = |point: Vec2, ahead: Vec2| {
@@ -52,7 +52,7 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         };
         let walks = !stage.seen.map.flies(march.traveller.layer.class);
         if let Some(lanes) = &mut march.lanes {
-            Arc::make_mut(lanes).share(is_oncoming, |point| walks && is_crowded(point));
+            Arc::make_mut(lanes).share(is_oncoming, |point| walks && is_crowded(point, march.serial));
         }
     }
 }

@@ -85,14 +85,14 @@ impl LaneKeeper<'_> {
     }
 
     fn stray_distance(&self) -> f32 {
-        STRAY_EXTENTS * self.march.extent + STRAY_METRES
+        STRAY_EXTENTS * self.march.extent + STRAY_METRES * self.map.scale()
     }
 
     /// It leaves the road at its end, or a little before once it is out of any gate and sees its place.
     fn should_leave(&self, follower: &PathFollower, remaining: f32) -> bool {
         let along = follower.lane.here.x;
-        let is_beside_road = self.position.distance(self.lanes.centre(along)) < 2.0 * (self.march.extent + LOOK_AHEAD);
-        let at_the_end = remaining < LOOK_AHEAD + 1.0 && is_beside_road;
+        let is_beside_road = self.position.distance(self.lanes.centre(along)) < 2.0 * (self.march.extent + LOOK_AHEAD * self.map.scale());
+        let at_the_end = remaining < LOOK_AHEAD * self.map.scale() + 1.0 && is_beside_road;
         let overshot = follower.lane.aim_along > self.lanes.length() + self.march.extent;
         let may_break_off = remaining < least_march(self.march) && !self.lanes.is_narrowed(along);
         let sees_place = || self.map.nav.grid().is_clear(self.position, self.place.spot, self.map.radius);
@@ -104,16 +104,16 @@ impl LaneKeeper<'_> {
     fn aim(&self, follower: &PathFollower, station: Vec2, remaining: f32) -> Option<(f32, Vec2)> {
         let here = follower.lane.here;
         let is_narrowed = self.lanes.is_narrowed(here.x);
-        let slant = if is_narrowed { 0.0 } else { (SLANT * (here.y - station.y).abs()).min(MAX_SLANT_METRES) };
+        let slant = if is_narrowed { 0.0 } else { (SLANT * (here.y - station.y).abs()).min(MAX_SLANT_METRES * self.map.scale()) };
         // One on the oncoming column's side of a street gets off it at once.
         let must_cross = is_narrowed && self.lanes.is_wrong_side(here);
         let along =
-            here.x + if must_cross { SHORT_LOOK } else { (LOOK_AHEAD + self.map.radius + slant).min(remaining) };
+            here.x + if must_cross { SHORT_LOOK * self.map.scale() } else { (LOOK_AHEAD * self.map.scale() + self.map.radius + slant).min(remaining) };
         // Inside a bend a unit can reach its aim without seeming to get any further, so the aim moves on by itself.
-        let reached = follower.leg == Leg::Lanes && self.position.distance(follower.waypoint) < SHORT_LOOK;
-        let last_aim = follower.lane.aim_along + if reached { SHORT_LOOK } else { 0.0 };
+        let reached = follower.leg == Leg::Lanes && self.position.distance(follower.waypoint) < SHORT_LOOK * self.map.scale();
+        let last_aim = follower.lane.aim_along + if reached { SHORT_LOOK * self.map.scale() } else { 0.0 };
         let pressing_on = (last_aim > along && !must_cross).then_some(Vec2::new(last_aim, station.y));
-        let usual = [(along, station.y), (here.x + SHORT_LOOK, station.y), (along, here.y)].map(Vec2::from);
+        let usual = [(along, station.y), (here.x + SHORT_LOOK * self.map.scale(), station.y), (along, here.y)].map(Vec2::from);
         let in_lane = pressing_on.into_iter().chain(usual).map(|aim| (aim.x, self.lanes.point(aim)));
         let is_usable = |&(_, point): &(f32, Vec2)| {
             self.position.distance(point) < self.stray_distance()
@@ -123,10 +123,10 @@ impl LaneKeeper<'_> {
     }
 
     fn pace_share(&self, here: Vec2, station: Vec2) -> f32 {
-        if self.lanes.is_crowded(here.x + LOOK_AHEAD) {
+        if self.lanes.is_crowded(here.x + LOOK_AHEAD * self.map.scale()) {
             return CROWD_PACE;
         }
-        let lag = self.march.along + station.x - here.x;
+        let lag = (self.march.along + station.x - here.x) / self.map.scale();
         // Hanging back in a gate would hold up everyone behind.
         let least = if self.lanes.is_narrowed(here.x) { 1.0 } else { LEAST_PACE_SHARE };
         (1.0 + CATCH_UP * (lag - lag.clamp(-FREE_LEAD, 0.0))).clamp(least, GREATEST_PACE_SHARE)

@@ -38,8 +38,6 @@ const ON_POINT: f32 = 0.1;
 const ON_CORNER: f32 = 0.5;
 /// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
 const MAX_ESCAPE_CELLS: i32 = 64;
-/// It heads this far into the first open cell.
-const ESCAPE_DEPTH: f32 = 0.4;
 /// The metres that the place of a chaser moves before it looks for its way again.
 const CHASE_SLACK: f32 = 1.0;
 /// A driven unit aims this many metres ahead.
@@ -260,11 +258,12 @@ impl<'a> Navigator<'a> {
         if !walls.is_solid_at(self.position) {
             return None;
         }
-        let exit = walls.nearest_cell(self.position, MAX_ESCAPE_CELLS, |cell| !walls.is_solid(cell));
-        let inside =
-            |cell: IVec2| self.position.clamp(cell.as_vec2() + ESCAPE_DEPTH, cell.as_vec2() + (1.0 - ESCAPE_DEPTH));
+        // It leaves where it has room to stand, clear of those who would not move for it.
+        let footprint = self.map.footprint();
+        let has_room = |node| footprint.fits(self.map.nav.grid(), node);
+        let exit = walls.nearest_cell(footprint.to_node_space(self.position), MAX_ESCAPE_CELLS, has_room);
         follower.leg = Leg::Escape;
-        follower.waypoint = exit.map_or(self.place.spot, inside);
+        follower.waypoint = exit.map_or(self.place.spot, |node| footprint.centre(node));
         follower.beyond = follower.waypoint.distance(self.place.spot);
         // A deep search is slow, and need not be repeated soon.
         Some(2 + self.position.distance(follower.waypoint) as u32)

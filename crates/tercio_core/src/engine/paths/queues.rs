@@ -68,7 +68,7 @@ fn let_front_ranks_pass(stage: &mut PathsStage) {
             let follower = &mut stage.followers[row];
             let lead = follower.lane.here.x - march.along - march.station(&seen.assignments[row].place).x;
             let has_room = || march.lanes.as_ref().is_some_and(|lanes| !lanes.is_walled(follower.lane.here.x));
-            if follower.leg == Leg::Lanes && lead > MAX_REAR_LEAD && has_room() {
+            if follower.leg == Leg::Lanes && lead > MAX_REAR_LEAD * seen.settings[row].scale() && has_room() {
                 follower.waiting = true;
                 follower.queueing = true;
             }
@@ -86,7 +86,7 @@ fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<MarchId, Vec<Entry>>
         stage.followers[row].waiting = waits;
         let point = ticket.entry.as_vec2() + 0.5;
         let known = entries.entry(stage.seen.assignments[row].march()).or_default();
-        match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY) {
+        match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY * stage.seen.settings[row].scale()) {
             Some(entry) => entry.waits |= waits,
             None => known.extend(ticket.mouth.map(|_| Entry { point, waits })),
         }
@@ -98,9 +98,10 @@ fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<MarchId, Vec<Entry>>
 fn queue_behind(stage: &mut PathsStage, id: MarchId, entries: &[Entry]) {
     let seen = &stage.seen;
     let Some(march) = stage.traffic.marches.get(&id) else { return };
+    let scale = seen.map.view(march.traveller).scale();
     let is_on_road = |entry: &Entry| {
         let mut road = march.lanes.iter().flat_map(|lanes| lanes.from(march.tail));
-        road.any(|(_, point, _)| point.distance(entry.point) < ON_ROAD)
+        road.any(|(_, point, _)| point.distance(entry.point) < ON_ROAD * scale)
     };
     let on_road: Vec<bool> = entries.iter().map(is_on_road).collect();
     for row in seen.roster.rows(seen.members(id)).filter(|&row| !seen.has_settled(row)) {
@@ -108,7 +109,7 @@ fn queue_behind(stage: &mut PathsStage, id: MarchId, entries: &[Entry]) {
         let position = seen.bodies[row].position;
         let (target, _) = follower.target(seen.assignments[row].place.spot);
         let ahead = entries.iter().zip(&on_road).filter(|&(entry, &on_road)| {
-            let is_in_reach = on_road && !follower.on_last_leg || position.distance(entry.point) < QUEUE_REACH;
+            let is_in_reach = on_road && !follower.on_last_leg || position.distance(entry.point) < QUEUE_REACH * scale;
             is_in_reach && (target - position).dot(entry.point - position) > 0.0
         });
         let nearest =

@@ -38,7 +38,7 @@ pub(super) const LANE_TICKS: u32 = 4;
 
 /// A formation that is less than this many metres from its goal only re-forms.
 pub(super) fn least_march(march: &March) -> f32 {
-    LEAST_MARCH_EXTENTS * march.extent + LEAST_MARCH_METRES
+    LEAST_MARCH_EXTENTS * march.extent + LEAST_MARCH_METRES * march.scale()
 }
 
 /// Tells whether any formation took a new road. The searches of the `answered` have just finished.
@@ -84,7 +84,7 @@ fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut M
     let cost: f32 = corners.windows(2).map(leg_cost).sum();
     let is_better = march.lanes.as_ref().is_none_or(|lanes| {
         let along = lanes.locate(start, followers[lead].lane.here.x).x;
-        cost < SWITCH_SHARE * lanes.cost(map.nav, congestion, along) - SWITCH_METRES
+        cost < SWITCH_SHARE * lanes.cost(map.nav, congestion, along) - SWITCH_METRES * map.scale()
     });
     (is_better && length > least_march(march)).then_some(corners)
 }
@@ -94,7 +94,7 @@ fn corners_from(map: MapView, march: &mut March, start: Vec2) -> Option<Vec<Vec2
     let grid = map.nav.grid();
     let hub = map.footprint().centre(march.search.hub());
     let end = if grid.is_clear(hub, march.centre, map.radius) { march.centre } else { hub };
-    let is_uncrowded = || march.search.congestion().along(start, end) < NEGLIGIBLE_CONGESTION;
+    let is_uncrowded = || march.search.congestion().along(start, end) < NEGLIGIBLE_CONGESTION * map.scale();
     if grid.is_clear(start, end, map.radius + WALL_GAP) && map.is_quick(start, end) && is_uncrowded() {
         return Some(vec![start, end]);
     }
@@ -178,7 +178,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
             if count > 0 {
                 // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
                 let mean = sum / count as f32;
-                march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK);
+                march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK * map.scale());
                 march.ground_share = shares / count as f32;
                 march.head = head;
                 march.tail = tail;

@@ -1,6 +1,6 @@
 //! Taking turns at chokepoints. One way in has a chokepoint at a time, and the others wait clear of it.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use super::ahead::Way;
 use super::queues;
@@ -9,7 +9,7 @@ use crate::crowd::are_enemies;
 use crate::engine::jobs;
 use crate::engine::state::{OrderId, Ticket, Unit, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
-use crate::map::Chokepoints;
+use crate::map::{Chokepoints, Grid, Width};
 
 const TURN_TICKS: u32 = 4;
 /// A unit asks for its turn this many metres and seconds before a chokepoint, which leaves room to come out.
@@ -21,6 +21,13 @@ const KEEP_METRES: f32 = 3.0;
 const SAMPLE_STEP: f32 = 0.5;
 /// A side lets no more in once it has had the chokepoint, and another has waited, for this long.
 const MAX_TURN_TICKS: u32 = 20 * TICKS_PER_SECOND;
+
+/// The first narrow cell on a unit's way, the cell before it, and the width that it is narrow for.
+struct Narrows {
+    entry: IVec2,
+    mouth: Option<IVec2>,
+    width: Width,
+}
 
 /// A unit at one chokepoint.
 struct Applicant {
@@ -43,11 +50,10 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
         return;
     }
     let nearing = jobs::find(stage.seen.roster.len(), |row| {
-        let (entry, mouth) = may_be_near_walls(&stage.seen, row).then(|| narrows_ahead(stage, row))??;
-        Some((row, entry, mouth))
+        Some((row, may_be_near_walls(&stage.seen, row).then(|| narrows_ahead(stage, row))??))
     });
     let mut applicants: Vec<Applicant> =
-        nearing.into_iter().filter_map(|(row, entry, mouth)| apply(stage, chokepoints, row, entry, mouth)).collect();
+        nearing.into_iter().filter_map(|(row, narrows)| apply(stage, chokepoints, row, narrows)).collect();
     applicants.sort_unstable_by_key(|applicant| (applicant.chokepoint, applicant.team, applicant.id));
     for queue in applicants.chunk_by_mut(|a, b| a.chokepoint == b.chokepoint) {
         // Enemies do not wait for each other, so where they meet each team has its own queue.
@@ -63,19 +69,19 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
 /// The metres before a chokepoint at which a unit asks for its turn.
 #[inline]
 fn notice(settings: &Unit) -> f32 {
-    NOTICE_METRES + NOTICE_SECONDS * settings.speed + settings.radius
+    NOTICE_METRES * settings.scale() + NOTICE_SECONDS * settings.speed + settings.radius
 }
 
 #[inline]
 fn may_be_near_walls(seen: &Seen, row: usize) -> bool {
     let settings = &seen.settings[row];
     !seen.sleep.is_asleep(row)
-        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position) <= notice(settings) + KEEP_METRES
+        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position) <= notice(settings) + KEEP_METRES * settings.scale()
 }
 
-/// The first narrow cell on a unit's way, if it is near, and the cell before it.
+/// A large unit goes by the chokepoints of the usual size where it can, so that it takes turns with everyone there.
 #[inline(never)]
-fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<(IVec2, Option<IVec2>)> {
+fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<Narrows> {
     let seen = &stage.seen;
     let assignment = &seen.assignments[row];
     if seen.has_settled(row) || seen.orders[assignment.order].policy.drive.is_some() {
@@ -93,14 +99,24 @@ fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<(IVec2, Option<IVec2>
         march: stage.traffic.marches.get(&assignment.march()),
         route: stage.routes[row].as_deref(),
     };
-    let mut before = None;
-    for leg in way.ahead(notice + if has_ticket { KEEP_METRES } else { 0.0 }).windows(2) {
+    let line = way.ahead(notice + if has_ticket { KEEP_METRES * map.scale() } else { 0.0 });
+    let own = Width::for_radius(map.radius);
+    let for_own_size = || (own != Width::USUAL).then(|| first_narrows(map.walls, &line, own))?;
+    first_narrows(map.walls, &line, Width::USUAL).or_else(for_own_size)
+}
+
+fn first_narrows(walls: &Grid, line: &[Vec2], width: Width) -> Option<Narrows> {
+    let mut mouth = None;
+    for leg in line.windows(2) {
         let steps = (leg[0].distance(leg[1]) / SAMPLE_STEP).ceil().max(1.0);
         for cell in (0..=steps as u32).map(|step| leg[0].lerp(leg[1], step as f32 / steps).as_ivec2()) {
-            if map.walls.is_narrow(cell) {
-                return Some((cell, before));
+            if mouth == Some(cell) || walls.is_solid(cell) {
+                continue;
             }
-            before = if map.walls.is_solid(cell) { before } else { Some(cell) };
+            if walls.is_narrow(cell, width) {
+                return Some(Narrows { entry: cell, mouth, width });
+            }
+            mouth = Some(cell);
         }
     }
     None
@@ -111,23 +127,22 @@ fn apply(
     stage: &PathsStage,
     chokepoints: &mut Chokepoints,
     row: usize,
-    entry: IVec2,
-    mouth: Option<IVec2>,
+    Narrows { entry, mouth, width }: Narrows,
 ) -> Option<Applicant> {
     let seen = &stage.seen;
     let walls = seen.map.view(&seen.settings[row]).walls;
     let class = seen.settings[row].class;
     let id = seen.roster.id(row);
     let held = stage.traffic.ticket_of(id);
-    let held_for = held.and_then(|held| Some(chokepoints.at(class, walls, held.entry)?.name));
-    let chokepoint = chokepoints.at(class, walls, entry)?;
+    let held_for = held.and_then(|held| Some(chokepoints.at(class, held.width, walls, held.entry)?.name));
+    let chokepoint = chokepoints.at(class, width, walls, entry)?;
     let held = if held_for == Some(chokepoint.name) { held } else { None };
     let mouth_of = |cell: Option<IVec2>| chokepoint.mouth(cell?);
     let ticket = match held {
-        Some(held) if mouth_of(mouth).is_none() => Ticket { entry, ..held },
-        Some(held) if mouth_of(mouth) == mouth_of(held.mouth) => Ticket { entry, mouth, ..held },
+        Some(held) if mouth_of(mouth).is_none() => Ticket { entry, width, ..held },
+        Some(held) if mouth_of(mouth) == mouth_of(held.mouth) => Ticket { entry, width, mouth, ..held },
         // One that sets out from inside cannot wait clear.
-        _ => Ticket { entry, mouth, admitted: mouth.is_none(), since_tick: seen.tick },
+        _ => Ticket { entry, width, mouth, admitted: mouth.is_none(), since_tick: seen.tick },
     };
     let distance = seen.bodies[row].position.distance_squared(entry.as_vec2() + 0.5);
     Some(Applicant {

@@ -97,6 +97,8 @@ pub(crate) struct Assignment {
     /// The way that it turns once it stands, if that is not its order's.
     pub facing: Option<Vec2>,
     pub errand: Errand,
+    /// Friends are approaching it.
+    pub is_followed: bool,
     /// While a game steers it, it walks this way at this share of its speed, in 127ths, and its order waits.
     pub steered: Option<[i8; 2]>,
 }
@@ -113,6 +115,7 @@ impl Assignment {
             news: None,
             facing: None,
             errand: Errand::default(),
+            is_followed: false,
             steered: None,
         }
     }

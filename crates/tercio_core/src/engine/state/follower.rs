@@ -3,6 +3,8 @@
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::map::Width;
+
 /// What a waypoint leads along.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub(crate) enum Leg {
@@ -39,6 +41,8 @@ pub(crate) struct LanePosition {
 pub(crate) struct Ticket {
     /// The first narrow cell on its way.
     pub entry: IVec2,
+    /// The width that it is narrow for.
+    pub width: Width,
     /// The last wide cell before that, unless it set out from inside.
     pub mouth: Option<IVec2>,
     pub admitted: bool,

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::{LayerKey, MarchId, Place, Ticket, Traveller, UnitId};
-use crate::map::Footprint;
+use crate::map::{Footprint, scale_for};
 use crate::path::{CongestionCosts, FlowField, Lanes, Route};
 
 /// Within this many metres of its formation's ground, a unit makes its own way.
@@ -66,7 +66,12 @@ pub(crate) struct Crossing {
 
 impl March {
     pub fn is_near_goal(&self, position: Vec2) -> bool {
-        position.distance(self.centre) < self.extent + NEAR_GOAL
+        position.distance(self.centre) < self.extent + NEAR_GOAL * self.scale()
+    }
+
+    /// What the distances in the traffic rules are multiplied by for it.
+    pub fn scale(&self) -> f32 {
+        scale_for(self.traveller.radius)
     }
 
     /// The march coordinates of a place, relative to the formation's centre.
@@ -82,12 +87,14 @@ pub(crate) struct Crowding {
     pub slowed: f32,
     /// The serial of the oldest order that is held up there.
     pub oldest: Option<u32>,
+    /// The serial of an order whose members stand there. They are in the way only of other orders.
+    pub owner: Option<u32>,
 }
 
 impl Crowding {
-    /// Whether a formation closes to a file to get through.
-    pub fn is_crowded(&self) -> bool {
-        self.standing > CROWDED_COVER
+    /// Whether the formation of the order with some serial closes to a file to get through.
+    pub fn is_crowded_for(&self, serial: Option<u32>) -> bool {
+        self.standing > CROWDED_COVER && self.owner != serial
     }
 }
 

@@ -86,8 +86,9 @@ pub struct Order {
     /// For each part, the [`March::road`](super::March::road) that it was last matched for.
     pub(crate) matched_roads: BTreeMap<u32, u16>,
     pub(crate) obstructions: Vec<Obstruction>,
-    /// How often members have tried again only because an obstruction moved.
+    /// How often members have tried again only because time has passed, and when they next do.
     pub(crate) retries: u8,
+    pub(crate) retry_tick: Option<u32>,
     /// Where the target of an approach stood when places were claimed round it, and at which tick.
     pub(crate) surrounded: Option<(Vec2, u32)>,
 }
@@ -168,6 +169,7 @@ impl Order {
             matched_roads: BTreeMap::new(),
             obstructions: Vec::new(),
             retries: 0,
+            retry_tick: None,
             surrounded: None,
         }
     }

@@ -14,6 +14,8 @@ pub(crate) struct Orders {
     pub queued: Vec<QueuedOrder>,
     /// The orders that members have left.
     pub thinned: Vec<OrderId>,
+    /// The units that friends are approaching, by number.
+    pub followed: Vec<UnitId>,
 }
 
 impl Orders {

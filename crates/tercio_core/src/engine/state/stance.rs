@@ -2,10 +2,17 @@
 
 use super::{Assignment, Leg, OrderId, PathFollower, Steering, Surroundings};
 
+/// A unit stands still if it prefers less than this many metres a second.
+const STILL: f32 = 0.1;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stance {
     pub order: OrderId,
     pub settled: bool,
+    /// It has been carried off its place, and is on its way back.
+    pub returning: bool,
+    /// It stands still, and friends are approaching it.
+    pub receiving: bool,
     pub waiting: bool,
     pub queueing: bool,
     pub escaping: bool,
@@ -24,6 +31,8 @@ impl Stance {
         Self {
             order: assignment.order,
             settled: steering.settled,
+            returning: steering.has_arrived & !steering.settled,
+            receiving: assignment.is_followed && steering.settled && steering.preferred.length_squared() < STILL * STILL,
             waiting: follower.waiting,
             queueing: follower.queueing,
             escaping: follower.leg == Leg::Escape,
@@ -34,7 +43,7 @@ impl Stance {
     /// That of one who simply walks.
     #[inline(always)]
     pub fn plain(order: OrderId) -> Self {
-        Self { order, settled: false, waiting: false, queueing: false, escaping: false, retreating: false }
+        Self { order, settled: false, returning: false, receiving: false, waiting: false, queueing: false, escaping: false, retreating: false }
     }
 
     #[inline(always)]

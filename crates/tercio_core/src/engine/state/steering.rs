@@ -3,16 +3,24 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::Assignment;
+use super::{Assignment, Unit};
+use crate::math;
 
 /// Arrival speed at `d` metres is the lesser of √(`BRAKING` d) and `CREEP` d.
 const BRAKING: f32 = 10.0;
 const CREEP: f32 = 6.0;
+/// A large unit brakes harder in proportion, as far as it is also faster than this many metres a second.
+const USUAL_SPEED: f32 = 4.0;
+
+#[inline]
+fn braking_of(unit: &Unit) -> f32 {
+    BRAKING * math::lesser(unit.scale(), math::greater(1.0, unit.speed * (1.0 / USUAL_SPEED)))
+}
 
 /// The most metres a second that a unit makes with some metres left to its place.
 #[inline]
-pub(crate) fn arrival_speed(metres: f32) -> f32 {
-    (BRAKING * metres).sqrt().min(CREEP * metres)
+pub(crate) fn arrival_speed(unit: &Unit, metres: f32) -> f32 {
+    (braking_of(unit) * metres).sqrt().min(CREEP * metres)
 }
 
 /// Whether [`arrival_speed`] may be under a speed. It takes no root.
@@ -22,8 +30,8 @@ pub(crate) fn must_brake(speed: f32, metres: f32) -> bool {
 }
 
 /// The inverse of [`arrival_speed`].
-pub(crate) fn arrival_distance(speed: f32) -> f32 {
-    (speed * speed / BRAKING).max(speed / CREEP)
+pub(crate) fn arrival_distance(unit: &Unit, speed: f32) -> f32 {
+    (speed * speed / braking_of(unit)).max(speed / CREEP)
 }
 
 /// The steering stage writes it.
@@ -44,6 +52,8 @@ pub(crate) struct Steering {
     pub journey: u16,
     /// It has reached its place, and counts as idle even if it has been pushed off it since.
     pub settled: bool,
+    /// It has reached its place since this journey began, so it gives way to those who have yet to reach theirs.
+    pub has_arrived: bool,
     /// It has slept since this journey began.
     pub has_slept: bool,
     pub evictions: Evictions,
@@ -80,6 +90,7 @@ impl Default for Steering {
             anchor: Vec2::MAX,
             journey: 0,
             settled: true,
+            has_arrived: false,
             has_slept: false,
             evictions: Evictions::default(),
             calm_ticks: 0,

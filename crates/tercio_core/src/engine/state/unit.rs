@@ -104,6 +104,12 @@ impl Unit {
         crate::crowd::are_enemies(self.team, other.team)
     }
 
+    /// What the distances in the traffic rules are multiplied by for it.
+    #[inline]
+    pub(crate) fn scale(&self) -> f32 {
+        crate::map::scale_for(self.radius)
+    }
+
     #[inline]
     pub(crate) fn is_vehicle(&self) -> bool {
         self.turn_rate + self.turning_radius > 0.0

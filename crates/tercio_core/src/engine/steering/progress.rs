@@ -89,7 +89,7 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
     if distance_left > REACHED_METRES || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
-        let is_carried_off = || distance_left >= CARRIED_OFF + 2.0 * situation.settings.radius;
+        let is_carried_off = || distance_left >= CARRIED_OFF * situation.settings.scale() + 2.0 * situation.settings.radius;
         let is_shut_out = || u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
         if steering.settled && (is_carried_off() || is_shut_out()) && !sidestep.is_retreating(situation.tick) {
             steering.settled = false;
@@ -103,6 +103,7 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
         return None;
     }
     let was_settled = std::mem::replace(&mut steering.settled, true);
+    steering.has_arrived = true;
     let is_still = body.velocity.length_squared() < STILL * STILL && sidestep.is_over(situation.tick);
     steering.calm_ticks = if is_still { steering.calm_ticks.saturating_add(1) } else { 0 };
     let needed = match () {

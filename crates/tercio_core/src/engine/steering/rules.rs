@@ -32,7 +32,7 @@ pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
     if !matches!(follower.leg, Leg::Direct | Leg::Escape) || !must_brake(cruise, situation.distance_left) {
         return situation.direction * cruise;
     }
-    situation.direction * cruise.min(arrival_speed(situation.distance_left))
+    situation.direction * cruise.min(arrival_speed(situation.settings, situation.distance_left))
 }
 
 /// Everyone turning the same way breaks the symmetry that freezes ORCA.

@@ -114,13 +114,13 @@ impl Situation<'_> {
 
     /// Whether walls may leave no room to pass its place.
     pub fn has_place_in_passage(&self) -> bool {
-        let walls = self.map.view(self.settings).walls;
+        let map = self.map.view(self.settings);
         let spot = self.assignment.place.spot;
-        walls.is_narrow(spot.as_ivec2()) || walls.free_distance(spot) < PASSING_RADII * self.settings.radius
+        map.is_narrow(spot) || map.walls.free_distance(spot) < PASSING_RADII * self.settings.radius
     }
 
     #[inline]
     pub fn is_arriving(&self) -> bool {
-        self.follower.leg == Leg::Direct && self.distance_left < FINAL_APPROACH
+        self.follower.leg == Leg::Direct && self.distance_left < FINAL_APPROACH * self.settings.scale()
     }
 }

@@ -225,6 +225,7 @@ fn search(vehicle: &Vehicle, crowd: &Crowd) -> (Vec<Stretch>, Source, Vec<Reques
         Goal::Point { beyond, .. } if beyond > 0.0 => Source::Stage,
         _ => Source::Whole,
     };
+    if std::env::var_os("DBG").is_some() { eprintln!("{:.1} u{} {:?} at {:.1} h {:.2} y {:?} leg {:?} goal {:.1?} held {} {:.1?}", vehicle.state.tick as f32 / 30.0, unit.id.0, source, unit.body.position, unit.body.heading, driver.yielding.map(|y| y.to.0), unit.follower.leg, if driver.yielding.is_some() { None } else { Some(goal) }, driver.held_ticks, path.iter().map(|s| (s.metres, s.turn)).collect::<Vec<_>>()); } // DBG
     let points: Vec<Vec2> = vehicle.pose().along(&path, radius / 4.0).map(|(point, _)| point).collect();
     let is_on_path = |other: &&UnitView| {
         let least = radius.min(gap(other, unit.body.position) - 0.01);

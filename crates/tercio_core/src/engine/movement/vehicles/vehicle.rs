@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::Vec2;
 
 use crate::crowd::Crowd;
-use crate::engine::movement::agent::may_yield;
+use crate::engine::movement::agent::{is_following, may_yield};
 use crate::engine::paths::route_ahead;
 use crate::engine::state::{Driver, State, UnitId, UnitView};
 use crate::map::Grid;
@@ -78,7 +78,7 @@ impl<'a> Vehicle<'a> {
 
     /// Whether it can push another unit aside.
     pub fn can_push(&self, other: UnitView) -> bool {
-        may_yield(self.state, other.row) && !other.settings.is_enemy_of(self.unit.settings)
+        may_yield(self.state, other.row) && !other.settings.is_enemy_of(self.unit.settings) && !is_following(self.state, self.unit, other)
     }
 
     /// The units within some metres that it cannot push aside, and the walker that it makes way for, by number.

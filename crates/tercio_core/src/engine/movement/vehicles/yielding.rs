@@ -8,7 +8,8 @@ use glam::Vec2;
 use super::LOOK_TICKS;
 use super::vehicle::{Vehicle, way_ahead};
 use crate::crowd::Crowd;
-use crate::engine::state::{Driver, Progress, Sidestep, Source, State, Target, UnitId, UnitView, Yielding};
+use crate::engine::movement::agent::is_following;
+use crate::engine::state::{Driver, Sidestep, Source, State, UnitId, UnitView, Yielding};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::path::driving::Swath;
 
@@ -40,10 +41,9 @@ pub(super) enum Errand {
 pub(super) fn errand_of(state: &State, unit: UnitView) -> Errand {
     let driver = state.units.drivers[unit.row].as_deref();
     let is_there = unit.steering.settled && driver.is_none_or(|driver| driver.path.is_empty());
-    let has_been_there = unit.steering.settled || state.orders[unit.assignment.order].progress == Progress::AtRest;
     match () {
         () if is_there || unit.follower.waiting || driver.is_some_and(Driver::is_at_a_loss) => Errand::Parked,
-        () if has_been_there => Errand::Returning,
+        () if unit.steering.has_arrived => Errand::Returning,
         () => Errand::Travelling,
     }
 }
@@ -64,11 +64,6 @@ pub(super) fn chain<'a>(state: &'a State, unit: UnitView<'a>) -> impl Iterator<I
     std::iter::successors(Some(unit), |&unit| state.units.get(yielding_of(state, unit)?.to))
 }
 
-fn is_following(state: &State, follower: UnitView, leader: UnitView) -> bool {
-    let approach = state.orders[follower.assignment.order].policy.approach;
-    approach.is_some_and(|approach| approach.target == Target::Unit(leader.id))
-}
-
 /// Whether another unit is a vehicle that would make way for a unit.
 pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
     let driver = state.units.drivers[other.row].as_deref();
@@ -82,6 +77,7 @@ pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
     match () {
         () if first.id == second.id || is_following(state, second, first) => true,
         () if is_following(state, first, second) => false,
+        () if first.settings.gives_way() => errand_of(state, second) == Errand::Parked,
         () => precedence(state, first) < precedence(state, second),
     }
 }
@@ -159,12 +155,11 @@ fn renewed(vehicle: &Vehicle, crowd: &Crowd, yielding: Yielding) -> Option<Yield
     let still_passes = |other: &UnitView| yielding_of(state, *other).is_some() || needs_room(*other, &[yielding.from, unit.body.position]);
     let comes_next = |other: &UnitView| {
         let is_ahead = yielding_of(state, *other).is_none() && precedence(state, *other) < precedence(state, unit);
-        let is_mate = other.assignment.order == unit.assignment.order && !unit.steering.settled;
+        let is_mate = other.assignment.order == unit.assignment.order && !unit.steering.has_arrived;
         is_ahead && !is_mate && !other.settings.is_enemy_of(unit.settings) && !is_following(state, *other, unit) && needs_room(*other, &[yielding.from])
     };
     let next = || vehicle.firm_units_within(crowd, vehicle.horizon()).into_iter().find(comes_next);
     let other = state.units.get(yielding.to).filter(still_passes).or_else(next)?;
-    let is_traveller = errand_of(state, unit) == Errand::Travelling && !state.orders[unit.assignment.order].policy.stands;
-    let linger_ticks = if is_traveller { TRAVELLER_LINGER_TICKS } else { PARKED_LINGER_TICKS };
+    let linger_ticks = if unit.steering.has_arrived { PARKED_LINGER_TICKS } else { TRAVELLER_LINGER_TICKS };
     Some(Yielding { to: other.id, until_tick: state.tick + linger_ticks, ..yielding })
 }
