@@ -39,7 +39,7 @@ pub struct Arrived {
 /// These units have no way to their goal.
 ///
 /// If walls are the cause, they go as near as they can, and go on if a way opens. If other units have long held
-/// them up, they stand where they are, and try again when those have gone.
+/// them up, they stand where they are, and try again from time to time.
 #[derive(Message, Reflect, Debug, Clone)]
 #[non_exhaustive]
 pub struct Unreachable {

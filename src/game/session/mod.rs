@@ -32,6 +32,7 @@ use crate::game::command::marks::Ordered;
 use crate::game::command::show::Show;
 use crate::game::command::undo::PlayerActs;
 use crate::scenario::Scenario;
+use crate::game::view::MapUnits;
 use crate::sim::{CommandRefused, Simulator, Unreachable};
 
 /// Starts the first scenario in an app that has the game's plugins.
@@ -50,8 +51,15 @@ pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) 
 fn report(
     mut refusals: MessageReader<CommandRefused>,
     mut unreachable: MessageReader<Unreachable>,
+    units: MapUnits,
     mut notices: ResMut<Notices>,
 ) {
     refusals.read().for_each(|refusal| notices.post(&refusal.error));
-    unreachable.read().for_each(|_| notices.post("Some units have no way there, and will wait as near as they can."));
+    let own = unreachable.read().flat_map(|message| &message.units).filter(|&&entity| units.is_selectable(entity));
+    let cut_off = own.filter_map(|&entity| units.get(entity)).filter(|unit| unit.is_cut_off());
+    match cut_off.map(|unit| unit.is_held_up()).min() {
+        Some(false) => notices.post("Some units have no way there, and will wait as near as they can."),
+        Some(true) => notices.post("Some units are held up by others, and will try again."),
+        None => {}
+    }
 }

@@ -145,7 +145,6 @@ pub(crate) struct Neighbor {
     pub mobility: f32,
     pub squad: u32,
     pub team: u8,
-    pub idle: bool,
     pub asleep: bool,
     pub retreating: bool,
 }

@@ -17,8 +17,8 @@ const SIZES_WORTH_SHIFTING: f32 = 4.0;
 const FAR_SIDE_SHARE: f32 = 0.5;
 /// Metres added to the size, so that a single unit has a size too.
 const LEAST_SIZE: f32 = 1.5;
-/// How many cells away ground that nobody has claimed is looked for.
-const MAX_CLAIMED_CELLS: i32 = 48;
+/// How many metres away ground that nobody has claimed is looked for.
+const MAX_CLAIMED_METRES: f32 = 48.0;
 
 impl FreeGround<'_> {
     /// The metres that so many places would reach from their middle as a square, corners included.
@@ -29,9 +29,9 @@ impl FreeGround<'_> {
     /// The longest shift that still leaves a shape round `centre` touching that point, or the units that stand on it.
     pub fn longest_shift(&self, centre: Vec2, size: f32, claims: &Claims) -> f32 {
         let unclaimed = |cell: glam::IVec2| self.is_unclaimed(cell.as_vec2() + 0.5, claims);
-        let nearest = self.map.walls.nearest_cell(centre, MAX_CLAIMED_CELLS, unclaimed);
+        let nearest = self.map.walls.nearest_cell(centre, (MAX_CLAIMED_METRES * self.map.scale()) as i32, unclaimed);
         let claimed_metres = nearest.map_or(0.0, |cell| centre.distance(cell.as_vec2() + 0.5));
-        size + LEAST_SIZE + claimed_metres
+        size + LEAST_SIZE * self.map.scale() + claimed_metres
     }
 
     /// Those of a formation's places that a shift is judged on.

@@ -140,7 +140,7 @@ impl<'a> FreeGround<'a> {
                 continue;
             }
             let distance = (steps_squared as f32).sqrt() * pitch;
-            if distance > farthest_ground + MAX_BARREN_METRES + 2.0 * pitch {
+            if distance > farthest_ground + MAX_BARREN_METRES * self.map.scale() + 2.0 * pitch {
                 break;
             }
             found.extend(self.try_claim(point, |spot| near.contains(spot), claims));

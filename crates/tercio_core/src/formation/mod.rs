@@ -40,7 +40,7 @@ pub(crate) use packing::{clusters, front_to_back, pack};
 pub use picture::Picture;
 pub use places::Places;
 pub use shapes::Shape;
-pub(crate) use shapes::tercio;
+pub(crate) use shapes::{tercio, wings};
 pub(crate) use vicinity::Vicinity;
 
 /// A way to lay out any number of units.

@@ -106,6 +106,17 @@ pub(crate) fn tercio(count: usize, in_block: usize, spacing: f32) -> Vec<Vec2> {
     places
 }
 
+/// Two squares that stand level with the middle of some places, beyond their left and right ends.
+pub(crate) fn wings(beside: &[Vec2], count: usize, spacing: f32) -> Vec<Vec2> {
+    let end = math::bounds(beside.iter().map(|place| place.abs()).chain([Vec2::ZERO])).1.x;
+    let wing = |(side, count): (f32, usize)| {
+        let places = Shape::Square.places(count, spacing);
+        let half = math::bounds(places.iter().copied().chain([Vec2::ZERO])).1.x;
+        places.into_iter().map(move |place| place + Vec2::X * side * (end + half + spacing))
+    };
+    [(-1.0, count.div_ceil(2)), (1.0, count / 2)].into_iter().flat_map(wing).collect()
+}
+
 pub(super) fn ranks(count: usize, width: usize, spacing: f32) -> Vec<Vec2> {
     centred_ranks(count, |_| width.max(1), spacing)
 }

@@ -39,9 +39,19 @@ impl<'a> Vicinity<'a> {
         if self.is_open && self.window.contains(point.as_ivec2()) || self.map.sees(self.centre, point) {
             return true;
         }
-        let Some(node) = self.map.node_near(point).filter(|&node| self.window.contains(node)) else { return false };
-        let walk = self.costs.get_or_init(|| self.measure())[self.index(node)] as f32 / STRAIGHT as f32;
-        walk <= DETOUR_FACTOR * point.distance(self.centre) + DETOUR_METRES + DETOUR_SIZES * self.size
+        self.map.node_near(point).is_some_and(|node| self.is_short_walk(node, point))
+    }
+
+    /// A quicker test, which knows a cell only by the walk to it.
+    pub fn is_short_walk_to(&self, cell: IVec2) -> bool {
+        let mut nodes = CellRect { min: cell + 1 - self.map.footprint().cells(), max: cell + 1 }.cells();
+        nodes.any(|node| self.is_short_walk(node, cell.as_vec2() + 0.5))
+    }
+
+    fn is_short_walk(&self, node: IVec2, point: Vec2) -> bool {
+        let walk = || self.costs.get_or_init(|| self.measure())[self.index(node)] as f32 / STRAIGHT as f32;
+        let slack = DETOUR_METRES * self.map.scale() + DETOUR_SIZES * self.size;
+        self.window.contains(node) && walk() <= DETOUR_FACTOR * point.distance(self.centre) + slack
     }
 
     fn index(&self, node: IVec2) -> usize {

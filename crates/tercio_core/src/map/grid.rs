@@ -9,7 +9,7 @@ use crate::error::{Result, ensure};
 /// The greatest width and height of a map, in cells.
 pub const MAX_SIDE: u32 = 4096;
 /// Clearances stop growing here, which bounds how far an edit reaches.
-const MAX_SQUARE: u8 = 32;
+pub(crate) const MAX_SQUARE: u8 = 32;
 pub(crate) const MAX_MARGIN: u8 = 16;
 /// The side of a block, in cells.
 const BLOCK_SIDE: i32 = 16;

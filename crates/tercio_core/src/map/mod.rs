@@ -23,7 +23,7 @@ mod wall_bits;
 pub(crate) use chokepoints::{Chokepoints, Width};
 pub use class::{Class, find_named};
 pub(crate) use footprint::{Footprint, scale_for};
-pub(crate) use grid::MAX_MARGIN;
+pub(crate) use grid::{MAX_MARGIN, MAX_SQUARE};
 pub use grid::{Grid, MAX_SIDE};
 pub use heights::Heights;
 pub(crate) use nav::NavGrid;

@@ -12,6 +12,8 @@ const QUICK_FACTOR: f32 = 1.15;
 const QUICK_METRES: f32 = 3.0;
 /// On uneven ground, only a search can tell that of a line of over this many metres.
 const MAX_QUICK_LINE: f32 = 48.0;
+/// A wall may reach this many metres into a unit that is free.
+const GRAZE: f32 = 0.025;
 /// A unit in a wall plans from the nearest node within this many cells.
 const MAX_BURIED_CELLS: i32 = 32;
 
@@ -39,6 +41,12 @@ impl<'a> MapView<'a> {
     /// Whether a point is in a chokepoint, for units of its size.
     pub fn is_narrow(self, point: Vec2) -> bool {
         self.walls.is_narrow(point.as_ivec2(), Width::for_radius(self.radius))
+    }
+
+    /// Whether it is in a wall at a point, or in a gap that is too narrow for it.
+    pub fn is_buried_at(self, point: Vec2) -> bool {
+        let is_tight = |point: Vec2| self.walls.wall_distance(point, self.radius) < self.radius - GRAZE;
+        is_tight(point) && is_tight(self.walls.push_out(point, self.radius))
     }
 
     pub fn regions(self) -> &'a Regions {

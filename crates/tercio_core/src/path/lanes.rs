@@ -65,6 +65,8 @@ struct Section {
     two_way: bool,
     /// It is in a chokepoint, where columns take turns instead of sides.
     narrow: bool,
+    /// The metres that walls alone leave for its centres.
+    room: f32,
 }
 
 impl Section {
@@ -129,7 +131,7 @@ impl Lanes {
             let open = Span { left: -free(-ahead.perp()), right: free(ahead.perp()) };
             let free = good_ground(map, point, ahead, open, half_width);
             let narrow = grid.is_narrow(point.as_ivec2(), Width::for_radius(radius));
-            Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow }
+            Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow, room: open.right - open.left }
         };
         let sections = points.iter().enumerate().map(section).collect();
         let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };
@@ -227,7 +229,12 @@ impl Lanes {
         band.right - band.left < 1.6 * self.half_width - 0.1
     }
 
-    /// Whether walls leave the formation less than its own width here.
+    /// Whether walls alone leave the formation less than its own width here, as on a bridge.
+    pub fn is_gap(&self, along: f32) -> bool {
+        self.sections[self.index(along)].room < 2.0 * self.half_width
+    }
+
+    /// Whether walls or slow ground leave the formation less than its own width here.
     pub fn is_walled(&self, along: f32) -> bool {
         self.sections[self.index(along)].is_walled(self.half_width)
     }
@@ -241,11 +248,10 @@ impl Lanes {
         self.sections[self.index(along)].crowded
     }
 
-    /// The point and the way ahead where the formation has least room, and the metres that its centres have there.
+    /// The point and the way ahead where walls leave the formation least room, and the metres that its centres have there.
     pub fn narrowest(&self) -> (Vec2, Vec2, f32) {
-        let width = |section: &Section| section.free.right - section.free.left;
-        let least = self.sections.iter().fold(&self.sections[0], |a, b| if width(b) < width(a) { b } else { a });
-        (least.point, least.ahead, width(least))
+        let least = self.sections.iter().fold(&self.sections[0], |a, b| if b.room < a.room { b } else { a });
+        (least.point, least.ahead, least.room)
     }
 
     /// The centre line from `along` on: how far along each point is, the point, and the way ahead.

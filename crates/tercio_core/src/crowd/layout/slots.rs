@@ -10,7 +10,7 @@ use super::extremes::Extremes;
 use super::intake::Band;
 use super::last_search::{self, LastSearch, Lifetime};
 use super::lists::ListLengths;
-use super::records::{Body, IDLE, Intent, NOTABLE};
+use super::records::{Body, Intent, NOTABLE};
 use super::rows::{BLOCK, Cell, PADDING, Rows};
 use super::sleepers::Sleepers;
 use crate::crowd::agent::{NEGLIGIBLE_SHARE, is_unstoppable};
@@ -201,7 +201,6 @@ impl Layout {
             mobility: body.mobility(),
             squad: body.squad(),
             team: intent.team(),
-            idle: body.has(IDLE),
             asleep: intent.is_passive(),
             retreating: body.has(NOTABLE) && !intent.is_passive(),
         }

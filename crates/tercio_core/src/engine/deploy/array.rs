@@ -15,6 +15,8 @@ const SHORT_STEP_METRES: f32 = 8.0;
 const FORWARD_COSINE: f32 = 0.5;
 /// A party that is further from the rest than this many metres, and all their widths, is called in to that distance.
 const STRAY_METRES: f32 = 40.0;
+/// An array faces about if the cosine of its turn is under this, which is at 135 degrees.
+const ABOUT_COSINE: f32 = -0.707;
 const MAX_PUSHING_ROUNDS: usize = 60;
 
 /// The order for one party.
@@ -82,7 +84,7 @@ pub(super) fn march(parties: Vec<Party>, origin: Origin, to: Vec2, facing: Optio
     let reach = STRAY_METRES + parties.iter().map(side).sum::<f32>();
     let turn = facing.map_or(Vec2::X, |facing| math::rotation_between(front, facing));
     // An array that is to face about does so on the spot, or its wings would march through each other.
-    let turn = if turn.x < 0.0 { -turn } else { turn };
+    let turn = if turn.x < ABOUT_COSINE { -turn } else { turn };
     let is_alone = parties.len() == 1;
     let post = |party: Party| {
         let offset = turn.rotate(((origin.array)(&party) - middle).clamp_length_max(reach));

@@ -3,6 +3,7 @@
 use super::array::{self, Origin, Posting};
 use super::frontage::fill_line;
 use super::party::Party;
+use super::yard;
 use crate::engine::command::Command;
 use crate::engine::deployment::{Aim, Deployment};
 use crate::engine::state::{Move, Quarry, State, Target, Task, UnitId};
@@ -18,7 +19,11 @@ impl State {
             array::march(parties, origin, to, facing.map(math::bearing_to_direction), up)
         };
         let mut postings = match deployment.aim {
-            Aim::Point { to, facing } => march(to, facing),
+            Aim::Point { to, facing } => {
+                let mut postings = march(to, facing);
+                yard::gather(self, &mut postings, to);
+                postings
+            }
             Aim::Line(ref line) if !line.is_empty() => fill_line(self.parties_by_regiment(units), line),
             Aim::Pursue(Target::Unit(id)) if let Some(hunted) = self.unit(id) => {
                 let regiment = self.regiment_of(hunted);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::agent::Waking;
 use super::heading::{self, Turns};
-use crate::crowd::Crowd;
+use crate::crowd::{Crowd, STEP_SECONDS};
 use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Body, Leg, State};
 
@@ -75,7 +75,12 @@ impl Step {
                 vehicles.push((agent, row));
                 continue;
             }
-            let (position, mut velocity) = self.crowd.moved(agent, body.position);
+            let (mut position, mut velocity) = self.crowd.moved(agent, body.position);
+            if steering.is_wedged {
+                cold_path();
+                position = body.position + steering.preferred * STEP_SECONDS;
+                velocity = steering.preferred;
+            }
             // Being put out of a wall is a jump, and gives no momentum.
             let has_jumped = velocity.length_squared() > (steering.preferred * JUMP_FACTOR).length_squared();
             if has_jumped && is_escaping() {

@@ -110,7 +110,7 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
         () if stage.settings[row].is_vehicle() && !is_at_a_loss => MANOEUVRE_PATIENCE_TICKS,
         () => PATIENCE_TICKS,
     };
-    let is_buried = stage.map.view(&stage.settings[row]).walls.is_solid_at(stage.bodies[row].position);
+    let is_buried = stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
     let all_stuck = stage.tick - order.last_headway_tick > patience / 2;
     stuck_ticks > patience && all_stuck && order.policy.claims_places && order.refinements.is_empty() && !is_buried
 }

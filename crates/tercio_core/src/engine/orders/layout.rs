@@ -9,7 +9,7 @@ use super::shape::{draw_shape, is_great_formation, is_unprepared, prepare_great_
 use super::spots::{find_spots, room_round_places};
 use crate::engine::state::{Access, Order, OrderId, Progress, Rework};
 use crate::formation::Claims;
-use crate::map::CellRect;
+use crate::map::{CellRect, scale_for};
 
 /// Other orders' spots count within this many cells of the ground that displaced places could fill.
 const CLAIM_MARGIN: i32 = 32;
@@ -95,8 +95,9 @@ fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order
 /// Where the units of other orders will end up, around the places of the drafts.
 fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -> bool) -> Claims {
     let window = |Draft { members, area, .. }: &Draft| {
-        let overflow = 2.0 * (members.rows.len() as f32).sqrt() * stage.orders[members.order].greatest_radius;
-        area.grown(CLAIM_MARGIN + overflow as i32)
+        let radius = stage.orders[members.order].greatest_radius;
+        let overflow = 2.0 * (members.rows.len() as f32).sqrt() * radius;
+        area.grown((CLAIM_MARGIN as f32 * scale_for(radius) + overflow) as i32)
     };
     let claiming = || drafts.iter().filter(|draft| stage.orders[draft.members.order].policy.claims_places);
     let windows = at_most_a_few(claiming().map(window).collect());
@@ -109,13 +110,14 @@ fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -
     });
     let heads = others.iter().map(|&id| stage.orders[id].members.len());
     let mut claims = Claims::new(heads.chain(claiming().map(|draft| draft.members.rows.len())).sum());
+    let are_retries = drafts.iter().all(|draft| stage.orders[draft.members.order].retries > 0);
     for order in others.into_iter().map(|id| &stage.orders[id]) {
         let first = claims.len();
         for row in stage.roster.rows(&order.members) {
             let place = &stage.assignments[row].place;
             let spot = if place.is_loose() { stage.bodies[row].position } else { place.spot };
-            // One that has given up does not mean to stay.
-            let is_pushed_away = place.access == Access::GivenUp && stage.settings[row].gives_way();
+            // One that has given up does not mean to stay, so two orders that try again do not shift for each other.
+            let is_pushed_away = are_retries && place.access == Access::GivenUp && stage.settings[row].gives_way();
             if !is_pushed_away && windows.iter().any(|window| window.contains(spot.as_ivec2())) {
                 claims.claim(spot, stage.settings[row].radius, stage.map.flies(stage.settings[row].class));
             }

@@ -17,6 +17,8 @@ const LEAST_TRAVEL: f32 = 1.0;
 /// Parts of an array stand apart if there are over this many metres between them, and over so many radii.
 const APART_METRES: f32 = 2.5;
 const APART_RADII: f32 = 4.0;
+/// In a packed tercio, a unit that is over this many times the usual size is horse, and stands on a wing.
+const HORSE_FACTOR: f32 = 1.3;
 
 pub(super) fn is_great_formation(order: &Order) -> bool {
     order.members.len() > GREAT_FORMATION_UNITS && order.task.plan().is_some()
@@ -134,9 +136,17 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
     let order = &stage.orders[members.order];
     let settings = |index: usize| &stage.settings[members.rows[index]];
     let count = members.rows.len();
+    let has_ranks = || (0..count).any(|index| settings(index).rank != settings(0).rank);
+    let is_tercio = plan.formation == Shape::Tercio.into() && has_ranks();
+    let median_radius = || {
+        let mut radii: Vec<f32> = (0..count).map(|index| settings(index).radius).collect();
+        *radii.select_nth_unstable_by((count - 1) / 2, f32::total_cmp).1
+    };
+    let greatest_foot = if is_tercio && plan.pack { HORSE_FACTOR * median_radius() } else { f32::MAX };
+    let is_horse = |index: usize| settings(index).radius > greatest_foot;
     let roles = lots_of_all(count, |index| {
         let unit = settings(index);
-        (unit.rank, Traveller::from(unit).layer, plan.pack.then(|| size_step(unit.radius)))
+        (is_horse(index), unit.rank, Traveller::from(unit).layer, plan.pack.then(|| size_step(unit.radius)))
     });
     let roles: Vec<Vec<usize>> = roles.into_values().collect();
     let packed = || {
@@ -144,14 +154,16 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
         let radii: Vec<f32> = roles.iter().flat_map(|role| std::iter::repeat_n(greatest(role), role.len())).collect();
         formation::pack(&plan.formation, &radii, plan.spacing_for(order.spaced_radius))
     };
-    let has_ranks = || (0..count).any(|index| settings(index).rank != settings(0).rank);
-    let is_tercio = plan.formation == Shape::Tercio.into() && has_ranks();
     let (places, in_turn) = match (plan.pack && roles.len() > 1 && !is_tercio).then(packed).flatten() {
         Some(places) => (places, (0..count).collect()),
         None if is_tercio => {
             let front_rank = settings(roles[0][0]).rank;
-            let in_block = (0..count).filter(|&index| settings(index).rank == front_rank).count();
-            let points = formation::tercio(count, in_block, plan.spacing_for(order.greatest_radius));
+            let foot = || (0..count).filter(|&index| !is_horse(index));
+            let in_block = foot().filter(|&index| settings(index).rank == front_rank).count();
+            let foot_radius = foot().map(|index| settings(index).radius).fold(0.0, f32::max);
+            let spacing = plan.spacing_for(foot_radius);
+            let mut points = formation::tercio(foot().count(), in_block, spacing);
+            points.extend(formation::wings(&points, count - points.len(), spacing * order.greatest_radius / foot_radius));
             (Places { points, ..Places::default() }, (0..count).collect())
         }
         None => {

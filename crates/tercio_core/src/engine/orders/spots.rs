@@ -11,7 +11,7 @@ use super::surround::Surround;
 use super::target::Outline;
 use crate::engine::state::{Access, Move, Order, Traveller};
 use crate::formation::{Claims, FreeGround, Vicinity};
-use crate::map::{Footprint, Grid, MapView};
+use crate::map::{Footprint, Grid, MapView, scale_for};
 use crate::math;
 
 /// Units that stop in a crush overlap by about this many metres each, and need not look for other ground.
@@ -42,7 +42,7 @@ pub(super) fn room_round_places(order: &Order) -> f32 {
     let radius = order.spaced_radius;
     let spacing = order.task.plan().map_or(3.0 * radius, |plan| plan.spacing_for(radius));
     let has_ranks = order.policy.mates && order.members.len() > 1 && order.policy.approach.is_none();
-    if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING) - radius } else { 0.0 }
+    if has_ranks { ROOM_SPACINGS * spacing.min(MAX_RANK_SPACING * scale_for(radius)) - radius } else { 0.0 }
 }
 
 /// Sets each member's spot and claims it. Returns the members of each class.
@@ -88,7 +88,7 @@ fn classes<'a>(stage: &'a OrdersStage, order: &Order, members: &Members) -> Vec<
         let position = members.positions[index];
         let map = stage.map.view(&stage.settings[row]);
         // Those who stay where they are need no way there, unless they must first get out of a wall.
-        let travels = !order.policy.stands || map.walls.is_solid_at(position);
+        let travels = !order.policy.stands || map.is_buried_at(position);
         let region = if travels { map.region_at(position) } else { None };
         let size = fits_each_size.then(|| size_step(map.radius));
         let layer = Traveller::from(&stage.settings[row]).layer;
@@ -126,7 +126,7 @@ fn landing(ground: &FreeGround, goal: Vec2, origin: Vec2, extent: f32) -> (Vec2,
     };
     let gap = nearest.distance(goal) - radius;
     let is_there = if nav.grid().is_solid_at(goal) {
-        gap < extent + SOLID_GOAL_REACH
+        gap < extent + SOLID_GOAL_REACH * ground.map.scale()
     } else {
         gap < OPEN_GOAL_REACH && walls.is_clear(goal, nearest, 0.0)
     };

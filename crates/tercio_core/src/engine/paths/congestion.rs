@@ -22,8 +22,8 @@ const STANDING_COST: f32 = 40.0;
 /// A column pays at least this for each metre of its extent, up to a limit, since it must close to a file there.
 const FILING_COST: f32 = 0.6;
 const MAX_FILING_COST: f32 = 8.0;
-/// Beside a crowd it pays this much less.
-const BESIDE_DISCOUNT: f32 = 2.0;
+/// Beside a crowd it pays this share of that.
+const BESIDE_SHARE: f32 = 0.4;
 /// Units who are held up are a queue where they cover more than this share.
 const QUEUE_COVER: f32 = 0.2;
 /// The extra metres that a flowing army pays among those. It grows in step with the cover.
@@ -67,7 +67,7 @@ pub(super) fn update(stage: &mut PathsStage) {
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
         let costs = if march.in_step {
             // In whole metres, so that columns of about one size share their costs.
-            let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
+            let filing_cost = (FILING_COST * march.extent / march.scale()).min(MAX_FILING_COST) as u32;
             let owner = owners.contains(&march.serial).then_some(march.serial);
             let standing = shared_costs
                 .entry((filing_cost, owner))
@@ -92,7 +92,7 @@ fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32, serial: Opti
         costs.charge(patch, blocking_cost(crowding.standing));
         if crowding.is_crowded_for(serial) {
             costs.charge(patch, filing_cost);
-            CellRect::of_cell(patch).grown(1).cells().for_each(|beside| costs.charge(beside, filing_cost - BESIDE_DISCOUNT));
+            CellRect::of_cell(patch).grown(1).cells().for_each(|beside| costs.charge(beside, filing_cost * BESIDE_SHARE));
         }
     }
     Arc::new(costs)
@@ -156,7 +156,7 @@ fn count(stage: &mut PathsStage) {
             () => 0.0,
         };
         let assignment = &seen.assignments[row];
-        let has_arrived = seen.steering[row].has_arrived && seen.steering[row].journey == assignment.journey;
+        let has_arrived = seen.steering[row].has_arrived(assignment);
         let is_forming_up = order.progress < Progress::AtRest && order.policy.claims_places && (has_arrived || stage.followers[row].on_last_leg && stage.followers[row].serial == order.serial);
         if order.progress == Progress::AtRest || is_forming_up {
             // It will be on its place, even if it has been pushed off that.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::precedence::{self, Column};
 use super::stage::PathsStage;
 use crate::engine::state::{Crossing, March, WorldMap};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
@@ -25,7 +26,7 @@ const NOTICE_SECONDS: f32 = 0.5;
 /// Crossings within this many metres of each other are one run.
 const RUN_GAP: f32 = 12.0;
 /// A column waits no longer than this, even for an army.
-const MAX_WAIT_TICKS: u32 = 40 * TICKS_PER_SECOND;
+const MAX_WAIT_TICKS: u32 = 50 * TICKS_PER_SECOND;
 
 const MAX_CONTESTED_PATCHES: usize = 64;
 
@@ -52,26 +53,33 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
     for (&id, march) in &mut stage.traffic.marches {
         match march.lanes.clone() {
             Some(lanes) if seen.members(id).len() >= COLUMN_UNITS => {
-                columns.push((march, lanes, seen.orders[id.order].pace))
+                columns.push((march, lanes, &seen.orders[id.order]))
             }
             _ => march.crossing = Crossing::default(),
         }
     }
     // Whoever has waited longest asks first.
     columns.sort_by_key(|(march, ..)| (march.crossing.waits_since.unwrap_or(u32::MAX), march.serial));
-    let conflicts =
-        conflicts(seen.map, &columns.iter().map(|(march, lanes, _)| (&**march, &**lanes)).collect::<Vec<_>>());
+    let roads: Vec<Column> = columns.iter().map(|(march, lanes, order)| Column { march, lanes, ground: order.area }).collect();
+    let conflicts = conflicts(seen.map, &roads);
+    let halts = precedence::halts(seen.map, &roads);
     let mut held: Vec<Range<f32>> =
         columns.iter().map(|(march, ..)| march.tail - SQUARE..march.head.max(march.crossing.held_to)).collect();
     let mut waits: Vec<bool> = columns.iter().map(|(march, ..)| march.crossing.waits_since.is_some()).collect();
     let serials: Vec<u32> = columns.iter().map(|(march, ..)| march.serial).collect();
-    for (index, ((march, lanes, pace), conflicts)) in columns.iter_mut().zip(conflicts).enumerate() {
+    for (index, ((march, lanes, order), conflicts)) in columns.iter_mut().zip(conflicts).enumerate() {
         let with_older = conflicts.iter().filter(|conflict| serials[conflict.other] < serials[index]);
         note_contested(march, lanes, with_older.map(|conflict| conflict.along));
         let waited_since = march.crossing.waits_since.take();
         waits[index] = false;
         let run = next_run(&conflicts, held[index].end);
-        let notice = NOTICE_METRES + NOTICE_SECONDS * *pace + if waited_since.is_some() { RUN_GAP } else { 0.0 };
+        let notice = NOTICE_METRES * march.scale() + NOTICE_SECONDS * order.pace + if waited_since.is_some() { RUN_GAP } else { 0.0 };
+        let since = waited_since.unwrap_or(seen.tick);
+        if let Some(halt) = halts[index].filter(|&halt| halt < march.head + notice && seen.tick - since < MAX_WAIT_TICKS) {
+            march.crossing = Crossing { held_to: 0.0, waits_since: Some(since), waits_at: halt.max(march.head + SQUARE) };
+            waits[index] = true;
+            continue;
+        }
         let (Some(first), Some(last)) = (run.first().filter(|first| first.along < march.head + notice), run.last())
         else {
             continue;
@@ -79,7 +87,6 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
         // Waiting for one that waits itself could close a ring. Its units stand, and so they step aside.
         let is_taken =
             run.iter().any(|conflict| !waits[conflict.other] && held[conflict.other].contains(&conflict.other_along));
-        let since = waited_since.unwrap_or(seen.tick);
         if is_taken && seen.tick - since < MAX_WAIT_TICKS {
             march.crossing.waits_since = Some(since);
             march.crossing.waits_at = first.along;
@@ -102,12 +109,13 @@ fn note_contested(march: &mut March, lanes: &Lanes, crossings: impl Iterator<Ite
 }
 
 /// For each column, its conflicts in order along its road.
-fn conflicts(map: &WorldMap, columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>> {
+fn conflicts(map: &WorldMap, columns: &[Column]) -> Vec<Vec<Conflict>> {
     let mut squares = FxHashMap::<IVec2, Vec<Passage>>::default();
     if columns.len() > 1 {
-        for (column, (march, lanes)) in columns.iter().enumerate() {
+        for (column, Column { march, lanes, .. }) in columns.iter().enumerate() {
             let stretch = lanes.from(march.tail).take_while(|&(along, ..)| along < march.head + HORIZON);
-            for (along, _, ahead) in stretch.step_by(2) {
+            // A column that halted among bystanders would only keep them from their places.
+            for (along, _, ahead) in stretch.step_by(2).filter(|&(along, ..)| !lanes.is_crowded(along)) {
                 for point in lanes.across(along, SQUARE) {
                     let passages = squares.entry((point / SQUARE).as_ivec2()).or_default();
                     if passages.last().is_none_or(|last| last.column != column) {
@@ -118,7 +126,7 @@ fn conflicts(map: &WorldMap, columns: &[(&March, &Lanes)]) -> Vec<Vec<Conflict>>
         }
     }
     let mut conflicts: Vec<Vec<Conflict>> = columns.iter().map(|_| Vec::new()).collect();
-    let layer = |passage: &Passage| columns[passage.column].0.traveller.layer;
+    let layer = |passage: &Passage| columns[passage.column].march.traveller.layer;
     for passages in squares.values() {
         for own in passages {
             let crossing = passages.iter().filter(|other| other.ahead.dot(own.ahead).abs() < ALIGNED);

@@ -34,13 +34,9 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
             }
         }
     }
-    let is_crowded = |point: Vec2, serial: u32| {
-        let found = traffic
-            .crowding
-            .binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
-        found.is_ok_and(|index| traffic.crowding[index].1.is_crowded_for(Some(serial)))
-    };
-    for march in traffic.marches.values_mut() {
+    // Taken out, they can be written while the rest is read.
+    let mut marches = std::mem::take(&mut traffic.marches);
+    for march in marches.values_mut() {
         let is_oncoming = |point: Vec2, ahead: Vec2| {
             let patches = CellRect::covering((point - SAME_STREET, point + SAME_STREET)).blocks(PATCH).cells();
             let mut near = patches.filter_map(|patch| roads.get(&patch)).flatten();
@@ -52,7 +48,8 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         };
         let walks = !stage.seen.map.flies(march.traveller.layer.class);
         if let Some(lanes) = &mut march.lanes {
-            Arc::make_mut(lanes).share(is_oncoming, |point| walks && is_crowded(point, march.serial));
+            Arc::make_mut(lanes).share(is_oncoming, |point| walks && traffic.is_crowded(point, march.serial));
         }
     }
+    traffic.marches = marches;
 }

@@ -10,6 +10,7 @@ mod keep_right;
 mod lane_keeping;
 mod marches;
 mod navigate;
+mod precedence;
 mod queues;
 mod roads;
 mod routes;

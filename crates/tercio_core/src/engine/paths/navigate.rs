@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::lane_keeping::LaneKeeper;
-use super::roads::LANE_TICKS;
+use super::roads::{LANE_TICKS, least_march};
 use super::routes::{self, REUSE_METRES};
 use super::stage::{MAX_CUTS, PathsStage, Seen};
 use crate::cache::prefetch;
@@ -121,7 +121,7 @@ fn update(
 ) -> Option<Request> {
     let assignment = &seen.assignments[row];
     let order = &seen.orders[assignment.order];
-    let is_buried = || seen.map.view(&seen.settings[row]).walls.is_solid_at(seen.bodies[row].position);
+    let is_buried = || seen.map.view(&seen.settings[row]).is_buried_at(seen.bodies[row].position);
     if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
         return None;
     }
@@ -144,7 +144,13 @@ fn update(
     if !seen.map.edits.is_empty() {
         Navigator::new(seen, traffic, row).heed_edits(follower, route);
     }
-    if follower.due_tick <= seen.tick { Navigator::new(seen, traffic, row).look(follower, route) } else { None }
+    if follower.due_tick > seen.tick {
+        return None;
+    }
+    let is_crowded = |point| traffic.is_crowded(point, order.serial);
+    let is_held_up = !traffic.crowding.is_empty() && seen.steering[row].impatience > 0.0;
+    follower.among_bystanders = is_held_up && (is_crowded(seen.bodies[row].position) || is_crowded(follower.waypoint));
+    Navigator::new(seen, traffic, row).look(follower, route)
 }
 
 /// Turns go by row, so that those who look in one tick are together in memory.
@@ -185,7 +191,7 @@ impl<'a> Navigator<'a> {
     /// Only an edit that a walk as long as its own could touch may block its way, or open a shorter one.
     #[inline(never)]
     fn heed_edits(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) {
-        if self.map.walls.is_solid_at(self.position) {
+        if self.map.is_buried_at(self.position) {
             follower.due_tick = self.seen.tick;
         }
         let reach = follower.distance_left(self.position, self.place.spot) + 2.0 * (self.map.radius + 1.0);
@@ -255,12 +261,12 @@ impl<'a> Navigator<'a> {
 
     fn escape(&self, follower: &mut PathFollower) -> Option<u32> {
         let walls = self.map.walls;
-        if !walls.is_solid_at(self.position) {
+        if !self.map.is_buried_at(self.position) {
             return None;
         }
-        // It leaves where it has room to stand, clear of those who would not move for it.
+        // It leaves where it has room to stand beside the wall, clear of those who would not move for it.
         let footprint = self.map.footprint();
-        let has_room = |node| footprint.fits(self.map.nav.grid(), node);
+        let has_room = |node| footprint.fits(self.map.nav.grid(), node) && !footprint.has_clearance(walls, node, 1);
         let exit = walls.nearest_cell(footprint.to_node_space(self.position), MAX_ESCAPE_CELLS, has_room);
         follower.leg = Leg::Escape;
         follower.waypoint = exit.map_or(self.place.spot, |node| footprint.centre(node));
@@ -295,9 +301,16 @@ impl<'a> Navigator<'a> {
                 .as_ref()
                 .is_some_and(|route| route.corner_after_next().is_some_and(|corner| corner != route.end()));
         let is_there = self.place.is_loose() || self.position.distance(self.place.spot) < ON_POINT;
+        // On its formation's ground, a way round the mud would lead through its mates.
+        let has_arrived = self.seen.steering[self.row].has_arrived(&self.seen.assignments[self.row]);
+        let is_close = |march: &March| {
+            let has_broken_off = follower.on_last_leg && self.position.distance(self.place.spot) < 2.0 * least_march(march);
+            has_broken_off || march.is_near_goal(self.position)
+        };
+        let is_forming_up = has_arrived || self.march.is_some_and(is_close);
         is_there
             || !keeps_detour
-                && self.map.is_quick(self.position, self.place.spot)
+                && (is_forming_up || self.map.is_quick(self.position, self.place.spot))
                 && self.map.sees(self.position, self.place.spot)
     }
 
@@ -346,7 +359,11 @@ impl<'a> Navigator<'a> {
             grid.is_clear(self.position, corner, radius)
                 && is_no_slower(self.map.nav, self.position, &[route.next_corner(), corner])
         };
-        while route.corner_after_next().is_some_and(|corner| is_passed(route) || is_shortcut(route, corner)) {
+        // One that was carried past a corner, or swung wide of it, does not go back for it.
+        let is_behind = |route: &Route, corner: Vec2| {
+            (self.position - route.next_corner()).dot(corner - route.next_corner()) > 0.0 && self.map.sees(self.position, corner)
+        };
+        while route.corner_after_next().is_some_and(|corner| is_passed(route) || is_behind(route, corner) || is_shortcut(route, corner)) {
             Arc::make_mut(route).pass_corner();
         }
         follower.leg = Leg::Route;

@@ -69,6 +69,8 @@ pub(crate) struct PathFollower {
     pub on_last_leg: bool,
     /// How often walls have cut its route under this order.
     pub times_cut: u8,
+    /// It is held up on its way through another formation that stands.
+    pub among_bystanders: bool,
     /// It is in or near a chokepoint, or behind mates who are.
     pub queueing: bool,
     /// It stands until it is its turn at a chokepoint.

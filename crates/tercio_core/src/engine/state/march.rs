@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LayerKey, MarchId, Place, Ticket, Traveller, UnitId};
 use crate::map::{Footprint, scale_for};
-use crate::path::{CongestionCosts, FlowField, Lanes, Route};
+use crate::path::{CongestionCosts, FlowField, Lanes, PATCH, Route};
 
 /// Within this many metres of its formation's ground, a unit makes its own way.
 const NEAR_GOAL: f32 = 4.0;
@@ -125,6 +125,12 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
+    /// Whether units that are not under the order with some serial stand in a crowd at a point.
+    pub fn is_crowded(&self, point: Vec2, serial: u32) -> bool {
+        let found = self.crowding.binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
+        found.is_ok_and(|index| self.crowding[index].1.is_crowded_for(Some(serial)))
+    }
+
     pub fn ticket_of(&self, id: UnitId) -> Option<Ticket> {
         self.tickets.binary_search_by_key(&id, |&(holder, _)| holder).ok().map(|index| self.tickets[index].1)
     }

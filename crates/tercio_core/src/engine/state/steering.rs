@@ -63,6 +63,9 @@ pub(crate) struct Steering {
     /// tick, so this need not be saved.
     #[serde(skip)]
     pub insists: bool,
+    /// It is in a gap that is too narrow for it, and leaves through the walls. This need not be saved either.
+    #[serde(skip)]
+    pub is_wedged: bool,
 }
 
 /// How often in a row a unit has had to back out of its place, and when it last did.
@@ -95,6 +98,7 @@ impl Default for Steering {
             evictions: Evictions::default(),
             calm_ticks: 0,
             insists: false,
+            is_wedged: false,
         }
     }
 }
@@ -104,6 +108,12 @@ impl Steering {
     #[inline]
     pub fn has_settled(&self, assignment: &Assignment) -> bool {
         self.settled && self.journey == assignment.journey
+    }
+
+    /// Whether it has been on its place, for the stages that may see a journey that it has yet to hear of.
+    #[inline]
+    pub fn has_arrived(&self, assignment: &Assignment) -> bool {
+        self.has_arrived && self.journey == assignment.journey
     }
 
     /// It is 0 for a journey that steering has yet to hear of.

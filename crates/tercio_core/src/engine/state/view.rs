@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Assignment, Body, GroupIndex, OrderId, PathFollower, Steering, Surroundings, Unit, UnitId};
+use super::{Access, Assignment, Body, GroupIndex, OrderId, PathFollower, Steering, Surroundings, Unit, UnitId};
 
 /// A unit has arrived within this many metres of its place.
 const ARRIVED_METRES: f32 = 0.15;
@@ -58,6 +58,11 @@ impl UnitView<'_> {
     /// Whether walls or other units keep it from the place that its order wants.
     pub fn is_cut_off(self) -> bool {
         !self.assignment.place.is_fulfilling()
+    }
+
+    /// Whether it is [cut off](Self::is_cut_off) only by units that may yet move, so that it will try again.
+    pub fn is_held_up(self) -> bool {
+        self.assignment.place.access == Access::GivenUp
     }
 
     /// Whether it stands in its place.

@@ -103,5 +103,6 @@ fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
     steering.preferred = rules::give_way(velocity, situation);
     steering.course = rules::course(steering, situation);
     steering.insists = rules::insists(steering, situation);
+    steering.is_wedged = situation.is_wedged();
     progress::settle(steering, situation)
 }

@@ -53,10 +53,13 @@ pub(super) fn give_way(velocity: Vec2, situation: &Situation) -> Vec2 {
     }
 }
 
-/// Push on in a queue, or against someone who comes head-on. Elsewhere it would only make a deep crowd seethe.
+/// Push on in a queue, through bystanders, or against someone who comes head-on. Elsewhere it would only make a deep
+/// crowd seethe.
 #[inline]
 pub(super) fn insists(steering: &Steering, situation: &Situation) -> bool {
-    (steering.impatience > 0.0) & (situation.follower.queueing | (situation.surroundings.oncoming > OPPOSED))
+    let Situation { follower, surroundings, .. } = *situation;
+    let is_passing = follower.among_bystanders & !steering.has_arrived;
+    (steering.impatience > 0.0) & (follower.queueing | is_passing | (surroundings.oncoming > OPPOSED))
 }
 
 /// The direction in which it claims the right of way. One that stands, backs out or is forming up claims none.

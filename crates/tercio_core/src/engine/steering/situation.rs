@@ -8,6 +8,7 @@ use crate::cache::prefetch;
 use crate::engine::state::{
     Assignment, Body, Leg, Order, Orders, PathFollower, SettingsColumn, Stance, Steering, Surroundings, Unit, WorldMap,
 };
+use crate::map::MapView;
 
 /// Within this many metres of its place, a unit heads straight for it.
 const FINAL_APPROACH: f32 = 1.5;
@@ -117,6 +118,13 @@ impl Situation<'_> {
         let map = self.map.view(self.settings);
         let spot = self.assignment.place.spot;
         map.is_narrow(spot) || map.walls.free_distance(spot) < PASSING_RADII * self.settings.radius
+    }
+
+    /// Whether it is making its way out of a gap, where the walls would hold it.
+    #[inline]
+    pub fn is_wedged(&self) -> bool {
+        let is_in_gap = |map: MapView| !map.walls.is_solid_at(self.body.position) && map.is_buried_at(self.body.position);
+        self.follower.leg == Leg::Escape && is_in_gap(self.map.view(self.settings))
     }
 
     #[inline]

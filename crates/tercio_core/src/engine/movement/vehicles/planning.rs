@@ -190,7 +190,12 @@ fn aim(vehicle: &Vehicle, metres: f32) -> Goal<'static> {
         let at = vehicle.walls().push_out(position + course * free, radius);
         return Goal::Point { at, onward: course, beyond: if free < metres { 0.0 } else { STEERED_METRES } };
     }
-    let line = route_ahead(state, unit.row, metres);
+    let mut line = route_ahead(state, unit.row, metres);
+    // A way that leads back to a corner which it has swung wide of ends too near to steer by.
+    let is_near = |end: Vec2| end.distance(position) < metres / 2.0 && state.map.view(unit.settings).sees(position, end);
+    if line.last().is_some_and(|&end| is_near(end)) {
+        line = route_ahead(state, unit.row, 2.0 * metres);
+    }
     let length = math::length_through(line.iter().copied());
     let [before, last] = [line[line.len() - 2], line[line.len() - 1]];
     if length + last.distance(spot) < metres + 2.0 * radius || length < metres - radius && last.distance(spot) < metres {
