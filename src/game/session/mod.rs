@@ -31,8 +31,8 @@ use crate::game::Notices;
 use crate::game::command::marks::Ordered;
 use crate::game::command::show::Show;
 use crate::game::command::undo::PlayerActs;
-use crate::scenario::Scenario;
 use crate::game::view::MapUnits;
+use crate::scenario::Scenario;
 use crate::sim::{CommandRefused, Simulator, Unreachable};
 
 /// Starts the first scenario in an app that has the game's plugins.

@@ -70,7 +70,9 @@ impl<'a> FreeGround<'a> {
         let radius = self.map.radius;
         let blocks_a_door = || {
             let reach = radius + DOOR_GAP;
-            CellRect::covering((point - reach, point + reach)).cells().any(|cell| self.map.walls.is_narrow(cell, Width::USUAL))
+            CellRect::covering((point - reach, point + reach))
+                .cells()
+                .any(|cell| self.map.walls.is_narrow(cell, Width::USUAL))
         };
         let free = if self.is_formation {
             claims.is_outside_formations(point, radius, self.map.flies)

@@ -80,7 +80,8 @@ impl Chokepoints {
             return;
         }
         let around = cells.iter().flat_map(|&cell| CellRect::of_cell(cell).grown(1).cells());
-        let rim: FxHashSet<IVec2> = around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell, width)).collect();
+        let rim: FxHashSet<IVec2> =
+            around.filter(|&cell| !grid.is_solid(cell) && !grid.is_narrow(cell, width)).collect();
         let mut mouths = FxHashMap::default();
         for &start in &rim {
             if !mouths.contains_key(&start) {
@@ -98,7 +99,7 @@ fn first_of(cells: &[IVec2]) -> [i32; 2] {
 }
 
 /// The accepted cells that join `seed` side by side. It stops once there are more than `most`.
-fn connected(seed: IVec2, most: usize, accept: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
+pub(crate) fn connected(seed: IVec2, most: usize, accept: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
     let mut cells = vec![seed];
     let mut seen = FxHashSet::from_iter([seed]);
     let mut next = 0;

@@ -20,11 +20,11 @@ pub(crate) mod terrain_description;
 mod view;
 mod wall_bits;
 
-pub(crate) use chokepoints::{Chokepoints, Width};
+pub(crate) use chokepoints::{Chokepoints, Width, connected};
 pub use class::{Class, find_named};
 pub(crate) use footprint::{Footprint, scale_for};
-pub(crate) use grid::{MAX_MARGIN, MAX_SQUARE};
 pub use grid::{Grid, MAX_SIDE};
+pub(crate) use grid::{MAX_MARGIN, MAX_SQUARE};
 pub use heights::Heights;
 pub(crate) use nav::NavGrid;
 pub(crate) use paces::{PLAIN, Paces, weight_of};

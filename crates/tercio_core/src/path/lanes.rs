@@ -131,7 +131,16 @@ impl Lanes {
             let open = Span { left: -free(-ahead.perp()), right: free(ahead.perp()) };
             let free = good_ground(map, point, ahead, open, half_width);
             let narrow = grid.is_narrow(point.as_ivec2(), Width::for_radius(radius));
-            Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow, room: open.right - open.left }
+            Section {
+                point,
+                ahead,
+                free,
+                band: free,
+                crowded: false,
+                two_way: false,
+                narrow,
+                room: open.right - open.left,
+            }
         };
         let sections = points.iter().enumerate().map(section).collect();
         let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };

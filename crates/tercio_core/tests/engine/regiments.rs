@@ -4,7 +4,7 @@ use tercio_core::formation::Shape;
 use tercio_core::glam::Vec2;
 use tercio_core::math;
 
-use crate::{field, spawn, wait};
+use crate::{block, build, field, spawn, spawn_each, wait};
 
 fn named(name: &str) -> Units {
     Units::Regiments(vec![name.into()])
@@ -111,4 +111,56 @@ fn a_deployment_of_nobody_or_after_nobody_does_nothing() {
     }
     engine.apply(Command::deploy(Units::All, Aim::Pursue(UnitId(999).into()))).unwrap();
     assert_eq!(engine.state().checksum(), before);
+}
+
+/// Where a deployment of everyone would put each regiment: its least and greatest corner.
+fn grounds_after(engine: &Engine, deployment: impl Into<Deployment>) -> Vec<(Vec2, Vec2)> {
+    let state = engine.state().preview([Command::deploy(Units::All, deployment)]).unwrap();
+    let regiments = (0..state.regiments().len() as u32).map(RegimentId);
+    regiments.map(|regiment| math::bounds(state.members(regiment).map(|unit| unit.goal()))).collect()
+}
+
+#[test]
+fn an_order_into_a_fort_puts_inside_all_that_fit() {
+    // They fit side by side, then only in two lines, and then only in closed files.
+    for counts in [[36, 36, 36], [100, 144, 100], [250, 400, 250]] {
+        for click in [Vec2::new(60.0, 26.0), Vec2::new(47.0, 13.0), Vec2::new(60.0, 40.0)] {
+            let mut engine = field(120);
+            build(&mut engine, &[[42, 8, 36, 2], [42, 10, 2, 32], [76, 10, 2, 32], [42, 42, 12, 2], [66, 42, 12, 2]]);
+            for (index, name) in ["left", "centre", "right"].into_iter().enumerate() {
+                spawn(&mut engine, name, counts[index], 30.0 * (index + 1) as f32, 90.0);
+            }
+            let grounds = grounds_after(&engine, Deployment::to(click));
+            let is_inside = |point: Vec2| point.clamp(Vec2::new(44.0, 10.0), Vec2::new(76.0, 42.0)) == point;
+            assert!(
+                grounds.iter().all(|&(min, max)| is_inside(min) && is_inside(max)),
+                "{counts:?} to {click}: {grounds:?}"
+            );
+            assert!(grounds[0].0.x < grounds[1].0.x);
+        }
+    }
+}
+
+#[test]
+fn on_a_quarter_turn_the_left_wing_stays_on_the_left() {
+    for facing in [-100.0, -90.0, -80.0, 80.0, 90.0, 100.0] {
+        let grounds = grounds_after(&two_wings(), Aim::Point { to: Vec2::splat(55.0), facing: Some(facing) });
+        let right = math::bearing_to_direction(facing).perp();
+        assert!((grounds[1].0 - grounds[0].0).dot(right) > 29.0, "for {facing}: {grounds:?}");
+    }
+}
+
+#[test]
+fn in_a_tercio_with_horse_the_foot_keep_their_own_spacing() {
+    let mut engine = field(120);
+    spawn(&mut engine, "pikes", 64, 40.0, 100.0);
+    spawn_each(&mut engine, "shot", &[(Setting::Rank, 1.0)], block(Vec2::new(55.0, 96.0), 6, 36, 1.2));
+    spawn_each(&mut engine, "horse", &[(Setting::Radius, 0.7)], block(Vec2::new(70.0, 96.0), 4, 8, 2.1));
+    engine.apply(Command::Drill { units: Units::All, drill: Drill::of(Shape::Tercio) }).unwrap();
+    let [pikes, shot, horse] = grounds_after(&engine, Aim::Point { to: Vec2::splat(60.0), facing: Some(0.0) })[..]
+    else {
+        panic!()
+    };
+    assert!((pikes.1 - pikes.0).abs_diff_eq(Vec2::splat(7.0 * 1.2), 0.01), "{pikes:?}");
+    assert!(horse.0.x < shot.0.x && shot.1.x < horse.1.x);
 }

@@ -44,7 +44,8 @@ fn needed_yard(state: &State, postings: &[Posting], to: Vec2) -> Option<Yard> {
     let [first, _, ..] = postings else { return None };
     let map = state.map.view(state.unit(first.party.units[0])?.settings);
     let (min, max) = math::bounds(postings.iter().flat_map(corners));
-    let reach = (max - to).max(to - min).max_element() + postings.iter().map(|posting| posting.size.max_element()).fold(0.0, f32::max);
+    let reach = (max - to).max(to - min).max_element()
+        + postings.iter().map(|posting| posting.size.max_element()).fold(0.0, f32::max);
     let array = CellRect::covering((min, max)).intersection(map.walls.bounds());
     if map.walls.is_open(array) || reach > MAX_REACH_METRES * map.scale() {
         return None;
@@ -124,12 +125,17 @@ impl Yard {
 
     /// The room that a posting takes once it is squared to the yard. A picture stays upright.
     fn size_of(&self, posting: &Posting) -> Vec2 {
-        if posting.plan.formation.picture().is_some() { turned(posting.size, self.local(posting.facing)) } else { posting.size }
+        if posting.plan.formation.picture().is_some() {
+            turned(posting.size, self.local(posting.facing))
+        } else {
+            posting.size
+        }
     }
 
     /// Moves the array as a whole, if it fits so.
     fn shift_in(&self, postings: &mut [&mut Posting]) -> bool {
-        let (min, max) = math::bounds(postings.iter().flat_map(|posting| corners(posting)).map(|corner| self.local(corner)));
+        let (min, max) =
+            math::bounds(postings.iter().flat_map(|posting| corners(posting)).map(|corner| self.local(corner)));
         let fits = (max - min).cmple(self.max - self.min).all();
         let shift = self.rotation.rotate((self.min - min).max(Vec2::ZERO) + (self.max - max).min(Vec2::ZERO));
         if fits {

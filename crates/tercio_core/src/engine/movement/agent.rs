@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::crowd::{Agent, Motion, Source};
-use crate::engine::state::{Stance, State, Target, UnitView};
+use crate::engine::state::{Policy, Stance, State, Target, Unit, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
 /// [insists](crate::engine::state::Steering::insists).
@@ -16,6 +16,8 @@ const PER_PRIORITY: f32 = 0.7;
 const IDLE: f32 = 2.0;
 /// Being urgent multiplies its mobility by this.
 const URGENT: f32 = 0.3;
+/// Being followed by friends multiplies its mobility by this.
+const FOLLOWED: f32 = 0.1;
 /// A large unit is the less mobile for it, down to this share.
 const LEAST_SIZE_FACTOR: f32 = 0.25;
 /// The mobilities of those who give way only to their own kind.
@@ -24,7 +26,13 @@ const HOLDING: f32 = 1e-9;
 
 /// Whether others can get the unit in a row to move.
 pub(super) fn may_yield(state: &State, row: usize) -> bool {
-    state.units.settings[row].gives_way() && !state.orders[state.units.assignments[row].order].policy.holds
+    let policy = &state.orders[state.units.assignments[row].order].policy;
+    gives_way(&state.units.settings[row], policy) && !policy.holds
+}
+
+#[inline]
+pub(super) fn gives_way(settings: &Unit, policy: &Policy) -> bool {
+    settings.gives_way() || policy.escorts && !settings.is_vehicle()
 }
 
 /// Whether one unit is approaching another.
@@ -113,6 +121,7 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let idle = stance.settled || stance.waiting || stance.returning;
     let state_factor = match () {
         () if stance.retreating || stance.escaping => URGENT,
+        () if stance.followed => FOLLOWED,
         () if idle => IDLE,
         () => 1.0,
     };
@@ -120,7 +129,7 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let size_factor = (1.0 / settings.scale()).max(LEAST_SIZE_FACTOR);
     let mobility = match () {
         () if order.policy.holds && stance.settled || stance.receiving => HOLDING,
-        () if !settings.gives_way() => UNYIELDING,
+        () if !gives_way(settings, &order.policy) && !stance.pinning => UNYIELDING,
         () => (0..settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),
     };
     Agent {

@@ -9,7 +9,7 @@ use super::agent::{is_following, may_yield};
 use super::vehicles::{self, Request};
 use crate::crowd::{NEGLIGIBLE_SHARE, Neighbor, are_enemies};
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Progress, Sidestep, State, Surroundings, UnitId, UnitView};
+use crate::engine::state::{Leg, Progress, Sidestep, State, Surroundings, UnitId, UnitView};
 use crate::map::{Grid, MapView, scale_for};
 
 /// A unit begins to bear right of a stranger who comes head-on within this many metres.
@@ -17,7 +17,7 @@ const ONCOMING_DISTANCE: f32 = 6.0;
 /// Each look moves its measure of that this share of the way to the new one.
 const ONCOMING_RESPONSE: f32 = 0.5;
 /// The gap in metres within which units count as touching.
-const TOUCH_GAP: f32 = 0.08;
+pub(super) const TOUCH_GAP: f32 = 0.08;
 /// How many metres ahead of a walker idle units step aside, and wake.
 const STEP_ASIDE_GAP: f32 = 1.0;
 const WAKING_GAP: f32 = 1.5;
@@ -89,7 +89,8 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
         for (agent, row) in step.agents_in(first..first + surroundings.len()) {
             let sensed = step.crowd.surroundings(agent);
             let Surroundings { oncoming, sidestep, .. } = &mut surroundings[row - first];
-            let nearness = (1.0 - sensed.oncoming_distance / (ONCOMING_DISTANCE * units.settings[row].scale())).max(0.0);
+            let nearness =
+                (1.0 - sensed.oncoming_distance / (ONCOMING_DISTANCE * units.settings[row].scale())).max(0.0);
             let eased = *oncoming + (nearness - *oncoming) * ONCOMING_RESPONSE;
             *oncoming = if eased < NEGLIGIBLE_ONCOMING { 0.0 } else { eased };
             let is_blocked_by_a_wall = || {
@@ -157,7 +158,10 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let is_returning = |unit: UnitView| unit.steering.has_arrived && !unit.steering.settled;
     let walks = !walker.steering.settled && !walker.follower.waiting;
     let is_outranked = is_returning(walker) && !unit.steering.has_arrived;
-    let has_claim = other.retreating || walks && !is_outranked && (!is_mate() || unit.follower.waiting || is_deadlocked);
+    let has_claim = other.retreating
+        || walks
+            && !is_outranked
+            && (!is_mate() || unit.follower.waiting || is_deadlocked || walker.follower.leg == Leg::Escape);
     // Nobody makes way for one who is approaching it.
     if speed < LEAST_SPEED_SHARE * unit.settings.speed || !has_claim || is_following(state, walker, unit) {
         return None;
@@ -173,11 +177,15 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let (target, _) = unit.follower.target(unit.assignment.place.spot);
     let is_head_on = || way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON;
     let backs_away = match () {
-        () if other.retreating => (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP * scale,
+        () if other.retreating => {
+            (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP * scale
+        }
         () if stands => is_too_narrow_at(unit.body.position),
         () if !is_senior || way.dot(target - unit.body.position) > 0.0 => false,
         () if is_retreating => true,
-        () if is_deadlocked && is_head_on() && state.orders[walker.assignment.order].progress != Progress::AtRest => true,
+        () if is_deadlocked && is_head_on() && state.orders[walker.assignment.order].progress != Progress::AtRest => {
+            true
+        }
         () => {
             unit.steering.impatience > YIELDING_IMPATIENCE
                 && (is_too_narrow_at(unit.body.position) || is_too_narrow_at(other.position))

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use super::Step;
-use super::agent::{is_following, may_yield};
-use super::give_way::LINGER_TICKS;
+use super::agent::{gives_way, is_following, may_yield};
+use super::give_way::{LINGER_TICKS, TOUCH_GAP};
 use super::vehicles::way_ahead;
-use crate::crowd::SENSING_STEPS;
+use crate::crowd::{Neighbor, SENSING_STEPS};
 use crate::engine::jobs;
 use crate::engine::state::{Sidestep, State, UnitId, UnitView};
 
@@ -26,20 +26,26 @@ const LEAST_SPEED: f32 = 0.5;
 const ONWARD_SHARE: f32 = 0.5;
 /// Within this many metres of the middle of the lane, alternate units go left and right.
 const DEAD_AHEAD: f32 = 0.02;
+/// One that is this many metres into another and gets no further is crushing it.
+const CRUSHING_DEPTH: f32 = 0.02;
 
 pub(super) fn part_crowds(state: &mut State, step: &Step) {
+    note_pinning(state, step);
     if !step.crowd.has_any_unyielding() {
         return;
     }
     let drivers = jobs::find(step.rows.len(), |agent| {
         let row = step.rows[agent] as usize;
         let is_moving = || state.units.steering[row].preferred != Vec2::ZERO || state.units.drivers[row].is_some();
-        (!state.units.settings[row].gives_way() && is_moving()).then_some(row)
+        let policy = &state.orders[state.units.assignments[row].order].policy;
+        (!gives_way(&state.units.settings[row], policy) && is_moving()).then_some(row)
     });
     let mut near = Vec::new();
     for row in drivers {
         let driver = state.units.view(row);
-        let length = driver.settings.radius + WARNING_METRES + driver.steering.preferred.length().max(driver.body.velocity.length()) * WARNING_SECONDS;
+        let length = driver.settings.radius
+            + WARNING_METRES
+            + driver.steering.preferred.length().max(driver.body.velocity.length()) * WARNING_SECONDS;
         let route = way_ahead(state, row, length);
         near.clear();
         step.crowd.each_near(driver.body.position, length + driver.settings.radius + SEARCH_MARGIN, |id| {
@@ -53,13 +59,45 @@ pub(super) fn part_crowds(state: &mut State, step: &Step) {
     }
 }
 
+/// Notes which of the walkers that do not yield are crushing someone, until they no longer touch.
+fn note_pinning(state: &mut State, step: &Step) {
+    if !state.units.settings.any(|unit| !unit.yields) {
+        return;
+    }
+    let changed = jobs::find(step.rows.len(), |agent| {
+        let unit = state.units.view(step.rows[agent] as usize);
+        let was_pinning = unit.surroundings.is_pinning;
+        let pins = |other: Neighbor| {
+            let depth = unit.settings.radius + other.radius - other.position.distance(unit.body.position);
+            let is_at_wall = || {
+                state.map.view(unit.settings).walls.wall_distance(other.position, other.radius + TOUCH_GAP)
+                    < other.radius + TOUCH_GAP
+            };
+            if was_pinning {
+                depth > -TOUCH_GAP
+            } else {
+                depth > CRUSHING_DEPTH && (unit.steering.settled || is_at_wall())
+            }
+        };
+        let is_pinning = !unit.settings.yields && !unit.settings.is_vehicle() && step.crowd.neighbors(agent).any(pins);
+        (is_pinning != was_pinning).then_some(unit.row)
+    });
+    for row in changed {
+        state.units.surroundings[row].is_pinning ^= true;
+        state.units.wake(row);
+    }
+}
+
 /// How the unit in a row gets out of a driver's route, if it has to.
 fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Option<Sidestep> {
     let unit = state.units.view(row);
     let is_mate = unit.assignment.order == driver.assignment.order && state.orders[unit.assignment.order].policy.mates;
     let position = unit.body.position;
     let keeps_step = is_mate && !driver.settings.is_vehicle();
-    let makes_way = may_yield(state, row) && !keeps_step && !is_following(state, driver, unit) && !unit.settings.is_enemy_of(driver.settings);
+    let makes_way = may_yield(state, row)
+        && !keeps_step
+        && !is_following(state, driver, unit)
+        && !unit.settings.is_enemy_of(driver.settings);
     if !makes_way {
         return None;
     }

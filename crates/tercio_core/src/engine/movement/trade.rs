@@ -3,9 +3,9 @@
 use glam::Vec2;
 use rustc_hash::FxHashSet;
 
-use super::Step;
+use super::{Step, vehicles};
 use crate::engine::jobs;
-use crate::engine::state::{Driver, Leg, Order, State, Traveller, UnitId, UnitView};
+use crate::engine::state::{Leg, Order, State, Traveller, UnitId, UnitView};
 use crate::engine::time::is_due;
 use crate::map::Footprint;
 
@@ -108,15 +108,15 @@ fn unfolded_place(unit: UnitView) -> Vec2 {
 
 fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
     // One that only guesses the way to its place cannot tell who is nearer to it.
-    let knows_way = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
-    // A vehicle keeps to a manoeuvre that it has begun.
-    let is_busy = |driver: &Driver| driver.is_manoeuvring() || driver.yielding.is_some();
-    let is_ready = |unit: UnitView| knows_way(unit) && !state.units.drivers[unit.row].as_deref().is_some_and(is_busy);
+    let is_ready = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
     let map = state.map.view(a.settings);
     Traveller::from(a.settings).kind() == Traveller::from(b.settings).kind()
         && a.assignment.role == b.assignment.role
         && a.settings.gives_way() == b.settings.gives_way()
         && is_ready(a)
         && is_ready(b)
+        && (!a.settings.is_vehicle()
+            || vehicles::can_drive_to(state, a, b.assignment.place.spot)
+                && vehicles::can_drive_to(state, b, a.assignment.place.spot))
         && map.walls.is_clear(a.body.position, b.body.position, Footprint::sight_radius(map.radius))
 }

@@ -43,12 +43,15 @@ pub(super) fn lose_targets(stage: &mut OrdersStage) -> Vec<(Vec<UnitId>, Option<
 
 /// Marks the units that friends are approaching, so that those do not push them along.
 pub(super) fn mark_followed(stage: &mut OrdersStage, approaches: &[(OrderId, Approach)]) {
-    let friend = |&(id, approach): &(OrderId, Approach)| {
-        let Target::Unit(target) = approach.target else { return None };
-        let follower = stage.roster.rows(&stage.orders[id].members).next()?;
-        (!stage.settings[stage.roster.row(target)?].is_enemy_of(&stage.settings[follower])).then_some(target)
-    };
-    let mut followed: Vec<UnitId> = approaches.iter().filter_map(friend).collect();
+    let mut followed = Vec::new();
+    for &(id, approach) in approaches {
+        let Target::Unit(target) = approach.target else { continue };
+        let rows = stage.roster.row(target).zip(stage.roster.rows(&stage.orders[id].members).next());
+        let escorts =
+            rows.is_some_and(|(target, follower)| !stage.settings[target].is_enemy_of(&stage.settings[follower]));
+        followed.extend(escorts.then_some(target));
+        stage.set_escorting(id, escorts);
+    }
     followed.sort_unstable();
     followed.dedup();
     let earlier = std::mem::take(&mut stage.orders.followed);

@@ -85,7 +85,8 @@ fn distance_to_spot(stage: &OrdersStage, row: usize) -> f32 {
 }
 
 fn is_near_enough(stage: &OrdersStage, row: usize) -> bool {
-    stage.orders[stage.assignments[row].order].policy.stands || distance_to_spot(stage, row) < NEAR_ENOUGH * stage.settings[row].scale()
+    stage.orders[stage.assignments[row].order].policy.stands
+        || distance_to_spot(stage, row) < NEAR_ENOUGH * stage.settings[row].scale()
 }
 
 fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
@@ -170,7 +171,8 @@ pub(super) fn try_again(stage: &mut OrdersStage) {
     for id in stage.orders.ids_where(|order| waits(order) && is_due(stage.tick, order.serial, CHECK_TICKS)) {
         let is_sent_off = |obstruction: &Obstruction| {
             stage.roster.row(obstruction.unit).is_none_or(|row| {
-                let has_moved = stage.bodies[row].position.distance(obstruction.position) > GONE * stage.settings[row].scale();
+                let has_moved =
+                    stage.bodies[row].position.distance(obstruction.position) > GONE * stage.settings[row].scale();
                 has_moved && stage.orders[stage.assignments[row].order].serial != obstruction.serial
             })
         };

@@ -50,7 +50,8 @@ fn tally(stage: &OrdersStage, members: &[UnitId]) -> Tally {
     let mut tally = Tally::default();
     for row in stage.roster.rows(members) {
         let place = &stage.assignments[row].place;
-        let is_near = place.is_loose() || stage.bodies[row].position.distance(place.spot) < NEAR * stage.settings[row].scale();
+        let is_near =
+            place.is_loose() || stage.bodies[row].position.distance(place.spot) < NEAR * stage.settings[row].scale();
         tally.near += usize::from(is_near);
         tally.settled += usize::from(stage.has_settled(row));
         tally.headway |= !stage.has_settled(row) && stage.ticks_stuck(row) < TICKS_PER_SECOND;

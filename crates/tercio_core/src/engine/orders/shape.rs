@@ -163,7 +163,11 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
             let foot_radius = foot().map(|index| settings(index).radius).fold(0.0, f32::max);
             let spacing = plan.spacing_for(foot_radius);
             let mut points = formation::tercio(foot().count(), in_block, spacing);
-            points.extend(formation::wings(&points, count - points.len(), spacing * order.greatest_radius / foot_radius));
+            points.extend(formation::wings(
+                &points,
+                count - points.len(),
+                spacing * order.greatest_radius / foot_radius,
+            ));
             (Places { points, ..Places::default() }, (0..count).collect())
         }
         None => {

@@ -85,6 +85,13 @@ impl<'a> OrdersStage<'a> {
         }
     }
 
+    /// Sets whether the target of an approach is a friend.
+    pub(super) fn set_escorting(&mut self, id: OrderId, escorts: bool) {
+        if std::mem::replace(&mut self.orders[id].policy.escorts, escorts) != escorts {
+            self.roster.rows(&self.orders[id].members).for_each(|row| self.sleep.wake(row, self.roster.id(row)));
+        }
+    }
+
     pub(super) fn is_asleep(&self, row: usize) -> bool {
         self.sleep.is_asleep(row)
     }

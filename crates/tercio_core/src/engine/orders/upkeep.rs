@@ -1,7 +1,7 @@
 //! Notices what has put an order's places out of date: members who left, and changes to the ground.
 
 use super::OrdersStage;
-use crate::engine::state::{Access, Blocker, Edit, Event, Firmness, Order, Place, Progress, Rework, Target};
+use crate::engine::state::{Access, Blocker, Edit, Event, Firmness, Order, Place, Progress, Rework};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 
@@ -53,11 +53,10 @@ pub(super) fn update_map(stage: &mut OrdersStage) {
 fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
     let unit = &stage.settings[row];
     let policy = &stage.orders[stage.assignments[row].order].policy;
-    // Nobody is shut in by an escort, which makes way for whoever it holds up.
-    let is_escort = policy.approach.is_some_and(|approach| matches!(approach.target, Target::Unit(_)));
     let firmness = match () {
+        () if policy.escorts => Firmness::Enemies,
         () if !unit.yields || policy.holds => Firmness::Everyone,
-        () if unit.is_vehicle() && !is_escort => Firmness::EnemiesAndWalkers,
+        () if unit.is_vehicle() => Firmness::EnemiesAndWalkers,
         () => Firmness::Enemies,
     };
     let blocks = stage.is_asleep(row) && (firmness != Firmness::Enemies || unit.team > 0);

@@ -1,6 +1,6 @@
 //! Crowds cost extra to cross, so formations go round standing units, and a flowing army spreads over the streets.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::f32::consts::PI;
 use std::sync::Arc;
 
@@ -61,17 +61,15 @@ pub(super) fn update(stage: &mut PathsStage) {
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
     let walks = |march: &March| !stage.seen.map.flies(march.traveller.layer.class);
-    let owners: BTreeSet<u32> = traffic.crowding.iter().filter_map(|(_, crowding)| crowding.owner).collect();
-    let mut shared_costs = BTreeMap::new();
+    let mut standing_by_filing_cost = BTreeMap::new();
     // A search that is still catching up gets no more changes, or it might never finish.
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
         let costs = if march.in_step {
             // In whole metres, so that columns of about one size share their costs.
             let filing_cost = (FILING_COST * march.extent / march.scale()).min(MAX_FILING_COST) as u32;
-            let owner = owners.contains(&march.serial).then_some(march.serial);
-            let standing = shared_costs
-                .entry((filing_cost, owner))
-                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32, owner));
+            let standing = standing_by_filing_cost
+                .entry(filing_cost)
+                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32));
             column_costs(march, standing, &queues, &doors)
         } else {
             traffic.congestion.clone()
@@ -86,13 +84,16 @@ pub(super) fn update(stage: &mut PathsStage) {
 
 /// What standing units cost a column, which pays at least `filing_cost` wherever it must close to a file. A wide one
 /// pays part of that beside them too, or it would take any crack between two crowds for a road.
-fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32, serial: Option<u32>) -> Arc<CongestionCosts> {
+fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32) -> Arc<CongestionCosts> {
     let mut costs = CongestionCosts::default();
-    for &(patch, crowding) in crowding.iter().filter(|(_, crowding)| crowding.owner.is_none() || crowding.owner != serial) {
+    for &(patch, crowding) in crowding {
         costs.charge(patch, blocking_cost(crowding.standing));
-        if crowding.is_crowded_for(serial) {
+        if crowding.is_crowded() {
             costs.charge(patch, filing_cost);
-            CellRect::of_cell(patch).grown(1).cells().for_each(|beside| costs.charge(beside, filing_cost * BESIDE_SHARE));
+            CellRect::of_cell(patch)
+                .grown(1)
+                .cells()
+                .for_each(|beside| costs.charge(beside, filing_cost * BESIDE_SHARE));
         }
     }
     Arc::new(costs)
@@ -142,7 +143,7 @@ fn blocking_cost(cover: f32) -> f32 {
 fn count(stage: &mut PathsStage) {
     let seen = &stage.seen;
     let faded = |(patch, old): (IVec2, Crowding)| {
-        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None, ..old })
+        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
     };
     let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
     for (row, body) in seen.bodies.iter().enumerate().filter(|&(row, _)| !seen.map.flies(seen.settings[row].class)) {
@@ -155,15 +156,8 @@ fn count(stage: &mut PathsStage) {
             () if wanted_speed > 0.0 => 1.0 - body.velocity.length() / wanted_speed,
             () => 0.0,
         };
-        let assignment = &seen.assignments[row];
-        let has_arrived = seen.steering[row].has_arrived(assignment);
-        let is_forming_up = order.progress < Progress::AtRest && order.policy.claims_places && (has_arrived || stage.followers[row].on_last_leg && stage.followers[row].serial == order.serial);
-        if order.progress == Progress::AtRest || is_forming_up {
-            // It will be on its place, even if it has been pushed off that.
-            let stands_at = if assignment.place.is_loose() { body.position } else { assignment.place.spot };
-            let crowding = patches.entry(stands_at.as_ivec2() / PATCH).or_default();
-            crowding.standing += cover;
-            crowding.owner = Some(order.serial);
+        if order.progress == Progress::AtRest {
+            patches.entry(patch).or_default().standing += cover;
         } else if lost_share > NEGLIGIBLE_COVER {
             let crowding = patches.entry(patch).or_default();
             crowding.slowed += cover * lost_share;

@@ -60,7 +60,8 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
     }
     // Whoever has waited longest asks first.
     columns.sort_by_key(|(march, ..)| (march.crossing.waits_since.unwrap_or(u32::MAX), march.serial));
-    let roads: Vec<Column> = columns.iter().map(|(march, lanes, order)| Column { march, lanes, ground: order.area }).collect();
+    let roads: Vec<Column> =
+        columns.iter().map(|(march, lanes, order)| Column { march, lanes, ground: order.area }).collect();
     let conflicts = conflicts(seen.map, &roads);
     let halts = precedence::halts(seen.map, &roads);
     let mut held: Vec<Range<f32>> =
@@ -73,10 +74,15 @@ pub(super) fn take_turns(stage: &mut PathsStage) {
         let waited_since = march.crossing.waits_since.take();
         waits[index] = false;
         let run = next_run(&conflicts, held[index].end);
-        let notice = NOTICE_METRES * march.scale() + NOTICE_SECONDS * order.pace + if waited_since.is_some() { RUN_GAP } else { 0.0 };
+        let notice = NOTICE_METRES * march.scale()
+            + NOTICE_SECONDS * order.pace
+            + if waited_since.is_some() { RUN_GAP } else { 0.0 };
         let since = waited_since.unwrap_or(seen.tick);
-        if let Some(halt) = halts[index].filter(|&halt| halt < march.head + notice && seen.tick - since < MAX_WAIT_TICKS) {
-            march.crossing = Crossing { held_to: 0.0, waits_since: Some(since), waits_at: halt.max(march.head + SQUARE) };
+        if let Some(halt) =
+            halts[index].filter(|&halt| halt < march.head + notice && seen.tick - since < MAX_WAIT_TICKS)
+        {
+            march.crossing =
+                Crossing { held_to: 0.0, waits_since: Some(since), waits_at: halt.max(march.head + SQUARE) };
             waits[index] = true;
             continue;
         }

@@ -48,7 +48,7 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         };
         let walks = !stage.seen.map.flies(march.traveller.layer.class);
         if let Some(lanes) = &mut march.lanes {
-            Arc::make_mut(lanes).share(is_oncoming, |point| walks && traffic.is_crowded(point, march.serial));
+            Arc::make_mut(lanes).share(is_oncoming, |point| walks && traffic.is_crowded(point));
         }
     }
     traffic.marches = marches;

@@ -20,8 +20,6 @@ const LEAST_PACE_SHARE: f32 = 0.6;
 const GREATEST_PACE_SHARE: f32 = 1.5;
 /// A unit may lead by this many metres before it hangs back.
 const FREE_LEAD: f32 = 0.3;
-/// The share of its pace that a formation keeps among bystanders, which gives them time to step aside.
-const CROWD_PACE: f32 = 0.5;
 /// A unit joins a road at the nearest of points this many metres apart.
 const JOINING_STEP: usize = 3;
 /// It is too far from the road to follow it beyond this many extents of the formation, and some metres.
@@ -91,7 +89,8 @@ impl LaneKeeper<'_> {
     /// It leaves the road at its end, or a little before once it is out of any gate and sees its place.
     fn should_leave(&self, follower: &PathFollower, remaining: f32) -> bool {
         let along = follower.lane.here.x;
-        let is_beside_road = self.position.distance(self.lanes.centre(along)) < 2.0 * (self.march.extent + LOOK_AHEAD * self.map.scale());
+        let is_beside_road = self.position.distance(self.lanes.centre(along))
+            < 2.0 * (self.march.extent + LOOK_AHEAD * self.map.scale());
         let at_the_end = remaining < LOOK_AHEAD * self.map.scale() + 1.0 && is_beside_road;
         let overshot = follower.lane.aim_along > self.lanes.length() + self.march.extent;
         let may_break_off = remaining < least_march(self.march) && !self.lanes.is_narrowed(along);
@@ -104,16 +103,26 @@ impl LaneKeeper<'_> {
     fn aim(&self, follower: &PathFollower, station: Vec2, remaining: f32) -> Option<(f32, Vec2)> {
         let here = follower.lane.here;
         let is_narrowed = self.lanes.is_narrowed(here.x);
-        let slant = if is_narrowed { 0.0 } else { (SLANT * (here.y - station.y).abs()).min(MAX_SLANT_METRES * self.map.scale()) };
+        let slant = if is_narrowed {
+            0.0
+        } else {
+            (SLANT * (here.y - station.y).abs()).min(MAX_SLANT_METRES * self.map.scale())
+        };
         // One on the oncoming column's side of a street gets off it at once.
         let must_cross = is_narrowed && self.lanes.is_wrong_side(here);
-        let along =
-            here.x + if must_cross { SHORT_LOOK * self.map.scale() } else { (LOOK_AHEAD * self.map.scale() + self.map.radius + slant).min(remaining) };
+        let along = here.x
+            + if must_cross {
+                SHORT_LOOK * self.map.scale()
+            } else {
+                (LOOK_AHEAD * self.map.scale() + self.map.radius + slant).min(remaining)
+            };
         // Inside a bend a unit can reach its aim without seeming to get any further, so the aim moves on by itself.
-        let reached = follower.leg == Leg::Lanes && self.position.distance(follower.waypoint) < SHORT_LOOK * self.map.scale();
+        let reached =
+            follower.leg == Leg::Lanes && self.position.distance(follower.waypoint) < SHORT_LOOK * self.map.scale();
         let last_aim = follower.lane.aim_along + if reached { SHORT_LOOK * self.map.scale() } else { 0.0 };
         let pressing_on = (last_aim > along && !must_cross).then_some(Vec2::new(last_aim, station.y));
-        let usual = [(along, station.y), (here.x + SHORT_LOOK * self.map.scale(), station.y), (along, here.y)].map(Vec2::from);
+        let usual =
+            [(along, station.y), (here.x + SHORT_LOOK * self.map.scale(), station.y), (along, here.y)].map(Vec2::from);
         let in_lane = pressing_on.into_iter().chain(usual).map(|aim| (aim.x, self.lanes.point(aim)));
         let is_usable = |&(_, point): &(f32, Vec2)| {
             self.position.distance(point) < self.stray_distance()
@@ -123,9 +132,6 @@ impl LaneKeeper<'_> {
     }
 
     fn pace_share(&self, here: Vec2, station: Vec2) -> f32 {
-        if self.lanes.is_crowded(here.x + LOOK_AHEAD * self.map.scale()) {
-            return CROWD_PACE;
-        }
         let lag = (self.march.along + station.x - here.x) / self.map.scale();
         // Hanging back in a gate would hold up everyone behind.
         let least = if self.lanes.is_narrowed(here.x) { 1.0 } else { LEAST_PACE_SHARE };

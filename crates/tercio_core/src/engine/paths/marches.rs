@@ -65,7 +65,8 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
     let map = seen.map.view(traveller);
     let centre = ideal_centre + order.shift;
     let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == traveller.kind());
-    let is_gathered = |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES * map.scale();
+    let is_gathered =
+        |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES * map.scale();
     let (goal, gathered) = jobs::both(
         members.len(),
         || math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle.move_towards(start, 1.0)),

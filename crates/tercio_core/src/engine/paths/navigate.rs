@@ -14,7 +14,7 @@ use crate::engine::jobs::{self, JOB_UNITS};
 use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::head_counts::FIRST_WAYPOINTS_PER_TICK;
-use crate::map::{Footprint, MapView};
+use crate::map::{self, Footprint, MapView};
 use crate::math;
 use crate::path::{Route, is_no_slower};
 
@@ -38,6 +38,8 @@ const ON_POINT: f32 = 0.1;
 const ON_CORNER: f32 = 0.5;
 /// A unit that is buried deeper than this heads for its place instead of looking for the nearest way out.
 const MAX_ESCAPE_CELLS: i32 = 64;
+/// It does not leave for a pocket of so few nodes, which others may fill.
+const POCKET_NODES: usize = 8;
 /// The metres that the place of a chaser moves before it looks for its way again.
 const CHASE_SLACK: f32 = 1.0;
 /// A driven unit aims this many metres ahead.
@@ -147,9 +149,9 @@ fn update(
     if follower.due_tick > seen.tick {
         return None;
     }
-    let is_crowded = |point| traffic.is_crowded(point, order.serial);
     let is_held_up = !traffic.crowding.is_empty() && seen.steering[row].impatience > 0.0;
-    follower.among_bystanders = is_held_up && (is_crowded(seen.bodies[row].position) || is_crowded(follower.waypoint));
+    follower.among_bystanders =
+        is_held_up && [seen.bodies[row].position, follower.waypoint].into_iter().any(|point| traffic.is_crowded(point));
     Navigator::new(seen, traffic, row).look(follower, route)
 }
 
@@ -266,7 +268,9 @@ impl<'a> Navigator<'a> {
         }
         // It leaves where it has room to stand beside the wall, clear of those who would not move for it.
         let footprint = self.map.footprint();
-        let has_room = |node| footprint.fits(self.map.nav.grid(), node) && !footprint.has_clearance(walls, node, 1);
+        let fits = |node| footprint.fits(self.map.nav.grid(), node);
+        let is_roomy = |node| map::connected(node, POCKET_NODES, fits).len() > POCKET_NODES;
+        let has_room = |node| fits(node) && !footprint.has_clearance(walls, node, 1) && is_roomy(node);
         let exit = walls.nearest_cell(footprint.to_node_space(self.position), MAX_ESCAPE_CELLS, has_room);
         follower.leg = Leg::Escape;
         follower.waypoint = exit.map_or(self.place.spot, |node| footprint.centre(node));
@@ -304,7 +308,8 @@ impl<'a> Navigator<'a> {
         // On its formation's ground, a way round the mud would lead through its mates.
         let has_arrived = self.seen.steering[self.row].has_arrived(&self.seen.assignments[self.row]);
         let is_close = |march: &March| {
-            let has_broken_off = follower.on_last_leg && self.position.distance(self.place.spot) < 2.0 * least_march(march);
+            let has_broken_off =
+                follower.on_last_leg && self.position.distance(self.place.spot) < 2.0 * least_march(march);
             has_broken_off || march.is_near_goal(self.position)
         };
         let is_forming_up = has_arrived || self.march.is_some_and(is_close);
@@ -361,9 +366,13 @@ impl<'a> Navigator<'a> {
         };
         // One that was carried past a corner, or swung wide of it, does not go back for it.
         let is_behind = |route: &Route, corner: Vec2| {
-            (self.position - route.next_corner()).dot(corner - route.next_corner()) > 0.0 && self.map.sees(self.position, corner)
+            (self.position - route.next_corner()).dot(corner - route.next_corner()) > 0.0
+                && self.map.sees(self.position, corner)
         };
-        while route.corner_after_next().is_some_and(|corner| is_passed(route) || is_behind(route, corner) || is_shortcut(route, corner)) {
+        while route
+            .corner_after_next()
+            .is_some_and(|corner| is_passed(route) || is_behind(route, corner) || is_shortcut(route, corner))
+        {
             Arc::make_mut(route).pass_corner();
         }
         follower.leg = Leg::Route;

@@ -32,13 +32,15 @@ pub(super) fn halts(map: &WorldMap, columns: &[Column]) -> Vec<Option<f32>> {
         let gap = gap.filter(|&gap| column.march.head < gap)?;
         let goes_first = |&(other, their_gap): &(&Column, f32)| {
             let is_further = other.lanes.length() - their_gap > column.lanes.length() - gap;
-            let shares_gap = other.lanes.centre(their_gap).distance(column.lanes.centre(gap)) < SAME_GAP * column.march.scale();
+            let shares_gap =
+                other.lanes.centre(their_gap).distance(column.lanes.centre(gap)) < SAME_GAP * column.march.scale();
             is_further
                 && shares_gap
                 && map.share_the_way(column.march.traveller.layer, other.march.traveller.layer)
                 && other.crosses(column.ground, their_gap)
         };
-        let taken: FxHashSet<IVec2> = at_gaps().filter(goes_first).flat_map(|(other, their_gap)| other.squares_up_to(their_gap)).collect();
+        let taken: FxHashSet<IVec2> =
+            at_gaps().filter(goes_first).flat_map(|(other, their_gap)| other.squares_up_to(their_gap)).collect();
         (!taken.is_empty()).then(|| column.first_in(&taken).unwrap_or(gap).min(gap))
     };
     columns.iter().zip(&gaps).map(halt).collect()

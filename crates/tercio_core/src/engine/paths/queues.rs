@@ -86,7 +86,8 @@ fn queue_ticket_holders(stage: &mut PathsStage) -> BTreeMap<MarchId, Vec<Entry>>
         stage.followers[row].waiting = waits;
         let point = ticket.entry.as_vec2() + 0.5;
         let known = entries.entry(stage.seen.assignments[row].march()).or_default();
-        match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY * stage.seen.settings[row].scale()) {
+        match known.iter_mut().find(|entry| entry.point.distance(point) < SAME_ENTRY * stage.seen.settings[row].scale())
+        {
             Some(entry) => entry.waits |= waits,
             None => known.extend(ticket.mouth.map(|_| Entry { point, waits })),
         }

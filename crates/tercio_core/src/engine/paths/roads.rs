@@ -22,6 +22,8 @@ const SWITCH_METRES: f32 = 6.0;
 const NEGLIGIBLE_CONGESTION: f32 = 8.0;
 /// The metres that a straight road keeps between a unit and a wall.
 const WALL_GAP: f32 = 0.1;
+/// Once no more than this share of a formation is still on its way, those are stragglers.
+const STRAGGLING_SHARE: f32 = 0.2;
 const RECONSIDER_TICKS: u32 = TICKS_PER_SECOND / 3;
 const MAX_ROADS_PER_TICK: usize = 4;
 /// About how many of a unit's own diameters a stream advances in a second, in a gap that it fills.
@@ -73,6 +75,10 @@ fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut M
         let rows = seen.roster.rows(&members[stretch]).filter(|&row| !has_arrived(row));
         rows.map(|row| (row as u32, position(row))).collect::<Vec<_>>()
     });
+    // Stragglers find their own way. A road of their own could lead them back and forth.
+    if marching.iter().map(Vec::len).sum::<usize>() as f32 <= STRAGGLING_SHARE * members.len() as f32 {
+        return None;
+    }
     let middle = math::centroid(marching.iter().flatten().map(|&(_, position)| position));
     let from_middle = marching.iter().flatten().map(|&(row, position)| (row, position.distance_squared(middle)));
     let lead = from_middle.min_by(|a, b| a.1.total_cmp(&b.1))?.0 as usize;

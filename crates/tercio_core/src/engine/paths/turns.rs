@@ -76,7 +76,8 @@ fn notice(settings: &Unit) -> f32 {
 fn may_be_near_walls(seen: &Seen, row: usize) -> bool {
     let settings = &seen.settings[row];
     !seen.sleep.is_asleep(row)
-        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position) <= notice(settings) + KEEP_METRES * settings.scale()
+        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position)
+            <= notice(settings) + KEEP_METRES * settings.scale()
 }
 
 /// A large unit goes by the chokepoints of the usual size where it can, so that it takes turns with everyone there.

@@ -172,7 +172,11 @@ impl WorldMap {
             blocks_any |= layer.count_blocker(blocker, &self.terrain, change);
         }
         if blocks_any {
-            let cause = if blocker.firmness == Firmness::Enemies { Cause::Team(blocker.unit.layer.team) } else { Cause::Immovables };
+            let cause = if blocker.firmness == Firmness::Enemies {
+                Cause::Team(blocker.unit.layer.team)
+            } else {
+                Cause::Immovables
+            };
             self.pending.push(Edit { rect: blocker.area(), opens: change < 0, cause });
         }
     }

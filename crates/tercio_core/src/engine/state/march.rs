@@ -87,14 +87,12 @@ pub(crate) struct Crowding {
     pub slowed: f32,
     /// The serial of the oldest order that is held up there.
     pub oldest: Option<u32>,
-    /// The serial of an order whose members stand there. They are in the way only of other orders.
-    pub owner: Option<u32>,
 }
 
 impl Crowding {
-    /// Whether the formation of the order with some serial closes to a file to get through.
-    pub fn is_crowded_for(&self, serial: Option<u32>) -> bool {
-        self.standing > CROWDED_COVER && self.owner != serial
+    /// Whether a formation closes to a file to get through.
+    pub fn is_crowded(&self) -> bool {
+        self.standing > CROWDED_COVER
     }
 }
 
@@ -125,10 +123,11 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
-    /// Whether units that are not under the order with some serial stand in a crowd at a point.
-    pub fn is_crowded(&self, point: Vec2, serial: u32) -> bool {
-        let found = self.crowding.binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
-        found.is_ok_and(|index| self.crowding[index].1.is_crowded_for(Some(serial)))
+    /// Whether units stand in a crowd at a point.
+    pub fn is_crowded(&self, point: Vec2) -> bool {
+        let found =
+            self.crowding.binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
+        found.is_ok_and(|index| self.crowding[index].1.is_crowded())
     }
 
     pub fn ticket_of(&self, id: UnitId) -> Option<Ticket> {

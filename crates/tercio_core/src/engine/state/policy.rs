@@ -23,6 +23,8 @@ pub(crate) struct Policy {
     pub announces: bool,
     /// It goes on until another replaces it.
     pub is_endless: bool,
+    /// Their target is a friend. They make way for it, and so for anyone, even if they do not yield otherwise.
+    pub escorts: bool,
     /// They walk this way, at this share of their speed, and have no place at all.
     pub drive: Option<Vec2>,
     /// Their places are round a target. They claim them only while it stands still.

@@ -27,6 +27,11 @@ impl SettingsColumn {
         self.entry_of_row.iter().map(|&entry| &self.entries[entry as usize])
     }
 
+    /// It may also hold for settings that no row has any longer.
+    pub fn any(&self, test: impl Fn(&Unit) -> bool) -> bool {
+        self.entries.iter().any(test)
+    }
+
     pub(super) fn set(&mut self, row: usize, settings: Unit) {
         self.entry_of_row[row] = self.entry_for(settings);
     }

@@ -11,8 +11,11 @@ pub(crate) struct Stance {
     pub settled: bool,
     /// It has been carried off its place, and is on its way back.
     pub returning: bool,
-    /// It stands still, and friends are approaching it.
+    /// Friends are approaching it.
+    pub followed: bool,
+    /// It stands still while they do.
     pub receiving: bool,
+    pub pinning: bool,
     pub waiting: bool,
     pub queueing: bool,
     pub escaping: bool,
@@ -32,7 +35,11 @@ impl Stance {
             order: assignment.order,
             settled: steering.settled,
             returning: steering.has_arrived & !steering.settled,
-            receiving: assignment.is_followed && steering.settled && steering.preferred.length_squared() < STILL * STILL,
+            followed: assignment.is_followed,
+            receiving: assignment.is_followed
+                && steering.settled
+                && steering.preferred.length_squared() < STILL * STILL,
+            pinning: surroundings.is_pinning,
             waiting: follower.waiting,
             queueing: follower.queueing,
             escaping: follower.leg == Leg::Escape,
@@ -43,7 +50,18 @@ impl Stance {
     /// That of one who simply walks.
     #[inline(always)]
     pub fn plain(order: OrderId) -> Self {
-        Self { order, settled: false, returning: false, receiving: false, waiting: false, queueing: false, escaping: false, retreating: false }
+        Self {
+            order,
+            settled: false,
+            returning: false,
+            followed: false,
+            receiving: false,
+            pinning: false,
+            waiting: false,
+            queueing: false,
+            escaping: false,
+            retreating: false,
+        }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Unit};
+use crate::engine::time::TICKS_PER_SECOND;
 use crate::math;
 
 /// Arrival speed at `d` metres is the lesser of √(`BRAKING` d) and `CREEP` d.
@@ -80,6 +81,13 @@ impl Evictions {
     pub const MOST: u8 = 6;
     /// One from a passage counts as so many. In the open, those who were pushed about mostly sort themselves out.
     pub const IN_PASSAGE: u8 = 2;
+    /// Those that are less than this far apart are in a row.
+    const ROW_TICKS: u32 = 40 * TICKS_PER_SECOND;
+
+    /// The count, unless the last was long ago.
+    pub fn in_a_row(self, tick: u32) -> u8 {
+        if tick - self.last_tick < Self::ROW_TICKS { self.count } else { 0 }
+    }
 }
 
 impl Default for Steering {
@@ -129,6 +137,8 @@ pub(crate) struct Surroundings {
     /// From 0 to 1: how near a stranger is coming head-on.
     pub oncoming: f32,
     pub sidestep: Sidestep,
+    /// It does not yield, but has someone pinned who cannot get away. So it lets them push back.
+    pub is_pinning: bool,
 }
 
 /// A move out of someone's way, which overrides the unit's own preferred velocity for a moment.

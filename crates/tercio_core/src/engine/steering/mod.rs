@@ -48,7 +48,8 @@ pub(super) fn run(state: &mut State) {
             continue;
         }
         let Steering { journey, evictions, .. } = units.steering[row];
-        units.steering[row] = Steering { journey, evictions, has_arrived: true, has_slept: true, ..Steering::default() };
+        units.steering[row] =
+            Steering { journey, evictions, has_arrived: true, has_slept: true, ..Steering::default() };
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
 }

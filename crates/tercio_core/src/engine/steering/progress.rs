@@ -19,8 +19,6 @@ const REROUTE_SECONDS: f32 = 2.0;
 const CARRIED_OFF: f32 = 1.6;
 /// So does one that has not got back in this time, since idle units do not make way for each other.
 const SHUT_OUT_TICKS: u32 = 3 * TICKS_PER_SECOND;
-/// Evictions that are less than this far apart are in a row.
-const EVICTION_TICKS: u32 = 40 * TICKS_PER_SECOND;
 /// A unit is still below this many metres a second.
 const STILL: f32 = 0.05;
 /// It sleeps once it has been still on its place for this long, or beside it for longer.
@@ -72,7 +70,10 @@ fn judge_headway(steering: &mut Steering, situation: &Situation) {
         steering.stuck_ticks = steering.stuck_ticks.saturating_add(TRACKING_TICKS);
     }
     // An idle unit measures its way back from wherever it was pushed to.
-    if left > steering.least_left + if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed } {
+    let reroute = if steering.settled { 0.0 } else { REROUTE_SECONDS * situation.settings.speed };
+    // A vehicle that loops round in sight of its place has no new way.
+    let is_looping = || situation.settings.is_vehicle() && situation.follower.leg == Leg::Direct && !steering.settled;
+    if left > steering.least_left + reroute && !is_looping() {
         steering.least_left = left;
     }
 }
@@ -89,14 +90,19 @@ pub(super) fn settle(steering: &mut Steering, situation: &Situation) -> Option<M
     let Situation { order, body, distance_left, .. } = *situation;
     let sidestep = &situation.surroundings.sidestep;
     if distance_left > REACHED_METRES || situation.follower.leg != Leg::Direct || order.shaping.is_under_way() {
-        let is_carried_off = || distance_left >= CARRIED_OFF * situation.settings.scale() + 2.0 * situation.settings.radius;
+        let is_carried_off =
+            || distance_left >= CARRIED_OFF * situation.settings.scale() + 2.0 * situation.settings.radius;
         let is_shut_out = || u32::from(steering.stuck_ticks) > SHUT_OUT_TICKS;
-        if steering.settled && (is_carried_off() || is_shut_out()) && !sidestep.is_retreating(situation.tick) {
+        let has_driven_off = || situation.settings.is_vehicle() && !sidestep.is_over(situation.tick);
+        if steering.settled
+            && (is_carried_off() || is_shut_out() || has_driven_off())
+            && !sidestep.is_retreating(situation.tick)
+        {
             steering.settled = false;
-            let is_in_a_row = situation.tick - steering.evictions.last_tick < EVICTION_TICKS;
             let weight = if situation.has_place_in_passage() { Evictions::IN_PASSAGE } else { 1 };
-            let count = if is_in_a_row { steering.evictions.count } else { 0 };
-            let count = count.saturating_add(if sidestep.backs_away || situation.settings.is_vehicle() { weight } else { 0 });
+            let count = steering.evictions.in_a_row(situation.tick);
+            let count =
+                count.saturating_add(if sidestep.backs_away || situation.settings.is_vehicle() { weight } else { 0 });
             steering.evictions = Evictions { count, last_tick: situation.tick };
         }
         steering.calm_ticks = 0;

@@ -123,7 +123,8 @@ impl Situation<'_> {
     /// Whether it is making its way out of a gap, where the walls would hold it.
     #[inline]
     pub fn is_wedged(&self) -> bool {
-        let is_in_gap = |map: MapView| !map.walls.is_solid_at(self.body.position) && map.is_buried_at(self.body.position);
+        let is_in_gap =
+            |map: MapView| !map.walls.is_solid_at(self.body.position) && map.is_buried_at(self.body.position);
         self.follower.leg == Leg::Escape && is_in_gap(self.map.view(self.settings))
     }
 

@@ -60,8 +60,8 @@ impl Chassis {
         if stretch.turn == 0.0 { in_gear } else { in_gear.min(self.turn_rate * (stretch.metres / stretch.turn).abs()) }
     }
 
-    /// The metres of straight road that are as bad as a stretch, after one in another `gear` or none.
-    pub(super) fn cost(&self, stretch: Stretch, gear: Option<i8>) -> f32 {
+    /// The metres of straight road that are as bad as a stretch, after one in some `gear`.
+    pub(super) fn cost(&self, stretch: Stretch, gear: i8) -> f32 {
         if stretch.is_empty() {
             return 0.0;
         }
@@ -69,7 +69,7 @@ impl Chassis {
         let turning = stretch.turn.abs() * self.speed / self.turn_rate;
         let hovers = stretch.gear() == 0 && self.turning_radius > 0.0;
         let per_radian = if hovers { HOVERING_RADII * self.turning_radius } else { STEERING_RADII * self.radius };
-        let changes_gear = gear.is_some_and(|gear| gear != 0 && gear != stretch.gear());
+        let changes_gear = gear != 0 && gear != stretch.gear();
         let stopping = if changes_gear { GEAR_CHANGE_SECONDS * self.speed } else { 0.0 };
         driving.max(turning) + stretch.turn.abs() * per_radian + stopping
     }

@@ -26,7 +26,8 @@ impl CostToGo {
         let bounds = CellRect { min: IVec2::ZERO, max: ((max - min) / pitch).as_ivec2() + 2 };
         let costs = vec![f32::INFINITY; bounds.size().element_product() as usize];
         let mut field = Self { origin: min, pitch, bounds, costs };
-        let tolls: Vec<Option<f32>> = bounds.cells().map(|node| obstacles.toll(field.point(node), pitch / 2.0)).collect();
+        let tolls: Vec<Option<f32>> =
+            bounds.cells().map(|node| obstacles.toll(field.point(node), pitch / 2.0)).collect();
         let is_clear = |point: Vec2| goal.is_cleared_at(point) && obstacles.is_vacant(point);
         let ends: Vec<(IVec2, f32)> = match goal {
             Goal::Point { at, .. } => field.round(at).collect(),

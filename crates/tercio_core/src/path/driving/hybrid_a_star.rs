@@ -13,7 +13,7 @@ use super::{Chassis, Goal, Obstacles, Pose, Stretch};
 use crate::math;
 
 /// A search gives up after so many poses.
-const MAX_EXPANSIONS: usize = 2_500;
+const MAX_EXPANSIONS: usize = 1_800;
 /// The estimate counts so many times, which finds a good path far sooner than the best.
 const GREED: f32 = 1.4;
 const HEADINGS: f32 = 32.0;
@@ -41,6 +41,8 @@ pub(crate) struct Plan {
     pub path: Vec<Stretch>,
     /// Otherwise the path leads as near as it got, and may be empty.
     pub reaches_goal: bool,
+    /// How many poses it looked at.
+    pub expansions: usize,
 }
 
 pub(crate) struct Planner<'a> {
@@ -99,8 +101,10 @@ impl Planner<'_> {
         {
             let node = nodes[index];
             let position = node.pose.position;
-            if node.is_last || self.goal.is_cleared_at(position) && self.obstacles.is_vacant(position) && self.can_stop(&node) {
-                return Plan { path: path_to(&nodes, &node), reaches_goal: true };
+            if node.is_last
+                || self.goal.is_cleared_at(position) && self.obstacles.is_vacant(position) && self.can_stop(&node)
+            {
+                return Plan { path: path_to(&nodes, &node), reaches_goal: true, expansions: closed.len() };
             }
             if !closed.insert(cell_of(&node)) && index >= firsts {
                 continue;
@@ -110,7 +114,8 @@ impl Planner<'_> {
                 nearest = (to_go, index);
             }
             let may_see_goal = matches!(self.goal, Goal::Point { at, .. } if to_go < IN_SIGHT_FACTOR * at.distance(position) + 2.0 * step_metres);
-            let mut next: Vec<Node> = steps.iter().filter_map(|&step| self.child(&nodes, index, [step, Stretch::default()])).collect();
+            let mut next: Vec<Node> =
+                steps.iter().filter_map(|&step| self.child(&nodes, index, [step, Stretch::default()])).collect();
             next.retain(|child| !closed.contains(&cell_of(child)));
             if may_see_goal {
                 next.extend(self.endings(&nodes, index));
@@ -125,7 +130,7 @@ impl Planner<'_> {
                 }
             }
         }
-        Plan { path: path_to(&nodes, &nodes[nearest.1]), reaches_goal: false }
+        Plan { path: path_to(&nodes, &nodes[nearest.1]), reaches_goal: false, expansions: closed.len() }
     }
 
     /// Where it is, and where it would be once it had braked.
@@ -173,11 +178,12 @@ impl Planner<'_> {
         let mut node = Node { parent: Some(parent), stretches, ..nodes[parent] };
         let mut is_rolling = !self.can_stop(&nodes[parent]);
         for stretch in stretches.into_iter().filter(|stretch| !stretch.is_empty()) {
-            let keeps_speed = || stretch.gear() == node.gear && self.chassis.speed_on(stretch) >= KEPT_SPEED_SHARE * self.speed.abs();
+            let keeps_speed =
+                || stretch.gear() == node.gear && self.chassis.speed_on(stretch) >= KEPT_SPEED_SHARE * self.speed.abs();
             if std::mem::take(&mut is_rolling) && !keeps_speed() {
                 return None;
             }
-            node.cost += self.chassis.cost(stretch, Some(node.gear));
+            node.cost += self.chassis.cost(stretch, node.gear);
             node.pose = node.pose.after(stretch);
             node.gear = stretch.gear();
         }

@@ -9,6 +9,6 @@ mod stretch;
 
 pub(crate) use chassis::Chassis;
 pub(crate) use goal::{Goal, Swath};
-pub(crate) use hybrid_a_star::{Planner, Plan};
+pub(crate) use hybrid_a_star::{Plan, Planner};
 pub(crate) use obstacles::{Disc, Obstacles};
 pub(crate) use stretch::{Pose, Stretch};

@@ -64,7 +64,8 @@ impl<'a> Obstacles<'a> {
         if room == 0.0 || room + slack < self.least_room {
             return None;
         }
-        let mut toll = GRAZING_COST * (self.ample_room - room - slack).max(0.0) / ((ROOMY_SHARE - GRAZING_SHARE) * self.radius);
+        let mut toll =
+            GRAZING_COST * (self.ample_room - room - slack).max(0.0) / ((ROOMY_SHARE - GRAZING_SHARE) * self.radius);
         for disc in self.discs_near(point) {
             let depth = disc.radius - disc.centre.distance(point);
             if disc.makes_way && depth > 0.0 {

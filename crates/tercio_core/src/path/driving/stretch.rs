@@ -66,7 +66,8 @@ impl Pose {
 
     /// Points of a path at most `spacing` metres apart, each with its metres from the one before.
     pub fn along(self, path: &[Stretch], spacing: f32) -> impl Iterator<Item = (Vec2, f32)> {
-        let starts = path.iter().scan(self, |pose, &stretch| Some((std::mem::replace(pose, pose.after(stretch)), stretch)));
+        let starts =
+            path.iter().scan(self, |pose, &stretch| Some((std::mem::replace(pose, pose.after(stretch)), stretch)));
         starts.flat_map(move |(mut pose, stretch)| {
             let steps = (stretch.metres.abs() / spacing).ceil();
             let step = Self::ORIGIN.after(stretch.scaled(1.0 / steps.max(1.0)));

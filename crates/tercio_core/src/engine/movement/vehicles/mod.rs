@@ -5,13 +5,15 @@
 //!                  \-> yielding: who clears the way <-/
 //! ```
 
+mod aim;
 mod motion;
 mod planning;
+mod sighting;
 mod traffic;
 mod vehicle;
 mod yielding;
 
-pub(super) use vehicle::way_ahead;
+pub(super) use vehicle::{can_drive_to, way_ahead};
 pub(super) use yielding::{Request, ask};
 
 use crate::crowd::Crowd;

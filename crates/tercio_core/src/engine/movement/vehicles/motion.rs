@@ -31,10 +31,12 @@ pub(super) fn move_all(state: &mut State, crowd: &Crowd, vehicles: &[(usize, usi
     for (row, (pose, path)) in moves {
         let Body { position, heading, .. } = state.units.bodies[row];
         let velocity = (pose.position - position) / STEP_SECONDS;
-        state.units.bodies[row] = Body { position: pose.position, velocity, heading: pose.heading, previous_heading: heading };
+        state.units.bodies[row] =
+            Body { position: pose.position, velocity, heading: pose.heading, previous_heading: heading };
         let least_speed = HELD_SHARE * state.units.settings[row].speed;
         let Some(driver) = &mut state.units.drivers[row] else { continue };
-        let is_held = !path.is_empty() && (path == driver.path || path[0].gear() != 0 && velocity.length() < least_speed);
+        let is_held =
+            !path.is_empty() && (path == driver.path || path[0].gear() != 0 && velocity.length() < least_speed);
         driver.held_ticks = if is_held { driver.held_ticks + 1 } else { 0 };
         driver.free_metres = driver.free_metres.map(|metres| metres - pose.position.distance(position));
         driver.path = path;
@@ -48,7 +50,8 @@ fn drive(vehicle: &Vehicle, crowd: &Crowd, agent: usize) -> (Pose, Vec<Stretch>)
     let speed = next_speed(vehicle);
     let attempt = |share: f32| {
         let mut path = vehicle.driver.path.clone();
-        let pose = if path.is_empty() { pull_up(vehicle, speed * share) } else { advance(vehicle, &mut path, speed * share) };
+        let pose =
+            if path.is_empty() { pull_up(vehicle, speed * share) } else { advance(vehicle, &mut path, speed * share) };
         let position = jostled(vehicle, pose.position, &near);
         (!is_blocked_at(vehicle, position, &near)).then_some((Pose { position, ..pose }, path))
     };
@@ -110,7 +113,8 @@ fn pull_up(vehicle: &Vehicle, speed: f32) -> Pose {
     let place = unit.assignment.place;
     let is_there = !place.is_loose() && pose.position.distance(place.spot) < REACHED_METRES;
     if is_there && driver.yielding.is_none() && speed < 2.0 * chassis.braking() * STEP_SECONDS {
-        pose.position += without_backing(vehicle, (place.spot - pose.position).clamp_length_max(CREEPING_SPEED * STEP_SECONDS));
+        pose.position +=
+            without_backing(vehicle, (place.spot - pose.position).clamp_length_max(CREEPING_SPEED * STEP_SECONDS));
     } else {
         pose = pose.after(Stretch::line(speed.copysign(vehicle.speed()) * STEP_SECONDS));
     }

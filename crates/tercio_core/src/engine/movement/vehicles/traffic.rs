@@ -40,9 +40,15 @@ pub(super) fn order_all(state: &mut State, crowd: &Crowd, rows: &[usize]) -> Vec
     let lane_of = |vehicle: &Vehicle<'_>| vehicle.points_ahead(lane_metres(vehicle));
     let lanes: FxHashMap<usize, Lane> = movers
         .iter()
-        .map(|vehicle| (vehicle.unit.row, Lane { unit: vehicle.unit, points: lane_of(vehicle), held_ticks: vehicle.driver.held_ticks }))
+        .map(|vehicle| {
+            (
+                vehicle.unit.row,
+                Lane { unit: vehicle.unit, points: lane_of(vehicle), held_ticks: vehicle.driver.held_ticks },
+            )
+        })
         .collect();
-    let looks: Vec<_> = movers.par_iter().with_min_len(16).map(|vehicle| (vehicle.unit.row, look(vehicle, crowd, &lanes))).collect();
+    let looks: Vec<_> =
+        movers.par_iter().with_min_len(16).map(|vehicle| (vehicle.unit.row, look(vehicle, crowd, &lanes))).collect();
     let mut all_requests = Vec::new();
     for (row, (free_metres, requests)) in looks {
         if let Some(driver) = &mut state.units.drivers[row] {
@@ -74,7 +80,8 @@ fn look(vehicle: &Vehicle, crowd: &Crowd, lanes: &FxHashMap<usize, Lane>) -> (Op
             None if is_hit || is_stalled || standing.is_some() => None,
             None => own.entry(theirs).filter(|&entry| goes_second(vehicle.state, own, theirs, entry)),
         };
-        if hit.is_some() && (is_hit && !will_miss(vehicle, own, theirs) || is_stalled && own.held_ticks > STALLED_TICKS) {
+        if hit.is_some() && (is_hit && !will_miss(vehicle, own, theirs) || is_stalled && own.held_ticks > STALLED_TICKS)
+        {
             requests.push(Request { from: own.unit.id, to: other.id });
         }
         if let Some(metres) = limit.filter(|_| !will_miss(vehicle, own, theirs)) {

@@ -7,7 +7,7 @@ use glam::Vec2;
 use crate::crowd::Crowd;
 use crate::engine::movement::agent::{is_following, may_yield};
 use crate::engine::paths::route_ahead;
-use crate::engine::state::{Driver, State, UnitId, UnitView};
+use crate::engine::state::{Body, Driver, Source, State, UnitId, UnitView};
 use crate::map::Grid;
 use crate::path::driving::{Chassis, Pose};
 
@@ -78,7 +78,9 @@ impl<'a> Vehicle<'a> {
 
     /// Whether it can push another unit aside.
     pub fn can_push(&self, other: UnitView) -> bool {
-        may_yield(self.state, other.row) && !other.settings.is_enemy_of(self.unit.settings) && !is_following(self.state, self.unit, other)
+        may_yield(self.state, other.row)
+            && !other.settings.is_enemy_of(self.unit.settings)
+            && !is_following(self.state, self.unit, other)
     }
 
     /// The units within some metres that it cannot push aside, and the walker that it makes way for, by number.
@@ -109,4 +111,21 @@ pub(in crate::engine::movement) fn way_ahead(state: &State, row: usize, length: 
         Some(vehicle) => vehicle.points_ahead(length).into_iter().map(|(point, _)| point).collect(),
         None => route_ahead(state, row, length),
     }
+}
+
+/// Whether a vehicle could take another place without breaking off a manoeuvre, or needing one.
+pub(in crate::engine::movement) fn can_drive_to(state: &State, unit: UnitView, spot: Vec2) -> bool {
+    let is_busy = |driver: &Driver| {
+        driver.source == Source::Whole && !driver.path.is_empty()
+            || driver.is_manoeuvring()
+            || driver.yielding.is_some()
+    };
+    let Body { position, heading, .. } = *unit.body;
+    let turning_radius = unit.settings.turning_radius;
+    let is_outside = |side: f32| spot.distance(position + heading.perp() * side * turning_radius) >= turning_radius;
+    let is_behind_flyer = state.map.flies(unit.settings.class) && heading.dot(spot - position) < 0.0;
+    is_outside(1.0)
+        && is_outside(-1.0)
+        && !is_behind_flyer
+        && !state.units.drivers[unit.row].as_deref().is_some_and(is_busy)
 }

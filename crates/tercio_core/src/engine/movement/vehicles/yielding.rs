@@ -22,6 +22,8 @@ const TRAVELLER_LINGER_TICKS: u32 = TICKS_PER_SECOND / 5;
 const PARKED_LINGER_TICKS: u32 = TICKS_PER_SECOND;
 /// Nobody keeps clear for one that has not moved for this long.
 const STALLED_TICKS: u32 = 8 * TICKS_PER_SECOND;
+/// A vehicle leaves its place so many times in a row for those who are only parking.
+const MAX_EVICTIONS: u8 = 2;
 
 /// One unit wants a vehicle out of its way.
 #[derive(Debug, Clone, Copy)]
@@ -68,13 +70,19 @@ pub(super) fn chain<'a>(state: &'a State, unit: UnitView<'a>) -> impl Iterator<I
 pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
     let driver = state.units.drivers[other.row].as_deref();
     let is_boxed_in = driver.is_some_and(|driver| driver.yielding.is_some() && driver.is_at_a_loss());
-    let is_able = other.settings.is_vehicle() && other.settings.yields && !is_boxed_in;
-    let is_willing = !other.settings.is_enemy_of(unit.settings) && !state.orders[other.assignment.order].policy.holds;
+    let policy = &state.orders[other.assignment.order].policy;
+    let is_able = other.settings.is_vehicle() && !is_boxed_in;
+    let is_willing =
+        (other.settings.yields || policy.escorts) && !policy.holds && !other.settings.is_enemy_of(unit.settings);
     if !is_able || !is_willing || chain(state, unit).any(|above| above.id == other.id) {
         return false;
     }
     let [first, second] = [unit, other].map(|unit| chain(state, unit).last().unwrap_or(unit));
+    // Mates that shunt each other off their places would never all be parked.
+    let has_had_enough = other.steering.has_arrived && other.steering.evictions.in_a_row(state.tick) >= MAX_EVICTIONS;
+    let is_parking = first.assignment.order == other.assignment.order || first.steering.has_arrived;
     match () {
+        () if has_had_enough && is_parking && second.id == other.id => false,
         () if first.id == second.id || is_following(state, second, first) => true,
         () if is_following(state, first, second) => false,
         () if first.settings.gives_way() => errand_of(state, second) == Errand::Parked,
@@ -87,7 +95,8 @@ pub(in crate::engine::movement) fn ask(state: &mut State, requests: Vec<Request>
         let Some((unit, other)) = state.units.get(from).zip(state.units.get(to)) else { continue };
         let driver = state.units.drivers[other.row].as_deref();
         // One that is on its way out of a lane finishes that first.
-        let is_busy = driver.is_some_and(|driver| driver.yielding.is_some_and(|known| known.to == from || !driver.path.is_empty()));
+        let is_busy = driver
+            .is_some_and(|driver| driver.yielding.is_some_and(|known| known.to == from || !driver.path.is_empty()));
         if is_busy || !may_ask(state, unit, other) {
             continue;
         }
@@ -115,7 +124,9 @@ pub(super) fn swath_of(state: &State, unit: UnitView) -> Swath {
         && vehicle.driver.yielding.is_none()
         && vehicle.driver.source != Source::Failure
     {
-        line.push(last + (last - before).normalize_or_zero() * last.distance(vehicle.driver.goal).min(vehicle.horizon()));
+        line.push(
+            last + (last - before).normalize_or_zero() * last.distance(vehicle.driver.goal).min(vehicle.horizon()),
+        );
     }
     Swath { line, radius }
 }
@@ -145,18 +156,26 @@ pub(super) fn review(state: &mut State, crowd: &Crowd, rows: &[usize]) {
 fn renewed(vehicle: &Vehicle, crowd: &Crowd, yielding: Yielding) -> Option<Yielding> {
     let Vehicle { state, unit, .. } = *vehicle;
     let needs_room = |other: UnitView, points: &[Vec2]| {
-        let held_ticks = state.units.drivers[other.row].as_ref().map_or(other.steering.stuck_ticks.into(), |driver| driver.held_ticks);
+        let held_ticks = state.units.drivers[other.row]
+            .as_ref()
+            .map_or(other.steering.stuck_ticks.into(), |driver| driver.held_ticks);
         let is_moving = held_ticks < STALLED_TICKS && errand_of(state, other) != Errand::Parked;
         is_moving && {
             let swath = swath_of(state, other);
             points.iter().any(|&point| swath.distance(point) < vehicle.chassis.radius)
         }
     };
-    let still_passes = |other: &UnitView| yielding_of(state, *other).is_some() || needs_room(*other, &[yielding.from, unit.body.position]);
+    let still_passes = |other: &UnitView| {
+        yielding_of(state, *other).is_some() || needs_room(*other, &[yielding.from, unit.body.position])
+    };
     let comes_next = |other: &UnitView| {
         let is_ahead = yielding_of(state, *other).is_none() && precedence(state, *other) < precedence(state, unit);
         let is_mate = other.assignment.order == unit.assignment.order && !unit.steering.has_arrived;
-        is_ahead && !is_mate && !other.settings.is_enemy_of(unit.settings) && !is_following(state, *other, unit) && needs_room(*other, &[yielding.from])
+        is_ahead
+            && !is_mate
+            && !other.settings.is_enemy_of(unit.settings)
+            && !is_following(state, *other, unit)
+            && needs_room(*other, &[yielding.from])
     };
     let next = || vehicle.firm_units_within(crowd, vehicle.horizon()).into_iter().find(comes_next);
     let other = state.units.get(yielding.to).filter(still_passes).or_else(next)?;
