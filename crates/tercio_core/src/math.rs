@@ -41,6 +41,14 @@ pub fn length_through(points: impl IntoIterator<Item = Vec2>) -> f32 {
     points.fold((0.0, first), |(length, last), point| (length + last.distance(point), point)).0
 }
 
+/// The square of the distance from a point to the nearest point between two others.
+#[inline]
+pub(crate) fn distance_squared_to_segment(point: Vec2, [from, to]: [Vec2; 2]) -> f32 {
+    let span = to - from;
+    let share = (point - from).dot(span) / span.length_squared().max(f32::MIN_POSITIVE);
+    point.distance_squared(from + span * share.clamp(0.0, 1.0))
+}
+
 /// The first of the points that is nearest to `to`.
 pub(crate) fn nearest(points: impl IntoIterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
     let measured = points.into_iter().map(|point| (point, point.distance_squared(to)));

@@ -66,15 +66,13 @@ pub fn apply_queued(world: &mut World) {
 }
 
 /// Has a passenger that is placed and enabled at once come back where it is placed. It would walk back otherwise.
-fn place_the_disabled(world: &mut World, commands: &mut [(Option<CommandId>, Command)]) {
-    for (_, command) in commands.iter_mut().filter(|(_, command)| matches!(command, Command::Place { .. })) {
-        if let Some(&[unit]) = units_of(world, command).as_deref()
-            && !Simulator::state_of(world).contains(unit)
-        {
-            // It is refused in its own turn, if it has a fault.
-            _ = carry_out(world, CommandId(0), command.clone());
-        }
-    }
+fn place_the_disabled(world: &mut World, commands: &mut Vec<(Option<CommandId>, Command)>) {
+    commands.retain_mut(|(_, command)| {
+        let is_for_disabled = matches!(command, Command::Place { .. })
+            && matches!(units_of(world, command).as_deref(), Some(&[unit]) if !Simulator::state_of(world).contains(unit));
+        // One that has a fault stays, to be refused in its own turn.
+        !(is_for_disabled && carry_out(world, CommandId(0), command.clone()).is_ok())
+    });
 }
 
 /// Applies the commands that are stamped with the tick that is starting, and refuses those that are late.

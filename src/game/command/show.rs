@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::reform::cast;
 use super::undo::PlayerActs;
 use crate::engine::ticks_in;
-use crate::formation::assign;
+use crate::formation::quick_match;
 use crate::game::MapUnits;
 use crate::game::formations::list::Entry;
 use crate::game::selection::list::Selection;
@@ -40,7 +40,7 @@ pub(crate) fn seconds_to_form(longest_walk_seconds: f32) -> f32 {
 }
 
 fn longest_walk(from: &[Vec2], to: &[Vec2]) -> f32 {
-    from.iter().zip(assign(from, to)).map(|(start, pick)| start.distance(to[pick as usize])).fold(0.0, f32::max)
+    from.iter().zip(quick_match(from, to)).map(|(start, pick)| start.distance(to[pick as usize])).fold(0.0, f32::max)
 }
 
 /// Has the selection, or everyone, begin the show. Tells whether there was a show and anyone to play it.

@@ -31,7 +31,7 @@ use crate::game::Notices;
 use crate::game::command::marks::Ordered;
 use crate::game::command::show::Show;
 use crate::game::command::undo::PlayerActs;
-use crate::game::view::MapUnits;
+use crate::game::view::map_units::MapUnits;
 use crate::scenario::Scenario;
 use crate::sim::{CommandRefused, Simulator, Unreachable};
 

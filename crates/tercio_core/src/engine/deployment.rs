@@ -28,7 +28,7 @@ pub struct Deployment {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Aim {
-    /// They keep the array that they stand in.
+    /// They keep the array that they stand in, and close it up where walls would cut it apart.
     Point {
         /// Where its middle goes.
         to: Vec2,

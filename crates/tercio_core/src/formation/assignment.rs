@@ -165,8 +165,8 @@ fn cut_into_blocks(points: &mut [Tagged], block_len: usize) {
     }
 }
 
-/// A good assignment in O(n log n): halve both sides along the same axis, and match half to half.
-pub(crate) fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
+/// A rougher [`assign`] in O(n log n): halve both sides along the same axis, and match half to half.
+pub fn quick_match(units: &[Vec2], places: &[Vec2]) -> Vec<u32> {
     fn halve(units: &mut [Tagged], places: &mut [Tagged]) {
         if units.len() < 2 {
             return;

@@ -31,8 +31,8 @@ mod vicinity;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-pub use assignment::assign;
-pub(crate) use assignment::{Matching, PRICINGS_PER_PAIR, quick_match};
+pub(crate) use assignment::{Matching, PRICINGS_PER_PAIR};
+pub use assignment::{assign, quick_match};
 pub(crate) use claims::Claims;
 pub(crate) use free_ground::FreeGround;
 pub use ink::Ink;

@@ -9,7 +9,7 @@ use super::OrdersStage;
 use super::members::{Members, lots_of_all, size_step};
 use super::surround::Surround;
 use super::target::Outline;
-use crate::engine::state::{Access, Move, Order, Traveller};
+use crate::engine::state::{Access, Move, Order, REACHED_METRES, Traveller};
 use crate::formation::{Claims, FreeGround, Vicinity};
 use crate::map::{Footprint, Grid, MapView, scale_for};
 use crate::math;
@@ -185,7 +185,10 @@ fn place_round(
         let position = |i: usize| members.positions[class.members[i]];
         let keeps =
             |i: usize, claims: &mut Claims| surround.try_claim(members.places[class.members[i]].spot, 0.0, claims);
-        let (kept, mut rest): (Vec<usize>, Vec<usize>) = (0..class.members.len()).partition(|&i| keeps(i, claims));
+        // One that stands on its spot keeps it before one that is still on its way to the same ground.
+        let mut in_turn: Vec<usize> = (0..class.members.len()).collect();
+        in_turn.sort_by_key(|&i| position(i).distance(members.places[class.members[i]].spot) > REACHED_METRES);
+        let (kept, mut rest): (Vec<usize>, Vec<usize>) = in_turn.into_iter().partition(|&i| keeps(i, claims));
         kept.into_iter().for_each(|i| class.spots[i] = members.places[class.members[i]].spot);
         rest.sort_by(|&a, &b| outline.gap(position(a), 0.0).total_cmp(&outline.gap(position(b), 0.0)));
         let found = surround.claim(math::centroid(rest.iter().map(|&i| position(i))), rest.len(), claims);

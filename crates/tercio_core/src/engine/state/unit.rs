@@ -19,7 +19,7 @@ pub struct Unit {
     pub radius: f32,
     /// Metres a second.
     pub speed: f32,
-    /// If false it keeps its course, and others do all the avoiding.
+    /// If false it keeps its course, and others do all the avoiding. It still yields while it follows a friend.
     pub yields: bool,
     /// How far away it notices others, in metres.
     pub neighbor_distance: f32,
@@ -38,7 +38,7 @@ pub struct Unit {
     /// In one formation, a lower rank stands in front of a higher.
     pub rank: u8,
     /// The most degrees a second that it turns, or 0 for no limit. With this or a turning radius it is a vehicle: it
-    /// moves only along its heading, and so cannot yield.
+    /// drives along its heading. Walkers never push it, and it makes way for other vehicles by driving.
     pub turn_rate: f32,
     /// The radius of the tightest circle that its centre can drive, or 0 if it turns on the spot.
     pub turning_radius: f32,
@@ -115,7 +115,7 @@ impl Unit {
         self.turn_rate + self.turning_radius > 0.0
     }
 
-    /// Whether others can get it to move, unless it holds.
+    /// Whether others can push it or get it to step aside, unless it holds.
     #[inline]
     pub(crate) fn gives_way(&self) -> bool {
         self.yields && !self.is_vehicle()

@@ -2,22 +2,39 @@
 
 use glam::Vec2;
 
+use crate::math;
+
+/// A swath's line has a corner wherever it has turned by the angle with this cosine.
+const CORNER_COSINE: f32 = 0.98;
+
 /// The ground that another unit is about to cover.
 #[derive(Debug, Clone)]
 pub(crate) struct Swath {
     /// The line that its centre takes. It has at least one point.
-    pub line: Vec<Vec2>,
-    pub radius: f32,
+    line: Vec<Vec2>,
+    radius: f32,
 }
 
 impl Swath {
+    /// Leaves out the points that lie about straight between their neighbours.
+    pub fn new(points: &[Vec2], radius: f32) -> Self {
+        let mut line = vec![points[0]];
+        let mut way = Vec2::ZERO;
+        for leg in points.windows(2) {
+            let direction = (leg[1] - leg[0]).normalize_or(way);
+            if direction.dot(way) >= CORNER_COSINE {
+                line.pop();
+            } else {
+                way = direction;
+            }
+            line.push(leg[1]);
+        }
+        Self { line, radius }
+    }
+
     /// The metres from a point to its edge.
     pub fn distance(&self, point: Vec2) -> f32 {
-        let from_leg = |leg: &[Vec2]| {
-            let span = leg[1] - leg[0];
-            let share = (point - leg[0]).dot(span) / span.length_squared().max(f32::MIN_POSITIVE);
-            point.distance_squared(leg[0] + span * share.clamp(0.0, 1.0))
-        };
+        let from_leg = |leg: &[Vec2]| math::distance_squared_to_segment(point, [leg[0], leg[1]]);
         self.line.windows(2).map(from_leg).fold(point.distance_squared(self.line[0]), f32::min).sqrt() - self.radius
     }
 }

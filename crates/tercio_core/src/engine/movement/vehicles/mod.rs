@@ -6,6 +6,7 @@
 //! ```
 
 mod aim;
+mod lane;
 mod motion;
 mod planning;
 mod sighting;
@@ -19,9 +20,7 @@ pub(super) use yielding::{Request, ask};
 use crate::crowd::Crowd;
 use crate::engine::state::State;
 use crate::engine::time::is_due;
-
-/// A driver looks ahead once in this many ticks.
-const LOOK_TICKS: u32 = 3;
+use vehicle::LOOK_TICKS;
 
 /// Moves the vehicles of a step, each given by its agent and its row.
 pub(super) fn drive_all(state: &mut State, crowd: &Crowd, vehicles: &[(usize, usize)]) {
@@ -29,13 +28,12 @@ pub(super) fn drive_all(state: &mut State, crowd: &Crowd, vehicles: &[(usize, us
     for &row in &rows {
         state.units.drivers[row].get_or_insert_default();
     }
-    // Walkers look in the tick before, so this spreads the work.
-    let looks = is_due(state.tick, LOOK_TICKS - 1, LOOK_TICKS);
-    if looks {
+    // Each of these has a tick of its own, and walkers look in the third.
+    if is_due(state.tick, 1, LOOK_TICKS) {
         yielding::review(state, crowd, &rows);
     }
-    let mut requests = planning::plan_all(state, crowd, &rows, looks);
-    if looks {
+    let mut requests = planning::plan_all(state, crowd, &rows);
+    if is_due(state.tick, 2, LOOK_TICKS) {
         requests.extend(traffic::order_all(state, crowd, &rows));
     }
     ask(state, requests);

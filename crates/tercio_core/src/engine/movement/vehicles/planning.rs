@@ -6,16 +6,18 @@ use rayon::prelude::*;
 
 use super::aim::{aim, course_of, goal_of, has_nowhere_to_go, has_same_goal};
 use super::sighting::{QUEUEING_TICKS, is_obstacle, is_open, obstacles};
-use super::vehicle::{Vehicle, stands};
+use super::vehicle::{LOOK_TICKS, Vehicle, stands};
 use super::yielding::{self, Request, chain};
 use crate::crowd::Crowd;
 use crate::engine::state::{Driver, Source, State, UnitView};
-use crate::engine::time::TICKS_PER_SECOND;
+use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::path::driving::{Goal, Obstacles, Plan, Planner, Stretch, Swath};
 
+/// A vehicle goes over the path that it has once in this many ticks.
+const PLANNING_TICKS: u32 = 2 * LOOK_TICKS;
 /// Vehicles search in batches of so many, those who have waited longest first, until a tick has had so many poses.
 const BATCH_SEARCHES: usize = 4;
-const POSES_PER_TICK: usize = 2_000;
+const POSES_PER_TICK: usize = 1_200;
 /// Setting a search up takes about as long as this many poses.
 const SETUP_POSES: usize = 100;
 /// A vehicle waits this long between two searches, and longer after one that failed.
@@ -46,10 +48,12 @@ struct Found {
 }
 
 /// Returns the requests to those who are on the new paths.
-pub(super) fn plan_all(state: &mut State, crowd: &Crowd, rows: &[usize], looks: bool) -> Vec<Request> {
+pub(super) fn plan_all(state: &mut State, crowd: &Crowd, rows: &[usize]) -> Vec<Request> {
     let decide = |&row: &usize| {
         let vehicle = Vehicle::in_row(state, row)?;
-        let is_due = looks || vehicle.driver.yielding.is_none() && !has_same_goal(&vehicle);
+        let looks = is_due(state.tick, vehicle.unit.id.0, PLANNING_TICKS);
+        let needs_path = vehicle.driver.path.is_empty() && is_due(state.tick, vehicle.unit.id.0, LOOK_TICKS);
+        let is_due = looks || needs_path || vehicle.driver.yielding.is_none() && !has_same_goal(&vehicle);
         is_due.then(|| (row, goal_of(&vehicle), decide(&vehicle, crowd)))
     };
     let decisions: Vec<_> = rows.par_iter().with_min_len(16).filter_map(decide).collect();
@@ -91,7 +95,11 @@ fn take(driver: &mut Driver, path: Vec<Stretch>, source: Source, goal: Vec2) {
 
 fn decide(vehicle: &Vehicle, crowd: &Crowd) -> Decision {
     let Vehicle { driver, unit, .. } = *vehicle;
-    let near = || vehicle.firm_units_within(crowd, vehicle.horizon() + 2.0 * vehicle.chassis.radius);
+    let near = || {
+        vehicle.firm_units_within(crowd, vehicle.horizon() + 2.0 * vehicle.chassis.radius, |other| {
+            is_obstacle(vehicle, other)
+        })
+    };
     if driver.yielding.is_some() {
         let swaths = swaths_to_clear(vehicle);
         let end = vehicle.pose().after_all(&driver.path).position;
@@ -121,7 +129,7 @@ fn decide(vehicle: &Vehicle, crowd: &Crowd) -> Decision {
         return Decision::Keep;
     }
     let goal = aim(vehicle, vehicle.horizon());
-    let obstacles = obstacles(vehicle, near.iter().copied().filter(|&other| is_obstacle(vehicle, other)), goal);
+    let obstacles = obstacles(vehicle, near.iter().copied(), goal);
     match planner(vehicle, &obstacles, goal).direct() {
         Some(path) if driver.held_ticks < QUEUEING_TICKS || !keeps => Decision::Take(path),
         _ if keeps => Decision::Keep,
@@ -142,8 +150,8 @@ fn swaths_to_clear(vehicle: &Vehicle) -> Vec<Swath> {
 fn search(vehicle: &Vehicle, crowd: &Crowd) -> Found {
     let Vehicle { unit, driver, .. } = *vehicle;
     let radius = unit.settings.radius;
-    let mut near = vehicle.firm_units_within(crowd, (MAX_HORIZONS + 1.0) * vehicle.horizon());
-    near.retain(|&other| is_obstacle(vehicle, other));
+    let near =
+        vehicle.firm_units_within(crowd, (MAX_HORIZONS + 1.0) * vehicle.horizon(), |other| is_obstacle(vehicle, other));
     let swaths = swaths_to_clear(vehicle);
     let gap = |other: &UnitView, point: Vec2| other.body.position.distance(point) - other.settings.radius;
     let goal = if driver.yielding.is_some() {
@@ -168,21 +176,6 @@ fn search(vehicle: &Vehicle, crowd: &Crowd) -> Found {
         Goal::Point { beyond, .. } if beyond > 0.0 => Source::Stage,
         _ => Source::Whole,
     };
-    if std::env::var_os("DBG").is_some() {
-        eprintln!(
-            "{:.1} u{} {:?} at {:.1} h {:.2} y {:?} leg {:?} goal {:.1?} held {} {:.1?}",
-            vehicle.state.tick as f32 / 30.0,
-            unit.id.0,
-            source,
-            unit.body.position,
-            unit.body.heading,
-            driver.yielding.map(|y| y.to.0),
-            unit.follower.leg,
-            if driver.yielding.is_some() { None } else { Some(goal) },
-            driver.held_ticks,
-            path.iter().map(|s| (s.metres, s.turn)).collect::<Vec<_>>()
-        );
-    } // DBG
     let points: Vec<Vec2> = vehicle.pose().along(&path, radius / 4.0).map(|(point, _)| point).collect();
     let is_on_path = |other: &&UnitView| {
         let least = radius.min(gap(other, unit.body.position) - ROUNDING);

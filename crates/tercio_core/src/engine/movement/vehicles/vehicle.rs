@@ -11,6 +11,8 @@ use crate::engine::state::{Body, Driver, Source, State, UnitId, UnitView};
 use crate::map::Grid;
 use crate::path::driving::{Chassis, Pose};
 
+/// A driver looks ahead once in this many ticks.
+pub(super) const LOOK_TICKS: u32 = 3;
 /// A path reaches so many seconds ahead, so many turning radii, or so many of the vehicle's own, whichever is furthest.
 const HORIZON_SECONDS: f32 = 2.5;
 const HORIZON_TURNING_RADII: f32 = 3.0;
@@ -83,16 +85,25 @@ impl<'a> Vehicle<'a> {
             && !is_following(self.state, self.unit, other)
     }
 
-    /// The units within some metres that it cannot push aside, and the walker that it makes way for, by number.
-    pub fn firm_units_within(&self, crowd: &Crowd, metres: f32) -> Vec<UnitView<'a>> {
+    /// By number, the accepted units within some metres that it cannot push aside, or that it makes way for.
+    pub fn firm_units_within(
+        &self,
+        crowd: &Crowd,
+        metres: f32,
+        accept: impl Fn(UnitView) -> bool,
+    ) -> Vec<UnitView<'a>> {
         let position = self.unit.body.position;
         let yields_to = self.driver.yielding.map(|yielding| yielding.to);
+        let is_firm =
+            |other: UnitView| other.settings.is_vehicle() || !self.can_push(other) || yields_to == Some(other.id);
         let mut found = Vec::new();
         crowd.each_near(position, metres, |id| {
-            let Some(other) = self.state.units.get(UnitId(id)) else { return };
-            let is_firm = !self.can_push(other) || yields_to == Some(other.id);
-            if is_firm && other.id != self.unit.id && other.body.position.distance(position) < metres {
-                found.push(other);
+            let Some(row) = self.state.units.roster.row(UnitId(id)) else { return };
+            if row != self.unit.row
+                && self.state.units.bodies[row].position.distance_squared(position) < metres * metres
+            {
+                let other = self.state.units.view(row);
+                found.extend((is_firm(other) && accept(other)).then_some(other));
             }
         });
         found.sort_unstable_by_key(|other| other.id);

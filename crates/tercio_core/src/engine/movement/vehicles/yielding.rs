@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 
 use glam::Vec2;
 
-use super::LOOK_TICKS;
-use super::vehicle::{Vehicle, way_ahead};
+use super::vehicle::{LOOK_TICKS, Vehicle, stands, way_ahead};
 use crate::crowd::Crowd;
 use crate::engine::movement::agent::is_following;
 use crate::engine::state::{Driver, Sidestep, Source, State, UnitId, UnitView, Yielding};
@@ -78,14 +77,17 @@ pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
         return false;
     }
     let [first, second] = [unit, other].map(|unit| chain(state, unit).last().unwrap_or(unit));
-    // Mates that shunt each other off their places would never all be parked.
-    let has_had_enough = other.steering.has_arrived && other.steering.evictions.in_a_row(state.tick) >= MAX_EVICTIONS;
+    // Mates that shunt each other off their places would never all be parked. Round a target any place will do.
+    let most_evictions = if policy.approach.is_some() { 0 } else { MAX_EVICTIONS };
+    let has_had_enough = other.steering.has_arrived && other.steering.evictions.in_a_row(state.tick) >= most_evictions;
     let is_parking = first.assignment.order == other.assignment.order || first.steering.has_arrived;
     match () {
+        () if is_following(state, second, first) => true,
         () if has_had_enough && is_parking && second.id == other.id => false,
-        () if first.id == second.id || is_following(state, second, first) => true,
+        () if first.id == second.id => true,
         () if is_following(state, first, second) => false,
-        () if first.settings.gives_way() => errand_of(state, second) == Errand::Parked,
+        // A walker plans round all parked vehicles but escorts.
+        () if first.settings.gives_way() => policy.escorts && errand_of(state, second) == Errand::Parked,
         () => precedence(state, first) < precedence(state, second),
     }
 }
@@ -117,7 +119,7 @@ fn keep_from_its_place(state: &mut State, row: usize) {
 pub(super) fn swath_of(state: &State, unit: UnitView) -> Swath {
     let radius = unit.settings.radius;
     let Some(vehicle) = Vehicle::in_row(state, unit.row) else {
-        return Swath { line: way_ahead(state, unit.row, WALKING_SECONDS * unit.settings.speed), radius };
+        return Swath::new(&way_ahead(state, unit.row, WALKING_SECONDS * unit.settings.speed), radius);
     };
     let mut line = way_ahead(state, unit.row, f32::MAX);
     if let [.., before, last] = line[..]
@@ -128,7 +130,7 @@ pub(super) fn swath_of(state: &State, unit: UnitView) -> Swath {
             last + (last - before).normalize_or_zero() * last.distance(vehicle.driver.goal).min(vehicle.horizon()),
         );
     }
-    Swath { line, radius }
+    Swath::new(&line, radius)
 }
 
 /// The metres that a vehicle's centre keeps from a swath that it has cleared.
@@ -177,7 +179,8 @@ fn renewed(vehicle: &Vehicle, crowd: &Crowd, yielding: Yielding) -> Option<Yield
             && !is_following(state, *other, unit)
             && needs_room(*other, &[yielding.from])
     };
-    let next = || vehicle.firm_units_within(crowd, vehicle.horizon()).into_iter().find(comes_next);
+    let next =
+        || vehicle.firm_units_within(crowd, vehicle.horizon(), |other| !stands(other)).into_iter().find(comes_next);
     let other = state.units.get(yielding.to).filter(still_passes).or_else(next)?;
     let linger_ticks = if unit.steering.has_arrived { PARKED_LINGER_TICKS } else { TRAVELLER_LINGER_TICKS };
     Some(Yielding { to: other.id, until_tick: state.tick + linger_ticks, ..yielding })
