@@ -86,6 +86,7 @@ fn doing(order: &Order) -> &'static str {
         Task::Drive(_) => "steered",
         Task::Approach(_) => "following",
         _ if order.is_cut_off() => "no way there",
+        _ if order.is_held_up() => "held up",
         _ if order.is_under_way() && order.task().tag() == ATTACK => "attacking",
         _ if order.is_travelling() => "marching",
         _ => "standing",

@@ -7,11 +7,13 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::CongestionCosts;
-use crate::map::{Footprint, Grid, NavGrid, Width};
+use crate::map::{Footprint, Grid, NavGrid, Width, scale_for};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
 const WALL_GAP: f32 = 0.3;
+/// Walls that are less than this many metres apart make a gap, even for a narrow formation.
+const GAP_METRES: f32 = 14.0;
 const MEDIAN_GAP: f32 = 0.2;
 /// A street is searched for oncoming roads at points this many metres apart.
 const STREET_STEP: f32 = 4.0;
@@ -67,6 +69,8 @@ struct Section {
     narrow: bool,
     /// The metres that walls alone leave for its centres.
     room: f32,
+    /// They are close on both sides, or leave it less than its own width.
+    gap: bool,
 }
 
 impl Section {
@@ -130,17 +134,11 @@ impl Lanes {
                 |side: Vec2| (grid.sweep(point, side, reach, Footprint::sight_radius(radius)) - WALL_GAP).max(0.0);
             let open = Span { left: -free(-ahead.perp()), right: free(ahead.perp()) };
             let free = good_ground(map, point, ahead, open, half_width);
+            let room = open.right - open.left;
+            let gap = room < 2.0 * half_width
+                || open.right.max(-open.left) < reach - 2.0 * WALL_GAP && room < GAP_METRES * scale_for(radius);
             let narrow = grid.is_narrow(point.as_ivec2(), Width::for_radius(radius));
-            Section {
-                point,
-                ahead,
-                free,
-                band: free,
-                crowded: false,
-                two_way: false,
-                narrow,
-                room: open.right - open.left,
-            }
+            Section { point, ahead, free, band: free, crowded: false, two_way: false, narrow, room, gap }
         };
         let sections = points.iter().enumerate().map(section).collect();
         let mut lanes = Self { sections, step, half_width: half_width.max(0.01), radius };
@@ -238,9 +236,9 @@ impl Lanes {
         band.right - band.left < 1.6 * self.half_width - 0.1
     }
 
-    /// Whether walls alone leave the formation less than its own width here, as on a bridge.
+    /// Whether it goes between walls here, as on a bridge or in a gate.
     pub fn is_gap(&self, along: f32) -> bool {
-        self.sections[self.index(along)].room < 2.0 * self.half_width
+        self.sections[self.index(along)].gap
     }
 
     /// Whether walls or slow ground leave the formation less than its own width here.

@@ -35,11 +35,12 @@ fn send(engine: &mut Engine, units: &[UnitId], to: Vec2) {
 
 #[test]
 fn vehicles_file_through_a_gate_and_park_beyond_it() {
-    for (kind, count) in [(TANK, 2), (TANK, 9), (TRUCK, 9)] {
+    let toy = [(Setting::Radius, 0.2), (Setting::Speed, 8.0), (Setting::TurnRate, 90.0)];
+    for (kind, count, y) in [(TANK, 2, 40.0), (TANK, 9, 40.0), (TRUCK, 9, 40.0), (toy, 4, 70.0)] {
         let mut engine = field(80);
         build(&mut engine, &[[38, 0, 3, 38], [38, 42, 3, 38]]);
-        let units = spawn_each(&mut engine, "a", &kind, block(vec2(10.0, 36.0), 3, count, 3.6));
-        send(&mut engine, &units, vec2(66.0, 40.0));
+        let units = spawn_each(&mut engine, "a", &kind, block(vec2(10.0, y - 4.0), 3, count, 3.6));
+        send(&mut engine, &units, vec2(66.0, y));
         drive(&mut engine, &units, 45);
         assert_all_rest_in_place(&engine);
     }

@@ -4,7 +4,7 @@ use tercio_core::formation::Shape;
 use tercio_core::glam::Vec2;
 use tercio_core::math;
 
-use crate::{block, build, field, spawn, spawn_each, wait};
+use crate::{assert_all_rest_in_place, block, build, field, spawn, spawn_each, wait};
 
 fn named(name: &str) -> Units {
     Units::Regiments(vec![name.into()])
@@ -122,7 +122,7 @@ fn grounds_after(engine: &Engine, deployment: impl Into<Deployment>) -> Vec<(Vec
 
 #[test]
 fn an_order_into_a_fort_puts_inside_all_that_fit() {
-    // They fit side by side, then only in two lines, and then only in closed files.
+    // They fit side by side, then only in two lines, and then only in close ranks.
     for counts in [[36, 36, 36], [100, 144, 100], [250, 400, 250]] {
         for click in [Vec2::new(60.0, 26.0), Vec2::new(47.0, 13.0), Vec2::new(60.0, 40.0)] {
             let mut engine = field(120);
@@ -136,7 +136,7 @@ fn an_order_into_a_fort_puts_inside_all_that_fit() {
                 grounds.iter().all(|&(min, max)| is_inside(min) && is_inside(max)),
                 "{counts:?} to {click}: {grounds:?}"
             );
-            assert!(grounds[0].0.x < grounds[1].0.x);
+            assert!(counts[0] > 36 || grounds[0].1.x < grounds[1].0.x && grounds[1].1.x < grounds[2].0.x);
         }
     }
 }
@@ -163,4 +163,17 @@ fn in_a_tercio_with_horse_the_foot_keep_their_own_spacing() {
     };
     assert!((pikes.1 - pikes.0).abs_diff_eq(Vec2::splat(7.0 * 1.2), 0.01), "{pikes:?}");
     assert!(horse.0.x < shot.0.x && shot.1.x < horse.1.x);
+}
+
+#[test]
+fn regiments_that_fill_a_fort_get_in_one_after_the_other() {
+    let mut engine = field(70);
+    build(&mut engine, &[[24, 8, 20, 2], [24, 10, 2, 16], [42, 10, 2, 16], [24, 26, 7, 2], [37, 26, 7, 2]]);
+    for (name, count, x) in [("left", 60, 16.0), ("centre", 110, 34.0), ("right", 60, 52.0)] {
+        spawn(&mut engine, name, count, x, 50.0);
+    }
+    engine.apply(Command::deploy(Units::All, Deployment::to(Vec2::new(34.0, 18.0)))).unwrap();
+    wait(&mut engine, 50);
+    assert_all_rest_in_place(&engine);
+    assert!(engine.state().units().all(|unit| unit.body.position().y < 26.0));
 }

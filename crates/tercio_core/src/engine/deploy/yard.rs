@@ -15,7 +15,8 @@ const MAX_REACH_METRES: f32 = 160.0;
 const OPEN_SHARE: f32 = 0.6;
 /// The metres left between two regiments in a yard.
 const GAP_METRES: f32 = 0.5;
-/// Regiments that fill a yard close up to so many radii between places.
+/// Regiments that fill a yard close up from the usual number of radii between places to so few.
+const USUAL_RADII: f32 = 3.0;
 const CLOSEST_RADII: f32 = 2.45;
 /// Each try at that has them this share as far apart as the last.
 const CLOSING_SHARE: f32 = 0.98;
@@ -27,6 +28,9 @@ struct Yard {
     min: Vec2,
     max: Vec2,
     goal: Vec2,
+    /// The direction on the map from its gate to its back.
+    inwards: Vec2,
+    cells: CellRect,
 }
 
 /// Leaves the postings as they are if they have room, and otherwise draws them up in the yard round `to`.
@@ -35,7 +39,7 @@ pub(super) fn gather(state: &State, postings: &mut [Posting], to: Vec2) {
     let mut from_the_left: Vec<&mut Posting> = postings.iter_mut().collect();
     from_the_left.sort_by(|a, b| yard.local(a.plan.to).x.total_cmp(&yard.local(b.plan.to).x));
     if !yard.shift_in(&mut from_the_left) && !yard.stack(&mut from_the_left) {
-        yard.fill(&mut from_the_left);
+        Yard::new(yard.cells, yard.rotation.rotate(yard.goal), yard.inwards, yard.inwards).fill(&mut from_the_left);
     }
 }
 
@@ -61,7 +65,22 @@ fn needed_yard(state: &State, postings: &[Posting], to: Vec2) -> Option<Yard> {
     };
     let is_inside = array.union(cells) == cells;
     let is_needed = !is_inside && (is_enclosed || postings.iter().any(is_walled_off));
-    is_needed.then(|| Yard::new(cells, goal, first.facing))
+    is_needed.then(|| Yard::new(cells, goal, first.facing, way_in(map, cells, first.party.centre)))
+}
+
+/// The direction in which units that come from a point enter some cells: by the nearest side that has a gate.
+fn way_in(map: MapView, cells: CellRect, from: Vec2) -> Vec2 {
+    let middle = (cells.min + cells.max).as_vec2() / 2.0;
+    let has_gate = |row: &CellRect| row.cells().any(|cell| !map.walls.is_solid(cell));
+    let rows = [IVec2::X, IVec2::Y].into_iter().flat_map(|axis| rows_beside(cells, axis));
+    let gates = rows.filter(has_gate).map(|row| (row.min + row.max).as_vec2() / 2.0);
+    math::nearest(gates, from).map_or(Vec2::NEG_Y, |gate| (middle - gate).normalize_or(Vec2::NEG_Y))
+}
+
+/// The two rows of cells that lie against a rectangle, before and after it along an axis.
+fn rows_beside(CellRect { min, max }: CellRect, axis: IVec2) -> [CellRect; 2] {
+    let across = axis * (max - min);
+    [CellRect { min: min - axis, max: max - across }, CellRect { min: min + across, max: max + axis }]
 }
 
 fn corners(posting: &Posting) -> [Vec2; 2] {
@@ -82,9 +101,7 @@ fn grow(mut cells: CellRect, window: CellRect, is_open: impl Fn(IVec2) -> bool) 
     loop {
         let before = cells;
         for axis in [IVec2::X, IVec2::Y] {
-            let behind = |CellRect { min, max }: CellRect| CellRect { min: min - axis, max: max - axis * (max - min) };
-            let beyond = |CellRect { min, max }: CellRect| CellRect { min: min + axis * (max - min), max: max + axis };
-            for row in [behind(cells), beyond(cells)] {
+            for row in rows_beside(cells, axis) {
                 let open = row.intersection(window).cells().filter(|&cell| is_open(cell)).count();
                 if open as f32 >= OPEN_SHARE * row.size().element_product() as f32 {
                     cells = cells.union(row);
@@ -99,11 +116,18 @@ fn grow(mut cells: CellRect, window: CellRect, is_open: impl Fn(IVec2) -> bool) 
 
 impl Yard {
     /// Its front is the side that is nearest to `facing`.
-    fn new(cells: CellRect, goal: Vec2, facing: Vec2) -> Self {
+    fn new(cells: CellRect, goal: Vec2, facing: Vec2, inwards: Vec2) -> Self {
         let front = math::nearest([Vec2::NEG_Y, Vec2::X, Vec2::Y, Vec2::NEG_X], facing).unwrap_or(Vec2::NEG_Y);
         let upright = math::rotation_between(front, Vec2::NEG_Y);
         let (min, max) = math::bounds([cells.min, cells.max].map(|corner| upright.rotate(corner.as_vec2())));
-        Self { rotation: math::rotation_between(Vec2::NEG_Y, front), min, max, goal: upright.rotate(goal) }
+        Self {
+            rotation: math::rotation_between(Vec2::NEG_Y, front),
+            min,
+            max,
+            goal: upright.rotate(goal),
+            inwards,
+            cells,
+        }
     }
 
     fn local(&self, point: Vec2) -> Vec2 {
@@ -165,33 +189,41 @@ impl Yard {
         fits
     }
 
-    /// Gives each a strip from the front to the back, in files as close as they must be. Any who find no room there
-    /// overflow through the gate.
+    /// Gives each a band from side to side, in ranks as close as they must be. The nearest goes in first and furthest,
+    /// so none has to pass another. Any who find no room overflow through the gate, which is at the back of the frame.
     fn fill(&self, postings: &mut [&mut Posting]) {
         let room = self.max - self.min;
-        let files = |posting: &Posting, radii: f32| {
-            let ranks = (room.y / (radii * posting.party.army.radius)).max(1.0) as usize;
-            posting.party.units.len().div_ceil(ranks) as f32
+        let gate = self.rotation.rotate(Vec2::new(self.min.x.midpoint(self.max.x), self.max.y));
+        let rank = |posting: &Posting| {
+            let from = self.local(posting.party.centre);
+            if from.clamp(self.min, self.max) == from {
+                from.y - self.max.y
+            } else {
+                posting.party.centre.distance(gate)
+            }
         };
-        let width = |posting: &Posting, radii: f32| files(posting, radii) * radii * posting.party.army.radius;
-        let whole = |radii: f32| postings.iter().map(|posting| width(posting, radii)).sum::<f32>();
-        let mut closer = std::iter::successors(Some(3.0), |radii| Some(radii * CLOSING_SHARE));
-        let radii = closer.find(|&radii| whole(radii) <= room.x || radii <= CLOSEST_RADII).unwrap_or(CLOSEST_RADII);
-        let share = (room.x / whole(radii)).min(1.0);
-        let mut left = self.corner_for(Vec2::new(whole(radii) * share, room.y)).x;
+        postings.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let files = |posting: &Posting, radii: f32| (room.x / (radii * posting.party.army.radius)).max(1.0) as usize;
+        let depth = |posting: &Posting, radii: f32| match posting.party.drill.is_joint() {
+            true => self.size_of(posting).y,
+            false => {
+                posting.party.units.len().div_ceil(files(posting, radii)) as f32 * radii * posting.party.army.radius
+            }
+        };
+        let whole = |radii: f32| postings.iter().map(|posting| depth(posting, radii)).sum::<f32>();
+        let mut closer = std::iter::successors(Some(USUAL_RADII), |radii| Some(radii * CLOSING_SHARE));
+        let radii = closer.find(|&radii| whole(radii) <= room.y || radii <= CLOSEST_RADII).unwrap_or(CLOSEST_RADII);
+        let mut next = Vec2::new(self.min.x + room.x / 2.0, self.corner_for(Vec2::splat(whole(radii))).y);
         for posting in postings {
-            let strip = width(posting, radii) * share;
-            let army = posting.party.army;
+            let depth = depth(posting, radii);
             if !posting.party.drill.is_joint() {
-                let plan = posting.plan.clone().spacing(radii * army.radius);
-                let files = (files(posting, radii) * share).max(1.0);
-                posting.plan = plan.formation(Formation::Ranks(files as u32));
-                posting.size = Vec2::new(strip, (army.count as f32 / files.floor()).ceil() * radii * army.radius);
+                let plan = posting.plan.clone().spacing(radii * posting.party.army.radius);
+                posting.plan = plan.formation(Formation::Ranks(files(posting, radii) as u32));
+                posting.size = Vec2::new(room.x, depth);
                 posting.note = Some("Closed up to fit between the walls.");
             }
-            let depth = self.size_of(posting).y.min(room.y);
-            self.post(posting, Vec2::new(left + strip / 2.0, self.corner_for(Vec2::splat(depth)).y + depth / 2.0));
-            left += strip;
+            self.post(posting, next + Vec2::Y * depth / 2.0);
+            next.y += depth;
         }
     }
 }

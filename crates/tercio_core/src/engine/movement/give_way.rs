@@ -177,6 +177,13 @@ fn yield_to(state: &State, unit: UnitView, walls: &Grid, other: &Neighbor, is_re
     let (target, _) = unit.follower.target(unit.assignment.place.spot);
     let is_head_on = || way.dot((target - unit.body.position).normalize_or_zero()) < HEAD_ON;
     let backs_away = match () {
+        // In the open the word would burst a standing formation apart.
+        () if other.retreating
+            && unit.steering.has_arrived
+            && !state.map.view(unit.settings).is_narrow(unit.body.position) =>
+        {
+            false
+        }
         () if other.retreating => {
             (stands || other.squad <= order.serial) && offset.length() < width + RETREAT_GAP * scale
         }

@@ -75,10 +75,7 @@ pub(super) fn give_up(stage: &mut OrdersStage) {
         let wait = (order.retries < MAX_RETRIES && order.policy.approach.is_none())
             .then(|| FIRST_RETRY_TICKS << order.retries);
         order.retry_tick = order.retry_tick.or(wait.map(|ticks| stage.tick + ticks));
-        // The first setback mostly passes, and is no news.
-        if order.retries > 0 || wait.is_none() {
-            tell(stage, id, Told::Unreachable, |place| place.access == Access::GivenUp);
-        }
+        tell(stage, id, Told::Unreachable, |place| place.access == Access::GivenUp);
     }
 }
 

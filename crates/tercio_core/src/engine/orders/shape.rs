@@ -136,8 +136,7 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
     let order = &stage.orders[members.order];
     let settings = |index: usize| &stage.settings[members.rows[index]];
     let count = members.rows.len();
-    let has_ranks = || (0..count).any(|index| settings(index).rank != settings(0).rank);
-    let is_tercio = plan.formation == Shape::Tercio.into() && has_ranks();
+    let is_tercio = plan.formation == Shape::Tercio.into();
     let median_radius = || {
         let mut radii: Vec<f32> = (0..count).map(|index| settings(index).radius).collect();
         *radii.select_nth_unstable_by((count - 1) / 2, f32::total_cmp).1
@@ -154,15 +153,20 @@ fn by_rank(stage: &OrdersStage, members: &Members, plan: &Move) -> (Places, Vec<
         let radii: Vec<f32> = roles.iter().flat_map(|role| std::iter::repeat_n(greatest(role), role.len())).collect();
         formation::pack(&plan.formation, &radii, plan.spacing_for(order.spaced_radius))
     };
+    let is_behind = |index: usize| settings(index).rank != settings(roles[0][0]).rank;
+    let is_tercio = is_tercio && (0..count).any(|index| is_behind(index) || is_horse(index));
     let (places, in_turn) = match (plan.pack && roles.len() > 1 && !is_tercio).then(packed).flatten() {
         Some(places) => (places, (0..count).collect()),
         None if is_tercio => {
-            let front_rank = settings(roles[0][0]).rank;
             let foot = || (0..count).filter(|&index| !is_horse(index));
-            let in_block = foot().filter(|&index| settings(index).rank == front_rank).count();
+            let in_block = foot().filter(|&index| !is_behind(index)).count();
             let foot_radius = foot().map(|index| settings(index).radius).fold(0.0, f32::max);
             let spacing = plan.spacing_for(foot_radius);
-            let mut points = formation::tercio(foot().count(), in_block, spacing);
+            let mut points = if in_block < foot().count() {
+                formation::tercio(foot().count(), in_block, spacing)
+            } else {
+                plan.formation.places(in_block, spacing).points
+            };
             points.extend(formation::wings(
                 &points,
                 count - points.len(),

@@ -66,7 +66,7 @@ pub(super) fn update(stage: &mut PathsStage) {
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
         let costs = if march.in_step {
             // In whole metres, so that columns of about one size share their costs.
-            let filing_cost = (FILING_COST * march.extent / march.scale()).min(MAX_FILING_COST) as u32;
+            let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
             let standing = standing_by_filing_cost
                 .entry(filing_cost)
                 .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32));

@@ -8,7 +8,7 @@ use crate::path::driving::Stretch;
 
 /// Where a vehicle's path came from.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Source {
+pub(crate) enum PathKind {
     /// An arc and a line, which it lays again at every look.
     #[default]
     Direct,
@@ -35,7 +35,7 @@ pub(crate) struct Yielding {
 pub(crate) struct Driver {
     /// What it has yet to drive, from where it is.
     pub path: Vec<Stretch>,
-    pub source: Source,
+    pub kind: PathKind,
     /// The end of its way when the path was laid.
     pub goal: Vec2,
     /// It does not search again before this tick.
@@ -50,11 +50,11 @@ pub(crate) struct Driver {
 impl Driver {
     /// Whether it has got as near to its goal as it knows how.
     pub fn is_at_a_loss(&self) -> bool {
-        self.source == Source::Failure && self.path.is_empty()
+        self.kind == PathKind::Failure && self.path.is_empty()
     }
 
     /// Whether it has yet to stop and go on in another gear.
     pub fn is_manoeuvring(&self) -> bool {
-        self.source != Source::Direct && self.path.iter().any(|stretch| stretch.gear() < 1)
+        self.kind != PathKind::Direct && self.path.iter().any(|stretch| stretch.gear() < 1)
     }
 }

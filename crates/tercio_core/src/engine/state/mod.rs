@@ -37,7 +37,7 @@ pub(crate) use assignment::{Access, Assignment, EXACT_METRES, Errand, MarchId, P
 pub use assignment::{OrderId, Told};
 pub(crate) use bodies::Bodies;
 pub use body::Body;
-pub(crate) use driver::{Driver, Source, Yielding};
+pub(crate) use driver::{Driver, PathKind, Yielding};
 pub use event::{CommandId, Event, News};
 pub(crate) use follower::{LanePosition, Leg, PathFollower, Ticket};
 pub(crate) use group::Seed;

@@ -143,6 +143,11 @@ impl Order {
         self.cut_off
     }
 
+    /// Whether some members stand short of their places, because other units have held them up.
+    pub fn is_held_up(&self) -> bool {
+        self.retry_tick.is_some() || !self.obstructions.is_empty()
+    }
+
     pub(super) fn new(serial: u32, members: Vec<UnitId>, task: Task) -> Self {
         Self {
             serial,

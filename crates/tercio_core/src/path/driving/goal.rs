@@ -41,8 +41,8 @@ impl Swath {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Goal<'a> {
-    /// A point, from which it has some metres to go in a direction.
-    Point { at: Vec2, onward: Vec2, beyond: f32 },
+    /// A point, from which it has some metres to go in a direction. A walker's way there lies within the `bounds`.
+    Point { at: Vec2, onward: Vec2, beyond: f32, bounds: (Vec2, Vec2) },
     /// Anywhere that is so many metres from all of some swaths.
     ClearOf { swaths: &'a [Swath], metres: f32 },
 }
@@ -56,7 +56,7 @@ impl Goal<'_> {
     /// The points that a search must have room for.
     pub(super) fn landmarks(&self) -> Vec<Vec2> {
         match *self {
-            Self::Point { at, .. } => vec![at],
+            Self::Point { at, bounds: (min, max), .. } => vec![at, min, max],
             Self::ClearOf { swaths, .. } => swaths.iter().flat_map(|swath| &swath.line).copied().collect(),
         }
     }

@@ -20,6 +20,8 @@ const HEADINGS: f32 = 32.0;
 /// A step is so many of the vehicle's radii long, or such a share of its turning radius if that is more.
 const STEP_RADII: f32 = 0.8;
 const STEP_TURNING_SHARE: f32 = 0.2;
+/// Cells are as large for a tiny vehicle, so its steps are no shorter than this.
+const LEAST_STEP_METRES: f32 = 0.35;
 /// A step turns by at most this many radians.
 const MAX_STEP_TURN: f32 = 0.6;
 /// The side of a cell as a share of a step, so that each step leaves its cell.
@@ -81,10 +83,10 @@ impl Planner<'_> {
 
     pub fn search(&self) -> Plan {
         let Chassis { radius, turning_radius, .. } = self.chassis;
-        let step_metres = (STEP_RADII * radius).max(STEP_TURNING_SHARE * turning_radius);
+        let step_metres = (STEP_RADII * radius).max(STEP_TURNING_SHARE * turning_radius).max(LEAST_STEP_METRES);
         let steps = self.steps(step_metres);
         let (min, max) = math::bounds(self.goal.landmarks().into_iter().chain([self.start.position]));
-        let room = ROOM_TURNING_RADII * turning_radius + ROOM_RADII * radius;
+        let room = ROOM_TURNING_RADII * turning_radius + ROOM_RADII * radius.max(LEAST_STEP_METRES);
         let field = CostToGo::new(self.obstacles, self.goal, (min - room, max + room), CELL_SHARE * radius);
         let cell_of = |node: &Node| {
             let sector = (node.pose.angle_to(Vec2::X) * (HEADINGS / TAU) + HEADINGS + 0.5) as u8 % HEADINGS as u8;
@@ -192,7 +194,7 @@ impl Planner<'_> {
 
     /// The ways from a node to the goal by an arc and a line, before any toll.
     fn endings(&self, nodes: &[Node], parent: usize) -> Vec<Node> {
-        let Goal::Point { at, onward, beyond } = self.goal else { return Vec::new() };
+        let Goal::Point { at, onward, beyond, .. } = self.goal else { return Vec::new() };
         let pose = nodes[parent].pose;
         let gears: &[f32] = if self.chassis.reverses { &[1.0, -1.0] } else { &[1.0] };
         let mut endings = Vec::new();

@@ -50,7 +50,12 @@ pub(super) fn aim(vehicle: &Vehicle, metres: f32) -> Goal<'static> {
     if let Some(course) = course_of(vehicle) {
         let free = vehicle.walls().sweep(position, course, metres, radius / 2.0);
         let at = vehicle.walls().push_out(position + course * free, radius);
-        return Goal::Point { at, onward: course, beyond: if free < metres { 0.0 } else { STEERED_METRES } };
+        return Goal::Point {
+            at,
+            onward: course,
+            beyond: if free < metres { 0.0 } else { STEERED_METRES },
+            bounds: (at, at),
+        };
     }
     let mut line = route_ahead(state, unit.row, metres);
     // A way that leads back to a corner which it has swung wide of ends too near to steer by.
@@ -59,12 +64,18 @@ pub(super) fn aim(vehicle: &Vehicle, metres: f32) -> Goal<'static> {
     if line.last().is_some_and(|&end| is_near(end)) {
         line = route_ahead(state, unit.row, 2.0 * metres);
     }
+    let bounds = math::bounds(line.iter().copied());
     let length = math::length_through(line.iter().copied());
     let [before, last] = [line[line.len() - 2], line[line.len() - 1]];
     if length + last.distance(spot) < metres + 2.0 * radius || length < metres - radius && last.distance(spot) < metres
     {
-        return Goal::Point { at: spot, onward: Vec2::X, beyond: 0.0 };
+        return Goal::Point { at: spot, onward: Vec2::X, beyond: 0.0, bounds };
     }
     let beyond = (unit.follower.distance_left(position, spot) - length).max(last.distance(spot));
-    Goal::Point { at: vehicle.walls().push_out(last, radius), onward: (last - before).normalize_or(Vec2::X), beyond }
+    Goal::Point {
+        at: vehicle.walls().push_out(last, radius),
+        onward: (last - before).normalize_or(Vec2::X),
+        beyond,
+        bounds,
+    }
 }

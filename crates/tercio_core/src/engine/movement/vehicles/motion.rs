@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::vehicle::Vehicle;
 use crate::crowd::{Crowd, STEP_SECONDS};
-use crate::engine::state::{Body, REACHED_METRES, Source, State, UnitId, UnitView};
+use crate::engine::state::{Body, PathKind, REACHED_METRES, State, UnitId, UnitView};
 use crate::math;
 use crate::path::driving::{Pose, Stretch};
 
@@ -67,7 +67,7 @@ fn next_speed(vehicle: &Vehicle) -> f32 {
     };
     let least_share = match () {
         () if driver.yielding.is_some() => 1.0,
-        () if driver.source != Source::Direct || unit.steering.settled => MANOEUVRING_SHARE,
+        () if driver.kind != PathKind::Direct || unit.steering.settled => MANOEUVRING_SHARE,
         () => 0.0,
     };
     let mut limit = unit.steering.preferred.length().max(least_share * chassis.speed);

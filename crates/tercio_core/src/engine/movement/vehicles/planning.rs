@@ -9,7 +9,7 @@ use super::sighting::{QUEUEING_TICKS, is_obstacle, is_open, obstacles};
 use super::vehicle::{LOOK_TICKS, Vehicle, stands};
 use super::yielding::{self, Request, chain};
 use crate::crowd::Crowd;
-use crate::engine::state::{Driver, Source, State, UnitView};
+use crate::engine::state::{Driver, PathKind, State, UnitView};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::path::driving::{Goal, Obstacles, Plan, Planner, Stretch, Swath};
 
@@ -40,7 +40,7 @@ enum Decision {
 
 struct Found {
     path: Vec<Stretch>,
-    source: Source,
+    kind: PathKind,
     goal: Vec2,
     /// To those who are on the path.
     requests: Vec<Request>,
@@ -62,7 +62,7 @@ pub(super) fn plan_all(state: &mut State, crowd: &Crowd, rows: &[usize]) -> Vec<
         let Some(driver) = &mut state.units.drivers[row] else { continue };
         match decision {
             Decision::Keep => {}
-            Decision::Take(path) => take(driver, path, Source::Direct, goal),
+            Decision::Take(path) => take(driver, path, PathKind::Direct, goal),
             Decision::Search if driver.next_search_tick <= state.tick => searchers.push((driver.next_search_tick, row)),
             Decision::Search => {}
         }
@@ -74,8 +74,8 @@ pub(super) fn plan_all(state: &mut State, crowd: &Crowd, rows: &[usize]) -> Vec<
         let search = |&(_, row): &(u32, usize)| Some((row, search(&Vehicle::in_row(state, row)?, crowd)));
         for (row, found) in batch.par_iter().filter_map(search).collect::<Vec<_>>() {
             let Some(driver) = &mut state.units.drivers[row] else { continue };
-            take(driver, found.path, found.source, found.goal);
-            let has_failed = found.source == Source::Failure || driver.held_ticks > QUEUEING_TICKS;
+            take(driver, found.path, found.kind, found.goal);
+            let has_failed = found.kind == PathKind::Failure || driver.held_ticks > QUEUEING_TICKS;
             driver.next_search_tick = state.tick + if has_failed { FAILED_SEARCH_TICKS } else { SEARCH_TICKS };
             requests.extend(found.requests);
             spent += SETUP_POSES + found.expansions;
@@ -87,9 +87,9 @@ pub(super) fn plan_all(state: &mut State, crowd: &Crowd, rows: &[usize]) -> Vec<
     requests
 }
 
-fn take(driver: &mut Driver, path: Vec<Stretch>, source: Source, goal: Vec2) {
+fn take(driver: &mut Driver, path: Vec<Stretch>, kind: PathKind, goal: Vec2) {
     driver.path = path;
-    driver.source = source;
+    driver.kind = kind;
     driver.goal = goal;
 }
 
@@ -108,7 +108,7 @@ fn decide(vehicle: &Vehicle, crowd: &Crowd) -> Decision {
         return if is_clear && !is_rolling_on && is_open(vehicle, &near()) { Decision::Keep } else { Decision::Search };
     }
     if has_nowhere_to_go(vehicle) {
-        let is_pulling_up = !unit.follower.waiting && has_same_goal(vehicle) && driver.source != Source::Failure;
+        let is_pulling_up = !unit.follower.waiting && has_same_goal(vehicle) && driver.kind != PathKind::Failure;
         return if is_pulling_up && !unit.assignment.place.is_loose() {
             Decision::Keep
         } else {
@@ -117,12 +117,12 @@ fn decide(vehicle: &Vehicle, crowd: &Crowd) -> Decision {
     }
     let near = near();
     let left: f32 = driver.path.iter().map(|stretch| stretch.metres.abs()).sum();
-    let lasts = match driver.source {
-        Source::Direct => false,
-        Source::Stage => {
+    let lasts = match driver.kind {
+        PathKind::Direct => false,
+        PathKind::Stage => {
             driver.is_manoeuvring() && left > vehicle.chassis.radius || left > STAGE_SHARE * vehicle.horizon()
         }
-        Source::Whole | Source::Failure => !driver.path.is_empty(),
+        PathKind::Whole | PathKind::Failure => !driver.path.is_empty(),
     };
     let keeps = lasts && has_same_goal(vehicle) && is_open(vehicle, &near);
     if keeps && driver.is_manoeuvring() {
@@ -171,10 +171,10 @@ fn search(vehicle: &Vehicle, crowd: &Crowd) -> Found {
     };
     let obstacles = obstacles(vehicle, near.iter().copied(), goal);
     let Plan { path, reaches_goal, expansions } = planner(vehicle, &obstacles, goal).search();
-    let source = match goal {
-        _ if !reaches_goal => Source::Failure,
-        Goal::Point { beyond, .. } if beyond > 0.0 => Source::Stage,
-        _ => Source::Whole,
+    let kind = match goal {
+        _ if !reaches_goal => PathKind::Failure,
+        Goal::Point { beyond, .. } if beyond > 0.0 => PathKind::Stage,
+        _ => PathKind::Whole,
     };
     let points: Vec<Vec2> = vehicle.pose().along(&path, radius / 4.0).map(|(point, _)| point).collect();
     let is_on_path = |other: &&UnitView| {
@@ -182,5 +182,5 @@ fn search(vehicle: &Vehicle, crowd: &Crowd) -> Found {
         points.iter().any(|&point| gap(other, point) < least)
     };
     let requests = near.iter().filter(is_on_path).map(|other| Request { from: unit.id, to: other.id }).collect();
-    Found { path, source, goal: goal_of(vehicle), requests, expansions }
+    Found { path, kind, goal: goal_of(vehicle), requests, expansions }
 }

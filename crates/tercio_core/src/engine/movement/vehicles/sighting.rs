@@ -1,7 +1,7 @@
 //! Which of the units round a vehicle it plans round.
 
 use super::vehicle::{Vehicle, stands};
-use super::yielding::{Errand, chain, errand_of, may_ask};
+use super::yielding::{Status, chain, may_ask, status_of};
 use crate::engine::state::UnitView;
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::path::driving::{Disc, Goal, Obstacles};
@@ -44,7 +44,7 @@ pub(super) fn is_obstacle(vehicle: &Vehicle, other: UnitView) -> bool {
     }
     let is_friend = other.settings.is_vehicle() && !other.settings.is_enemy_of(unit.settings);
     let has_no_path = state.units.drivers[other.row].as_ref().is_none_or(|driver| driver.path.is_empty());
-    let is_parked = has_no_path && (errand_of(state, other) == Errand::Parked || chain(state, other).nth(1).is_some());
+    let is_parked = has_no_path && (status_of(state, other) == Status::Parked || chain(state, other).nth(1).is_some());
     let patience = match () {
         () if is_friend && other.assignment.order == unit.assignment.order => MATE_TICKS,
         () if is_friend => QUEUEING_TICKS,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lane::{LANE_GAP_SHARE, Lane, lane_metres};
 use super::vehicle::{LOOK_TICKS, Vehicle};
-use super::yielding::{Errand, Request, chain, errand_of};
+use super::yielding::{Request, Status, chain, status_of};
 use crate::crowd::{Crowd, STEP_SECONDS};
 use crate::engine::state::{State, UnitView};
 use crate::engine::time::TICKS_PER_SECOND;
@@ -88,7 +88,7 @@ fn look(vehicle: &Vehicle, crowd: &Crowd, lanes: &FxHashMap<usize, Lane>) -> (Op
 fn goes_second(state: &State, own: &Lane, theirs: &Lane, entry: f32) -> bool {
     let way = own.direction_at(0.0) + theirs.direction_at(0.0);
     let rank = |lane: &Lane, entry: f32| {
-        let is_idle = chain(state, lane.unit).last().is_some_and(|first| errand_of(state, first) != Errand::Travelling);
+        let is_idle = chain(state, lane.unit).last().is_some_and(|first| status_of(state, first) != Status::Travelling);
         (is_idle, entry, -lane.unit.body.position.dot(way), lane.unit.id)
     };
     own.entry_of(theirs.unit, &theirs.points).is_some_and(|their_entry| rank(own, entry) > rank(theirs, their_entry))

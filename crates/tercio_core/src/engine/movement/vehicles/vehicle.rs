@@ -7,7 +7,7 @@ use glam::Vec2;
 use crate::crowd::Crowd;
 use crate::engine::movement::agent::{is_following, may_yield};
 use crate::engine::paths::route_ahead;
-use crate::engine::state::{Body, Driver, Source, State, UnitId, UnitView};
+use crate::engine::state::{Body, Driver, PathKind, State, UnitId, UnitView};
 use crate::map::Grid;
 use crate::path::driving::{Chassis, Pose};
 
@@ -17,6 +17,8 @@ pub(super) const LOOK_TICKS: u32 = 3;
 const HORIZON_SECONDS: f32 = 2.5;
 const HORIZON_TURNING_RADII: f32 = 3.0;
 const HORIZON_RADII: f32 = 8.0;
+/// Speed alone takes it no further than this, or a search would overlook thin walls.
+const MAX_HORIZON_METRES: f32 = 16.0;
 /// The points that stand for a path are this many radii apart.
 const POINT_RADII: f32 = 0.6;
 /// A unit stands below this many metres a second.
@@ -64,7 +66,8 @@ impl<'a> Vehicle<'a> {
     /// How many metres of its way it plans at a time.
     pub fn horizon(&self) -> f32 {
         let Chassis { radius, speed, turning_radius, .. } = self.chassis;
-        (HORIZON_SECONDS * speed).max(HORIZON_TURNING_RADII * turning_radius).max(HORIZON_RADII * radius)
+        let by_speed = (HORIZON_SECONDS * speed).min(MAX_HORIZON_METRES * self.unit.settings.scale());
+        by_speed.max(HORIZON_TURNING_RADII * turning_radius).max(HORIZON_RADII * radius)
     }
 
     /// Points of the next metres of its path, from where it is, each with the metres to it.
@@ -127,7 +130,7 @@ pub(in crate::engine::movement) fn way_ahead(state: &State, row: usize, length: 
 /// Whether a vehicle could take another place without breaking off a manoeuvre, or needing one.
 pub(in crate::engine::movement) fn can_drive_to(state: &State, unit: UnitView, spot: Vec2) -> bool {
     let is_busy = |driver: &Driver| {
-        driver.source == Source::Whole && !driver.path.is_empty()
+        driver.kind == PathKind::Whole && !driver.path.is_empty()
             || driver.is_manoeuvring()
             || driver.yielding.is_some()
     };

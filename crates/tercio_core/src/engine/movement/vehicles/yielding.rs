@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::vehicle::{LOOK_TICKS, Vehicle, stands, way_ahead};
 use crate::crowd::Crowd;
 use crate::engine::movement::agent::is_following;
-use crate::engine::state::{Driver, Sidestep, Source, State, UnitId, UnitView, Yielding};
+use crate::engine::state::{Driver, PathKind, Sidestep, State, UnitId, UnitView, Yielding};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::path::driving::Swath;
 
@@ -23,6 +23,8 @@ const PARKED_LINGER_TICKS: u32 = TICKS_PER_SECOND;
 const STALLED_TICKS: u32 = 8 * TICKS_PER_SECOND;
 /// A vehicle leaves its place so many times in a row for those who are only parking.
 const MAX_EVICTIONS: u8 = 2;
+/// So many units make way one for another at most.
+const MAX_CHAIN: usize = 64;
 
 /// One unit wants a vehicle out of its way.
 #[derive(Debug, Clone, Copy)]
@@ -32,20 +34,20 @@ pub(in crate::engine::movement) struct Request {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Errand {
+pub(super) enum Status {
     Travelling,
     /// It is on its way back to a place that it had reached.
     Returning,
     Parked,
 }
 
-pub(super) fn errand_of(state: &State, unit: UnitView) -> Errand {
+pub(super) fn status_of(state: &State, unit: UnitView) -> Status {
     let driver = state.units.drivers[unit.row].as_deref();
     let is_there = unit.steering.settled && driver.is_none_or(|driver| driver.path.is_empty());
     match () {
-        () if is_there || unit.follower.waiting || driver.is_some_and(Driver::is_at_a_loss) => Errand::Parked,
-        () if unit.steering.has_arrived => Errand::Returning,
-        () => Errand::Travelling,
+        () if is_there || unit.follower.waiting || driver.is_some_and(Driver::is_at_a_loss) => Status::Parked,
+        () if unit.steering.has_arrived => Status::Returning,
+        () => Status::Travelling,
     }
 }
 
@@ -53,7 +55,7 @@ pub(super) fn errand_of(state: &State, unit: UnitView) -> Errand {
 fn precedence(state: &State, unit: UnitView) -> impl Ord + use<> {
     let left = unit.follower.distance_left(unit.body.position, unit.assignment.place.spot);
     let serial = state.orders[unit.assignment.order].serial;
-    (errand_of(state, unit), unit.settings.yields, Reverse(unit.settings.priority), serial, left.to_bits(), unit.id)
+    (status_of(state, unit), unit.settings.yields, Reverse(unit.settings.priority), serial, left.to_bits(), unit.id)
 }
 
 fn yielding_of(state: &State, unit: UnitView) -> Option<Yielding> {
@@ -62,7 +64,7 @@ fn yielding_of(state: &State, unit: UnitView) -> Option<Yielding> {
 
 /// A unit, the one that it makes way for, and so on.
 pub(super) fn chain<'a>(state: &'a State, unit: UnitView<'a>) -> impl Iterator<Item = UnitView<'a>> {
-    std::iter::successors(Some(unit), |&unit| state.units.get(yielding_of(state, unit)?.to))
+    std::iter::successors(Some(unit), |&unit| state.units.get(yielding_of(state, unit)?.to)).take(MAX_CHAIN)
 }
 
 /// Whether another unit is a vehicle that would make way for a unit.
@@ -87,7 +89,7 @@ pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
         () if first.id == second.id => true,
         () if is_following(state, first, second) => false,
         // A walker plans round all parked vehicles but escorts.
-        () if first.settings.gives_way() => policy.escorts && errand_of(state, second) == Errand::Parked,
+        () if first.settings.gives_way() => policy.escorts && status_of(state, second) == Status::Parked,
         () => precedence(state, first) < precedence(state, second),
     }
 }
@@ -124,7 +126,7 @@ pub(super) fn swath_of(state: &State, unit: UnitView) -> Swath {
     let mut line = way_ahead(state, unit.row, f32::MAX);
     if let [.., before, last] = line[..]
         && vehicle.driver.yielding.is_none()
-        && vehicle.driver.source != Source::Failure
+        && vehicle.driver.kind != PathKind::Failure
     {
         line.push(
             last + (last - before).normalize_or_zero() * last.distance(vehicle.driver.goal).min(vehicle.horizon()),
@@ -161,7 +163,7 @@ fn renewed(vehicle: &Vehicle, crowd: &Crowd, yielding: Yielding) -> Option<Yield
         let held_ticks = state.units.drivers[other.row]
             .as_ref()
             .map_or(other.steering.stuck_ticks.into(), |driver| driver.held_ticks);
-        let is_moving = held_ticks < STALLED_TICKS && errand_of(state, other) != Errand::Parked;
+        let is_moving = held_ticks < STALLED_TICKS && status_of(state, other) != Status::Parked;
         is_moving && {
             let swath = swath_of(state, other);
             points.iter().any(|&point| swath.distance(point) < vehicle.chassis.radius)
