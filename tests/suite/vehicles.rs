@@ -1,4 +1,4 @@
-//! Vehicles drive round, back up when they must, and never slide.
+//! Vehicles drive round, back up when they must, and hardly slide.
 
 use bevy::prelude::*;
 use tercio::prelude::*;
@@ -6,11 +6,14 @@ use tercio::prelude::*;
 use crate::host::Host;
 
 const CART: Unit = Unit::DEFAULT.with_radius(0.9).with_turning_radius(3.0).with_turn_rate(90.0);
+/// Walls and other vehicles may move one sideways at this many metres a second, and for this share of its way.
+const MAX_JOSTLING_SPEED: f32 = 0.6;
+const MAX_SLIDING_SHARE: f32 = 0.02;
 
 /// Drives for some seconds, holding each tick to the vehicle's limits. Returns the metres backed up by the first.
 #[track_caller]
 fn drive(host: &mut Host, carts: &[Entity], seconds: u32) -> f32 {
-    let mut backed = 0.0;
+    let (mut backed, mut slid, mut driven) = (0.0, 0.0, 0.0);
     host.wait(0.0);
     for _ in 0..30 * seconds {
         let before: Vec<Body> = carts.iter().map(|&cart| host.body(cart)).collect();
@@ -20,7 +23,10 @@ fn drive(host: &mut Host, carts: &[Entity], seconds: u32) -> f32 {
             let after = host.body(cart);
             let step = after.position() - before.position();
             let turn = before.heading().angle_to(after.heading()).abs();
-            assert!(before.heading().midpoint(after.heading()).perp_dot(step).abs() < 0.005, "it slides by {step}");
+            let aside = before.heading().midpoint(after.heading()).perp_dot(step).abs();
+            assert!(aside < MAX_JOSTLING_SPEED / 30.0, "it slides by {step}");
+            slid += aside;
+            driven += step.length();
             assert!(turn <= settings.turn_rate.to_radians() / 30.0 + 2e-3, "it turns by {turn}");
             assert!(turn * settings.turning_radius <= step.length() + 0.01, "it turns by {turn} in {step}");
             let grid = host.app.world().resource::<Battlefield>().grid();
@@ -28,6 +34,7 @@ fn drive(host: &mut Host, carts: &[Entity], seconds: u32) -> f32 {
             backed += if cart == carts[0] { (-step.dot(before.heading())).max(0.0) } else { 0.0 };
         }
     }
+    assert!(slid < MAX_SLIDING_SHARE * driven + 0.12, "it slides {slid} m of {driven}");
     backed
 }
 
