@@ -64,13 +64,16 @@ fn assert_all_are_clear_of_walls(engine: &Engine) {
 
 #[test]
 fn holding_units_leave_a_new_building_past_those_who_hold_beside_it() {
-    let mut engine = field(50);
-    let units = spawn(&mut engine, "a", 49, 23.0, 24.0);
-    engine.apply(Command::order(units, Task::Hold)).unwrap();
-    wait(&mut engine, 1);
-    build(&mut engine, &[[21, 20, 14, 9]]);
-    wait(&mut engine, 12);
-    assert_all_are_clear_of_walls(&engine);
+    for west in 20..24 {
+        let mut engine = field(50);
+        let units = spawn(&mut engine, "a", 49, 23.0, 24.0);
+        engine.apply(Command::order(units, Task::Hold)).unwrap();
+        wait(&mut engine, 1);
+        build(&mut engine, &[[west, 20, 14, 9], [30, 0, 4, 50]]);
+        wait(&mut engine, 11);
+        assert_all_are_clear_of_walls(&engine);
+        assert_eq!(engine.state().awake_count(), 0, "for a wall from {west}");
+    }
 }
 
 #[test]

@@ -57,6 +57,10 @@ pub(super) fn give_up(stage: &mut OrdersStage) {
     spare_those_who_wait(stage, &mut rows);
     let mut stalled = BTreeMap::<OrderId, Vec<Vec2>>::new();
     for row in rows {
+        if is_turned_out(stage, row) {
+            stage.stand_here(row);
+            continue;
+        }
         let spot = stage.bodies[row].position;
         let place = stage.assignments[row].place;
         let access =
@@ -88,6 +92,14 @@ fn is_near_enough(stage: &OrdersStage, row: usize) -> bool {
         || distance_to_spot(stage, row) < NEAR_ENOUGH * stage.settings[row].scale()
 }
 
+/// Whether it was told to stand where a wall now is, or to hold beside those who were. Any ground outside will do for it.
+fn is_turned_out(stage: &OrdersStage, row: usize) -> bool {
+    let assignment = &stage.assignments[row];
+    let is_in_wall = || stage.map.view(&stage.settings[row]).is_buried_at(assignment.place.ideal);
+    let order = &stage.orders[assignment.order];
+    order.is_at_ease() || order.policy.stands && is_in_wall()
+}
+
 fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
     let evictions = &stage.steering[row].evictions;
     let assignment = &stage.assignments[row];
@@ -98,6 +110,10 @@ fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
 
 fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
     let stuck_ticks = stage.ticks_stuck(row);
+    let is_buried = || stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
+    if stuck_ticks > 0 && is_turned_out(stage, row) {
+        return !is_buried();
+    }
     if stuck_ticks <= STOPPING_PATIENCE_TICKS {
         return is_evicted(stage, row);
     }
@@ -110,9 +126,8 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
         () if stage.settings[row].is_vehicle() && !is_at_a_loss => MANOEUVRE_PATIENCE_TICKS,
         () => PATIENCE_TICKS,
     };
-    let is_buried = stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
     let all_stuck = stage.tick - order.last_headway_tick > patience / 2;
-    stuck_ticks > patience && all_stuck && order.policy.claims_places && order.refinements.is_empty() && !is_buried
+    stuck_ticks > patience && all_stuck && order.policy.claims_places && order.refinements.is_empty() && !is_buried()
 }
 
 /// Takes out the rows of those whose way will clear: they queue, or were pushed off their places by passers-by.

@@ -39,6 +39,7 @@ pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     // Units that have just been ordered off must stop blocking the map before places are chosen on it.
     upkeep::update_map(stage);
     upkeep::heed_edits(stage);
+    upkeep::hold_again(stage);
     give_up::try_again(stage);
     // No order begins or ends from here on.
     let approaches = approach::list(stage);

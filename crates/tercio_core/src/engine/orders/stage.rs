@@ -3,9 +3,10 @@
 use glam::Vec2;
 
 use crate::engine::state::{
-    Assignment, Body, Driver, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId, Roster, Seed,
-    SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
+    Access, Assignment, Body, Driver, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId,
+    Roster, Seed, SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
 };
+use crate::map::CellRect;
 
 /// A sleeper that faces its way to within this cosine sleeps on.
 const FACING_COSINE: f32 = 0.998;
@@ -63,6 +64,14 @@ impl<'a> OrdersStage<'a> {
         self.assignments[row].send_to(place);
     }
 
+    /// Has a unit that was only told to stand do so where it is, and not look for its old place again.
+    pub(super) fn stand_here(&mut self, row: usize) {
+        let position = self.bodies[row].position;
+        let Assignment { order, place, .. } = self.assignments[row];
+        self.send(row, Place { ideal: position, spot: position, access: Access::Anywhere, ..place });
+        self.orders[order].area = self.orders[order].area.union(CellRect::of_cell(position.as_ivec2()));
+    }
+
     /// Gives a unit a place that is as good as the one it has, so that it keeps its way and its progress.
     pub(super) fn swap_place(&mut self, row: usize, place: Place) {
         self.sleep.wake(row, self.roster.id(row));
@@ -85,10 +94,21 @@ impl<'a> OrdersStage<'a> {
         }
     }
 
+    /// Sets whether the members of an order stand firm.
+    pub(super) fn set_holding(&mut self, id: OrderId, holds: bool) {
+        if std::mem::replace(&mut self.orders[id].policy.holds, holds) != holds {
+            self.wake_members(id);
+        }
+    }
+
+    fn wake_members(&mut self, id: OrderId) {
+        self.roster.rows(&self.orders[id].members).for_each(|row| self.sleep.wake(row, self.roster.id(row)));
+    }
+
     /// Sets whether the target of an approach is a friend.
     pub(super) fn set_escorting(&mut self, id: OrderId, escorts: bool) {
         if std::mem::replace(&mut self.orders[id].policy.escorts, escorts) != escorts {
-            self.roster.rows(&self.orders[id].members).for_each(|row| self.sleep.wake(row, self.roster.id(row)));
+            self.wake_members(id);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Notices what has put an order's places out of date: members who left, and changes to the ground.
 
 use super::OrdersStage;
-use crate::engine::state::{Access, Blocker, Edit, Event, Firmness, Order, Place, Progress, Rework};
+use crate::engine::state::{Access, Blocker, Edit, Event, Firmness, Order, OrderId, Place, Progress, Rework};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
 
@@ -66,7 +66,12 @@ fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
 /// Asks for new spots wherever edits may have covered one, cut the way to one, or opened the way to a better one.
 pub(super) fn heed_edits(stage: &mut OrdersStage) {
     for row in stage.roster.rows(&stage.traffic.stranded) {
-        stage.orders[stage.assignments[row].order].is_stale = true;
+        let order = &mut stage.orders[stage.assignments[row].order];
+        if order.policy.stands {
+            stage.stand_here(row);
+        } else {
+            order.is_stale = true;
+        }
     }
     if !stage.map.edits.is_empty() {
         let is_of_walls = stage.map.edits.iter().any(Edit::is_of_walls);
@@ -75,12 +80,31 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
             stage.orders[id].is_stale = true;
             if is_of_walls {
                 stage.orders[id].request(Rework::Spots);
+                let_out(stage, id);
             }
         }
     }
     for id in stage.orders.ids_where(|order| order.is_stale && is_time_to_look(stage, order)) {
         stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
+    }
+}
+
+/// Holding units make way while some of them have to get out of a wall.
+fn let_out(stage: &mut OrdersStage, id: OrderId) {
+    let is_buried = |row: usize| stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
+    if stage.orders[id].policy.holds && stage.roster.rows(&stage.orders[id].members).any(is_buried) {
+        stage.set_holding(id, false);
+    }
+}
+
+/// They stand firm again once all have come to rest.
+pub(super) fn hold_again(stage: &mut OrdersStage) {
+    if is_due(stage.tick, 0, TICKS_PER_SECOND / 2) {
+        let all_sleep = |order: &Order| stage.roster.rows(&order.members).all(|row| stage.is_asleep(row));
+        for id in stage.orders.ids_where(|order| order.is_at_ease() && all_sleep(order)) {
+            stage.set_holding(id, true);
+        }
     }
 }
 

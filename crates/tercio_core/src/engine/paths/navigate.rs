@@ -364,9 +364,10 @@ impl<'a> Navigator<'a> {
             grid.is_clear(self.position, corner, radius)
                 && is_no_slower(self.map.nav, self.position, &[route.next_corner(), corner])
         };
-        // One that was carried past a corner, or swung wide of it, does not go back for it.
+        // A vehicle that has swung wide of a corner does not go back for it.
         let is_behind = |route: &Route, corner: Vec2| {
-            (self.position - route.next_corner()).dot(corner - route.next_corner()) > 0.0
+            self.seen.settings[self.row].is_vehicle()
+                && (self.position - route.next_corner()).dot(corner - route.next_corner()) > 0.0
                 && self.map.sees(self.position, corner)
         };
         while route

@@ -184,6 +184,11 @@ impl Order {
         !self.policy.stands && self.progress == Progress::UnderWay
     }
 
+    /// Whether it is an order to hold whose members make way for now, so that some can get out of a wall.
+    pub(crate) fn is_at_ease(&self) -> bool {
+        self.policy.stands && !self.policy.holds && Policy::of(&self.task).holds
+    }
+
     /// The members of one part.
     pub(crate) fn part(&self, part: u32) -> &[UnitId] {
         if self.parts.is_empty() && part == 0 {
