@@ -1,4 +1,4 @@
-//! Makes components of the engine's plain types. They mirror its state, so writing one changes no unit.
+//! Makes components of the engine's plain types. Those of a unit mirror its state, so writing one changes none.
 
 use bevy_ecs::component::{Component, ComponentCloneBehavior, Immutable, Mutable, StorageType};
 use bevy_ecs::entity::Entity;
@@ -7,7 +7,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 use bevy_reflect::{impl_reflect, impl_reflect_opaque};
 use glam::{IVec2, Vec2};
 
-use crate::engine::{Body, CommandId, GroupIndex, Target, Unit, UnitId, Units};
+use crate::engine::{Body, CommandId, GroupIndex, Link, Target, Unit, UnitId, Units};
 use crate::error::Error;
 use crate::map::CellRect;
 
@@ -27,6 +27,7 @@ macro_rules! component {
 component!(Unit, Immutable, ComponentCloneBehavior::clone::<Self>());
 component!(Body, Mutable, ComponentCloneBehavior::clone::<Self>());
 component!(GroupIndex, Mutable, ComponentCloneBehavior::clone::<Self>());
+component!(Link, Mutable, ComponentCloneBehavior::clone::<Self>());
 // A clone gets a number of its own.
 component!(UnitId, Immutable, ComponentCloneBehavior::Ignore);
 
@@ -72,6 +73,20 @@ impl_reflect!(
     #[reflect(Debug, Clone, PartialEq, Hash)]
     #[type_path = "tercio::sim"]
     struct CommandId(u64);
+);
+
+impl_reflect!(
+    #[reflect(Component, Debug, Clone, PartialEq)]
+    #[type_path = "tercio::sim"]
+    struct Link {
+        name: String,
+        from: Vec2,
+        to: Vec2,
+        seconds: f32,
+        one_way: bool,
+        classes: Option<Vec<u8>>,
+        every: f32,
+    }
 );
 
 impl From<Entity> for Target {

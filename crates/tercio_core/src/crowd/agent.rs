@@ -40,12 +40,6 @@ pub(super) fn is_unstoppable(mobility: f32, velocity: Vec2) -> bool {
     mobility < NEGLIGIBLE_SHARE && velocity != Vec2::ZERO
 }
 
-/// Whether two [teams](Agent::team) are against each other.
-#[inline]
-pub(crate) fn are_enemies(team: u8, other: u8) -> bool {
-    team != other && team.min(other) > 0
-}
-
 /// One disc in a [`Crowd`](crate::crowd::Crowd). Lengths are metres and times are seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]

@@ -26,6 +26,7 @@ mod lanes;
 mod layout;
 mod neighbors;
 mod orca;
+mod teams;
 
 use std::sync::Arc;
 
@@ -33,13 +34,15 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 pub use agent::{Agent, MAX_AGENTS, MAX_NEIGHBORS, STEP_SECONDS};
-pub(crate) use agent::{NEGLIGIBLE_SHARE, Neighbor, Surroundings, are_enemies};
+pub(crate) use agent::{NEGLIGIBLE_SHARE, Neighbor, Surroundings};
 pub use lanes::simd::SimdLevel;
 pub(crate) use layout::last_search::LastSearch;
+pub(crate) use layout::records::CLASSES;
 pub(crate) use layout::rows::sort_key;
 pub(crate) use layout::source::{Motion, Source};
 pub use orca::reference;
 pub(crate) use orca::senses::SENSING_STEPS;
+pub(crate) use teams::{Alliances, are_rivals};
 
 use crate::map::Grid;
 use contacts::resolve::Contacts;
@@ -84,7 +87,7 @@ impl Crowd {
     }
 
     /// The step with a given number, whose results are then read with [`Crowd::moved`]. Ties go by the order of the
-    /// source. There is one grid of walls for all, or one for each class.
+    /// source. There is one grid of walls for all, or one for each class, or [`CLASSES`] for each team.
     ///
     /// `kept` holds the last_search of lists that last, from one step to the next. The result depends on nothing else that
     /// went before, except the sleepers.
@@ -92,10 +95,12 @@ impl Crowd {
         &mut self,
         source: &impl Source,
         grids: &[&Grid],
+        alliances: &Alliances,
         step: u32,
         kept: &mut Option<Arc<LastSearch>>,
     ) {
         self.steps = step;
+        self.layout.alliances.clone_from(alliances);
         let has_lists = kept.take().is_some_and(|last_search| self.keep_lists(source, last_search));
         if !has_lists {
             self.layout.sort(source, &mut self.sleepers, false);

@@ -28,6 +28,20 @@ impl Engine {
                 self.deploy(id, &units, deployment, queue)?;
                 return Ok(units);
             }
+            Command::Interrupt { task, .. } => self.interrupt(units.clone(), task.clone(), id),
+            Command::Skip(_) => self.skip(&units, id),
+            &Command::Unqueue { first, count, .. } => self.unqueue(&units, first..first.saturating_add(count)),
+            &Command::Affect { effect, lasts, .. } => {
+                units.iter().try_for_each(|&unit| self.affect(unit, effect, lasts))?
+            }
+            Command::Cure(_) => units.iter().for_each(|&unit| self.cure(unit)),
+            Command::Link(link) => self.add_link(link.clone())?,
+            // A file may name only links that it has had, so a recording must not keep this.
+            Command::Unlink(name) if self.state.links().all(|link| link.name != *name) => return Ok(units),
+            Command::Unlink(name) => _ = self.take_link(name),
+            Command::Gate { id, cells, open_to } => self.set_obstacle(*id, cells, open_to),
+            Command::Ally(teams) => self.state.map.change_alliances(|alliances| alliances.form(teams)),
+            Command::Unally(teams) => self.state.map.change_alliances(|alliances| alliances.dissolve(teams)),
             Command::Enrol { regiment, .. } => self.enrol(&units, regiment),
             Command::Drill { drill, .. } => self.drill(&units, drill),
             Command::Face { target, .. } => self.face(&units, *target),
@@ -53,7 +67,7 @@ impl Engine {
             Command::Enable(_) => units.iter().for_each(|&unit| self.enable(unit)),
             Command::Block { rect, lasts } => self.block(*rect, lasts.map(|seconds| ticks_in(seconds.into()))),
             Command::Clear(rect) => self.clear(*rect),
-            Command::Obstacle { id, cells } => self.set_obstacle(*id, cells),
+            Command::Obstacle { id, cells } => self.set_obstacle(*id, cells, &[]),
             Command::Paint { rect, kind } => self.edit_terrain(|terrain| terrain.paint(*rect, kind).map(|()| *rect))?,
             Command::Unpaint(rect) => self.edit_terrain(|terrain| Ok(terrain.unpaint(*rect)))?,
             &Command::Raise { at, radius, by } => self.edit_terrain(|terrain| Ok(terrain.raise(at, radius, by)))?,
@@ -70,7 +84,7 @@ impl Engine {
     fn deploy(&mut self, id: CommandId, units: &[UnitId], deployment: &Deployment, queue: bool) -> Result<()> {
         let postings = self.state.postings(units, deployment, queue);
         let notes: BTreeSet<&str> = postings.iter().filter_map(|posting| posting.note).collect();
-        let commands_for = |posting| self.state.commands_for(posting, deployment.patrols, queue);
+        let commands_for = |posting| self.state.commands_for(posting, deployment, queue);
         let commands: Vec<Command> = postings.into_iter().flat_map(commands_for).collect();
         commands.iter().try_for_each(Command::check)?;
         self.events.extend(notes.into_iter().map(|note| Event::Refitted(note.into())));

@@ -5,22 +5,20 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Engine;
-use super::orders::{self, OrdersStage};
-use super::state::{
-    Body, CommandId, Event, ObstacleId, QueuedOrder, Rework, Setting, State, Target, Task, UnitId, WorldMap,
-};
+use super::orders;
+use super::state::{Body, Event, ObstacleId, Rework, Setting, State, Target, UnitId, Walls, WorldMap};
 use crate::error::{Result, ensure};
 use crate::map::{CellRect, Chokepoints, Grid, Terrain};
 
 impl Engine {
-    /// Replaces the walls and the ground. Obstacles stay, and units keep their orders.
+    /// Replaces the walls and the ground. Obstacles and links stay, and units keep their orders.
     /// Fails if they differ in size.
     pub fn change_map(&mut self, walls: Arc<Grid>, terrain: Arc<Terrain>) -> Result<()> {
         terrain.check_fit(&walls)?;
-        let obstacles = self.state.map.walls.obstacles.clone();
+        let Walls { obstacles, gates, .. } = self.state.map.walls.clone();
         self.replace_map(WorldMap::new(walls, terrain));
         for (id, cells) in obstacles {
-            self.set_obstacle(id, &cells);
+            self.set_obstacle(id, &cells, gates.get(&id).map_or(&[], Vec::as_slice));
         }
         Ok(())
     }
@@ -37,8 +35,10 @@ impl Engine {
     }
 
     /// Units find their places and ways afresh.
-    fn replace_map(&mut self, map: WorldMap) {
+    fn replace_map(&mut self, mut map: WorldMap) {
         let state = &mut self.state;
+        map.alliances = std::mem::take(&mut state.map.alliances);
+        map.links = std::mem::take(&mut state.map.links);
         let rect = map.grid().bounds().union(state.map.grid().bounds());
         self.events.extend([Event::WallsChanged(rect), Event::TerrainChanged(rect)]);
         state.map = map;
@@ -56,30 +56,6 @@ impl Engine {
         self.warn_off_map(outside);
     }
 
-    /// The units are sorted, and all are in the game.
-    pub(super) fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool, command: CommandId) {
-        let outside = match &task {
-            Task::Targets(targets) => {
-                units.iter().copied().zip(targets.iter().copied()).filter(|&(_, to)| self.is_off_map(to)).collect()
-            }
-            _ => task
-                .destinations()
-                .find(|&to| self.is_off_map(to))
-                .map_or(Vec::new(), |to| units.iter().map(|&id| (id, to)).collect()),
-        };
-        self.warn_off_map(outside);
-        if task == Task::Hold && !queue {
-            for row in self.state.units.roster.rows(&units) {
-                self.state.units.bodies[row].velocity = Vec2::ZERO;
-            }
-        }
-        orders::issue(
-            &mut OrdersStage::new(&mut self.state, &mut self.events),
-            QueuedOrder { units, task, command },
-            queue,
-        );
-    }
-
     /// Raises a wall, which clears itself after `ticks` if they are given.
     pub(super) fn block(&mut self, rect: CellRect, ticks: Option<u32>) {
         let end = ticks.map(|ticks| self.state.tick.saturating_add(ticks.max(1)));
@@ -93,14 +69,14 @@ impl Engine {
         self.edit_walls(rect, true, |map, rect| map.walls.set_solid(rect, false));
     }
 
-    /// Puts an obstacle on some cells, and takes it off any others.
-    pub(super) fn set_obstacle(&mut self, id: ObstacleId, cells: &[CellRect]) {
+    /// Puts an obstacle on some cells, and takes it off any others. With teams it is their gate.
+    pub(super) fn set_obstacle(&mut self, id: ObstacleId, cells: &[CellRect], open_to: &[u8]) {
         let map = &mut self.state.map;
         let on_map = cells.iter().map(|rect| rect.intersection(map.grid().bounds()));
         let cells: Vec<CellRect> = on_map.filter(|rect| !rect.is_empty()).collect();
         let freed = map.walls.remove_obstacle(id);
         if !cells.is_empty() {
-            map.walls.add_obstacle(id, cells.clone());
+            map.walls.add_obstacle(id, cells.clone(), open_to);
         }
         for (rects, opens) in [(freed, true), (cells, false)] {
             for rect in CellRect::merge_neighbors(rects.into_iter()) {
@@ -137,6 +113,7 @@ impl Engine {
         ensure!(ids.len() <= 1, "`place` takes one unit, not {}", ids.len());
         for &id in ids {
             self.warn_off_map(self.is_off_map(to).then_some((id, to)));
+            self.end_ride(id);
             let State { units, map, .. } = &mut self.state;
             if let Some(row) = units.roster.row(id) {
                 units.drop_at(row, to, map);
@@ -149,7 +126,7 @@ impl Engine {
 
     /// Has standing units turn to where a target is now, until their next order.
     pub(super) fn face(&mut self, ids: &[UnitId], target: Target) {
-        orders::face(&mut OrdersStage::new(&mut self.state, &mut self.events), ids, target);
+        orders::face(&mut self.orders_stage(), ids, target);
     }
 
     /// Has a unit walk in a direction, at a share of full speed given by its length, and face a way whenever it stands.

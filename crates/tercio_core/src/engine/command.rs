@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deployment::{Aim, Deployment};
 use super::state::{
-    Approach, Drill, Group, ObstacleId, Runs, Setting, Target, Task, UnitId, check_points, check_target,
+    Approach, Drill, Effect, Group, Link, ObstacleId, Runs, Setting, Target, Task, UnitId, check_points, check_target,
 };
 use crate::error::{Result, ensure};
 use crate::map::{CellRect, Heights};
@@ -151,6 +151,56 @@ pub enum Command {
         /// Whether it waits for the orders already given instead of replacing them.
         queue: bool,
     },
+    /// Gives units a task, and puts their present order and its queue aside until that ends.
+    ///
+    /// A move ends when they are nearly there, and an approach to a unit or an obstacle when that is gone. A hold, a
+    /// patrol, a wander and a drive end only by [`Command::Skip`].
+    Interrupt {
+        /// Who does it.
+        units: Units,
+        /// What they do.
+        task: Task,
+    },
+    /// Ends units' present order. They go on to the next in their queue, or else stand.
+    Skip(Units),
+    /// Takes some orders out of each unit's queue.
+    Unqueue {
+        /// Whose.
+        units: Units,
+        /// The place of the first in that unit's queue, from 0.
+        first: u32,
+        /// How many, as far as there are any.
+        count: u32,
+    },
+    /// Freezes units, scales their speed, or throws them.
+    Affect {
+        /// Whom.
+        units: Units,
+        /// What is done to them.
+        effect: Effect,
+        /// For how many seconds.
+        lasts: f32,
+    },
+    /// Ends every effect on units.
+    Cure(Units),
+    /// Adds a link, in place of any that has its name.
+    Link(Link),
+    /// Removes the link with a name. Those who are on it finish.
+    Unlink(String),
+    /// Like [`Command::Obstacle`], for one that some teams and their allies pass. It blocks sight even so.
+    /// In Bevy, `Gate` components send this for you.
+    Gate {
+        /// Which obstacle.
+        id: ObstacleId,
+        /// With none, it is gone.
+        cells: Vec<CellRect>,
+        /// The teams.
+        open_to: Vec<u8>,
+    },
+    /// Forms an alliance of some teams. They are no longer enemies, and pass each other's gates.
+    Ally(Vec<u8>),
+    /// Dissolves each alliance that has all of some teams.
+    Unally(Vec<u8>),
 }
 
 /// Which units a command is for. Those that no longer exist are passed over, and a disabled one must be named by
@@ -199,9 +249,34 @@ impl Command {
         Self::Order { units: units.into(), task: task.into(), queue: true }
     }
 
+    /// An order that [interrupts](Command::Interrupt) the present one.
+    pub fn interrupt(units: impl Into<Units>, task: impl Into<Task>) -> Self {
+        Self::Interrupt { units: units.into(), task: task.into() }
+    }
+
+    /// Has units stand for some seconds, and not be pushed.
+    pub fn freeze(units: impl Into<Units>, seconds: f32) -> Self {
+        Self::Affect { units: units.into(), effect: Effect::Freeze, lasts: seconds }
+    }
+
+    /// Multiplies units' speed for some seconds.
+    pub fn scale_speed(units: impl Into<Units>, factor: f32, seconds: f32) -> Self {
+        Self::Affect { units: units.into(), effect: Effect::ScaleSpeed(factor), lasts: seconds }
+    }
+
+    /// Throws units at a velocity for some seconds.
+    pub fn push(units: impl Into<Units>, velocity: Vec2, seconds: f32) -> Self {
+        Self::Affect { units: units.into(), effect: Effect::Push(velocity), lasts: seconds }
+    }
+
     /// One order for several regiments, which replaces all earlier ones.
     pub fn deploy(units: impl Into<Units>, deployment: impl Into<Deployment>) -> Self {
         Self::Deploy { units: units.into(), deployment: deployment.into(), queue: false }
+    }
+
+    /// A [`Command::Gate`], or a [`Command::Obstacle`] if it is open to no team.
+    pub fn obstacle(id: ObstacleId, cells: Vec<CellRect>, open_to: Vec<u8>) -> Self {
+        if open_to.is_empty() { Self::Obstacle { id, cells } } else { Self::Gate { id, cells, open_to } }
     }
 
     /// Turns units to face a target.
@@ -222,6 +297,11 @@ impl Command {
             | Self::Enrol { units, .. }
             | Self::Drill { units, .. }
             | Self::Deploy { units, .. }
+            | Self::Interrupt { units, .. }
+            | Self::Skip(units)
+            | Self::Unqueue { units, .. }
+            | Self::Affect { units, .. }
+            | Self::Cure(units)
             | Self::Place { unit: units, .. } => Some(units),
             Self::Block { .. }
             | Self::Clear(_)
@@ -233,7 +313,28 @@ impl Command {
             | Self::Smooth { .. }
             | Self::Unpaint(_)
             | Self::SetHeights { .. }
+            | Self::Link(_)
+            | Self::Unlink(_)
+            | Self::Gate { .. }
+            | Self::Ally(_)
+            | Self::Unally(_)
             | Self::AddGroup(_) => None,
+        }
+    }
+
+    /// The units and their task, if it is an order or an interruption.
+    pub fn as_order(&self) -> Option<(&Units, &Task)> {
+        match self {
+            Self::Order { units, task, .. } | Self::Interrupt { units, task } => Some((units, task)),
+            _ => None,
+        }
+    }
+
+    /// Like [`Command::as_order`], to change them.
+    pub fn as_order_mut(&mut self) -> Option<(&mut Units, &mut Task)> {
+        match self {
+            Self::Order { units, task, .. } | Self::Interrupt { units, task } => Some((units, task)),
+            _ => None,
         }
     }
 
@@ -241,6 +342,7 @@ impl Command {
     pub fn target_mut(&mut self) -> Option<&mut Target> {
         match self {
             Self::Order { task: Task::Approach(Approach { target, .. }), .. }
+            | Self::Interrupt { task: Task::Approach(Approach { target, .. }), .. }
             | Self::Face { target, .. }
             | Self::Deploy { deployment: Deployment { aim: Aim::Pursue(target), .. }, .. } => Some(target),
             _ => None,
@@ -250,21 +352,27 @@ impl Command {
     /// Checks all that does not depend on the state of the simulation.
     pub fn check(&self) -> Result<()> {
         match self {
-            Self::Order { task, .. } => task.check(),
-            Self::Deploy { deployment, .. } => deployment.check(),
+            Self::Order { task, .. } | Self::Interrupt { task, .. } => task.check(),
+            Self::Deploy { deployment, queue, .. } => {
+                ensure!(!(deployment.interrupts && *queue), "`interrupt` cannot go with `queue`");
+                deployment.check()
+            }
+            Self::Affect { effect, lasts, .. } => effect.check().and(check_lasts(*lasts)),
+            Self::Link(link) => link.check(),
+            Self::Ally(teams) | Self::Unally(teams) => {
+                ensure!(teams.iter().any(|team| *team != teams[0]), "`teams` must list at least two teams");
+                Ok(())
+            }
             Self::Drill { drill, .. } => drill.plan(Vec2::ZERO, 0.0).check(),
             Self::Enrol { regiment, .. } => {
                 ensure!(!regiment.trim().is_empty(), "a regiment needs a name");
                 Ok(())
             }
-            Self::Block { lasts, .. } => {
-                ensure!(lasts.is_none_or(|seconds| seconds > 0.0 && seconds.is_finite()), "`lasts` must be over 0");
-                Ok(())
-            }
+            Self::Block { lasts, .. } => lasts.map_or(Ok(()), check_lasts),
             Self::Spawn { at, .. } => check_points("at", &[*at]),
             Self::SpawnAt { positions, .. } => check_points("positions", positions),
             Self::Face { target, .. } => check_target(*target),
-            Self::Obstacle { id, .. } => {
+            Self::Obstacle { id, .. } | Self::Gate { id, .. } => {
                 ensure!(Target::from(*id) != Target::GONE, "an obstacle's number must be under {}", id.0);
                 Ok(())
             }
@@ -292,6 +400,12 @@ impl Command {
                 Setting::ALL.into_iter().try_for_each(|setting| setting.check(group.unit.get(setting)))
             }
             Self::Clear(_) | Self::Remove(_) | Self::Unpaint(_) | Self::Disable(_) | Self::Enable(_) => Ok(()),
+            Self::Skip(_) | Self::Unqueue { .. } | Self::Cure(_) | Self::Unlink(_) => Ok(()),
         }
     }
+}
+
+pub(super) fn check_lasts(seconds: f32) -> Result<()> {
+    ensure!(seconds > 0.0 && seconds.is_finite(), "`lasts` must be over 0");
+    Ok(())
 }

@@ -22,6 +22,12 @@ pub struct Deployment {
     /// The bearing along which a picture reads upright, such as that of the top of a player's screen.
     #[serde(default)]
     pub up: f32,
+    /// Whether each unit goes at its own speed.
+    #[serde(default)]
+    pub own_pace: bool,
+    /// Whether it [interrupts](crate::engine::Command::Interrupt) their present orders.
+    #[serde(default)]
+    pub interrupts: bool,
 }
 
 /// Where a [`Deployment`] leads.
@@ -81,6 +87,6 @@ impl Deployment {
 
 impl From<Aim> for Deployment {
     fn from(aim: Aim) -> Self {
-        Self { aim, patrols: false, tag: 0, up: 0.0 }
+        Self { aim, patrols: false, tag: 0, up: 0.0, own_pace: false, interrupts: false }
     }
 }

@@ -14,9 +14,12 @@ mod changes;
 mod command;
 mod deploy;
 mod deployment;
+mod effects;
 mod inspect;
 mod jobs;
+mod links;
 mod movement;
+mod ordering;
 mod orders;
 mod paths;
 mod preview;
@@ -37,9 +40,9 @@ pub use deployment::{Aim, Deployment};
 pub use inspect::SearchView;
 pub use running::Engine;
 pub use state::{
-    Approach, Body, CommandId, Drill, Event, Group, GroupIndex, Groups, MAX_NUMBERS, Model, Move, News, ObstacleId,
-    Order, OrderId, Quarry, Regiment, RegimentId, Runs, Setting, State, Target, Task, Unit, UnitId, UnitRecord,
-    UnitView, Walls,
+    Approach, Body, CommandId, Drill, Effect, Event, Group, GroupIndex, Groups, Link, LinkNews, MAX_LINKS, MAX_NUMBERS,
+    Model, Move, News, ObstacleId, Order, OrderId, Quarry, Regiment, RegimentId, Ride, Runs, Setting, State, Target,
+    Task, Unit, UnitId, UnitRecord, UnitView, Walls,
 };
 pub use time::{TICKS_PER_SECOND, seconds_of, ticks_in};
 pub use views::Activity;

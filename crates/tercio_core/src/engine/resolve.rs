@@ -60,10 +60,10 @@ impl State {
         if let Some(target) = command.target_mut() {
             *target = self.resolve_target(*target);
         }
-        let is_order = matches!(command, Command::Order { .. });
+        let is_order = command.as_order().is_some();
         // A recording cannot tell who is left in a group, which most commands need to know.
         let may_name_groups = match command {
-            Command::Order { task, .. } => task.point_count().is_none(),
+            Command::Order { task, .. } | Command::Interrupt { task, .. } => task.point_count().is_none(),
             Command::Tune { .. } | Command::Face { .. } => true,
             _ => false,
         };
@@ -78,11 +78,11 @@ impl State {
         if !(may_name_groups && matches!(units, Units::Groups(_))) {
             *units = Units::Ids(ids.clone());
         }
-        if let Command::Order { task: Task::Targets(targets), .. } = command {
+        if let Some((_, Task::Targets(targets))) = command.as_order_mut() {
             ensure!(targets.len() == listed.len(), "`targets` has {} points for {} units", targets.len(), listed.len());
             *targets = living.iter().map(|&(_, index)| targets[index]).collect();
         }
-        if let Command::Order { task, .. } = command
+        if let Some((_, task)) = command.as_order_mut()
             && let Some(Move { formation: Formation::Places(places), .. }) = task.plan_mut()
             && places.len() == listed.len()
         {

@@ -52,7 +52,7 @@ impl Engine {
             is_recording: false,
             recording: Vec::new(),
             simd: SimdLevel::default(),
-            steps: Step::on_the_ground_and_in_the_air(),
+            steps: Step::on_each_level(),
             chokepoints: Chokepoints::default(),
         }
     }
@@ -106,6 +106,8 @@ impl Engine {
 
     /// The first stage of a tick gives each unit a place.
     pub fn run_orders(&mut self) {
+        self.expire_effects();
+        self.serve_links();
         let is_busy = orders::run(&mut OrdersStage::new(&mut self.state, &mut self.events), self.simd);
         // A layout goes through its members by number, which is the order of the rows until they are first sorted.
         if !is_busy {
@@ -133,8 +135,9 @@ impl Engine {
 
     /// The [rows](UnitView::row) whose bodies the last tick may have changed. It holds until the next command.
     pub fn moved_rows(&self) -> impl Iterator<Item = usize> {
-        let [ground, air] = &self.steps;
-        let rows = ground.rows.iter().chain(&ground.rested).chain(&air.rows).chain(&air.rested);
+        // A chain knows its length, which a caller may go by.
+        let [ground, air, water] = self.steps.each_ref().map(|step| step.rows.iter().chain(&step.also_moved));
+        let rows = ground.chain(air).chain(water);
         rows.map(|&row| row as usize)
     }
 

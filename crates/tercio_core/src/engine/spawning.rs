@@ -85,7 +85,9 @@ impl Engine {
 
     /// Takes a unit out of the game and its orders until it is enabled. It keeps its number.
     pub(super) fn disable(&mut self, id: UnitId) {
-        let Some(record) = self.state.units.record(id) else { return };
+        let Some(mut record) = self.state.units.record(id) else { return };
+        // It must not come back in the wall that a ladder leads over.
+        record.body.position = self.end_ride(id).map_or(record.body.position, |ride| ride.to);
         self.take_out(&[id], true);
         self.state.orders.queued.iter_mut().for_each(|queued| queued.retain(|other| other != id));
         let body = Body::at(record.body.position, record.body.heading);
@@ -159,9 +161,9 @@ fn free_square(state: &mut State, count: usize, at: Vec2, largest: &Unit) -> Vec
         Formation::default().places(count, spacing).points.iter().map(|place| at + *place).collect();
     let mut claims = Claims::new(count + state.units.roster.len());
     for unit in (0..state.units.roster.len()).map(|row| state.units.view(row)) {
-        claims.claim(unit.body.position, unit.settings.radius, state.map.flies(unit.settings.class));
+        claims.claim(unit.body.position, unit.settings.radius, state.map.level(unit.settings.class));
         if unit.assignment.place.spot != unit.body.position {
-            claims.claim(unit.assignment.place.spot, unit.settings.radius, state.map.flies(unit.settings.class));
+            claims.claim(unit.assignment.place.spot, unit.settings.radius, state.map.level(unit.settings.class));
         }
     }
     state.map.prepare(largest);

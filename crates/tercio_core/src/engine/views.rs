@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::orders::is_pulling_up;
-use super::state::{Body, Groups, News, Order, State, Target, Task, UnitId, UnitRecord, UnitView, Walls};
+use super::state::{Body, Groups, News, Order, Restraint, State, Target, Task, UnitId, UnitRecord, UnitView, Walls};
 use crate::cache::prefetch;
 use crate::map::{Grid, Terrain};
 
@@ -23,12 +23,18 @@ pub enum Activity {
     Holding,
     /// It is on its way.
     Moving,
-    /// It waits for its turn at a door, for room round its target, or for the rest of its patrol.
+    /// It waits for its turn at a door or a link, for room round its target, or for the rest of its patrol.
     Waiting,
     /// The target that it approaches is in range.
     InRange,
     /// There is no way to its goal.
     CutOff,
+    /// It is frozen, and keeps its orders.
+    Frozen,
+    /// It has been thrown, and has yet to land.
+    Thrown,
+    /// It is on a link.
+    OnLink,
 }
 
 impl State {
@@ -53,6 +59,17 @@ impl State {
     #[inline]
     pub fn terrain(&self) -> &Arc<Terrain> {
         &self.map.terrain
+    }
+
+    /// Whether two teams are against each other: both above 0, different, and in no alliance together.
+    #[inline]
+    pub fn are_enemies(&self, team: u8, other: u8) -> bool {
+        self.map.alliances.are_enemies(team, other)
+    }
+
+    /// The teams of each alliance.
+    pub fn alliances(&self) -> &[Vec<u8>] {
+        self.map.alliances.as_slice()
     }
 
     /// The kinds of unit.
@@ -161,14 +178,35 @@ impl State {
         &self.orders[unit.assignment.order]
     }
 
-    /// The tasks that are queued for a unit, in turn.
+    /// The tasks that are queued for a unit, in turn. One that has been put aside comes first.
     pub fn queued_for(&self, unit: UnitId) -> impl DoubleEndedIterator<Item = &Task> {
         let own = self.orders.queued.iter().filter(move |queued| queued.units.binary_search(&unit).is_ok());
         own.map(|queued| &queued.task)
     }
 
+    /// Like [`State::queued_for`]. A task that has a point for each of its units has only this one's.
+    pub fn own_queue_of(&self, unit: UnitId) -> Vec<Task> {
+        let own = self.orders.queued.iter().filter(|queued| queued.units.binary_search(&unit).is_ok());
+        let narrowed = own.cloned().map(|mut queued| {
+            queued.retain(|id| id == unit);
+            queued.task
+        });
+        narrowed.collect()
+    }
+
+    /// Whether a unit's present order has interrupted another, which waits.
+    pub fn is_interrupted(&self, unit: UnitId) -> bool {
+        self.orders.queued.iter().any(|queued| queued.is_put_aside && queued.units.binary_search(&unit).is_ok())
+    }
+
     /// What a unit is doing.
     pub fn activity(&self, unit: UnitView) -> Activity {
+        match unit.condition.restraint {
+            Restraint::None => {}
+            Restraint::Frozen => return Activity::Frozen,
+            Restraint::Thrown => return Activity::Thrown,
+            Restraint::Riding => return Activity::OnLink,
+        }
         let order = self.order_of(unit);
         let has_settled = unit.has_settled();
         let has_lost_target = order.policy.approach.is_some_and(|approach| self.is_gone(approach.target));

@@ -2,6 +2,8 @@
 
 use glam::{IVec2, Vec2};
 
+use crate::map::Level;
+
 const BIN_SIDE: f32 = 2.0;
 /// Rounding may bring places that just touch this many metres closer.
 pub(super) const TOLERANCE: f32 = 0.004;
@@ -14,8 +16,7 @@ struct Claim {
     radius: f32,
     /// The radius that another formation keeps out of, so that it cannot stand between the ranks.
     room: f32,
-    /// Those that fly claim only the air.
-    flies: bool,
+    level: Level,
     /// The next claim in its bin, plus one.
     next: u32,
 }
@@ -41,9 +42,9 @@ impl Claims {
         }
     }
 
-    pub fn claim(&mut self, centre: Vec2, radius: f32, flies: bool) {
+    pub fn claim(&mut self, centre: Vec2, radius: f32, level: Level) {
         let bin = self.bin(Self::square(centre));
-        self.claims.push(Claim { centre, radius, room: radius, flies, next: self.heads[bin] });
+        self.claims.push(Claim { centre, radius, room: radius, level, next: self.heads[bin] });
         self.heads[bin] = self.claims.len() as u32;
         self.greatest_room = self.greatest_room.max(radius);
     }
@@ -61,22 +62,22 @@ impl Claims {
     }
 
     /// Whether a disc overlaps no claim.
-    pub fn is_free(&self, centre: Vec2, radius: f32, flies: bool) -> bool {
-        self.is_clear(centre, radius, flies, |claim| claim.radius)
+    pub fn is_free(&self, centre: Vec2, radius: f32, level: Level) -> bool {
+        self.is_clear(centre, radius, level, |claim| claim.radius)
     }
 
     /// Whether a disc also keeps out of the room between other formations' ranks.
-    pub fn is_outside_formations(&self, centre: Vec2, radius: f32, flies: bool) -> bool {
-        self.is_clear(centre, radius, flies, |claim| claim.room)
+    pub fn is_outside_formations(&self, centre: Vec2, radius: f32, level: Level) -> bool {
+        self.is_clear(centre, radius, level, |claim| claim.room)
     }
 
-    fn is_clear(&self, centre: Vec2, radius: f32, flies: bool, size: impl Fn(&Claim) -> f32) -> bool {
+    fn is_clear(&self, centre: Vec2, radius: f32, level: Level, size: impl Fn(&Claim) -> f32) -> bool {
         let reach = radius + self.greatest_room;
         let min = Self::square(centre - reach);
         let max = Self::square(centre + reach);
         let linked = |link: u32| self.claims.get((link as usize).wrapping_sub(1));
         let is_apart = |claim: &Claim| {
-            claim.centre.distance_squared(centre) >= (radius + size(claim) - TOLERANCE).powi(2) || claim.flies != flies
+            claim.centre.distance_squared(centre) >= (radius + size(claim) - TOLERANCE).powi(2) || claim.level != level
         };
         (min.y..=max.y).all(|y| {
             (min.x..=max.x).all(|x| {

@@ -22,7 +22,7 @@ const DOOR_GAP: f32 = 2.5;
 #[derive(Clone, Copy)]
 pub(crate) struct FreeGround<'a> {
     pub map: MapView<'a>,
-    /// The region that the units can reach. `None` accepts any.
+    /// The region that the units are in, from which links may lead to others. `None` accepts any.
     pub region: Option<u32>,
     /// From one candidate place to the next along a rank. Candidates line up with the places they replace.
     pub stride: Vec2,
@@ -75,9 +75,9 @@ impl<'a> FreeGround<'a> {
                 .any(|cell| self.map.walls.is_narrow(cell, Width::USUAL))
         };
         let free = if self.is_formation {
-            claims.is_outside_formations(point, radius, self.map.flies)
+            claims.is_outside_formations(point, radius, self.map.level)
         } else {
-            claims.is_free(point, radius, self.map.flies)
+            claims.is_free(point, radius, self.map.level)
         };
         free && !(self.avoids_doors && blocks_a_door())
     }
@@ -89,7 +89,7 @@ impl<'a> FreeGround<'a> {
         let mut refused = Vec::new();
         for (index, &place) in places.iter().enumerate() {
             if usable[index] && self.is_unclaimed(place, claims) {
-                claims.claim(place, self.map.radius, self.map.flies);
+                claims.claim(place, self.map.radius, self.map.level);
             } else {
                 refused.push(index);
             }
@@ -178,12 +178,12 @@ impl<'a> FreeGround<'a> {
             return None;
         }
         let spot = walls.push_out(walls.push_out(point, radius + WALL_GAP), radius);
-        let has_room = spot == point || claims.is_free(spot, radius + WALL_GAP, self.map.flies);
+        let has_room = spot == point || claims.is_free(spot, radius + WALL_GAP, self.map.level);
         let free = has_room && self.is_unclaimed(spot, claims) && self.is_reachable(spot) && suits(spot);
-        free.then(|| claims.claim(spot, radius, self.map.flies)).map(|()| spot)
+        free.then(|| claims.claim(spot, radius, self.map.level)).map(|()| spot)
     }
 
     fn is_in_region(&self, node: IVec2) -> bool {
-        self.region.is_none() || self.map.regions().region(node) == self.region
+        self.region.is_none_or(|region| self.map.regions().leads_to(region, node))
     }
 }

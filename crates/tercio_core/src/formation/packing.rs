@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::{Claims, Formation, Places};
-use crate::map::CellRect;
+use crate::map::{CellRect, Level};
 
 /// Places whose depths round to the same multiple of this many metres stand abreast.
 const ABREAST: f32 = 0.01;
@@ -38,8 +38,8 @@ fn pick(lattice: &Places, rooms: &[f32]) -> Option<Places> {
     let mut candidates = front_to_back(&lattice.points).into_iter();
     let mut picked = Places::default();
     for &room in rooms {
-        let index = candidates.find(|&index| claims.is_free(lattice.points[index], room, false))?;
-        claims.claim(lattice.points[index], room, false);
+        let index = candidates.find(|&index| claims.is_free(lattice.points[index], room, Level::Ground))?;
+        claims.claim(lattice.points[index], room, Level::Ground);
         picked.points.push(lattice.points[index]);
         picked.colors.extend(lattice.colors.get(index));
     }

@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::map::Level;
 use crate::math;
 
 /// A line is about this many times as wide as it is deep, and a column the other way round.
@@ -186,8 +187,8 @@ pub(super) fn along_curve(points: &[Vec2], count: usize, spacing: f32) -> Vec<Ve
             let along = if files == 1 { length / 2.0 } else { length * file as f32 / (files - 1) as f32 };
             let tangent = (at(along + 2.0 * spacing) - at(along - 2.0 * spacing)).normalize_or(Vec2::X);
             let place = at(along) + tangent.perp() * aside;
-            if taken.is_free(place / spacing, 0.5, false) {
-                taken.claim(place / spacing, 0.5, false);
+            if taken.is_free(place / spacing, 0.5, Level::Ground) {
+                taken.claim(place / spacing, 0.5, Level::Ground);
                 places.push(place);
             }
             if places.len() == count {

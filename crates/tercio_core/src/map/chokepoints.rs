@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{CellRect, Grid};
+use super::{CellRect, Grid, connected};
 
 /// Units need an open square of so many of their radii to pass each other in good order.
 const WIDE_RADII: f32 = 11.0;
@@ -54,28 +54,31 @@ impl Chokepoint {
     }
 }
 
-/// The chokepoints that have been asked about, by class and width. It is a cache: clear it when the walls change.
+/// A class, and a team if gates are open to it. Those who have the same one see the same walls.
+pub(crate) type Viewer = (u8, Option<u8>);
+
+/// The chokepoints that have been asked about, by viewer and width. It is a cache: clear it when the walls change.
 #[derive(Debug, Default)]
 pub(crate) struct Chokepoints {
     /// `None` in a patch that is too large.
-    index_of_cell: FxHashMap<(u8, Width, IVec2), Option<usize>>,
+    index_of_cell: FxHashMap<(Viewer, Width, IVec2), Option<usize>>,
     found: Vec<Chokepoint>,
 }
 
 impl Chokepoints {
-    /// The chokepoint that a cell is in, for a class and the grid that is closed to it.
-    pub fn at(&mut self, class: u8, width: Width, grid: &Grid, cell: IVec2) -> Option<&Chokepoint> {
-        if !self.index_of_cell.contains_key(&(class, width, cell)) && grid.is_narrow(cell, width) {
-            self.explore(class, width, grid, cell);
+    /// The chokepoint that a cell is in, for a viewer and the grid that is closed to it.
+    pub fn at(&mut self, viewer: Viewer, width: Width, grid: &Grid, cell: IVec2) -> Option<&Chokepoint> {
+        if !self.index_of_cell.contains_key(&(viewer, width, cell)) && grid.is_narrow(cell, width) {
+            self.explore(viewer, width, grid, cell);
         }
-        Some(&self.found[(*self.index_of_cell.get(&(class, width, cell))?)?])
+        Some(&self.found[(*self.index_of_cell.get(&(viewer, width, cell))?)?])
     }
 
-    fn explore(&mut self, class: u8, width: Width, grid: &Grid, seed: IVec2) {
+    fn explore(&mut self, viewer: Viewer, width: Width, grid: &Grid, seed: IVec2) {
         let most = MAX_SQUARES * usize::from(width.0).pow(2);
         let cells = connected(seed, most, |cell| grid.is_narrow(cell, width));
         let index = (cells.len() <= most).then_some(self.found.len());
-        self.index_of_cell.extend(cells.iter().map(|&cell| ((class, width, cell), index)));
+        self.index_of_cell.extend(cells.iter().map(|&cell| ((viewer, width, cell), index)));
         if index.is_none() {
             return;
         }
@@ -96,17 +99,4 @@ impl Chokepoints {
 
 fn first_of(cells: &[IVec2]) -> [i32; 2] {
     cells.iter().map(IVec2::to_array).min().unwrap_or_default()
-}
-
-/// The accepted cells that join `seed` side by side. It stops once there are more than `most`.
-pub(crate) fn connected(seed: IVec2, most: usize, accept: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
-    let mut cells = vec![seed];
-    let mut seen = FxHashSet::from_iter([seed]);
-    let mut next = 0;
-    while next < cells.len() && cells.len() <= most {
-        let around = super::SIDES.map(|side| cells[next] + side);
-        cells.extend(around.into_iter().filter(|&cell| seen.insert(cell) && accept(cell)));
-        next += 1;
-    }
-    cells
 }

@@ -7,6 +7,9 @@ use crate::error::{Result, ensure};
 /// The kind of a cell that is below the water level, and of any other, until they are painted.
 pub(crate) const WATER: &str = "water";
 pub(crate) const GRASS: &str = "grass";
+/// A deck over the water, which a class that floats passes under.
+pub(crate) const BRIDGE: &str = "bridge";
+pub(crate) const ROAD: &str = "road";
 const MAX_SHARE: f32 = 5.0;
 const MAX_DRAG: f32 = 100.0;
 
@@ -19,6 +22,18 @@ pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
 /// The place of a name among some others. The very same spelling goes before one in another letter case.
 pub fn find_named<'a>(mut names: impl Iterator<Item = &'a str> + Clone, name: &str) -> Option<usize> {
     names.clone().position(|known| known == name).or_else(|| names.position(|known| is_same_name(known, name)))
+}
+
+/// Units meet only those on their own level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Level {
+    Ground,
+    Air,
+    Water,
+}
+
+impl Level {
+    pub const ALL: [Self; 3] = [Self::Ground, Self::Air, Self::Water];
 }
 
 /// How a kind of unit gets on over the ground.
@@ -37,12 +52,16 @@ pub struct Class {
     pub speeds: Vec<(String, f32)>,
     /// It ignores walls, ground and slopes, and avoids only others that fly.
     pub flies: bool,
+    /// It passes under a `bridge` or a `road` over water, and avoids only others that float. Of the kinds that it does
+    /// not name, `water` counts 1 and the others 0.
+    #[serde(default)]
+    pub floats: bool,
 }
 
 impl Class {
     /// A class that walks at full speed on all but water and slopes over 45 degrees.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), max_slope: 45.0, slope_drag: 0.0, speeds: Vec::new(), flies: false }
+        Self { name: name.into(), max_slope: 45.0, slope_drag: 0.0, speeds: Vec::new(), flies: false, floats: false }
     }
 
     /// Sets the steepest slope, in degrees.
@@ -73,6 +92,26 @@ impl Class {
         Self { flies: true, ..self }
     }
 
+    /// Makes it [float](Class::floats).
+    #[must_use]
+    pub fn floating(self) -> Self {
+        Self { floats: true, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn level(&self) -> Level {
+        match self {
+            Self { flies: true, .. } => Level::Air,
+            Self { floats: true, .. } => Level::Water,
+            _ => Level::Ground,
+        }
+    }
+
+    /// Whether a kind that has been painted on water leaves that water to it.
+    pub(crate) fn passes_under(&self, kind: &str) -> bool {
+        self.floats && (is_same_name(kind, BRIDGE) || is_same_name(kind, ROAD))
+    }
+
     /// The share of its speed on level ground of a kind, in any letter case.
     pub fn share_on(&self, kind: &str) -> f32 {
         if self.flies {
@@ -80,7 +119,7 @@ impl Class {
         }
         match find_named(self.speeds.iter().map(|(known, _)| known.as_str()), kind) {
             Some(index) => self.speeds[index].1,
-            None => (!is_same_name(kind, WATER)).into(),
+            None => (is_same_name(kind, WATER) == self.floats).into(),
         }
     }
 
@@ -95,6 +134,7 @@ impl Class {
 
     pub(crate) fn check(&self) -> Result<()> {
         ensure!((0.0..=90.0).contains(&self.max_slope), "`max_slope` must be from 0 to 90, not {}", self.max_slope);
+        ensure!(!(self.flies && self.floats), "a class cannot have both `flies` and `floats`");
         let drag = self.slope_drag;
         ensure!((0.0..=MAX_DRAG).contains(&drag), "`slope_drag` must be from 0 to {MAX_DRAG}, not {drag}");
         for (kind, share) in &self.speeds {

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{CellRect, Class, Footprint, Grid, PLAIN, Paces, Regions, Terrain, WallBits, weight_of};
+use super::{CellRect, Class, Footprint, Grid, Hop, PLAIN, Paces, Regions, Terrain, WallBits, weight_of};
 
 /// Rows of cells in one job for the thread pool.
 const JOB_ROWS: usize = 64;
@@ -78,6 +78,16 @@ impl NavGrid {
         &self.regions[&footprint]
     }
 
+    /// The sizes that have been prepared.
+    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
+        self.regions.keys().copied()
+    }
+
+    /// Tells whether they lead anywhere else than before.
+    pub fn set_hops(&mut self, footprint: Footprint, hops: Vec<Hop>) -> bool {
+        self.regions.get_mut(&footprint).is_some_and(|regions| regions.set_hops(hops))
+    }
+
     pub fn is_prepared(&self, footprint: Footprint) -> bool {
         self.regions.contains_key(&footprint)
     }
@@ -98,18 +108,25 @@ impl NavGrid {
         rejoined
     }
 
-    /// Takes in the ground of a rectangle on the map. It closes the cells of `closed` that are solid in `walls` or that
+    /// Takes in the ground of a rectangle on the map. It closes the cells of `closed` that are walls or that
     /// the class cannot cross, and opens the rest. [`NavGrid::paint`] must follow.
-    pub fn paint_ground(&mut self, rect: CellRect, terrain: &Terrain, class: u8, walls: &Grid, closed: &mut Grid) {
+    pub fn paint_ground(
+        &mut self,
+        rect: CellRect,
+        terrain: &Terrain,
+        class: u8,
+        is_wall: impl Fn(IVec2) -> bool,
+        closed: &mut Grid,
+    ) {
         let share = terrain.shares(class);
         let rows = (rect.min.y..rect.max.y).into_par_iter().with_min_len(JOB_ROWS);
         let share = &share;
         let shares: Vec<f32> =
             rows.flat_map_iter(|y| (rect.min.x..rect.max.x).map(move |x| share(IVec2::new(x, y)))).collect();
         let mut in_turn = shares.iter();
-        closed.paint(rect, |cell| in_turn.next() == Some(&0.0) || walls.is_solid(cell));
+        closed.paint(rect, |cell| in_turn.next() == Some(&0.0) || is_wall(cell));
         if terrain.class(class).has_paces() {
-            let paces = self.paces.get_or_insert_with(|| Paces::plain(walls.size()));
+            let paces = self.paces.get_or_insert_with(|| Paces::plain(closed.size()));
             paces.paint(rect, &shares, |cell| !closed.is_solid(cell));
         }
     }
@@ -130,16 +147,20 @@ impl NavGrid {
 /// The regions are not written, since they follow from the rest.
 impl Serialize for NavGrid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.grid, &self.paces, self.least_weight, self.regions.keys().collect::<Vec<_>>()).serialize(serializer)
+        let hops: Vec<_> = self.regions.iter().map(|(footprint, regions)| (footprint, regions.hops())).collect();
+        (&self.grid, &self.paces, self.least_weight, hops).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for NavGrid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (grid, paces, least_weight, footprints) =
-            <(Grid, Option<Paces>, u16, Vec<Footprint>)>::deserialize(deserializer)?;
+        let (grid, paces, least_weight, hops) =
+            <(Grid, Option<Paces>, u16, Vec<(Footprint, Vec<Hop>)>)>::deserialize(deserializer)?;
         let mut map = Self { paces, least_weight, ..Self::new(grid) };
-        footprints.into_iter().for_each(|footprint| map.prepare(footprint));
+        for (footprint, hops) in hops {
+            map.prepare(footprint);
+            map.set_hops(footprint, hops);
+        }
         Ok(map)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const SECTOR: i32 = 16;
 
 /// The steps to the four cells beside one, clockwise from east.
-pub(crate) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 /// Rectangles in one square of this many cells a side are neighbours.
 const NEIGHBORHOOD_CELLS: i32 = 32;

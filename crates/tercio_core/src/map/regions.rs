@@ -1,13 +1,14 @@
 //! Which cells connect, kept sector by sector so that an edit relabels only its surroundings.
 //!
 //! Each sector is split into connected *parts*. *Portals* join the parts of neighbouring sectors, which gives both
-//! the regions of the whole map and a coarse graph to plan on.
+//! the regions of the whole map and a coarse graph to plan on. *Hops* lead from one region to others.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::{CellRect, Footprint, Grid, Paces, SECTOR, SIDES};
+use super::{CellRect, Footprint, Grid, Hop, Paces, SECTOR, SIDES};
 
 const SOLID: u8 = u8::MAX;
 
@@ -38,6 +39,9 @@ pub(crate) struct Regions {
     /// Where each sector's parts begin in `region_of_part`.
     first_part: Vec<u32>,
     region_of_part: Vec<u32>,
+    hops: Vec<Hop>,
+    /// For each region that a hop leaves, all that hops lead to from there.
+    beyond: BTreeMap<u32, BTreeSet<u32>>,
 }
 
 /// The cell `along` steps along one side of a sector.
@@ -54,8 +58,16 @@ impl Regions {
     pub fn new(grid: &Grid, paces: Option<&Paces>, footprint: Footprint) -> Self {
         let extent = grid.bounds().blocks(SECTOR);
         let sectors = vec![Sector::default(); extent.max.element_product() as usize];
-        let mut regions =
-            Self { footprint, cells: grid.bounds(), extent, sectors, first_part: vec![], region_of_part: vec![] };
+        let mut regions = Self {
+            footprint,
+            cells: grid.bounds(),
+            extent,
+            sectors,
+            first_part: Vec::new(),
+            region_of_part: Vec::new(),
+            hops: Vec::new(),
+            beyond: BTreeMap::new(),
+        };
         regions.relabel(grid, paces, grid.bounds());
         regions.join_parts();
         regions
@@ -70,7 +82,41 @@ impl Regions {
         if rejoin {
             self.join_parts();
         }
-        rejoin
+        self.follow_hops() | rejoin
+    }
+
+    pub fn hops(&self) -> &[Hop] {
+        &self.hops
+    }
+
+    /// Tells whether they lead anywhere else than before.
+    pub fn set_hops(&mut self, hops: Vec<Hop>) -> bool {
+        self.hops = hops;
+        self.follow_hops()
+    }
+
+    fn follow_hops(&mut self) -> bool {
+        let mut next = BTreeMap::<u32, BTreeSet<u32>>::new();
+        let ends = self.hops.iter().filter_map(|hop| self.region(hop.entry_node).zip(self.region(hop.exit_node)));
+        for (from, to) in ends.filter(|(from, to)| from != to) {
+            next.entry(from).or_default().insert(to);
+        }
+        let reached_from = |start: u32| {
+            let mut reached = BTreeSet::new();
+            let mut open = vec![start];
+            while let Some(region) = open.pop() {
+                open.extend(next.get(&region).into_iter().flatten().filter(|&&to| reached.insert(to)));
+            }
+            (start, reached)
+        };
+        let beyond = next.keys().copied().map(reached_from).collect();
+        std::mem::replace(&mut self.beyond, beyond) != self.beyond
+    }
+
+    /// Whether a cell is in a region, or in one that hops lead to from there.
+    pub fn leads_to(&self, region: u32, cell: IVec2) -> bool {
+        let is_beyond = |to: u32| self.beyond.get(&region).is_some_and(|beyond| beyond.contains(&to));
+        self.region(cell).is_some_and(|to| to == region || is_beyond(to))
     }
 
     fn relabel(&mut self, grid: &Grid, paces: Option<&Paces>, edited: CellRect) -> bool {
@@ -106,7 +152,7 @@ impl Regions {
         (part != SOLID).then(|| self.first_part[self.index(cell / SECTOR)] + u32::from(part))
     }
 
-    /// Two cells connect exactly when their regions are equal. An edit renumbers them.
+    /// Two cells connect on foot exactly when their regions are equal. An edit renumbers them.
     pub fn region(&self, cell: IVec2) -> Option<u32> {
         self.part(cell).map(|part| self.region_of_part[part as usize])
     }

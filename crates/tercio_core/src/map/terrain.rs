@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::class::{GRASS, WATER, find_named, is_same_name};
+use super::class::{BRIDGE, GRASS, WATER, find_named, is_same_name};
 use super::heights::MAX_HEIGHT;
 use super::reshaped::Reshaped;
-use super::{CellRect, Class, Grid, Heights};
+use super::{CellRect, Class, Grid, Heights, Level};
 use crate::error::{Result, ensure};
 
 /// With the default, the crowd has six bits for them.
@@ -17,6 +17,8 @@ const MAX_CLASSES: usize = 63;
 const MAX_KINDS: usize = 255;
 /// Units that fly keep this many cells above the ground.
 const FLYING_HEIGHT: f32 = 6.0;
+/// The deck of a `bridge` is this many cells above the water, where the ground is no higher.
+const DECK_HEIGHT: f32 = 2.5;
 /// Eyes are this many cells above the ground, which is looked at in steps of so many.
 const EYE_HEIGHT: f32 = 1.6;
 const VIEW_STEP: f32 = 2.0;
@@ -121,8 +123,8 @@ impl Terrain {
         self.size
     }
 
-    /// Gives cells a kind of ground, which is any name in any letter case. A `road` over water is a bridge. Fails at
-    /// over 255 kinds.
+    /// Gives cells a kind of ground, which is any name in any letter case. A `road` or a `bridge` crosses water. Fails
+    /// at over 255 kinds.
     pub fn paint(&mut self, rect: CellRect, kind: &str) -> Result<()> {
         ensure!(!kind.trim().is_empty(), "`kind` must be a name");
         let index = self.kinds.iter().position(|known| known == kind).unwrap_or(self.kinds.len());
@@ -163,10 +165,30 @@ impl Terrain {
         self.height_at(point).max(self.water_level.unwrap_or(f32::MIN))
     }
 
-    /// The height of a unit of a class at a point: on the surface, or above it if it flies.
+    /// The height of a unit of a class at a point: on the surface, above it if it flies, or on a bridge's deck.
     #[inline]
     pub fn height_for(&self, class: u8, point: Vec2) -> f32 {
-        self.surface_at(point) + if self.class(class).flies { FLYING_HEIGHT } else { 0.0 }
+        let surface = self.surface_at(point);
+        match self.class(class).level() {
+            Level::Air => surface + FLYING_HEIGHT,
+            Level::Water => surface,
+            Level::Ground => match self.deck_height() {
+                Some(deck) if deck > surface && self.is_bridge(point.as_ivec2()) => deck,
+                _ => surface,
+            },
+        }
+    }
+
+    /// The height of the deck of every `bridge`, if there is water.
+    #[inline]
+    pub fn deck_height(&self) -> Option<f32> {
+        self.water_level.map(|level| level + DECK_HEIGHT)
+    }
+
+    /// Whether a cell has been painted as a `bridge`.
+    #[inline]
+    pub fn is_bridge(&self, cell: IVec2) -> bool {
+        self.painted_kind(cell).is_some_and(|kind| kind.trim().eq_ignore_ascii_case(BRIDGE))
     }
 
     /// The kind of a cell's ground, spelt as it was painted.
@@ -188,13 +210,17 @@ impl Terrain {
     pub fn shares(&self, class: u8) -> impl Fn(IVec2) -> f32 + Sync {
         let class = self.class(class);
         let by_kind: Vec<f32> = self.kinds.iter().map(|kind| class.share_on(kind)).collect();
+        let passes_under: Vec<bool> = self.kinds.iter().map(|kind| class.passes_under(kind)).collect();
         let [on_water, on_grass] = [WATER, GRASS].map(|kind| class.share_on(kind));
         let max_rise = libm::tan(f64::from(class.max_slope).to_radians()) as f32;
         move |cell| {
-            let Lie { rise, is_flooded } = self.lie_of(cell);
+            let Lie { height, rise, is_flooded } = self.lie_of(cell);
             let natural = if is_flooded { on_water } else { on_grass };
-            match self.painted_index(cell).map_or(natural, |index| by_kind[index]) {
+            let painted = self.painted_index(cell).filter(|&index| !passes_under[index]);
+            let is_on_deck = || self.deck_height().is_some_and(|deck| height < deck) && self.is_bridge(cell);
+            match painted.map_or(natural, |index| by_kind[index]) {
                 _ if class.flies => 1.0,
+                share if rise > 0.0 && is_on_deck() => share,
                 _ if rise > max_rise => 0.0,
                 share => share / (1.0 + class.slope_drag * rise),
             }
@@ -325,6 +351,16 @@ impl Terrain {
         Ok(rect.grown(1).intersection(self.bounds()))
     }
 
+    /// Makes cells level at a height. The cells round them slope to it, or are cliffs. Fails for a height out of range.
+    pub fn level(&mut self, rect: CellRect, height: f32) -> Result<()> {
+        ensure!(height.abs() <= MAX_HEIGHT, "`height` must be from -{MAX_HEIGHT} to {MAX_HEIGHT}");
+        let rect = rect.intersection(self.bounds());
+        if !rect.is_empty() {
+            self.move_corners(rect.corners().map(|corner| (corner, height)).collect());
+        }
+        Ok(())
+    }
+
     fn move_corners(&mut self, moved: Vec<(IVec2, f32)>) {
         for (corner, height) in moved {
             if height != self.height_at(corner.as_vec2()) {
@@ -347,7 +383,8 @@ impl Terrain {
         let eastwards = (north_east - north_west) + (south_east - south_west);
         let southwards = (south_west - north_west) + (south_east - north_east);
         let is_flooded = self.water_level.is_some_and(|level| height < level);
-        Lie { rise: if is_flooded { 0.0 } else { Vec2::new(eastwards, southwards).length() / 2.0 }, is_flooded }
+        let rise = if is_flooded { 0.0 } else { Vec2::new(eastwards, southwards).length() / 2.0 };
+        Lie { height, rise, is_flooded }
     }
 }
 
@@ -358,6 +395,7 @@ fn first_height(heights: Option<&Heights>, point: Vec2, map_size: IVec2) -> f32 
 
 /// What a cell's heights say of it.
 struct Lie {
+    height: f32,
     /// The tangent of its slope.
     rise: f32,
     is_flooded: bool,

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::{CellRect, Footprint, Grid, NavGrid, PLAIN, Regions, Width, scale_for};
+use super::{CellRect, Footprint, Grid, Level, NavGrid, PLAIN, Regions, Width, scale_for};
 
 /// Within this many metres of its edge, only walls can hide a point from a unit. A place may lie in the cells that
 /// a holding neighbour blocks.
@@ -14,6 +14,8 @@ const QUICK_METRES: f32 = 3.0;
 const MAX_QUICK_LINE: f32 = 48.0;
 /// A wall may reach this many metres into a unit that is free.
 const GRAZE: f32 = 0.025;
+/// The end of a link serves the open ground within this many cells.
+const LANDING_CELLS: i32 = 2;
 /// A unit in a wall plans from the nearest node within this many cells.
 const MAX_BURIED_CELLS: i32 = 32;
 
@@ -24,10 +26,14 @@ pub(crate) struct MapView<'a> {
     /// What it plans round: the walls, and the units that will not move for it.
     pub nav: &'a NavGrid,
     pub radius: f32,
-    pub flies: bool,
+    pub level: Level,
 }
 
 impl<'a> MapView<'a> {
+    pub fn flies(self) -> bool {
+        self.level == Level::Air
+    }
+
     pub fn footprint(self) -> Footprint {
         Footprint::of_radius(self.radius)
     }
@@ -71,6 +77,24 @@ impl<'a> MapView<'a> {
     /// The region that it can walk in from `position`.
     pub fn region_at(self, position: Vec2) -> Option<u32> {
         self.regions().region(self.node_of(position)?)
+    }
+
+    /// Whether it can get from one node to another, on foot or by links.
+    pub fn can_reach(self, from: IVec2, to: IVec2) -> bool {
+        self.regions().region(from).is_some_and(|region| self.regions().leads_to(region, to))
+    }
+
+    /// The node by which it uses one end of a link, and the point that it stands on there.
+    pub fn landing_at(self, end: Vec2) -> Option<(IVec2, Vec2)> {
+        let footprint = self.footprint();
+        let grid = self.nav.grid();
+        // An end may have been put on the edge of a wall or a cliff. Otherwise it must not slip through one.
+        let walls = if self.walls.is_solid_at(end) { None } else { Some(self.walls) };
+        let node = grid.nearest_cell(footprint.to_node_space(end), LANDING_CELLS + footprint.cells() / 2, |node| {
+            footprint.fits(grid, node) && walls.is_none_or(|walls| walls.is_clear(end, footprint.centre(node), 0.0))
+        })?;
+        let has_room = grid.wall_distance(end, self.radius) >= self.radius;
+        Some((node, if has_room { end } else { footprint.centre(node) }))
     }
 
     /// Whether a straight line is sure to be about as quick as any other way, walls aside.

@@ -1,7 +1,7 @@
 //! D* Lite (Koenig and Likhachev, 2002), searching backwards from a goal towards a rectangle of starts.
 //!
 //! Nodes live in tiles that are loaded as the search reaches them. A tile keeps its own copy of the cells' weights,
-//! so walls, crowds and corridors all change a search in one way: [`DStarLite::refresh`].
+//! so walls, crowds and corridors all change a search in one way: [`DStarLite::refresh`]. Links are edges too.
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,15 @@ struct Node {
     rhs: u32,
 }
 
+/// A way from one cell to another that need not be its neighbour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Edge {
+    pub from: IVec2,
+    pub to: IVec2,
+    /// It is over 0, or two nodes could vouch for each other's cost.
+    pub cost: u32,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct DStarLite {
     goal: IVec2,
@@ -50,6 +59,7 @@ pub(super) struct DStarLite {
     nodes: Vec<Node>,
     weights: Vec<u16>,
     queue: BucketQueue,
+    edges: Vec<Edge>,
     /// The cells expanded since the last change of weights, for overlays.
     #[serde(skip)]
     touched: Option<Vec<IVec2>>,
@@ -64,6 +74,15 @@ impl Octile {
 
     pub fn at_weight(weight: u16) -> Self {
         Self([0, 4].map(|step| step_cost(step, weight, weight)))
+    }
+
+    /// The same, scaled down until it does not overestimate an edge.
+    fn no_more_than(self, edge: &Edge) -> Self {
+        let estimate = self.cost(edge.to - edge.from);
+        if estimate <= edge.cost {
+            return self;
+        }
+        Self(self.0.map(|step| (u64::from(step) * u64::from(edge.cost) / u64::from(estimate)) as u32))
     }
 
     #[inline]
@@ -93,12 +112,58 @@ impl DStarLite {
             nodes: vec![Node { g: UNREACHED, rhs: UNREACHED }; TILE_CELLS],
             weights: vec![0; TILE_CELLS],
             queue: BucketQueue::default(),
+            edges: Vec::new(),
             touched: None,
         };
         search.key_offset = -i64::from(search.estimate(goal));
         search.load(goal, ground);
         search.reconsider(goal);
         search
+    }
+
+    /// Replaces the edges, and queues the nodes that this has made inconsistent.
+    pub fn set_edges(&mut self, edges: Vec<Edge>, ground: &impl Ground) {
+        let old = std::mem::replace(&mut self.edges, edges);
+        let slowest = self.edges.iter().fold(self.heuristic, |heuristic, edge| heuristic.no_more_than(edge));
+        if slowest.0 != self.heuristic.0 {
+            self.heuristic = slowest;
+            self.rank_afresh();
+        }
+        for edge in old.into_iter().chain(self.edges.clone()) {
+            self.load(edge.from, ground);
+            self.load(edge.to, ground);
+            self.reconsider(edge.from);
+        }
+    }
+
+    /// Keys that were made with a greater heuristic are no longer lower bounds.
+    fn rank_afresh(&mut self) {
+        self.queue = BucketQueue::default();
+        self.key_offset = 0;
+        for tile in
+            self.tiles.cells().filter(|&tile| self.directory[self.tile_index(tile * SECTOR)] != 0).collect::<Vec<_>>()
+        {
+            for cell in (CellRect { min: tile * SECTOR, max: (tile + 1) * SECTOR }).cells() {
+                self.enqueue(cell, self.nodes[self.index(cell)]);
+            }
+        }
+    }
+
+    /// The cheapest edge from a cell, after the cost to the goal by it.
+    fn best_edge(&self, cell: IVec2) -> Option<(u32, Edge)> {
+        let is_open = |edge: &&Edge| edge.from == cell && self.weights[self.index(edge.to)] > 0;
+        let offers = self.edges.iter().filter(is_open);
+        let offers = offers.map(|&edge| (self.nodes[self.index(edge.to)].g.saturating_add(edge.cost), edge));
+        offers.min_by_key(|&(cost, _)| cost)
+    }
+
+    /// Recomputes the nodes that edges lead to a cell from.
+    fn reconsider_edges_to(&mut self, cell: IVec2) {
+        for index in 0..self.edges.len() {
+            if self.edges[index].to == cell {
+                self.reconsider(self.edges[index].from);
+            }
+        }
     }
 
     pub fn focus(&self) -> CellRect {
@@ -133,6 +198,7 @@ impl DStarLite {
         }
         for cell in changed {
             CellRect::of_cell(cell).grown(1).cells().for_each(|near| self.reconsider(near));
+            self.reconsider_edges_to(cell);
         }
     }
 
@@ -160,6 +226,7 @@ impl DStarLite {
                 continue;
             }
             self.expand(cell, index, ground);
+            self.reconsider_edges_to(cell);
             *budget = budget.saturating_sub(if node.rhs < node.g { 1 } else { WORK_PER_RAISE });
             expanded += 1;
         }
@@ -191,6 +258,13 @@ impl DStarLite {
             // As one number they compare without a branch, which would be mispredicted.
             let rank = u64::from(cost) << 32 | (veer as u64) << 3 | step as u64;
             best = best.min(std::hint::select_unpredictable(beyond < self.nodes[index].g, rank, u64::MAX));
+        }
+        if !self.edges.is_empty()
+            && let Some((cost, edge)) = self.best_edge(cell)
+            && cost <= self.nodes[index].g
+            && u64::from(cost) < best >> 32
+        {
+            return Some(edge.to);
         }
         (best != u64::MAX).then(|| cell + STEPS[best as usize % STEPS.len()])
     }
@@ -240,10 +314,11 @@ impl DStarLite {
     fn reconsider(&mut self, cell: IVec2) {
         let index = self.index(cell);
         let weight = self.weights[index];
+        let by_edge = self.best_edge(cell).map_or(UNREACHED, |(cost, _)| cost);
         let rhs = match weight {
             0 => UNREACHED,
             _ if cell == self.goal => 0,
-            _ => (0..8).zip(self.around(cell, index)).fold(UNREACHED, |least, (step, near)| {
+            _ => (0..8).zip(self.around(cell, index)).fold(by_edge, |least, (step, near)| {
                 least.min(self.nodes[near].g.saturating_add(step_cost(step, weight, self.weights[near])))
             }),
         };

@@ -2,12 +2,15 @@
 
 use glam::{IVec2, Vec2};
 
-use super::dstar::{DStarLite, Ground};
+use super::dstar::{DStarLite, Edge, Ground, STRAIGHT};
 use super::{Route, jump};
 use crate::error::{Result, ensure};
-use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, PLAIN, Terrain};
+use crate::map::{CellRect, Footprint, Grid, Hop, Level, MapView, NavGrid, PLAIN, Terrain};
 
-/// Exact shortest paths to one goal, from any start, repaired as walls change.
+/// The most that a link may cost, which keeps a path's cost in 32 bits.
+const MAX_LINK_COST: f32 = 100_000.0;
+
+/// Exact shortest paths to one goal, from any start, repaired as walls and links change.
 ///
 /// A straight step costs 1 and a diagonal √2, and a diagonal needs both cells beside it open.
 ///
@@ -29,6 +32,7 @@ pub struct Pathfinder {
     goal: IVec2,
     search: Option<DStarLite>,
     expanded: usize,
+    links: Vec<Edge>,
 }
 
 /// What the map is made from, for a finder on terrain.
@@ -50,7 +54,7 @@ impl Pathfinder {
         let mut map = NavGrid::new(grid);
         map.prepare(Footprint::ONE_CELL);
         map.wall_bits(Footprint::ONE_CELL);
-        Self { map, land: None, goal: IVec2::ZERO, search: None, expanded: 0 }
+        Self { map, land: None, goal: IVec2::ZERO, search: None, expanded: 0, links: Vec::new() }
     }
 
     /// For the quickest paths of one of a terrain's classes. A step then costs its length times the mean, over its two
@@ -61,7 +65,7 @@ impl Pathfinder {
         let open = walls.cleared();
         let map = NavGrid::for_class(open.clone(), terrain.class(class));
         let land = Some(Land { walls, terrain, class, closed: open });
-        let mut finder = Self { map, land, goal: IVec2::ZERO, search: None, expanded: 0 };
+        let mut finder = Self { map, land, goal: IVec2::ZERO, search: None, expanded: 0, links: Vec::new() };
         finder.take_in_land(finder.map.grid().bounds());
         finder.map.prepare(Footprint::ONE_CELL);
         Ok(finder)
@@ -81,7 +85,7 @@ impl Pathfinder {
             && !rect.is_empty()
             && !terrain.class(*class).flies
         {
-            self.map.paint_ground(rect, terrain, *class, walls, closed);
+            self.map.paint_ground(rect, terrain, *class, |cell| walls.is_solid(cell), closed);
             self.map.paint(&[rect], |cell| closed.is_solid(cell));
         }
         if let Some(search) = &mut self.search {
@@ -109,6 +113,35 @@ impl Pathfinder {
         self.take_in_land(rect);
     }
 
+    /// Adds a way from one cell to another that costs as much as so many plain cells, in place of any earlier one
+    /// between them. The next question repairs the search. Fails for a cell off the map, or a cost over 100,000.
+    pub fn link(&mut self, from: IVec2, to: IVec2, cost: f32) -> Result<()> {
+        let bounds = self.map.grid().bounds();
+        ensure!(bounds.contains(from) && bounds.contains(to), "a link from {from} to {to} is not on the map");
+        ensure!((0.0..=MAX_LINK_COST).contains(&cost), "a link's cost must be from 0 to {MAX_LINK_COST}");
+        self.links.retain(|link| (link.from, link.to) != (from, to));
+        self.links.push(Edge { from, to, cost: ((cost * STRAIGHT as f32).round() as u32).max(1) });
+        self.take_in_links();
+        Ok(())
+    }
+
+    /// Removes the link from one cell to another, if there is one.
+    pub fn unlink(&mut self, from: IVec2, to: IVec2) {
+        self.links.retain(|link| (link.from, link.to) != (from, to));
+        self.take_in_links();
+    }
+
+    fn take_in_links(&mut self) {
+        let hop = |(link, &Edge { from, to, .. })| {
+            let [entry, exit] = [from, to].map(|cell| Footprint::ONE_CELL.centre(cell));
+            Hop { link, entry, exit, entry_node: from, exit_node: to, seconds: 0.0 }
+        };
+        self.map.set_hops(Footprint::ONE_CELL, (0..).zip(&self.links).map(hop).collect());
+        if let Some(search) = &mut self.search {
+            search.set_edges(self.links.clone(), &ground_of(&self.map));
+        }
+    }
+
     /// The cells of a shortest path from `start` to the goal, both included. `None` if there is no way.
     pub fn path_from(&mut self, start: IVec2) -> Option<Vec<IVec2>> {
         Some(self.settle(start)?.descend(start).collect())
@@ -118,17 +151,24 @@ impl Pathfinder {
     pub fn length_from(&mut self, start: IVec2) -> Option<f64> {
         let path = self.path_from(start)?;
         let slowness = |cell: IVec2| f64::from(self.map.weight(cell)) / f64::from(PLAIN);
-        let cost =
-            |step: &[IVec2]| (step[1] - step[0]).as_dvec2().length() * slowness(step[0]).midpoint(slowness(step[1]));
+        let search = self.search.as_ref()?;
+        let cost = |step: &[IVec2]| {
+            let fall = search.cost(step[0]).zip(search.cost(step[1])).map(|(from, to)| from - to);
+            let is_taken = |link: &&Edge| [link.from, link.to] == step && Some(link.cost) == fall;
+            match self.links.iter().find(is_taken) {
+                Some(link) => f64::from(link.cost) / f64::from(STRAIGHT),
+                None => (step[1] - step[0]).as_dvec2().length() * slowness(step[0]).midpoint(slowness(step[1])),
+            }
+        };
         Some(path.windows(2).map(cost).sum())
     }
 
     /// The length of a shortest path between any two cells. It leaves the goal and its search as they are.
     ///
-    /// Where all open ground costs the same, this is many times as fast as a first [`Self::length_from`], but keeps
+    /// Where all open ground costs the same and there are no links, this is many times as fast as a first [`Self::length_from`], but keeps
     /// nothing that an edit could repair.
     pub fn length_between(&mut self, start: IVec2, goal: IVec2) -> Option<f64> {
-        if self.map.paces().is_some() {
+        if self.map.paces().is_some() || !self.links.is_empty() {
             return self.aside(goal, |finder| finder.length_from(start));
         }
         Some(self.jump(start, goal)?.length())
@@ -136,7 +176,7 @@ impl Pathfinder {
 
     /// The cells of the path that [`Self::length_between`] measures, both ends included.
     pub fn path_between(&mut self, start: IVec2, goal: IVec2) -> Option<Vec<IVec2>> {
-        if self.map.paces().is_some() {
+        if self.map.paces().is_some() || !self.links.is_empty() {
             return self.aside(goal, |finder| finder.path_from(start));
         }
         Some(self.jump(start, goal)?.nodes())
@@ -144,9 +184,10 @@ impl Pathfinder {
 
     /// The corners of the way that a soldier on its own takes between the centres of two cells, both included, and
     /// what it costs. Its lines run at any angle. On terrain it is nearly the quickest, and found far sooner.
+    /// It takes no link.
     pub fn route_between(&self, start: IVec2, goal: IVec2) -> Option<(Vec<Vec2>, f32)> {
         const RADIUS: f32 = 0.4;
-        let map = MapView { walls: self.map.grid(), nav: &self.map, radius: RADIUS, flies: false };
+        let map = MapView { walls: self.map.grid(), nav: &self.map, radius: RADIUS, level: Level::Ground };
         let mut corners = map.regions().connects(start, goal).then(|| Route::whole(map, start, goal))??;
         corners.insert(0, Footprint::ONE_CELL.centre(start));
         let cost = corners.windows(2).map(|leg| self.map.travel(leg[0], leg[1])).sum();
@@ -173,7 +214,8 @@ impl Pathfinder {
 
     /// Whether there is a way from `start`. This needs no search.
     pub fn is_reachable(&self, start: IVec2) -> bool {
-        self.map.regions(Footprint::ONE_CELL).connects(start, self.goal)
+        let regions = self.map.regions(Footprint::ONE_CELL);
+        regions.region(start).is_some_and(|region| regions.leads_to(region, self.goal))
     }
 
     /// The cell to step to from `start`. `None` at the goal, or if there is no way.
@@ -205,7 +247,10 @@ impl Pathfinder {
         }
         let ground = ground_of(&self.map);
         let search = self.search.get_or_insert_with(|| {
-            DStarLite::new(self.map.grid().bounds(), self.goal, focus, self.map.least_weight(), &ground)
+            let mut search =
+                DStarLite::new(self.map.grid().bounds(), self.goal, focus, self.map.least_weight(), &ground);
+            search.set_edges(self.links.clone(), &ground);
+            search
         });
         if !search.is_settled(start) {
             search.refocus(focus);

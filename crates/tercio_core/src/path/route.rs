@@ -10,6 +10,7 @@ use super::dstar::DStarLite;
 use super::weights::{CrowdWeights, weight};
 use super::{CongestionCosts, jump, smooth};
 use crate::map::{CellRect, Footprint, Grid, MapView, NavGrid, SECTOR};
+use crate::math;
 
 /// A stretch runs past this many portals.
 const STRETCH_PORTALS: usize = 5;
@@ -80,6 +81,19 @@ impl Route {
             )?;
         }
         Some(smooth::pull_taut(map.nav, congestion, &path, map.radius, 0.0).split_off(1))
+    }
+
+    /// About how many metres of plain ground take as long as the way between two nodes. It adds to `work`.
+    pub fn cost_between(map: MapView, from: IVec2, goal: IVec2, work: &mut usize) -> Option<f32> {
+        let footprint = map.footprint();
+        if let Some(path) = shortest(map.nav, footprint, from, goal, work) {
+            return Some(math::length_through(smooth::round_corners(map.nav, path.turns(), map.radius)));
+        }
+        let mut nodes = portals(map.nav, footprint, from, goal, work)?;
+        nodes.push(from);
+        let path: Vec<Vec2> = nodes.into_iter().map(|node| footprint.centre(node)).collect();
+        let corners = smooth::pull_taut(map.nav, &CongestionCosts::default(), &path, map.radius, 0.0);
+        Some(corners.windows(2).map(|leg| map.nav.travel(leg[0], leg[1])).sum())
     }
 
     /// The same route with its next stretch planned from a node. `None` if walls have closed that stretch.

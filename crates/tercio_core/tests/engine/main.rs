@@ -2,7 +2,10 @@
 
 mod armies;
 mod driving;
+mod effects;
 mod getting_there;
+mod links;
+mod queues;
 mod regiments;
 
 use tercio_core::engine::{Command, Engine, Setting, TICKS_PER_SECOND, Task, UnitId};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::push::{Pair, Schedule, centre, move_to, separate};
 use crate::cache::prefetch_run;
-use crate::crowd::agent::{are_enemies, longest_step};
+use crate::crowd::agent::longest_step;
 use crate::crowd::lanes::simd::{SimdLevel, set_bits};
 use crate::crowd::layout::lists::JOB_BLOCKS;
 use crate::crowd::layout::records::{Disc, IDLE};
@@ -37,7 +37,7 @@ struct Fence {
 /// Of two enemies, the one that stands less firmly is moved: a walker, then one that is idle, and never a sleeper.
 #[inline]
 fn moved_if_enemies(layout: &Layout, slots: [usize; 2]) -> Option<[bool; 2]> {
-    if layout.teams.is_empty() || !are_enemies(layout.teams[slots[0]], layout.teams[slots[1]]) {
+    if layout.teams.is_empty() || !layout.alliances.are_enemies(layout.teams[slots[0]], layout.teams[slots[1]]) {
         return None;
     }
     let [first, second] = slots.map(|slot| (layout.intents[slot].is_passive(), layout.bodies[slot].has(IDLE)));

@@ -6,6 +6,8 @@ use glam::Vec2;
 use crate::crowd::{Agent, Motion};
 use crate::map::Grid;
 
+/// How many classes the six bits of an [`Intent`] tell apart.
+pub(crate) const CLASSES: usize = 64;
 pub(in crate::crowd) const IDLE: u32 = 1 << 31;
 pub(in crate::crowd) const LONER: u32 = 1 << 30;
 pub(in crate::crowd) const NEIGHBOR_COUNT: u32 = 0xFF;
@@ -76,9 +78,11 @@ impl Intent {
     pub fn max_neighbors(&self) -> u8 { self.0[7].to_bits() as u8 }
     pub fn interval(&self) -> u8 { ((self.0[7].to_bits() >> 8) as u8).max(1) }
     pub fn team(&self) -> u8 { (self.0[7].to_bits() >> 24) as u8 }
-    /// Its own of some grids, which go by class unless there is only one.
+    /// Its own of some grids. They go by class unless there is only one, and by team too if there are more than classes.
     pub fn walls<'a>(&self, grids: &[&'a Grid]) -> &'a Grid {
-        grids[((self.0[7].to_bits() >> 18 & 63) as usize).min(grids.len() - 1)]
+        let team_and_class = (self.0[7].to_bits() >> 18) as usize;
+        let index = if grids.len() > CLASSES { team_and_class } else { team_and_class % CLASSES };
+        grids[index.min(grids.len() - 1)]
     }
     /// Sleepers and padding are never moved.
     pub fn is_passive(&self) -> bool { self.0[7].to_bits() & PASSIVE != 0 }

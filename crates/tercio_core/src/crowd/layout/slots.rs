@@ -29,6 +29,7 @@ pub(in crate::crowd) struct Layout {
     pub positions: Vec<Vec2>,
     /// Empty unless some agent has a side.
     pub teams: Vec<u8>,
+    pub alliances: crate::crowd::teams::Alliances,
     pub slot_of_agent: Vec<u32>,
     pub extremes: Extremes,
     /// It is filled in when a slot is first looked for, and is true only for the ids in the last_search.

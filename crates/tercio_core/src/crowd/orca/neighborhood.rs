@@ -193,7 +193,7 @@ impl<S: Simd> Neighborhood<S> {
         }
         if !layout.teams.is_empty() {
             for rank in ranks.iter_mut() {
-                let enemies = enemies::<S>(&layout.teams, me.first_slot, &(rank.starts >> RECORD_SHIFT));
+                let enemies = enemies::<S>(layout, me.first_slot, &(rank.starts >> RECORD_SHIFT));
                 // Choosing the old share, instead of finding it again, would become a masked store.
                 rank.share = enemies.select(bodies.share_against_enemy(&rank.other), bodies.share_against(&rank.other));
             }
@@ -209,7 +209,12 @@ impl<S: Simd> Neighborhood<S> {
 
 /// The lanes whose neighbour is an enemy.
 #[inline(always)]
-fn enemies<S: Simd>(teams: &[u8], first_slot: usize, slots: &S::u32s) -> S::mask32s {
+fn enemies<S: Simd>(layout: &Layout, first_slot: usize, slots: &S::u32s) -> S::mask32s {
+    let Layout { teams, alliances, .. } = layout;
+    if !alliances.is_empty() {
+        let is_enemy = |lane: usize| alliances.are_enemies(teams[first_slot + lane], teams[slots[lane] as usize]);
+        return S::u32s::from_fn(slots.token(), |lane| is_enemy(lane).into()).simd_eq(1);
+    }
     let own = &teams[first_slot..][..S::f32s::LEN];
     let mine = S::u32s::from_fn(slots.token(), |lane| own[lane].into());
     let theirs = S::u32s::from_fn(slots.token(), |lane| teams[slots[lane] as usize].into());

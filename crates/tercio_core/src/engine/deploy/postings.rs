@@ -39,7 +39,10 @@ impl State {
             Aim::Here => array::reform(self.parties(units), |party| party.centre, up),
             Aim::Onward => array::reform(self.parties(units), |party| party.destination, up),
         };
-        postings.iter_mut().for_each(|posting| posting.plan.tag = deployment.tag);
+        for Posting { plan, .. } in &mut postings {
+            plan.tag = deployment.tag;
+            plan.own_pace = deployment.own_pace;
+        }
         postings
     }
 
@@ -55,19 +58,30 @@ impl State {
     }
 
     /// The order for a posting, after a command for its regiments to remember its drill if that is new to them.
-    pub(in crate::engine) fn commands_for(&self, posting: Posting, patrols: bool, queue: bool) -> Vec<Command> {
+    pub(in crate::engine) fn commands_for(
+        &self,
+        posting: Posting,
+        deployment: &Deployment,
+        queue: bool,
+    ) -> Vec<Command> {
         let Posting { party: Party { regiments, units, drill, centre, .. }, plan, .. } = posting;
         let is_known = regiments.iter().map(|&id| self.regiment(id)).all(|regiment| match &regiment.joint {
             Some((_, joint)) => *joint == drill,
             None => regiment.drill.as_ref() == Some(&drill),
         });
-        let task = match patrols {
+        let task = match deployment.patrols {
             true if drill.formation.picture().is_some() => Task::Patrol(plan, vec![centre]),
             // A patrol faces the way that it goes, on each of its legs.
             true => Task::Patrol(Move { facing: None, ..plan }, vec![centre]),
             false => Task::Move(plan),
         };
         let remember = (!is_known).then(|| Command::Drill { units: units.clone().into(), drill });
-        remember.into_iter().chain([Command::Order { units: units.into(), task, queue }]).collect()
+        let units = units.into();
+        let order = if deployment.interrupts {
+            Command::Interrupt { units, task }
+        } else {
+            Command::Order { units, task, queue }
+        };
+        remember.into_iter().chain([order]).collect()
     }
 }

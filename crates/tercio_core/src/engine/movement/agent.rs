@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::crowd::{Agent, Motion, Source};
-use crate::engine::state::{Policy, Stance, State, Target, Unit, UnitView};
+use crate::engine::state::{Condition, MAX_SPEED, Policy, Restraint, Stance, State, Target, Unit, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
 /// [insists](crate::engine::state::Steering::insists).
@@ -18,16 +18,16 @@ const IDLE: f32 = 2.0;
 const URGENT: f32 = 0.3;
 /// Being followed by friends multiplies its mobility by this.
 const FOLLOWED: f32 = 0.1;
-/// A large unit is the less mobile for it, down to this share.
+/// A large or a slowed unit is the less mobile for it, down to this share.
 const LEAST_SIZE_FACTOR: f32 = 0.25;
 /// The mobilities of those who give way only to their own kind.
 const UNYIELDING: f32 = 1e-6;
 const HOLDING: f32 = 1e-9;
 
 /// Whether others can get the unit in a row to move.
-pub(super) fn may_yield(state: &State, row: usize) -> bool {
+pub(crate) fn may_yield(state: &State, row: usize) -> bool {
     let policy = &state.orders[state.units.assignments[row].order].policy;
-    gives_way(&state.units.settings[row], policy) && !policy.holds
+    gives_way(&state.units.settings[row], policy) && !policy.holds && !state.units.conditions[row].is_restrained()
 }
 
 #[inline]
@@ -46,6 +46,7 @@ pub(super) fn is_following(state: &State, follower: UnitView, leader: UnitView) 
 pub(super) struct Likeness {
     settings_entry: u32,
     stance: Stance,
+    condition: Condition,
 }
 
 /// The units in some rows, as agents.
@@ -87,21 +88,33 @@ impl Source for Waking<'_> {
         move |index| {
             let unit = view(rows[index] as usize);
             let settings_entry = state.units.settings.entry(unit.row);
-            (motion_of(state, unit), Some(Likeness { settings_entry, stance: stance_of(state, unit) }))
+            let likeness = Likeness { settings_entry, stance: stance_of(state, unit), condition: *unit.condition };
+            (motion_of(state, unit), Some(likeness))
         }
     }
 }
 
 #[inline(always)]
 fn motion_of(state: &State, unit: UnitView) -> Motion {
+    if unit.condition.restraint == Restraint::Thrown {
+        return motion_in_flight(state, unit);
+    }
     Motion {
         position: unit.body.position,
         velocity: unit.body.velocity,
         preferred: unit.steering.preferred,
-        max_speed: state.map.top_speed(unit.settings, unit.body.position),
+        max_speed: state.map.top_speed(unit.settings, *unit.condition, unit.body.position),
         insistence: unit.steering.impatience * INSISTENCE[usize::from(unit.steering.insists)],
         course: unit.steering.course,
     }
+}
+
+/// The crowd does not move it, but the others see it coming.
+#[cold]
+fn motion_in_flight(state: &State, unit: UnitView) -> Motion {
+    let velocity = state.units.affected.throw_of(unit.id).unwrap_or_default().clamp_length_max(MAX_SPEED);
+    let max_speed = velocity.length().max(unit.settings.speed);
+    Motion { position: unit.body.position, velocity, preferred: velocity, max_speed, insistence: 0.0, course: [0; 2] }
 }
 
 #[inline(always)]
@@ -118,7 +131,8 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let motion = motion_of(state, unit);
     let stance = stance_of(state, unit);
     let order = &state.orders[stance.order];
-    let idle = stance.settled || stance.waiting || stance.returning;
+    let Condition { speed_factor, restraint } = *unit.condition;
+    let idle = restraint == Restraint::Frozen || stance.settled || stance.waiting || stance.returning;
     let state_factor = match () {
         () if stance.retreating || stance.escaping => URGENT,
         () if stance.followed => FOLLOWED,
@@ -126,8 +140,11 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
         () => 1.0,
     };
     let radius = settings.radius;
-    let size_factor = (1.0 / settings.scale()).max(LEAST_SIZE_FACTOR);
+    // One that is slowed could not get out of the way if it tried.
+    let size_factor = (speed_factor.min(1.0) / settings.scale()).max(LEAST_SIZE_FACTOR);
     let mobility = match () {
+        () if restraint == Restraint::Frozen => HOLDING,
+        () if restraint == Restraint::Thrown => UNYIELDING,
         () if order.policy.holds && stance.settled || stance.receiving => HOLDING,
         () if !gives_way(settings, &order.policy) && !stance.pinning => UNYIELDING,
         () => (0..settings.priority).fold(state_factor * size_factor, |mobility, _| mobility * PER_PRIORITY),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Step;
 use super::agent::{is_following, may_yield};
 use super::vehicles::{self, Request};
-use crate::crowd::{NEGLIGIBLE_SHARE, Neighbor, are_enemies};
+use crate::crowd::{NEGLIGIBLE_SHARE, Neighbor};
 use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Leg, Progress, Sidestep, State, Surroundings, UnitId, UnitView};
 use crate::map::{Grid, MapView, scale_for};
@@ -114,7 +114,9 @@ fn look(state: &State, step: &Step, agent: usize, Found { sidesteps, in_the_way,
     let walls = state.map.view(unit.settings).walls;
     let is_retreating = unit.surroundings.sidestep.is_retreating(state.tick);
     let mut sidestep: Option<Sidestep> = None;
-    for other in step.crowd.neighbors(agent).filter(|other| !are_enemies(unit.settings.team, other.team)) {
+    for other in
+        step.crowd.neighbors(agent).filter(|other| !state.map.alliances.are_enemies(unit.settings.team, other.team))
+    {
         let is_held_up = unit.steering.impatience == 1.0 && !unit.settings.is_vehicle();
         if is_held_up && other.mobility < NEGLIGIBLE_SHARE && is_in_its_way(unit, &other) {
             requests.push(Request { from: unit.id, to: UnitId(other.id) });

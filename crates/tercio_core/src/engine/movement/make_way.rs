@@ -4,9 +4,9 @@ use glam::Vec2;
 
 use super::Step;
 use super::agent::{gives_way, is_following, may_yield};
-use super::give_way::{LINGER_TICKS, TOUCH_GAP};
+use super::give_way::LINGER_TICKS;
 use super::vehicles::way_ahead;
-use crate::crowd::{Neighbor, SENSING_STEPS};
+use crate::crowd::SENSING_STEPS;
 use crate::engine::jobs;
 use crate::engine::state::{Sidestep, State, UnitId, UnitView};
 
@@ -26,11 +26,8 @@ const LEAST_SPEED: f32 = 0.5;
 const ONWARD_SHARE: f32 = 0.5;
 /// Within this many metres of the middle of the lane, alternate units go left and right.
 const DEAD_AHEAD: f32 = 0.02;
-/// One that is this many metres into another and gets no further is crushing it.
-const CRUSHING_DEPTH: f32 = 0.02;
 
 pub(super) fn part_crowds(state: &mut State, step: &Step) {
-    note_pinning(state, step);
     if !step.crowd.has_any_unyielding() {
         return;
     }
@@ -59,35 +56,6 @@ pub(super) fn part_crowds(state: &mut State, step: &Step) {
     }
 }
 
-/// Notes which of the walkers that do not yield are crushing someone, until they no longer touch.
-fn note_pinning(state: &mut State, step: &Step) {
-    if !state.units.settings.any(|unit| !unit.yields) {
-        return;
-    }
-    let changed = jobs::find(step.rows.len(), |agent| {
-        let unit = state.units.view(step.rows[agent] as usize);
-        let was_pinning = unit.surroundings.is_pinning;
-        let pins = |other: Neighbor| {
-            let depth = unit.settings.radius + other.radius - other.position.distance(unit.body.position);
-            let is_at_wall = || {
-                state.map.view(unit.settings).walls.wall_distance(other.position, other.radius + TOUCH_GAP)
-                    < other.radius + TOUCH_GAP
-            };
-            if was_pinning {
-                depth > -TOUCH_GAP
-            } else {
-                depth > CRUSHING_DEPTH && (unit.steering.settled || is_at_wall())
-            }
-        };
-        let is_pinning = !unit.settings.yields && !unit.settings.is_vehicle() && step.crowd.neighbors(agent).any(pins);
-        (is_pinning != was_pinning).then_some(unit.row)
-    });
-    for row in changed {
-        state.units.surroundings[row].is_pinning ^= true;
-        state.units.wake(row);
-    }
-}
-
 /// How the unit in a row gets out of a driver's route, if it has to.
 fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Option<Sidestep> {
     let unit = state.units.view(row);
@@ -97,7 +65,7 @@ fn leave_lane(state: &State, driver: UnitView, route: &[Vec2], row: usize) -> Op
     let makes_way = may_yield(state, row)
         && !keeps_step
         && !is_following(state, driver, unit)
-        && !unit.settings.is_enemy_of(driver.settings);
+        && !state.map.are_enemies(unit.settings, driver.settings);
     if !makes_way {
         return None;
     }

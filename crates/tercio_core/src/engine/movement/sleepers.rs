@@ -3,6 +3,7 @@
 use super::agent::{may_yield, sleeper_of};
 use super::{Step, Steps};
 use crate::engine::state::{Body, EXACT_METRES, State, Surroundings, UnitId};
+use crate::map::Level;
 
 /// A wall that reaches less than this many metres into a unit leaves it asleep.
 const GRAZE: f32 = 0.01;
@@ -18,13 +19,13 @@ pub(crate) fn rebuild(state: &State, steps: &mut Steps) {
 }
 
 fn step_of<'a>(state: &State, steps: &'a mut Steps, row: usize) -> &'a mut Step {
-    &mut steps[usize::from(state.map.flies(state.units.settings[row].class))]
+    &mut steps[state.map.level(state.units.settings[row].class) as usize]
 }
 
 pub(super) fn update(state: &mut State, steps: &mut Steps) {
-    steps.iter_mut().for_each(|step| step.rested.clear());
+    steps.iter_mut().for_each(|step| step.also_moved.clear());
     take_news(state, steps);
-    wake_buried(state, &steps[0]);
+    steps.iter().filter(|step| step.level != Level::Air).for_each(|step| wake_buried(state, step));
     take_news(state, steps);
     debug_assert!(knows_every_sleeper(state, steps));
 }
@@ -52,7 +53,7 @@ fn take_news(state: &mut State, steps: &mut Steps) {
         units.drivers[row] = None;
         let step = step_of(state, steps, row);
         step.crowd.put_to_sleep(sleeper_of(state, row));
-        step.rested.push(row as u32);
+        step.also_moved.push(row as u32);
     }
 }
 

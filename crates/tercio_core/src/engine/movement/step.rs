@@ -9,28 +9,29 @@ use super::agent::Waking;
 use super::heading::{self, Turns};
 use crate::crowd::{Crowd, STEP_SECONDS};
 use crate::engine::jobs::JOB_UNITS;
-use crate::engine::state::{Body, Leg, State};
+use crate::engine::state::{Body, Leg, Restraint, State};
+use crate::map::Level;
 
 /// A step of this many times the preferred velocity was not of the unit's own making.
 const JUMP_FACTOR: f32 = 1.5;
 
 /// The crowd and who was in its last step. The state does not depend on it: it can be made again from the state.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Step {
     pub crowd: Crowd,
-    pub is_in_the_air: bool,
+    pub level: Level,
     /// The row of each agent, in order.
     pub rows: Vec<u32>,
-    /// The rows of those who fell asleep just before it.
-    pub rested: Vec<u32>,
+    /// The rows of those who fell asleep just before it, or are on links.
+    pub also_moved: Vec<u32>,
 }
 
-/// Those that fly are a crowd of their own, the second.
-pub(crate) type Steps = [Step; 2];
+/// Each level has a crowd of its own.
+pub(crate) type Steps = [Step; Level::ALL.len()];
 
 impl Step {
-    pub fn on_the_ground_and_in_the_air() -> Steps {
-        [false, true].map(|is_in_the_air| Self { is_in_the_air, ..Self::default() })
+    pub fn on_each_level() -> Steps {
+        Level::ALL.map(|level| Self { crowd: Crowd::default(), level, rows: Vec::new(), also_moved: Vec::new() })
     }
 
     /// The agent and the row of each in a stretch of rows.
@@ -41,15 +42,26 @@ impl Step {
     }
 
     /// Moves the walkers. Returns the agent and row of each vehicle.
-    pub(super) fn advance(&mut self, state: &mut State, any_flies: bool) -> Vec<(usize, usize)> {
-        state.units.sleep.list_awake_rows(&mut self.rows);
-        if any_flies {
-            self.rows.retain(|&row| state.map.flies(state.units.settings[row as usize].class) == self.is_in_the_air);
+    pub(super) fn advance(&mut self, state: &mut State, has_levels: bool) -> Vec<(usize, usize)> {
+        let units = &state.units;
+        units.sleep.list_awake_rows(&mut self.rows);
+        if has_levels {
+            self.rows.retain(|&row| state.map.level(units.settings[row as usize].class) == self.level);
         }
-        let crowd = usize::from(self.is_in_the_air);
+        if !units.affected.rides.is_empty() {
+            let is_riding = |row: &mut u32| units.conditions[*row as usize].restraint == Restraint::Riding;
+            self.also_moved.extend(self.rows.extract_if(.., is_riding));
+        }
+        let crowd = self.level as usize;
         let mut last_search = state.last_searches[crowd].take();
-        let walls = state.map.walls_by_class(self.is_in_the_air);
-        self.crowd.advance(&Waking { state, rows: &self.rows }, &walls, state.tick, &mut last_search);
+        let walls = state.map.walls_on(self.level);
+        self.crowd.advance(
+            &Waking { state, rows: &self.rows },
+            &walls,
+            &state.map.alliances,
+            state.tick,
+            &mut last_search,
+        );
         state.last_searches[crowd] = last_search;
         // Taken out, they can be written while the rest is read.
         let mut bodies = std::mem::take(&mut state.units.bodies);
@@ -69,6 +81,11 @@ impl Step {
             let body = &mut bodies[row - first];
             let settings = &units.settings[row];
             let steering = &steering[row - first];
+            if units.conditions[row].is_restrained() {
+                cold_path();
+                *body = Body::at(body.position, body.heading);
+                continue;
+            }
             let is_escaping = || units.followers[row].leg == Leg::Escape;
             if settings.is_vehicle() && !is_escaping() {
                 cold_path();

@@ -47,8 +47,9 @@ pub(super) fn mark_followed(stage: &mut OrdersStage, approaches: &[(OrderId, App
     for &(id, approach) in approaches {
         let Target::Unit(target) = approach.target else { continue };
         let rows = stage.roster.row(target).zip(stage.roster.rows(&stage.orders[id].members).next());
-        let escorts =
-            rows.is_some_and(|(target, follower)| !stage.settings[target].is_enemy_of(&stage.settings[follower]));
+        let escorts = rows.is_some_and(|(target, follower)| {
+            !stage.map.are_enemies(&stage.settings[target], &stage.settings[follower])
+        });
         followed.extend(escorts.then_some(target));
         stage.set_escorting(id, escorts);
     }
@@ -151,7 +152,7 @@ fn guide(stage: &mut OrdersStage, row: usize, outline: &Outline, range: f32, cha
     }
     let map = stage.map.view(&stage.settings[row]);
     let is_in_range =
-        outline.is_in_range(position, radius, range, if map.flies { map.walls } else { stage.map.grid() });
+        outline.is_in_range(position, radius, range, if map.flies() { map.walls } else { stage.map.grid() });
     if let Some(heads) = chasers {
         chase(stage, row, outline, range, heads, is_in_range);
     } else if is_in_range && !stage.has_settled(row) && stage.ticks_stuck(row) > HELD_UP_TICKS {

@@ -110,9 +110,8 @@ fn is_evicted(stage: &OrdersStage, row: usize) -> bool {
 
 fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
     let stuck_ticks = stage.ticks_stuck(row);
-    let is_buried = || stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
     if stuck_ticks > 0 && is_turned_out(stage, row) {
-        return !is_buried();
+        return !stage.is_buried(row);
     }
     if stuck_ticks <= STOPPING_PATIENCE_TICKS {
         return is_evicted(stage, row);
@@ -127,7 +126,11 @@ fn is_out_of_patience(stage: &OrdersStage, row: usize) -> bool {
         () => PATIENCE_TICKS,
     };
     let all_stuck = stage.tick - order.last_headway_tick > patience / 2;
-    stuck_ticks > patience && all_stuck && order.policy.claims_places && order.refinements.is_empty() && !is_buried()
+    stuck_ticks > patience
+        && all_stuck
+        && order.policy.claims_places
+        && order.refinements.is_empty()
+        && !stage.is_buried(row)
 }
 
 /// Takes out the rows of those whose way will clear: they queue, or were pushed off their places by passers-by.

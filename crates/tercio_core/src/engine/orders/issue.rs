@@ -1,6 +1,4 @@
-//! Putting units under orders, now or when their turn comes.
-
-use rustc_hash::FxHashSet;
+//! Putting units under orders, or in their queues.
 
 use super::OrdersStage;
 use super::keep::list_places;
@@ -49,8 +47,8 @@ pub(crate) fn begin(stage: &mut OrdersStage, units: Vec<UnitId>, task: Task, com
         let body = &stage.bodies[row];
         let goal = match &stage.orders[order].task {
             Task::Targets(targets) => targets[index],
-            Task::Stop => body.position + body.velocity * BRAKING_SECONDS,
-            _ => body.position,
+            Task::Stop if !stage.conditions[row].is_restrained() => body.position + body.velocity * BRAKING_SECONDS,
+            _ => stage.footing(row),
         };
         // A picture that is told to stand is still a picture.
         let tint = if stage.orders[order].policy.stands { stage.assignments[row].place.tint } else { None };
@@ -72,25 +70,6 @@ fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
     assignment.facing = None;
     assignment.errand = Errand::default();
     assignment.steered = None;
-}
-
-/// Starts the queued orders whose units are all free, and have no earlier order queued.
-pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
-    let mut spoken_for = FxHashSet::default();
-    for mut queued in std::mem::take(&mut stage.orders.queued) {
-        let is_busy = |row: usize| {
-            let order = &stage.orders[stage.assignments[row].order];
-            order.policy.delays_queue && order.progress == Progress::UnderWay
-        };
-        if stage.roster.rows(&queued.units).any(is_busy) || queued.units.iter().any(|id| spoken_for.contains(id)) {
-            spoken_for.extend(queued.units.iter().copied().filter(|&id| stage.roster.row(id).is_some()));
-            stage.orders.queued.push(queued);
-        } else {
-            queued.retain(|id| stage.roster.row(id).is_some());
-            list_places(stage, &queued.units, &mut queued.task);
-            begin(stage, queued.units, queued.task, Some(queued.command));
-        }
-    }
 }
 
 /// Starts the next leg of each patrol that has finished one.

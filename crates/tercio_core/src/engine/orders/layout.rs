@@ -119,7 +119,7 @@ fn claims_round(stage: &OrdersStage, drafts: &[Draft], counts: impl Fn(&Order) -
             // One that has given up does not mean to stay, so two orders that try again do not shift for each other.
             let is_pushed_away = are_retries && place.access == Access::GivenUp && stage.settings[row].gives_way();
             if !is_pushed_away && windows.iter().any(|window| window.contains(spot.as_ivec2())) {
-                claims.claim(spot, stage.settings[row].radius, stage.map.flies(stage.settings[row].class));
+                claims.claim(spot, stage.settings[row].radius, stage.map.level(stage.settings[row].class));
             }
         }
         claims.reserve_room(first, room_round_places(order));
@@ -146,4 +146,5 @@ fn hand_out(stage: &mut OrdersStage, members: &Members) {
     order.progress = Progress::UnderWay;
     order.last_headway_tick = stage.tick;
     order.obstructions.clear();
+    order.retry_tick = None;
 }

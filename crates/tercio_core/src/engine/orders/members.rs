@@ -71,10 +71,10 @@ impl Members {
     /// Like [`Members::collect`], for a drawing, which needs no more than who they are and where.
     pub fn without_places(stage: &mut OrdersStage, id: OrderId) -> Self {
         stage.update_pace(id);
-        let order = &mut stage.orders[id];
-        let mut rows = Vec::with_capacity(order.members.len());
-        rows.extend(stage.roster.rows(&order.members));
+        let mut rows = Vec::with_capacity(stage.orders[id].members.len());
+        rows.extend(stage.roster.rows(&stage.orders[id].members));
         let each_row = || rows.par_iter().with_min_len(JOB_UNITS);
+        let order = &mut stage.orders[id];
         order.greatest_radius = each_row().map(|&row| stage.settings[row].radius).reduce(|| 0.0, f32::max);
         order.spaced_radius = order.greatest_radius;
         if order.task.plan().is_some_and(Move::fits_each_size) {
@@ -82,12 +82,7 @@ impl Members {
             let smallest = radii.clone().map(size_step).min();
             order.spaced_radius = radii.filter(|&radius| Some(size_step(radius)) == smallest).fold(0.0, f32::max);
         }
-        Self {
-            order: id,
-            positions: each_row().map(|&row| stage.bodies[row].position).collect(),
-            places: Vec::new(),
-            rows,
-        }
+        Self { order: id, positions: each_row().map(|&row| stage.footing(row)).collect(), places: Vec::new(), rows }
     }
 
     /// The cells that the places, ideal and actual, lie in.

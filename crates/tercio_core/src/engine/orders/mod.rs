@@ -8,6 +8,7 @@ mod layout;
 mod matching;
 mod members;
 mod pursue;
+mod queue;
 mod repeat;
 mod review;
 mod shape;
@@ -21,6 +22,7 @@ mod wander;
 pub(super) use approach::face;
 pub(crate) use issue::is_pulling_up;
 pub(super) use issue::{begin, issue, join};
+pub(super) use queue::interrupt;
 pub(super) use stage::OrdersStage;
 
 use super::state::Task;
@@ -29,7 +31,7 @@ use crate::crowd::SimdLevel;
 /// Tells whether it worked on the layout of a great formation, which is enough extra work for one tick.
 pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
     matching::make_trades(stage);
-    issue::start_queued_orders(stage);
+    queue::start_queued_orders(stage);
     for (units, command) in approach::lose_targets(stage) {
         issue::begin(stage, units, Task::Stop, command);
     }

@@ -41,6 +41,6 @@ fn aimed_again(stage: &OrdersStage, id: OrderId) -> Option<QueuedOrder> {
     (seen_at.distance(quarry.seen_at) > SAME_PLACE_METRES).then(|| {
         let to = stage.map.clamp(plan.to + seen_at - quarry.seen_at);
         let plan = Move { to, facing: None, quarry: Some(Quarry { seen_at, ..quarry }), ..plan.clone() };
-        QueuedOrder { units, task: plan.into(), command: order.command.unwrap_or(CommandId(0)) }
+        QueuedOrder::new(units, plan.into(), order.command.unwrap_or(CommandId(0)))
     })
 }

@@ -12,7 +12,7 @@ const SLIGHT_METRES: f32 = 3.0;
 const SLIGHT_SHARE: f32 = 0.1;
 
 /// Tells whether the units' present order could stand for the new one.
-pub(super) fn renew(stage: &mut OrdersStage, QueuedOrder { units, task, command }: &QueuedOrder) -> bool {
+pub(super) fn renew(stage: &mut OrdersStage, QueuedOrder { units, task, command, .. }: &QueuedOrder) -> bool {
     let Some(id) = sole_order(stage, units) else { return false };
     // For units that are already there, even a step is a new move, with its own direction to face.
     let is_under_way = stage.orders[id].progress == Progress::UnderWay;

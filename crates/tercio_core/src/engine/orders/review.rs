@@ -2,7 +2,7 @@
 
 use super::OrdersStage;
 use crate::engine::jobs;
-use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Rework, Told, UnitId};
+use crate::engine::state::{Access, Event, News, Order, OrderId, Place, Progress, Restraint, Rework, Told, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::head_counts::MEMBERS_PER_REVIEW_DELAY;
 
@@ -42,6 +42,8 @@ pub(super) fn review(stage: &mut OrdersStage) {
 #[derive(Default)]
 struct Tally {
     near: usize,
+    /// Those who are not near because of an effect.
+    excused: usize,
     settled: usize,
     headway: bool,
 }
@@ -50,8 +52,13 @@ fn tally(stage: &OrdersStage, members: &[UnitId]) -> Tally {
     let mut tally = Tally::default();
     for row in stage.roster.rows(members) {
         let place = &stage.assignments[row].place;
-        let is_near =
-            place.is_loose() || stage.bodies[row].position.distance(place.spot) < NEAR * stage.settings[row].scale();
+        let reach = NEAR * stage.settings[row].scale();
+        let is_near = place.is_loose() || stage.bodies[row].position.distance_squared(place.spot) < reach * reach;
+        let is_affected = || {
+            let condition = stage.conditions[row];
+            !condition.is_normal() && condition.restraint != Restraint::Riding || stage.followers[row].lane.straggles
+        };
+        tally.excused += usize::from(!is_near && is_affected());
         tally.near += usize::from(is_near);
         tally.settled += usize::from(stage.has_settled(row));
         tally.headway |= !stage.has_settled(row) && stage.ticks_stuck(row) < TICKS_PER_SECOND;
@@ -64,6 +71,7 @@ fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
     let tallies = jobs::each_stretch(members.len(), |stretch| tally(stage, &members[stretch]));
     let near: usize = tallies.iter().map(|tally| tally.near).sum();
     let settled: usize = tallies.iter().map(|tally| tally.settled).sum();
+    let excused: usize = tallies.iter().map(|tally| tally.excused).sum();
     let order = &mut stage.orders[id];
     if tallies.iter().any(|tally| tally.headway) {
         order.last_headway_tick = stage.tick;
@@ -71,7 +79,8 @@ fn measure_progress(stage: &mut OrdersStage, id: OrderId) {
     if !order.policy.claims_places {
         return;
     }
-    if near as f32 >= NEARLY_ALL * order.members.len() as f32 && order.policy.approach.is_none() {
+    let awaited = order.members.len() - excused.min(near);
+    if near as f32 >= NEARLY_ALL * awaited as f32 && order.policy.approach.is_none() {
         order.progress = Progress::NearlyThere;
     }
     if settled == order.members.len() && order.refinements.is_empty() {

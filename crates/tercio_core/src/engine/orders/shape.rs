@@ -103,6 +103,7 @@ fn match_roles(order: &Order, members: &Members, drawing: &mut Drawing) {
 fn take_places(stage: &mut OrdersStage, members: &mut Members, drawing: &Drawing) {
     let order = &mut stage.orders[members.order];
     order.facing = Some(drawing.facing);
+    order.has_gaps = false;
     let Some(plan) = order.task.plan() else { return };
     for (number, role) in (0..).zip(&drawing.roles) {
         for (&index, &place) in role.members.iter().zip(&role.places) {

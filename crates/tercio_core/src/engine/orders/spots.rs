@@ -180,7 +180,7 @@ fn place_round(
 ) {
     members.places.iter_mut().for_each(|place| place.access = Access::Open);
     for class in classes.iter_mut() {
-        let walls = if class.ground.map.flies { class.ground.map.walls } else { walls };
+        let walls = if class.ground.map.flies() { class.ground.map.walls } else { walls };
         let surround = Surround { outline, walls, range, ground: class.ground };
         let position = |i: usize| members.positions[class.members[i]];
         let keeps =

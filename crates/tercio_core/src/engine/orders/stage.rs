@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use crate::engine::state::{
-    Access, Assignment, Body, Driver, Event, GroupIndex, News, OrderId, Orders, PathFollower, Place, RegimentId,
-    Roster, Seed, SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
+    Access, Affected, Assignment, Body, Condition, Driver, Event, GroupIndex, News, OrderId, Orders, PathFollower,
+    Place, RegimentId, Roster, Seed, SettingsColumn, Sleep, State, Steering, Traffic, UnitId, Watched, WorldMap,
 };
 use crate::map::CellRect;
 
@@ -25,6 +25,8 @@ pub(crate) struct OrdersStage<'a> {
     pub regiments: &'a [RegimentId],
     pub settings: &'a SettingsColumn,
     pub bodies: &'a [Body],
+    pub conditions: &'a [Condition],
+    pub affected: &'a Affected,
     // What the later stages found in the last tick.
     pub followers: &'a [PathFollower],
     pub traffic: &'a Traffic,
@@ -49,6 +51,8 @@ impl<'a> OrdersStage<'a> {
             regiments: &state.units.regiments,
             settings: &state.units.settings,
             bodies: &state.units.bodies,
+            conditions: &state.units.conditions,
+            affected: &state.units.affected,
             followers: &state.units.followers,
             traffic: &state.traffic,
             steering: &state.units.steering,
@@ -56,6 +60,18 @@ impl<'a> OrdersStage<'a> {
             trades: &state.trades,
             arrivals: &state.arrivals,
         }
+    }
+
+    /// Where a unit's next walk begins: where it is, or at the end of the link that it is on.
+    pub(super) fn footing(&self, row: usize) -> Vec2 {
+        let ride =
+            if self.conditions[row].is_restrained() { self.affected.rides.get(&self.roster.id(row)) } else { None };
+        ride.map_or(self.bodies[row].position, |ride| ride.to)
+    }
+
+    /// Whether a unit is in a wall, or in a gap that is too narrow for it.
+    pub(super) fn is_buried(&self, row: usize) -> bool {
+        self.map.view(&self.settings[row]).is_buried_at(self.footing(row))
     }
 
     /// Wakes a unit and sends it to a place.

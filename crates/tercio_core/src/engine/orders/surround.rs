@@ -85,11 +85,11 @@ impl Surround<'_> {
     /// Claims a spot if it is in range, free and within reach.
     pub fn try_claim(&self, spot: Vec2, elbow_room: f32, claims: &mut Claims) -> bool {
         let map = self.ground.map;
-        let suits = claims.is_free(spot, map.radius + elbow_room, map.flies)
+        let suits = claims.is_free(spot, map.radius + elbow_room, map.level)
             && self.outline.is_in_range(spot, map.radius, self.range, self.walls)
             && self.ground.is_reachable(spot);
         if suits {
-            claims.claim(spot, map.radius, map.flies);
+            claims.claim(spot, map.radius, map.level);
         }
         suits
     }

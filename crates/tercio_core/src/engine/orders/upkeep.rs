@@ -54,6 +54,7 @@ fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
     let unit = &stage.settings[row];
     let policy = &stage.orders[stage.assignments[row].order].policy;
     let firmness = match () {
+        () if stage.conditions[row].is_restrained() => Firmness::Everyone,
         () if policy.escorts => Firmness::Enemies,
         () if !unit.yields || policy.holds => Firmness::Everyone,
         () if unit.is_vehicle() => Firmness::EnemiesAndWalkers,
@@ -92,8 +93,7 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
 
 /// Holding units make way while some of them have to get out of a wall.
 fn let_out(stage: &mut OrdersStage, id: OrderId) {
-    let is_buried = |row: usize| stage.map.view(&stage.settings[row]).is_buried_at(stage.bodies[row].position);
-    if stage.orders[id].policy.holds && stage.roster.rows(&stage.orders[id].members).any(is_buried) {
+    if stage.orders[id].policy.holds && stage.roster.rows(&stage.orders[id].members).any(|row| stage.is_buried(row)) {
         stage.set_holding(id, false);
     }
 }
@@ -120,7 +120,8 @@ fn is_out_of_date(stage: &OrdersStage, order: &Order) -> bool {
     let rows = || stage.roster.rows(&order.members);
     let reach = order.area.grown(EDIT_REACH_CELLS + order.greatest_radius as i32);
     let is_moving = order.progress < Progress::AtRest && !order.policy.stands;
-    let is_in_the_way = |edit: &Edit| is_moving && rows().any(|row| edit.concerns(stage.settings[row].team));
+    let is_in_the_way =
+        |edit: &Edit| is_moving && rows().any(|row| edit.concerns(stage.settings[row].team, &stage.map.alliances));
     if edits().any(|edit| edit.rect.overlaps(reach) && (edit.is_of_walls() || is_in_the_way(edit))) {
         return true;
     }
@@ -129,7 +130,8 @@ fn is_out_of_date(stage: &OrdersStage, order: &Order) -> bool {
         let Place { ideal, access, .. } = stage.assignments[row].place;
         let goal = stage.map.clamp(order.task.plan().map_or(ideal, |plan| plan.to));
         let map = stage.map.view(&stage.settings[row]);
-        access == Access::CutOff && map.region_at(stage.bodies[row].position) == map.region_at(goal)
+        let ends = || map.node_of(stage.bodies[row].position).zip(map.node_of(goal));
+        access == Access::CutOff && ends().is_some_and(|(from, to)| map.can_reach(from, to))
     };
     order.cut_off && stage.map.rejoined && (edits().any(Edit::is_of_walls) || rows().any(can_get_there))
 }

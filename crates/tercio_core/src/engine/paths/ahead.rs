@@ -14,6 +14,8 @@ pub(super) struct Way<'a> {
     pub map: MapView<'a>,
     pub position: Vec2,
     pub place: &'a Place,
+    /// Its spot, or the next link on the way there.
+    pub end: Vec2,
     pub follower: &'a PathFollower,
     pub march: Option<&'a March>,
     pub route: Option<&'a Route>,
@@ -26,6 +28,7 @@ pub(crate) fn route_ahead(state: &State, row: usize, length: f32) -> Vec<Vec2> {
         map: state.map.view(unit.settings),
         position: unit.body.position,
         place: &unit.assignment.place,
+        end: state.units.end_of_walk(row),
         follower: unit.follower,
         march: state.traffic.marches.get(&unit.assignment.march()),
         route: state.units.routes[row].as_deref(),
@@ -35,7 +38,7 @@ pub(crate) fn route_ahead(state: &State, row: usize, length: f32) -> Vec<Vec2> {
 
 impl Way<'_> {
     pub fn ahead(&self, length: f32) -> Vec<Vec2> {
-        let (target, _) = self.follower.target(self.place.spot);
+        let (target, _) = self.follower.target(self.end);
         let lanes = self.march.and_then(|march| Some((march, march.lanes.as_ref()?)));
         match (self.follower.leg, lanes, self.march, self.route) {
             (Leg::Lanes, Some((march, lanes)), ..) => {
@@ -54,9 +57,7 @@ impl Way<'_> {
                 };
                 self.through(std::iter::successors(Some(target), next), length)
             }
-            (Leg::Route, .., Some(route)) => {
-                self.through(route.points(self.map.radius).chain([self.place.spot]), length)
-            }
+            (Leg::Route, .., Some(route)) => self.through(route.points(self.map.radius).chain([self.end]), length),
             _ => self.through([target], length),
         }
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::stage::{PathsStage, Seen};
 use crate::engine::state::{Crowding, March, MarchId, PathFollower, Progress, Traffic};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
-use crate::map::CellRect;
+use crate::map::{CellRect, Level};
 use crate::path::{CongestionCosts, PATCH};
 
 /// Each count keeps this share of the last, so that a cost fades by itself.
@@ -60,7 +60,7 @@ pub(super) fn update(stage: &mut PathsStage) {
     traffic.congestion = Arc::new(flowing);
     let queues: Vec<_> = traffic.crowding.iter().filter(|(_, crowding)| crowding.slowed > QUEUE_COVER).collect();
     let doors = queues_at_doors(traffic, stage.followers, &stage.seen);
-    let walks = |march: &March| !stage.seen.map.flies(march.traveller.layer.class);
+    let walks = |march: &March| stage.seen.map.level(march.traveller.layer.class) == Level::Ground;
     let mut standing_by_filing_cost = BTreeMap::new();
     // A search that is still catching up gets no more changes, or it might never finish.
     for march in traffic.marches.values_mut().filter(|march| !march.search.is_wanted() && walks(march)) {
@@ -146,7 +146,8 @@ fn count(stage: &mut PathsStage) {
         (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
     };
     let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
-    for (row, body) in seen.bodies.iter().enumerate().filter(|&(row, _)| !seen.map.flies(seen.settings[row].class)) {
+    let is_on_ground = |row: usize| seen.map.level(seen.settings[row].class) == Level::Ground;
+    for (row, body) in seen.bodies.iter().enumerate().filter(|&(row, _)| is_on_ground(row)) {
         let order = &seen.orders[seen.assignments[row].order];
         let cover = (1.0 - MEMORY) * PI * seen.settings[row].radius.powi(2) / (PATCH * PATCH) as f32;
         let patch = body.position.as_ivec2() / PATCH;

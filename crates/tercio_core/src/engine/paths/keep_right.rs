@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::stage::PathsStage;
 use crate::engine::state::LayerKey;
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
-use crate::map::CellRect;
+use crate::map::{CellRect, Level};
 use crate::path::PATCH;
 
 /// How many metres ahead of its last unit a formation announces its road.
@@ -46,7 +46,7 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
                     && way.dot(ahead) < HEAD_ON
             })
         };
-        let walks = !stage.seen.map.flies(march.traveller.layer.class);
+        let walks = stage.seen.map.level(march.traveller.layer.class) == Level::Ground;
         if let Some(lanes) = &mut march.lanes {
             Arc::make_mut(lanes).share(is_oncoming, |point| walks && traffic.is_crowded(point));
         }

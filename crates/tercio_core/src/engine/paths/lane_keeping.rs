@@ -34,10 +34,14 @@ pub(super) struct LaneKeeper<'a> {
     pub map: MapView<'a>,
     pub position: Vec2,
     pub place: &'a Place,
+    /// Its spot, or the next link on the way there.
+    pub end: Vec2,
     /// The speed of the formation.
     pub pace: f32,
     /// The unit walks freely, but has long got no nearer.
     pub is_lost: bool,
+    /// Its speed is scaled, so it neither hurries nor hangs back.
+    pub is_scaled: bool,
 }
 
 impl LaneKeeper<'_> {
@@ -65,7 +69,8 @@ impl LaneKeeper<'_> {
         // In the open all go at the mean of what the ground allows them, so they keep their shape. A file cannot.
         let is_in_file = self.lanes.is_narrowed(here.x);
         let ground_share = if is_in_file { self.map.nav.share_at(self.position) } else { self.march.ground_share };
-        follower.lane.speed = self.pace * self.pace_share(here, station) * ground_share;
+        let pace_share = if self.is_scaled { 1.0 } else { self.pace_share(here, station) };
+        follower.lane.speed = self.pace * pace_share * ground_share;
         true
     }
 
@@ -77,8 +82,14 @@ impl LaneKeeper<'_> {
         let joins_at =
             nearest.filter(|&along| self.map.nav.grid().is_clear(self.position, self.lanes.centre(along), 0.0));
         let here = self.lanes.locate(self.position, joins_at.unwrap_or(0.0));
-        follower.lane =
-            LanePosition { road: self.march.road, here, aim_along: f32::MIN, speed: self.pace, times_turned: 0 };
+        follower.lane = LanePosition {
+            road: self.march.road,
+            here,
+            aim_along: f32::MIN,
+            speed: self.pace,
+            times_turned: 0,
+            ..follower.lane
+        };
         follower.on_last_leg &= follower.leg == Leg::Direct && self.march.is_near_goal(self.position);
     }
 
@@ -94,7 +105,7 @@ impl LaneKeeper<'_> {
         let at_the_end = remaining < LOOK_AHEAD * self.map.scale() + 1.0 && is_beside_road;
         let overshot = follower.lane.aim_along > self.lanes.length() + self.march.extent;
         let may_break_off = remaining < least_march(self.march) && !self.lanes.is_narrowed(along);
-        let sees_place = || self.map.nav.grid().is_clear(self.position, self.place.spot, self.map.radius);
+        let sees_place = || self.map.nav.grid().is_clear(self.position, self.end, self.map.radius);
         let is_lost = self.is_lost || follower.lane.times_turned > MAX_TURNS;
         is_lost || at_the_end || overshot || may_break_off && sees_place()
     }

@@ -1,13 +1,15 @@
 //! Keeps a [`March`] for each formation that is on its way, and its search up to date.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::stage::{MAX_CUTS, NODES_PER_TICK, PathsStage, Seen};
+use super::stage::{MAX_CUTS, NODES_PER_TICK, PathsStage, Seen, entry_for};
 use crate::engine::jobs;
-use crate::engine::state::{Crossing, March, MarchId, Order, Progress, Traveller, UnitId};
+use crate::engine::state::{Crossing, March, MarchId, Order, Passage, Progress, Traveller, UnitId};
+use crate::engine::time::is_due;
 use crate::math;
 use crate::path::FlowField;
 
@@ -20,6 +22,9 @@ const REUSE_METRES: f32 = 6.0;
 /// A formation marches in step if this share of it is within twice its extent, and some metres, of its middle.
 const GATHERED_SHARE: f32 = 0.7;
 const GATHERED_METRES: f32 = 12.0;
+
+/// A march looks this often at whether its members are bound for a link.
+const VIA_TICKS: u32 = 15;
 
 /// Plans a march for each part of each formation with a new layout, and drops those that are over.
 pub(super) fn follow_orders(stage: &mut PathsStage) {
@@ -34,8 +39,13 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
     for (order_id, order) in seen.orders.iter().filter(|(_, order)| needs_marches(order)) {
         for part in (0..order.parts.len().max(1) as u32).filter(|&part| order.part(part).len() > 1) {
             let id = MarchId { order: order_id, part };
-            if marches.get(&id).is_none_or(|march| march.layout != order.layout)
-                && let Some(march) = plan(seen, order, order.part(part), marches.remove(&id))
+            let known = marches.get(&id);
+            let via = match known {
+                Some(march) if march.layout == order.layout && !is_due(seen.tick, order.serial, VIA_TICKS) => march.via,
+                _ => via_for(seen, stage.passages, order.part(part), known),
+            };
+            if known.is_none_or(|march| (march.layout, march.via) != (order.layout, via))
+                && let Some(march) = plan(seen, order, order.part(part), via, marches.remove(&id))
             {
                 marches.insert(id, march);
             }
@@ -43,8 +53,31 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
     }
 }
 
+/// The end of the link that most of some members are bound for, if most are for any. It takes twice as many as a
+/// present march serves to turn that elsewhere.
+fn via_for(
+    seen: &Seen,
+    passages: &[Option<Box<Passage>>],
+    members: &[UnitId],
+    present: Option<&March>,
+) -> Option<Vec2> {
+    if seen.map.links.is_empty() {
+        return None;
+    }
+    let entries = || seen.roster.rows(members).map(|row| entry_for(seen, passages, row));
+    let mut heads = BTreeMap::<Option<[u32; 2]>, usize>::new();
+    for entry in entries() {
+        *heads.entry(entry.map(|entry| entry.to_array().map(f32::to_bits))).or_default() += 1;
+    }
+    let (commonest, most) = heads.into_iter().max_by_key(|&(_, heads)| heads)?;
+    match present {
+        Some(march) if 2 * entries().filter(|&entry| march.serves(entry)).count() >= most => march.via,
+        _ => commonest.map(|bits| bits.map(f32::from_bits).into()),
+    }
+}
+
 /// Keeps what still serves of the `earlier` march of some members.
-fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) -> Option<March> {
+fn plan(seen: &Seen, order: &Order, members: &[UnitId], via: Option<Vec2>, earlier: Option<March>) -> Option<March> {
     let rows = || seen.roster.rows(members);
     let travellers = rows().map(|row| Traveller::from(&seen.settings[row]));
     let places = || rows().map(|row| &seen.assignments[row].place);
@@ -63,7 +96,7 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
     let ((traveller, front_rank, start), (extent, middle)) = jobs::both(members.len(), of_units, of_places);
     let traveller = traveller?;
     let map = seen.map.view(traveller);
-    let centre = ideal_centre + order.shift;
+    let centre = via.unwrap_or(ideal_centre + order.shift);
     let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == traveller.kind());
     let is_gathered =
         |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES * map.scale();
@@ -72,18 +105,21 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], earlier: Option<March>) 
         || math::nearest(largest.map(|row| seen.assignments[row].place.spot), middle.move_towards(start, 1.0)),
         || rows().filter(is_gathered).count(),
     );
-    let goal = goal?;
+    let goal = via.or(goal)?;
     let hub = map.node_of(goal)?;
-    let in_step = gathered as f32 >= GATHERED_SHARE * members.len() as f32;
+    let in_step = order.policy.keeps_pace && gathered as f32 >= GATHERED_SHARE * members.len() as f32;
     let serves = |end: Vec2, point: Vec2| end.distance(point) < REUSE_METRES && map.sees(end, point);
     let road = earlier.as_ref().map_or(0, |earlier| earlier.road);
     let kept = earlier.filter(|earlier| {
-        earlier.traveller.kind() == traveller.kind() && serves(map.footprint().centre(earlier.search.hub()), goal)
+        earlier.traveller.kind() == traveller.kind()
+            && earlier.via == via
+            && serves(map.footprint().centre(earlier.search.hub()), goal)
     });
     let mut march = kept.unwrap_or_else(|| March {
         serial: order.serial,
         layout: order.layout,
         traveller,
+        via,
         front_rank: None,
         search: Arc::new(FlowField::new(map.nav, map.footprint(), hub, members.len(), extent)),
         centre,
@@ -120,7 +156,8 @@ pub(super) fn take_edits(stage: &mut PathsStage) {
         return;
     }
     stage.traffic.marches.par_iter_mut().for_each(|(_, march)| {
-        let edits = || seen.map.edits.iter().filter(|edit| edit.concerns(march.traveller.layer.team));
+        let edits =
+            || seen.map.edits.iter().filter(|edit| edit.concerns(march.traveller.layer.team, &seen.map.alliances));
         if edits().next().is_none() {
             return;
         }

@@ -1,7 +1,8 @@
 //! The paths stage: from each unit's place to a waypoint on the way there.
 //!
 //! A formation marches along lanes. A unit that is not on a lane walks straight to its place if it can see it, and
-//! otherwise reads its formation's flow field or follows a route of its own.
+//! otherwise reads its formation's flow field or follows a route of its own. If its way is by a link, all that leads
+//! to the link instead.
 
 mod ahead;
 mod congestion;
@@ -10,6 +11,7 @@ mod keep_right;
 mod lane_keeping;
 mod marches;
 mod navigate;
+mod passages;
 mod precedence;
 mod queues;
 mod roads;
@@ -23,6 +25,7 @@ pub(super) use stage::PathsStage;
 use crate::map::Chokepoints;
 
 pub(super) fn run(stage: &mut PathsStage, chokepoints: &mut Chokepoints) {
+    passages::choose_links(stage);
     marches::follow_orders(stage);
     marches::take_edits(stage);
     congestion::update(stage);

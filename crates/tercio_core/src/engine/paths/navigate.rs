@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::lane_keeping::LaneKeeper;
 use super::roads::{LANE_TICKS, least_march};
 use super::routes::{self, REUSE_METRES};
-use super::stage::{MAX_CUTS, PathsStage, Seen};
+use super::stage::{MAX_CUTS, PathsStage, Seen, entry_for};
 use crate::cache::prefetch;
 use crate::engine::jobs::{self, JOB_UNITS};
-use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Traffic};
+use crate::engine::state::{Edit, Leg, March, Order, PathFollower, Place, Restraint, Traffic};
 use crate::engine::time::TICKS_PER_SECOND;
 use crate::head_counts::FIRST_WAYPOINTS_PER_TICK;
 use crate::map::{self, Footprint, MapView};
@@ -42,6 +42,8 @@ const MAX_ESCAPE_CELLS: i32 = 64;
 const POCKET_NODES: usize = 8;
 /// The metres that the place of a chaser moves before it looks for its way again.
 const CHASE_SLACK: f32 = 1.0;
+/// A link counts as at least this many metres of the way, so that nobody at one is near enough to give up there.
+const LINK_METRES: f32 = 4.0;
 /// A driven unit aims this many metres ahead.
 const DRIVE_METRES: f32 = 100.0;
 /// A unit that walks freely but has got no nearer for this long has lost the road.
@@ -59,7 +61,7 @@ enum Request {
 }
 
 pub(super) fn navigate(stage: &mut PathsStage) {
-    let PathsStage { followers, assignment_due_ticks, routes, traffic, seen } = stage;
+    let PathsStage { followers, assignment_due_ticks, routes, passages, traffic, seen } = stage;
     // After an edit to the map, no waypoint lasts.
     let now = if seen.map.edits.is_empty() { seen.tick } else { u32::MAX };
     let jobs = (
@@ -84,7 +86,8 @@ pub(super) fn navigate(stage: &mut PathsStage) {
             }
             let row = first + index;
             let follower = &mut followers[index];
-            requests.extend(update(seen, traffic, row, follower, &mut routes[index]).map(|request| (row, request)));
+            let request = update(seen, traffic, row, entry_for(seen, passages, row), follower, &mut routes[index]);
+            requests.extend(request.map(|request| (row, request)));
             // The members of an order that is still being shaped look again in every tick.
             let has_heard = follower.serial == seen.orders[seen.assignments[row].order].serial;
             assignment_due_ticks[index] = if has_heard { u32::MAX } else { 0 };
@@ -105,12 +108,13 @@ pub(super) fn navigate(stage: &mut PathsStage) {
     }
     for (row, from) in routes::provide(stage, &wanted) {
         let Some(route) = &mut stage.routes[row] else { continue };
-        let navigator = Navigator::new(&stage.seen, stage.traffic, row);
+        let navigator = Navigator::new(&stage.seen, stage.traffic, row, entry_for(&stage.seen, stage.passages, row));
         let follower = &mut stage.followers[row];
         let lane_aim = navigator.lane_aim(follower);
         navigator.follow_route(follower, route, from);
         navigator.count_turn(follower, lane_aim);
         follower.due_tick = stage.seen.tick + navigator.lifetime(follower);
+        navigator.go_on_beyond_link(follower);
     }
 }
 
@@ -118,11 +122,15 @@ fn update(
     seen: &Seen,
     traffic: &Traffic,
     row: usize,
+    entry: Option<Vec2>,
     follower: &mut PathFollower,
     route: &mut Option<Arc<Route>>,
 ) -> Option<Request> {
     let assignment = &seen.assignments[row];
     let order = &seen.orders[assignment.order];
+    if seen.conditions[row].restraint == Restraint::Riding {
+        return None;
+    }
     let is_buried = || seen.map.view(&seen.settings[row]).is_buried_at(seen.bodies[row].position);
     if assignment.steered.is_some() && follower.leg != Leg::Escape && (seen.map.edits.is_empty() || !is_buried()) {
         return None;
@@ -144,7 +152,7 @@ fn update(
         }
     }
     if !seen.map.edits.is_empty() {
-        Navigator::new(seen, traffic, row).heed_edits(follower, route);
+        Navigator::new(seen, traffic, row, entry).heed_edits(follower, route);
     }
     if follower.due_tick > seen.tick {
         return None;
@@ -152,7 +160,7 @@ fn update(
     let is_held_up = !traffic.crowding.is_empty() && seen.steering[row].impatience > 0.0;
     follower.among_bystanders =
         is_held_up && [seen.bodies[row].position, follower.waypoint].into_iter().any(|point| traffic.is_crowded(point));
-    Navigator::new(seen, traffic, row).look(follower, route)
+    Navigator::new(seen, traffic, row, entry).look(follower, route)
 }
 
 /// Turns go by row, so that those who look in one tick are together in memory.
@@ -174,19 +182,25 @@ struct Navigator<'a> {
     map: MapView<'a>,
     position: Vec2,
     place: &'a Place,
+    /// The link that it is bound for.
+    entry: Option<Vec2>,
+    /// Where its walk ends: there, or else at its spot.
+    end: Vec2,
 }
 
 impl<'a> Navigator<'a> {
-    fn new(seen: &'a Seen<'a>, traffic: &'a Traffic, row: usize) -> Self {
+    fn new(seen: &'a Seen<'a>, traffic: &'a Traffic, row: usize, entry: Option<Vec2>) -> Self {
         let assignment = &seen.assignments[row];
         Self {
             seen,
             row,
             order: &seen.orders[assignment.order],
-            march: traffic.marches.get(&assignment.march()),
+            march: traffic.marches.get(&assignment.march()).filter(|march| march.serves(entry)),
             map: seen.map.view(&seen.settings[row]),
             position: seen.bodies[row].position,
             place: &assignment.place,
+            entry,
+            end: entry.unwrap_or(assignment.place.spot),
         }
     }
 
@@ -196,14 +210,14 @@ impl<'a> Navigator<'a> {
         if self.map.is_buried_at(self.position) {
             follower.due_tick = self.seen.tick;
         }
-        let reach = follower.distance_left(self.position, self.place.spot) + 2.0 * (self.map.radius + 1.0);
+        let reach = follower.distance_left(self.position, self.end) + 2.0 * (self.map.radius + 1.0);
         let from = |point: Vec2, edit: &Edit| point.distance(edit.rect.nearest_point(point));
         let mut near = self
             .seen
             .map
             .edits
             .iter()
-            .filter(|edit| from(self.position, edit) + from(self.place.spot, edit) <= reach)
+            .filter(|edit| from(self.position, edit) + from(self.end, edit) <= reach)
             .peekable();
         if near.peek().is_none() {
             return;
@@ -213,7 +227,7 @@ impl<'a> Navigator<'a> {
                 !route.is_open(self.map.nav.grid(), self.map.radius)
                     || !self.map.sees(self.position, route.next_corner())
             }
-            None => follower.leg == Leg::Direct && !self.map.sees(self.position, self.place.spot),
+            None => matches!(follower.leg, Leg::Direct | Leg::Link) && !self.map.sees(self.position, self.end),
         };
         follower.times_cut = follower.times_cut.saturating_add(is_cut.into());
         if is_cut
@@ -227,11 +241,17 @@ impl<'a> Navigator<'a> {
     /// Chooses a leg and a waypoint, and how long they will last.
     #[inline(never)]
     fn look(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) -> Option<Request> {
+        if follower.leg == Leg::Link {
+            follower.leg = Leg::Direct;
+        }
         let special = self.escape(follower).or_else(|| self.drive(follower)).or_else(|| self.keep_lane(follower));
         if let Some(ticks) = special {
             *route = None;
             follower.is_sure = true;
             follower.due_tick = self.seen.tick + ticks;
+            if follower.leg == Leg::Lanes {
+                follower.beyond += self.metres_beyond_link();
+            }
             return None;
         }
         let lane_aim = self.lane_aim(follower);
@@ -246,7 +266,27 @@ impl<'a> Navigator<'a> {
         follower.is_sure = found;
         let ticks = if found { self.lifetime(follower) } else { self.guess(follower) };
         follower.due_tick = self.seen.tick + ticks;
+        if found || follower.leg == Leg::Direct {
+            self.go_on_beyond_link(follower);
+        }
         request
+    }
+
+    /// Has a fresh waypoint on the way to a link say that the way does not end there.
+    fn go_on_beyond_link(&self, follower: &mut PathFollower) {
+        let Some(entry) = self.entry else { return };
+        if follower.leg == Leg::Direct {
+            follower.leg = Leg::Link;
+            follower.waypoint = entry;
+            follower.beyond = 0.0;
+        }
+        follower.beyond += self.metres_beyond_link();
+        // It cannot tell who is nearer to its place, and so does not trade.
+        follower.is_sure = false;
+    }
+
+    fn metres_beyond_link(&self) -> f32 {
+        self.entry.map_or(0.0, |entry| entry.distance(self.place.spot) + LINK_METRES * self.map.scale())
     }
 
     fn lane_aim(&self, follower: &PathFollower) -> Option<Vec2> {
@@ -255,7 +295,7 @@ impl<'a> Navigator<'a> {
 
     /// Notes when its own way leads back from where its lane did.
     fn count_turn(&self, follower: &mut PathFollower, lane_aim: Option<Vec2>) {
-        let (target, _) = follower.target(self.place.spot);
+        let (target, _) = follower.target(self.end);
         if lane_aim.is_some_and(|aim| aim.dot(target - self.position) < 0.0) {
             follower.lane.times_turned = follower.lane.times_turned.saturating_add(1);
         }
@@ -273,8 +313,8 @@ impl<'a> Navigator<'a> {
         let has_room = |node| fits(node) && !footprint.has_clearance(walls, node, 1) && is_roomy(node);
         let exit = walls.nearest_cell(footprint.to_node_space(self.position), MAX_ESCAPE_CELLS, has_room);
         follower.leg = Leg::Escape;
-        follower.waypoint = exit.map_or(self.place.spot, |node| footprint.centre(node));
-        follower.beyond = follower.waypoint.distance(self.place.spot);
+        follower.waypoint = exit.map_or(self.end, |node| footprint.centre(node));
+        follower.beyond = follower.waypoint.distance(self.end);
         // A deep search is slow, and need not be repeated soon.
         Some(2 + self.position.distance(follower.waypoint) as u32)
     }
@@ -292,9 +332,10 @@ impl<'a> Navigator<'a> {
         let march = self.march?;
         let steering = &self.seen.steering[self.row];
         let is_lost = steering.ticks_stuck(&self.seen.assignments[self.row]) > LOST_TICKS && steering.impatience == 0.0;
-        let Self { map, position, place, .. } = *self;
-        let keeper =
-            LaneKeeper { march, lanes: march.lanes.as_ref()?, map, position, place, pace: self.order.pace, is_lost };
+        let is_scaled = self.seen.conditions[self.row].speed_factor != 1.0;
+        let Self { map, position, place, end, .. } = *self;
+        let lanes = march.lanes.as_ref()?;
+        let keeper = LaneKeeper { march, lanes, map, position, place, end, pace: self.order.pace, is_lost, is_scaled };
         keeper.guide(follower).then_some(LANE_TICKS)
     }
 
@@ -304,26 +345,27 @@ impl<'a> Navigator<'a> {
             && route
                 .as_ref()
                 .is_some_and(|route| route.corner_after_next().is_some_and(|corner| corner != route.end()));
-        let is_there = self.place.is_loose() || self.position.distance(self.place.spot) < ON_POINT;
+        let is_there = self.place.is_loose() || self.position.distance(self.end) < ON_POINT;
         // On its formation's ground, a way round the mud would lead through its mates.
         let has_arrived = self.seen.steering[self.row].has_arrived(&self.seen.assignments[self.row]);
         let is_close = |march: &March| {
-            let has_broken_off =
-                follower.on_last_leg && self.position.distance(self.place.spot) < 2.0 * least_march(march);
+            let has_broken_off = follower.on_last_leg && self.position.distance(self.end) < 2.0 * least_march(march);
             has_broken_off || march.is_near_goal(self.position)
         };
         let is_forming_up = has_arrived || self.march.is_some_and(is_close);
         is_there
             || !keeps_detour
-                && (is_forming_up || self.map.is_quick(self.position, self.place.spot))
-                && self.map.sees(self.position, self.place.spot)
+                && (is_forming_up || self.map.is_quick(self.position, self.end))
+                && self.map.sees(self.position, self.end)
     }
 
     /// Tells whether it found a waypoint, and what it needs for the next.
     fn go_round(&self, follower: &mut PathFollower, route: &mut Option<Arc<Route>>) -> (bool, Option<Request>) {
-        let nodes = self.map.node_of(self.position).zip(self.map.node_of(self.place.spot));
+        let nodes = self.map.node_of(self.position).zip(self.map.node_of(self.end));
         let Some((node, goal)) = nodes.filter(|&(node, goal)| self.map.regions().connects(node, goal)) else {
-            return (false, Some(Request::OtherSpot));
+            // It will choose a link in its turn.
+            let has_a_way = nodes.is_some_and(|(node, goal)| self.map.can_reach(node, goal));
+            return (false, (!has_a_way || self.order.policy.stands).then_some(Request::OtherSpot));
         };
         follower.on_last_leg |= self.march.is_some_and(|march| march.is_near_goal(self.position));
         let shared = self.march.filter(|march| {
@@ -335,7 +377,7 @@ impl<'a> Navigator<'a> {
             let request = (!march.search.knows(node)).then_some(Request::Search(node));
             return (self.read_field(follower, march, node), request);
         }
-        route.take_if(|route| !routes::serves(self.map, route, self.position, self.place.spot, goal));
+        route.take_if(|route| !routes::serves(self.map, route, self.position, self.end, goal));
         let Some(route) = route else { return (false, Some(Request::Route(node, goal))) };
         self.follow_route(follower, route, node);
         (true, route.runs_out(self.position).then_some(Request::Route(node, goal)))
@@ -379,14 +421,15 @@ impl<'a> Navigator<'a> {
         follower.leg = Leg::Route;
         follower.is_sure = true;
         follower.waypoint = route.next_corner();
-        follower.beyond = math::length_through(route.points(self.map.radius).chain([self.place.spot]));
+        follower.beyond = math::length_through(route.points(self.map.radius).chain([self.end]));
     }
 
     /// How many ticks a new waypoint lasts.
     fn lifetime(&self, follower: &PathFollower) -> u32 {
-        let (target, _) = follower.target(self.place.spot);
-        let walk_seconds =
-            self.position.distance(target) / self.seen.map.top_speed(&self.seen.settings[self.row], self.position);
+        let (target, _) = follower.target(self.end);
+        let speed =
+            self.seen.map.top_speed(&self.seen.settings[self.row], self.seen.conditions[self.row], self.position);
+        let walk_seconds = self.position.distance(target) / speed;
         let is_near_wall = self.map.walls.free_distance(self.position) < NEAR_WALL + self.map.radius;
         let longest = if is_near_wall { NEAR_WALL_TICKS } else { OPEN_TICKS + turn_of(self.row) % MAX_SPREAD_TICKS };
         let shortest = if follower.leg == Leg::Direct { LEAST_DIRECT_TICKS } else { LEAST_TICKS };

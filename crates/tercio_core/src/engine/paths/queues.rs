@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::passages::queue_at_links;
 use super::stage::PathsStage;
 use crate::engine::jobs::JOB_UNITS;
 use crate::engine::state::{Leg, March, MarchId};
@@ -35,6 +36,9 @@ pub(super) fn form(stage: &mut PathsStage) {
     let_front_ranks_pass(stage);
     for (id, entries) in queue_ticket_holders(stage) {
         queue_behind(stage, id, &entries);
+    }
+    if queue_at_links(stage) {
+        stage.traffic.is_free_of_queues = false;
     }
 }
 

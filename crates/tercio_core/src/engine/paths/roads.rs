@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::stage::{PathsStage, Seen};
+use super::stage::{PathsStage, Seen, entry_for};
 use crate::engine::jobs;
-use crate::engine::state::{Crossing, Leg, March, MarchId, PathFollower};
+use crate::engine::state::{Crossing, Leg, March, MarchId, Passage, PathFollower};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::MapView;
 use crate::math;
@@ -35,6 +35,8 @@ const MORE_WAYS: f32 = 1.5;
 /// The formation measures itself from this share of the way back to its last straggler, up to so many metres.
 const HANG_BACK_SHARE: f32 = 0.6;
 const MAX_HANG_BACK: f32 = 1.5;
+/// One that an effect has put out of step is in step again within this many metres of its station.
+const IN_STEP: f32 = 1.5;
 /// How often progress is measured, and units on lanes look for a new waypoint.
 pub(super) const LANE_TICKS: u32 = 4;
 
@@ -53,7 +55,7 @@ pub(super) fn choose_roads(stage: &mut PathsStage, answered: &[MarchId]) -> bool
             march.lanes.is_none() || answered.contains(&id) || is_due(stage.seen.tick, march.serial, RECONSIDER_TICKS);
         if is_urgent
             && taken < MAX_ROADS_PER_TICK
-            && let Some(corners) = find_road(&stage.seen, stage.followers, id, march)
+            && let Some(corners) = find_road(&stage.seen, stage.followers, stage.passages, id, march)
         {
             take_road(&stage.seen, id, march, &corners);
             taken += 1;
@@ -63,7 +65,13 @@ pub(super) fn choose_roads(stage: &mut PathsStage, answered: &[MarchId]) -> bool
 }
 
 /// The corners of a better road than the present one, once the search can tell.
-fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut March) -> Option<Vec<Vec2>> {
+fn find_road(
+    seen: &Seen,
+    followers: &[PathFollower],
+    passages: &[Option<Box<Passage>>],
+    id: MarchId,
+    march: &mut March,
+) -> Option<Vec<Vec2>> {
     march.wants_road = false;
     let map = seen.map.view(march.traveller);
     let position = |row: usize| seen.bodies[row].position;
@@ -72,7 +80,10 @@ fn find_road(seen: &Seen, followers: &[PathFollower], id: MarchId, march: &mut M
     };
     let members = seen.members(id);
     let marching = jobs::each_stretch(members.len(), |stretch| {
-        let rows = seen.roster.rows(&members[stretch]).filter(|&row| !has_arrived(row));
+        let rows = seen
+            .roster
+            .rows(&members[stretch])
+            .filter(|&row| !has_arrived(row) && march.serves(entry_for(seen, passages, row)));
         rows.map(|row| (row as u32, position(row))).collect::<Vec<_>>()
     });
     // Stragglers find their own way. A road of their own could lead them back and forth.
@@ -162,6 +173,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
             let Some(lanes) = &march.lanes else { continue };
             let mut sum = 0.0;
             let mut count = 0;
+            let mut stragglers = Vec::new();
             let mut shares = 0.0;
             let map = seen.map.view(march.traveller);
             let mut least = f32::MAX;
@@ -172,13 +184,19 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
                 if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
                     let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
                     let progress = along - march.station(&seen.assignments[row].place).x;
+                    let is_apart = follower.lane.straggles && (progress - march.along).abs() > IN_STEP * map.scale();
+                    follower.lane.straggles = is_apart || !seen.conditions[row].is_normal();
+                    follower.due_tick = seen.tick;
+                    if follower.lane.straggles {
+                        stragglers.push(progress);
+                        continue;
+                    }
                     sum += progress;
                     count += 1;
                     shares += map.nav.share_at(seen.bodies[row].position);
                     least = least.min(progress);
                     head = head.max(along);
                     tail = tail.min(along);
-                    follower.due_tick = seen.tick;
                 }
             }
             if count > 0 {
@@ -188,6 +206,9 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
                 march.ground_share = shares / count as f32;
                 march.head = head;
                 march.tail = tail;
+            } else if !stragglers.is_empty() {
+                // When an effect has taken them all, they are the formation.
+                march.along = stragglers.iter().sum::<f32>() / stragglers.len() as f32;
             } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
                 march.lanes = None;
             }

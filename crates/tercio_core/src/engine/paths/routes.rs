@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
-use super::stage::{NODES_PER_TICK, PathsStage};
+use super::stage::{NODES_PER_TICK, PathsStage, entry_for};
 use crate::engine::state::{Leg, RouteKey, Traveller};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
-use crate::map::MapView;
+use crate::map::{Level, MapView};
 use crate::path::{Route, RouteCosts};
 
 /// A route serves any spot that is in sight of its end and within this many metres of it.
@@ -95,7 +95,8 @@ fn recent_route(stage: &PathsStage, wanted @ (row, _, goal): Wanted) -> Option<A
     let seen = &stage.seen;
     let position = seen.bodies[row].position;
     let route = stage.traffic.recent_routes.get(&key(stage, wanted))?;
-    let is_usable = serves(seen.map.view(&seen.settings[row]), route, position, seen.assignments[row].place.spot, goal);
+    let end = entry_for(seen, stage.passages, row).unwrap_or(seen.assignments[row].place.spot);
+    let is_usable = serves(seen.map.view(&seen.settings[row]), route, position, end, goal);
     (is_usable && !route.runs_out(position)).then(|| route.clone())
 }
 
@@ -104,7 +105,7 @@ fn plan(stage: &PathsStage, (row, from, goal): Wanted) -> (Option<Route>, usize)
     let map = stage.seen.map.view(&stage.seen.settings[row]);
     let id = stage.seen.assignments[row].march();
     let mates = if stage.traffic.marches.contains_key(&id) { stage.seen.members(id).len() } else { 0 };
-    let congestion = if map.flies { &Arc::default() } else { &stage.traffic.congestion };
+    let congestion = if map.level == Level::Ground { &stage.traffic.congestion } else { &Arc::default() };
     let costs = RouteCosts { congestion, heads: mates / MATES_PER_WAY };
     let mut work = 0;
     let extended =

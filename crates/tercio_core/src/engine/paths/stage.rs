@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use crate::engine::state::{
-    Assignment, Body, MarchId, Orders, PathFollower, Roster, SettingsColumn, Sleep, State, Steering, Traffic, UnitId,
-    Watched, WorldMap,
+    Assignment, Body, Condition, MarchId, Orders, Passage, PathFollower, Roster, SettingsColumn, Sleep, State,
+    Steering, Traffic, UnitId, Watched, WorldMap,
 };
 use crate::path::Route;
 
@@ -18,6 +20,7 @@ pub(crate) struct PathsStage<'a> {
     /// Those of the [`Watched`] assignments.
     pub assignment_due_ticks: &'a mut [u32],
     pub routes: &'a mut [Option<Arc<Route>>],
+    pub passages: &'a mut [Option<Box<Passage>>],
     pub traffic: &'a mut Traffic,
     pub seen: Seen<'a>,
 }
@@ -33,6 +36,7 @@ pub(crate) struct Seen<'a> {
     pub settings: &'a SettingsColumn,
     pub assignments: &'a [Assignment],
     pub bodies: &'a [Body],
+    pub conditions: &'a [Condition],
     pub steering: &'a [Steering],
     pub trades: &'a [[UnitId; 2]],
 }
@@ -49,6 +53,7 @@ impl<'a> PathsStage<'a> {
             settings: &state.units.settings,
             assignments,
             bodies: &state.units.bodies,
+            conditions: &state.units.conditions,
             steering: &state.units.steering,
             trades: &state.trades,
         };
@@ -56,6 +61,7 @@ impl<'a> PathsStage<'a> {
             followers: &mut state.units.followers,
             assignment_due_ticks,
             routes: &mut state.units.routes,
+            passages: &mut state.units.passages,
             traffic: &mut state.traffic,
             seen,
         }
@@ -70,4 +76,10 @@ impl<'a> Seen<'a> {
     pub(super) fn has_settled(&self, row: usize) -> bool {
         self.steering[row].has_settled(&self.assignments[row])
     }
+}
+
+/// The end of the link that the unit in a row is bound for.
+#[inline]
+pub(super) fn entry_for(seen: &Seen, passages: &[Option<Box<Passage>>], row: usize) -> Option<Vec2> {
+    if seen.map.links.is_empty() { None } else { Some(passages[row].as_ref()?.hop?.entry) }
 }

@@ -4,8 +4,7 @@ use glam::{IVec2, Vec2};
 
 use super::ahead::Way;
 use super::queues;
-use super::stage::{PathsStage, Seen};
-use crate::crowd::are_enemies;
+use super::stage::{PathsStage, Seen, entry_for};
 use crate::engine::jobs;
 use crate::engine::state::{OrderId, Ticket, Unit, UnitId};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
@@ -58,7 +57,8 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
     for queue in applicants.chunk_by_mut(|a, b| a.chokepoint == b.chokepoint) {
         // Enemies do not wait for each other, so where they meet each team has its own queue.
         let last_team = queue[queue.len() - 1].team;
-        let is_contested = queue.iter().any(|applicant| are_enemies(applicant.team, last_team));
+        let is_contested =
+            queue.iter().any(|applicant| stage.seen.map.alliances.are_enemies(applicant.team, last_team));
         queue.chunk_by_mut(|a, b| !is_contested || a.team == b.team).for_each(|queue| admit(queue, stage.seen.tick));
     }
     stage.traffic.tickets = applicants.into_iter().map(|applicant| (applicant.id, applicant.ticket)).collect();
@@ -85,7 +85,10 @@ fn may_be_near_walls(seen: &Seen, row: usize) -> bool {
 fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<Narrows> {
     let seen = &stage.seen;
     let assignment = &seen.assignments[row];
-    if seen.has_settled(row) || seen.orders[assignment.order].policy.drive.is_some() {
+    if seen.has_settled(row)
+        || seen.conditions[row].is_restrained()
+        || seen.orders[assignment.order].policy.drive.is_some()
+    {
         return None;
     }
     let map = seen.map.view(&seen.settings[row]);
@@ -96,6 +99,7 @@ fn narrows_ahead(stage: &PathsStage, row: usize) -> Option<Narrows> {
         map,
         position,
         place: &assignment.place,
+        end: entry_for(seen, stage.passages, row).unwrap_or(assignment.place.spot),
         follower: &stage.followers[row],
         march: stage.traffic.marches.get(&assignment.march()),
         route: stage.routes[row].as_deref(),
@@ -132,11 +136,11 @@ fn apply(
 ) -> Option<Applicant> {
     let seen = &stage.seen;
     let walls = seen.map.view(&seen.settings[row]).walls;
-    let class = seen.settings[row].class;
+    let viewer = seen.map.viewer(&seen.settings[row]);
     let id = seen.roster.id(row);
     let held = stage.traffic.ticket_of(id);
-    let held_for = held.and_then(|held| Some(chokepoints.at(class, held.width, walls, held.entry)?.name));
-    let chokepoint = chokepoints.at(class, width, walls, entry)?;
+    let held_for = held.and_then(|held| Some(chokepoints.at(viewer, held.width, walls, held.entry)?.name));
+    let chokepoint = chokepoints.at(viewer, width, walls, entry)?;
     let held = if held_for == Some(chokepoint.name) { held } else { None };
     let mouth_of = |cell: Option<IVec2>| chokepoint.mouth(cell?);
     let ticket = match held {

@@ -21,6 +21,9 @@ impl Description {
             terrain: (*state.map.terrain).clone(),
             temporary_walls: walls.temporary().map(|(tick, rect)| (rect, ticks_left(tick))).collect(),
             obstacles: walls.obstacles.clone(),
+            gates: walls.gates.clone(),
+            links: state.links().cloned().collect(),
+            alliances: state.alliances().to_vec(),
             groups: groups(state, &records),
             tunes: tunes(state, &records),
             orders: orders(state),
@@ -60,6 +63,7 @@ fn orders(state: &State) -> Vec<GivenOrder> {
             units: queued.units.into_iter().collect(),
             task: queued.task,
             is_queued: true,
+            is_put_aside: queued.is_put_aside,
             command: Some(queued.command),
         }
     });
@@ -78,7 +82,7 @@ fn present_order(state: &State, id: OrderId, order: &Order) -> GivenOrder {
     let mut task = order.task.clone();
     task.retain(&mut members, |member| state.units.get(member).is_some_and(|unit| unit.assignment.order == id));
     let units = members.iter().copied().collect();
-    let mut given = GivenOrder { units, task, is_queued: false, command: order.command };
+    let mut given = GivenOrder { units, task, is_queued: false, is_put_aside: false, command: order.command };
     if order.rework < Rework::Shape {
         let places = state.units.roster.rows(&members).map(|row| state.units.assignments[row].place.ideal);
         given.keep_layout(order.facing, places);
@@ -96,10 +100,17 @@ fn details(state: &State, records: &[(UnitId, UnitRecord)]) -> Details {
     };
     // An approach turns its units by itself.
     let turned = units().filter(|unit| policy(unit).approach.is_none() || unit.assignment.steered.is_some());
+    let affected = state.units.affected.spells.keys();
+    let busy_links = state.map.links.iter().filter(|open| open.free_tick > state.tick);
     Details {
         tick: state.tick,
         next_unit: state.units.roster.next_id().0,
         next_obstacle: state.map.walls.next_obstacle,
+        effects: affected
+            .flat_map(|&id| state.effects_on(id).map(move |(effect, ticks)| (id, effect, ticks)))
+            .collect(),
+        rides: state.units.affected.rides.clone().into_iter().collect(),
+        busy_links: busy_links.map(|open| (open.link.name.clone(), open.free_tick - state.tick)).collect(),
         regiments: regiments(state, records),
         disabled: state.units.disabled.keys().copied().collect(),
         told: by_value(units().map(|unit| (unit.assignment.told, unit.id)).filter(|&(told, _)| told != Told::Nothing)),

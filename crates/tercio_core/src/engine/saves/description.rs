@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::MAX_AGENTS;
 use crate::engine::state::{
-    CommandId, Group, MAX_NUMBERS, News, ObstacleId, Regiment, Runs, Setting, Task, Told, UnitId,
+    CommandId, Effect, Group, Link, MAX_LINKS, MAX_NUMBERS, News, ObstacleId, Regiment, Ride, Runs, Setting, Task,
+    Told, UnitId, check_points,
 };
 use crate::error::{Result, ensure};
 use crate::formation::Formation;
@@ -39,6 +40,15 @@ pub struct Description {
     pub temporary_walls: Vec<(CellRect, u32)>,
     /// The cells of each obstacle.
     pub obstacles: BTreeMap<ObstacleId, Vec<CellRect>>,
+    /// The obstacles that are gates, each with the teams that it is open to.
+    #[serde(default)]
+    pub gates: BTreeMap<ObstacleId, Vec<u8>>,
+    /// The ladders, ferries and portals.
+    #[serde(default)]
+    pub links: Vec<Link>,
+    /// The teams of each alliance.
+    #[serde(default)]
+    pub alliances: Vec<Vec<u8>>,
     /// The groups with their units.
     pub groups: Vec<Muster>,
     /// How units differ from their groups.
@@ -80,6 +90,9 @@ pub struct GivenOrder {
     pub task: Task,
     /// Whether it waits.
     pub is_queued: bool,
+    /// Whether it waits because another has interrupted it.
+    #[serde(default)]
+    pub is_put_aside: bool,
     /// The command that gave it, if one did.
     pub command: Option<CommandId>,
 }
@@ -115,6 +128,15 @@ pub struct Details {
     /// The colours that standing units keep from a picture.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tints: Vec<([u8; 3], Runs)>,
+    /// The effects that units are under, each with the ticks that it has left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<(UnitId, Effect, u32)>,
+    /// The units that are on links.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rides: Vec<(UnitId, Ride)>,
+    /// The ticks until each link that is busy takes another unit, by its name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub busy_links: Vec<(String, u32)>,
     /// The regiments by id, each with those of its members whose group has another name. The others need no list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub regiments: Vec<(Regiment, Runs)>,
@@ -139,6 +161,13 @@ impl Description {
         for (regiment, _) in &self.details.regiments {
             let mut drills = regiment.drill.iter().chain(regiment.joint.as_ref().map(|(_, drill)| drill));
             drills.try_for_each(|drill| drill.plan(Vec2::ZERO, 0.0).check())?;
+        }
+        ensure!(self.links.len() <= MAX_LINKS, "{} links are over the limit of 1,000", self.links.len());
+        self.links.iter().try_for_each(Link::check)?;
+        self.details.effects.iter().try_for_each(|(_, effect, _)| effect.check())?;
+        for (_, ride) in &self.details.rides {
+            check_points("rides", &[ride.from, ride.to, ride.landing])?;
+            ensure!(ride.ticks.max(ride.ticks_done) <= MAX_TICK, "a ride's ticks are over the limit of {MAX_TICK}");
         }
         self.orders.iter().try_for_each(GivenOrder::check)
     }

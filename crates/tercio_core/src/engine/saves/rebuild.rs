@@ -7,8 +7,8 @@ use super::description::{Description, Details, GivenOrder, Member};
 use crate::engine::orders::{self, OrdersStage};
 use crate::engine::spawning::enter;
 use crate::engine::state::{
-    Assignment, Body, CommandId, GroupIndex, Groups, Place, QueuedOrder, RegimentId, Regiments, Seed, State, Task,
-    UnitId, UnitRecord,
+    Assignment, Body, CommandId, GroupIndex, Groups, Link, OpenLink, Place, QueuedOrder, RegimentId, Regiments, Seed,
+    State, Task, UnitId, UnitRecord,
 };
 use crate::math;
 
@@ -23,7 +23,10 @@ impl Description {
         state.groups = Groups(self.groups.iter().map(|muster| muster.group.clone()).collect());
         state.regiments = Regiments(self.details.regiments.iter().map(|(regiment, _)| regiment.clone()).collect());
         self.raise_walls(&mut state);
+        self.open_links(&mut state);
+        self.alliances.iter().for_each(|teams| state.map.alliances.form(teams));
         self.add_units(&mut state);
+        add_effects(&mut state, &self.details);
         self.orders.iter().for_each(|order| give(&mut state, order));
         add_details(&mut state, &self.details);
         state
@@ -36,9 +39,18 @@ impl Description {
             walls.block_until(rect.intersection(bounds), state.tick.saturating_add(ticks.max(1)));
         }
         for (&id, cells) in self.obstacles.iter().filter(|(_, cells)| !cells.is_empty()) {
-            walls.add_obstacle(id, cells.iter().map(|rect| rect.intersection(bounds)).collect());
+            let open_to = self.gates.get(&id).map_or(&[][..], Vec::as_slice);
+            walls.add_obstacle(id, cells.iter().map(|rect| rect.intersection(bounds)).collect(), open_to);
         }
         walls.next_obstacle = walls.next_obstacle.max(self.details.next_obstacle);
+    }
+
+    fn open_links(&self, state: &mut State) {
+        let open = |link: &Link| {
+            let busy = self.details.busy_links.iter().find(|(name, _)| *name == link.name);
+            OpenLink { link: link.clone(), free_tick: busy.map_or(0, |&(_, ticks)| state.tick.saturating_add(ticks)) }
+        };
+        state.map.links = self.links.iter().map(open).collect();
     }
 
     fn add_units(&self, state: &mut State) {
@@ -94,10 +106,21 @@ fn give(state: &mut State, order: &GivenOrder) {
     }
     task.retain(&mut units, |id| state.units.roster.row(id).is_some());
     if order.is_queued {
-        state.orders.queued.push(QueuedOrder { units, task, command: order.command.unwrap_or(CommandId(0)) });
+        let command = order.command.unwrap_or(CommandId(0));
+        state.orders.queued.push(QueuedOrder { units, task, command, is_put_aside: order.is_put_aside });
     } else {
         orders::begin(&mut OrdersStage::new(state, &mut Vec::new()), units, task, order.command);
     }
+}
+
+fn add_effects(state: &mut State, details: &Details) {
+    for (id, ride) in &details.rides {
+        if let Some(row) = state.units.roster.row(*id) {
+            state.units.affected.rides.insert(*id, ride.clone());
+            state.units.take_in_effects(row);
+        }
+    }
+    details.effects.iter().for_each(|&(id, effect, ticks)| state.cast(id, effect, ticks));
 }
 
 fn add_details(state: &mut State, details: &Details) {

@@ -25,6 +25,17 @@ pub enum News {
     CutOff,
 }
 
+/// What can happen to one unit on a link.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum LinkNews {
+    /// It has stepped on.
+    Entered,
+    /// It has got this far, from 0 to 1. This comes in every tick between the other two.
+    Along(f32),
+    /// It has stepped off, or been lifted off.
+    Left,
+}
+
 /// Something that has happened in a game. Points are in cells.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -43,4 +54,6 @@ pub enum Event {
     OffMap(Vec<UnitId>, Vec2),
     /// A deployment has changed a drill to make it fit. This says how, in words for a player.
     Refitted(String),
+    /// News of one unit on the link with a name.
+    OnLink(UnitId, String, LinkNews),
 }

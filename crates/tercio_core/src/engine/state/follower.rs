@@ -19,6 +19,8 @@ pub(crate) enum Leg {
     Route,
     /// Out of a wall that has risen on it.
     Escape,
+    /// Straight to the link that it will take.
+    Link,
 }
 
 /// Where a unit is on its formation's road.
@@ -34,6 +36,8 @@ pub(crate) struct LanePosition {
     pub speed: f32,
     /// How often it has lost sight of its lane and had to turn about.
     pub times_turned: u8,
+    /// An effect has put it out of step, and the others do not wait for it.
+    pub straggles: bool,
 }
 
 /// A unit's claim to go through the chokepoint that it is in or about to enter.

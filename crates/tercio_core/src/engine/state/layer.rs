@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::Unit;
-use crate::crowd::are_enemies;
-use crate::map::{CellRect, Footprint, Grid, NavGrid, SparseGrid, Terrain};
+use super::{OpenLink, Unit, Walls};
+use crate::crowd::Alliances;
+use crate::map::{CellRect, Footprint, Grid, Hop, Level, MapView, NavGrid, SparseGrid, Terrain};
 
 /// A unit blocks the cells that it reaches more than this many metres into.
 const GRAZE: f32 = 0.01;
@@ -66,11 +66,21 @@ impl Blocker {
     }
 }
 
+/// What every layer is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Land<'a> {
+    pub walls: &'a Walls,
+    pub terrain: &'a Terrain,
+    pub alliances: &'a Alliances,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Layer {
     pub key: LayerKey,
-    pub flies: bool,
-    /// What is closed to the class, unless that is just the walls.
+    pub level: Level,
+    /// Whether a gate is open to it, or has been.
+    pub passes_gates: bool,
+    /// What is closed to it, unless that is just the walls.
     pub closed: Option<Arc<Grid>>,
     pub nav: Arc<NavGrid>,
     blockers_on_cell: SparseGrid<u16>,
@@ -81,13 +91,16 @@ pub(super) struct Layer {
 
 impl Layer {
     /// It must be refreshed before it is used.
-    pub fn new(key: LayerKey, walls: &Grid, terrain: &Terrain) -> Self {
+    pub fn new(key: LayerKey, Land { walls, terrain, alliances }: Land) -> Self {
+        let gates = walls.gates_open_to(key.team, alliances);
+        let walls = &*walls.grid;
         let class = terrain.class(key.class);
         let sky = class.flies.then(|| Arc::new(walls.cleared()));
         let nav = Arc::new(NavGrid::for_class(sky.as_deref().unwrap_or(walls).clone(), class));
         let mut layer = Self {
             key,
-            flies: class.flies,
+            level: class.level(),
+            passes_gates: false,
             closed: sky,
             nav,
             blockers_on_cell: SparseGrid::default(),
@@ -97,22 +110,23 @@ impl Layer {
         if layer.minds_the_ground(terrain) {
             layer.mark_stale(walls.bounds());
         }
+        gates.into_iter().for_each(|gate| layer.mark_stale(gate));
         layer
     }
 
     fn minds_the_ground(&self, terrain: &Terrain) -> bool {
-        !self.flies && (!terrain.is_plain() || terrain.share(self.key.class, IVec2::ZERO) != 1.0)
+        self.level != Level::Air && (!terrain.is_plain() || terrain.share(self.key.class, IVec2::ZERO) != 1.0)
     }
 
     /// Adds or takes away a blocker, and tells whether it is one on this layer.
-    pub fn count_blocker(&mut self, blocker: &Blocker, terrain: &Terrain, change: i16) -> bool {
+    pub fn count_blocker(&mut self, blocker: &Blocker, Land { terrain, alliances, .. }: Land, change: i16) -> bool {
         let LayerKey { team, class, .. } = blocker.unit.layer;
         let stays = match blocker.firmness {
-            Firmness::Enemies => are_enemies(self.key.team, team),
-            Firmness::EnemiesAndWalkers => are_enemies(self.key.team, team) || !self.key.drives,
+            Firmness::Enemies => alliances.are_enemies(self.key.team, team),
+            Firmness::EnemiesAndWalkers => alliances.are_enemies(self.key.team, team) || !self.key.drives,
             Firmness::Everyone => true,
         };
-        if terrain.class(class).flies != self.flies || !stays {
+        if terrain.class(class).level() != self.level || !stays {
             return false;
         }
         let distance = |cell: IVec2| CellRect::of_cell(cell).nearest_point(blocker.centre).distance(blocker.centre);
@@ -125,26 +139,73 @@ impl Layer {
 
     /// Notes that the walls or the ground have changed.
     pub fn mark_stale(&mut self, rect: CellRect) {
-        if !self.flies {
+        if self.level != Level::Air {
             self.stale_ground.push(rect);
             self.stale.push(rect);
         }
     }
 
     /// Brings it up to date, and tells whether its regions may have split or merged.
-    pub fn refresh(&mut self, walls: &Grid, terrain: &Terrain) -> bool {
+    pub fn refresh(&mut self, land: Land) -> bool {
         if self.stale.is_empty() {
             return false;
         }
-        if self.minds_the_ground(terrain) {
-            let closed = self.closed.get_or_insert_with(|| Arc::new(walls.clone()));
-            for rect in CellRect::merge_neighbors(self.stale_ground.iter().copied()) {
-                Arc::make_mut(&mut self.nav).paint_ground(rect, terrain, self.key.class, walls, Arc::make_mut(closed));
-            }
+        if !self.stale_ground.is_empty() {
+            self.refresh_ground(land);
         }
-        self.stale_ground.clear();
-        let closed = self.closed.as_deref().unwrap_or(walls);
+        let closed = self.closed.as_deref().unwrap_or(&land.walls.grid);
         let rects = CellRect::merge_neighbors(self.stale.drain(..));
         Arc::make_mut(&mut self.nav).paint(&rects, |cell| closed.is_solid(cell) || self.blockers_on_cell.get(cell) > 0)
+    }
+
+    fn refresh_ground(&mut self, Land { walls, terrain, alliances }: Land) {
+        let stale = std::mem::take(&mut self.stale_ground);
+        let gates = walls.gates_open_to(self.key.team, alliances);
+        self.passes_gates |= !gates.is_empty();
+        let minds_the_ground = self.minds_the_ground(terrain);
+        if !minds_the_ground && !self.passes_gates {
+            return;
+        }
+        let closed = Arc::make_mut(self.closed.get_or_insert_with(|| walls.grid.clone()));
+        let is_wall = |cell| walls.stops(cell, &gates);
+        for rect in CellRect::merge_neighbors(stale.into_iter()) {
+            if minds_the_ground {
+                Arc::make_mut(&mut self.nav).paint_ground(rect, terrain, self.key.class, is_wall, closed);
+            } else {
+                closed.paint(rect, is_wall);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn view<'a>(&'a self, walls: &'a Walls, radius: f32) -> MapView<'a> {
+        MapView { walls: self.closed.as_ref().unwrap_or(&walls.grid), nav: &self.nav, radius, level: self.level }
+    }
+
+    /// Finds the ends of the links for each size of unit, and tells whether they lead anywhere else than before.
+    pub fn place_links(&mut self, links: &[OpenLink], walls: &Walls) -> bool {
+        let mut rejoined = false;
+        for footprint in self.nav.footprints().collect::<Vec<_>>() {
+            let map = self.view(walls, footprint.cells() as f32 / 2.0);
+            let mut hops = Vec::new();
+            for (index, OpenLink { link, .. }) in (0..).zip(links).filter(|(_, open)| open.link.is_for(self.key.class))
+            {
+                let Some((near, far)) = map.landing_at(link.from).zip(map.landing_at(link.to)) else { continue };
+                let hop = |(entry_node, entry), (exit_node, exit)| Hop {
+                    link: index,
+                    entry,
+                    exit,
+                    entry_node,
+                    exit_node,
+                    seconds: link.seconds,
+                };
+                hops.push(hop(near, far));
+                hops.extend((!link.one_way).then(|| hop(far, near)));
+            }
+            if hops != map.regions().hops() {
+                rejoined |= Arc::make_mut(&mut self.nav).set_hops(footprint, hops);
+            }
+        }
+        rejoined
     }
 }

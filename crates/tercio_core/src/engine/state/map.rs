@@ -6,20 +6,21 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::layer::Layer;
-use super::{Blocker, Firmness, LayerKey, Traveller, Unit, UnitId, Walls};
-use crate::crowd::are_enemies;
-use crate::map::{CellRect, Footprint, Grid, MapView, Terrain};
+use super::layer::{Land, Layer};
+use super::{Blocker, Condition, Firmness, LayerKey, OpenLink, Traveller, Unit, UnitId, Walls};
+use crate::crowd::{Alliances, CLASSES};
+use crate::map::{CellRect, Footprint, Grid, Level, MapView, Terrain, Viewer};
+use crate::math;
 
 /// Points on the map keep this many metres from its east and south edges, which belong to no cell.
 const EDGE_GAP: f32 = 1e-3;
-/// No road takes a unit faster than this many metres a second, at which it could jump a wall.
-const MAX_SPEED: f32 = 24.0;
+/// Nothing has a unit walk faster than this many metres a second, at which it could jump a wall.
+pub(crate) const MAX_SPEED: f32 = 24.0;
 
 /// What has changed in an [`Edit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Cause {
-    /// Walls or ground.
+    /// Walls, ground or links.
     Walls,
     /// Units that everyone goes round.
     Immovables,
@@ -43,8 +44,8 @@ impl Edit {
     }
 
     /// Whether it changes the map that a team plans on.
-    pub fn concerns(&self, team: u8) -> bool {
-        !matches!(self.cause, Cause::Team(own) if !are_enemies(own, team))
+    pub fn concerns(&self, team: u8, alliances: &Alliances) -> bool {
+        !matches!(self.cause, Cause::Team(own) if !alliances.are_enemies(own, team))
     }
 }
 
@@ -52,6 +53,10 @@ impl Edit {
 pub(crate) struct WorldMap {
     pub walls: Walls,
     pub terrain: Arc<Terrain>,
+    /// Change them through [`WorldMap::change_alliances`].
+    pub alliances: Alliances,
+    /// A change to them is an edit at both ends.
+    pub links: Vec<OpenLink>,
     /// One for each key that a unit has had.
     layers: Vec<Layer>,
     blockers: BTreeMap<UnitId, Blocker>,
@@ -67,6 +72,8 @@ impl WorldMap {
         Self {
             walls: Walls::new(grid),
             terrain,
+            alliances: Alliances::default(),
+            links: Vec::new(),
             layers: Vec::new(),
             blockers: BTreeMap::new(),
             pending: Vec::new(),
@@ -82,32 +89,42 @@ impl WorldMap {
     /// Must come before any view for such a traveller.
     pub fn prepare(&mut self, traveller: impl Into<Traveller>) {
         let Traveller { layer: key, radius } = traveller.into();
+        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
         let index = self.layers.iter().position(|layer| layer.key == key).unwrap_or_else(|| {
-            let mut layer = Layer::new(key, &self.walls.grid, &self.terrain);
+            let mut layer = Layer::new(key, land);
             for blocker in self.blockers.values() {
-                layer.count_blocker(blocker, &self.terrain, 1);
+                layer.count_blocker(blocker, land, 1);
             }
-            layer.refresh(&self.walls.grid, &self.terrain);
+            layer.refresh(land);
             self.layers.push(layer);
             self.layers.len() - 1
         });
         let footprint = Footprint::of_radius(radius);
-        let nav = &mut self.layers[index].nav;
-        if !nav.is_prepared(footprint) {
-            Arc::make_mut(nav).prepare(footprint);
+        let layer = &mut self.layers[index];
+        if !layer.nav.is_prepared(footprint) {
+            Arc::make_mut(&mut layer.nav).prepare(footprint);
+            layer.place_links(&self.links, &self.walls);
         }
     }
 
     #[inline]
     pub fn view(&self, traveller: impl Into<Traveller>) -> MapView<'_> {
         let Traveller { layer: key, radius } = traveller.into();
-        let layer = self.layers.iter().find(|layer| layer.key == key).expect("the map is prepared for every unit");
-        MapView {
-            walls: layer.closed.as_ref().unwrap_or(&self.walls.grid),
-            nav: &layer.nav,
-            radius,
-            flies: layer.flies,
-        }
+        self.layer(key).view(&self.walls, radius)
+    }
+
+    #[inline]
+    fn layer(&self, key: LayerKey) -> &Layer {
+        self.layers.iter().find(|layer| layer.key == key).expect("the map is prepared for every unit")
+    }
+
+    pub fn viewer(&self, unit: &Unit) -> Viewer {
+        (unit.class, self.layer(Traveller::from(unit).layer).passes_gates.then_some(unit.team))
+    }
+
+    #[inline]
+    pub fn level(&self, class: u8) -> Level {
+        self.terrain.class(class).level()
     }
 
     #[inline]
@@ -115,27 +132,42 @@ impl WorldMap {
         self.terrain.class(class).flies
     }
 
+    #[inline]
+    pub fn are_enemies(&self, a: &Unit, b: &Unit) -> bool {
+        self.alliances.are_enemies(a.team, b.team)
+    }
+
     /// Whether units on two layers take turns and sides with each other.
     pub fn share_the_way(&self, a: LayerKey, b: LayerKey) -> bool {
-        self.flies(a.class) == self.flies(b.class) && !are_enemies(a.team, b.team)
+        self.level(a.class) == self.level(b.class) && !self.alliances.are_enemies(a.team, b.team)
     }
 
     /// The metres a second that a unit can make at a point.
     #[inline]
-    pub fn top_speed(&self, unit: &Unit, point: Vec2) -> f32 {
-        if unit.class == 0 { unit.speed } else { self.speed_of_class(unit, point) }
+    pub fn top_speed(&self, unit: &Unit, condition: Condition, point: Vec2) -> f32 {
+        let on_ground = if unit.class == 0 { unit.speed } else { self.speed_of_class(unit, point) };
+        math::lesser(on_ground * condition.speed_factor, MAX_SPEED)
     }
 
     /// Out of line, so that the loops over all units stay small on a map with no classes.
     #[cold]
     #[inline(never)]
     fn speed_of_class(&self, unit: &Unit, point: Vec2) -> f32 {
-        (unit.speed * self.view(unit).nav.share_at(point)).min(MAX_SPEED)
+        unit.speed * self.view(unit).nav.share_at(point)
     }
 
-    /// What each class collides with, by its number. If there is only one grid, it is for them all.
-    pub fn walls_by_class(&self, flying: bool) -> Vec<&Grid> {
-        let layers = || self.layers.iter().filter(|layer| layer.flies == flying);
+    /// What the units on a level collide with, in the order that the crowd takes.
+    pub fn walls_on(&self, level: Level) -> Vec<&Grid> {
+        let layers = || self.layers.iter().filter(|layer| layer.level == level);
+        if layers().any(|layer| layer.passes_gates) {
+            // Two teams' worth is what tells the crowd that they go by team.
+            let teams = layers().map(|layer| usize::from(layer.key.team) + 1).fold(2, usize::max);
+            let mut grids = vec![self.grid(); teams * CLASSES];
+            for (key, closed) in layers().filter_map(|layer| Some((layer.key, layer.closed.as_deref()?))) {
+                grids[usize::from(key.team) * CLASSES + usize::from(key.class)] = closed;
+            }
+            return grids;
+        }
         let walls_of = |class: u8| layers().find(|layer| layer.key.class == class)?.closed.as_deref();
         let last = layers().map(|layer| layer.key.class).max().unwrap_or(0);
         let is_alike =
@@ -154,6 +186,23 @@ impl WorldMap {
         self.pending.push(Edit { rect, opens, cause: Cause::Walls });
     }
 
+    /// Who goes round whom changes with them, and so does who may pass the gates.
+    pub fn change_alliances(&mut self, change: impl FnOnce(&mut Alliances)) {
+        let blockers: Vec<Blocker> = self.blockers.values().copied().collect();
+        blockers.iter().for_each(|blocker| self.count_blocker(blocker, -1));
+        change(&mut self.alliances);
+        blockers.iter().for_each(|blocker| self.count_blocker(blocker, 1));
+        // Those who were enemies when an edit was noted must still hear of it.
+        for edit in self.pending.iter_mut().filter(|edit| !edit.is_of_walls()) {
+            edit.cause = Cause::Immovables;
+        }
+        let gates = self.walls.gates.keys().flat_map(|id| &self.walls.obstacles[id]);
+        for gate in gates.copied().collect::<Vec<_>>() {
+            self.note_wall_edit(gate, true);
+            self.note_wall_edit(gate, false);
+        }
+    }
+
     /// Makes paths go round a unit, or no longer.
     pub fn set_blocker(&mut self, id: UnitId, blocker: Option<Blocker>) {
         let old = match blocker {
@@ -167,9 +216,10 @@ impl WorldMap {
     }
 
     fn count_blocker(&mut self, blocker: &Blocker, change: i16) {
+        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
         let mut blocks_any = false;
         for layer in &mut self.layers {
-            blocks_any |= layer.count_blocker(blocker, &self.terrain, change);
+            blocks_any |= layer.count_blocker(blocker, land, change);
         }
         if blocks_any {
             let cause = if blocker.firmness == Firmness::Enemies {
@@ -186,8 +236,10 @@ impl WorldMap {
         if self.pending.is_empty() {
             return;
         }
+        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
         for layer in &mut self.layers {
-            self.rejoined |= layer.refresh(&self.walls.grid, &self.terrain);
+            self.rejoined |= layer.refresh(land);
+            self.rejoined |= layer.place_links(&self.links, &self.walls);
         }
         self.pending.sort_by_key(|edit| (edit.opens, edit.cause));
         for alike in self.pending.chunk_by(|a, b| (a.opens, a.cause) == (b.opens, b.cause)) {

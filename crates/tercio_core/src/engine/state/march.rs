@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{LayerKey, MarchId, Place, Ticket, Traveller, UnitId};
 use crate::map::{Footprint, scale_for};
-use crate::path::{CongestionCosts, FlowField, Lanes, PATCH, Route};
+use crate::path::{CongestionCosts, Detours, FlowField, Lanes, PATCH, Route};
 
 /// Within this many metres of its formation's ground, a unit makes its own way.
 const NEAR_GOAL: f32 = 4.0;
+/// A road to one link serves those who take another within this many metres of the ground at its end.
+const NEAR_LINK: f32 = 12.0;
 /// A patch is crowded if standing units cover more than this share of it.
 const CROWDED_COVER: f32 = 0.1;
 
@@ -22,6 +24,8 @@ pub(crate) struct March {
     pub layout: u32,
     /// Its largest member.
     pub traveller: Traveller,
+    /// The end of the link that it leads to, instead of to its ground.
+    pub via: Option<Vec2>,
     /// The lowest rank in it, if it has several.
     pub front_rank: Option<u8>,
     /// Leads to the middle of the formation's ground. Saved states share it until it changes.
@@ -65,6 +69,14 @@ pub(crate) struct Crossing {
 }
 
 impl March {
+    /// Whether it leads the way for a member who is bound for the end of some link, or for none.
+    pub fn serves(&self, entry: Option<Vec2>) -> bool {
+        match (self.via, entry) {
+            (Some(_), Some(entry)) => entry.distance(self.centre) < self.extent + NEAR_LINK * self.scale(),
+            (via, entry) => via == entry,
+        }
+    }
+
     pub fn is_near_goal(&self, position: Vec2) -> bool {
         position.distance(self.centre) < self.extent + NEAR_GOAL * self.scale()
     }
@@ -109,6 +121,8 @@ pub(crate) struct RouteKey {
 pub(crate) struct Traffic {
     pub marches: BTreeMap<MarchId, March>,
     pub recent_routes: BTreeMap<RouteKey, Arc<Route>>,
+    /// What is known of the walks to and from links.
+    pub detours: BTreeMap<(Footprint, LayerKey), Detours>,
     /// The claims to chokepoints, by unit number.
     pub tickets: Vec<(UnitId, Ticket)>,
     /// The patches with a crowd, in order.

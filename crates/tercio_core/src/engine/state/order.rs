@@ -78,6 +78,8 @@ pub struct Order {
     pub(crate) area: CellRect,
     /// Some spots are not the ideal ones.
     pub(crate) displaced: bool,
+    /// Members have left since its formation was drawn.
+    pub(crate) has_gaps: bool,
     /// Walls shut some members out.
     pub(crate) cut_off: bool,
     /// The last tick at which any member was seen to be getting on.
@@ -168,6 +170,7 @@ impl Order {
             spaced_radius: 0.0,
             area: CellRect::default(),
             displaced: false,
+            has_gaps: false,
             cut_off: false,
             last_headway_tick: 0,
             refinements: Vec::new(),
@@ -201,7 +204,9 @@ impl Order {
     /// Lets members go, with the places that the task lists for them.
     pub(crate) fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
         self.parts.iter_mut().for_each(|part| part.retain(|&id| keep(id)));
+        let heads = self.members.len();
         self.task.retain(&mut self.members, keep);
+        self.has_gaps |= self.members.len() < heads;
         self.shaping.outdate();
     }
 
@@ -219,9 +224,15 @@ pub(crate) struct QueuedOrder {
     pub units: Vec<UnitId>,
     pub task: Task,
     pub command: CommandId,
+    /// It was under way, until another interrupted it.
+    pub is_put_aside: bool,
 }
 
 impl QueuedOrder {
+    pub fn new(units: Vec<UnitId>, task: Task, command: CommandId) -> Self {
+        Self { units, task, command, is_put_aside: false }
+    }
+
     pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
         self.task.retain(&mut self.units, keep);
     }

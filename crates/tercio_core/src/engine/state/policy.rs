@@ -37,8 +37,8 @@ impl Policy {
         let travels = Self { claims_places: true, delays_queue: true, ..none };
         let stands = Self { claims_places: true, stands: true, ..none };
         match task {
-            Task::Move(_) => Self { mates: true, keeps_pace: true, announces: true, ..travels },
-            Task::Patrol(..) => Self { mates: true, keeps_pace: true, is_endless: true, ..travels },
+            Task::Move(plan) => Self { mates: true, keeps_pace: !plan.own_pace, announces: true, ..travels },
+            Task::Patrol(plan, _) => Self { mates: true, keeps_pace: !plan.own_pace, is_endless: true, ..travels },
             Task::Targets(_) => Self { announces: true, ..travels },
             Task::Stop => Self { mates: true, ..stands },
             Task::Hold => Self { holds: true, ..stands },

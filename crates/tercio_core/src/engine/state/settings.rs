@@ -32,6 +32,11 @@ impl SettingsColumn {
         self.entries.iter().any(test)
     }
 
+    /// No unit is larger.
+    pub fn greatest_radius(&self) -> f32 {
+        self.entries.iter().map(|unit| unit.radius).fold(0.0, f32::max)
+    }
+
     pub(super) fn set(&mut self, row: usize, settings: Unit) {
         self.entry_of_row[row] = self.entry_for(settings);
     }

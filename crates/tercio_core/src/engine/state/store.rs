@@ -7,9 +7,11 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alertness, Assignment, Bodies, Body, Driver, GroupIndex, OrderId, PathFollower, RegimentId, Roster, SettingsColumn,
-    Sidestep, Sleep, Steering, Surroundings, Unit, UnitId, UnitView, Watched, WorldMap,
+    Affected, Alertness, Assignment, Bodies, Body, Condition, Driver, GroupIndex, OrderId, Passage, PathFollower,
+    RegimentId, Roster, SettingsColumn, Sidestep, Sleep, Steering, Surroundings, Unit, UnitId, UnitView, Watched,
+    WorldMap,
 };
+use crate::map::Hop;
 use crate::path::Route;
 
 /// All that a unit has before it gets an order, and all that it keeps while it is out of the game.
@@ -40,7 +42,11 @@ pub(crate) struct UnitStore {
     pub bodies: Bodies,
     pub surroundings: Vec<Surroundings>,
     pub drivers: Vec<Option<Box<Driver>>>,
+    pub passages: Vec<Option<Box<Passage>>>,
+    /// It follows from `affected`, through [`UnitStore::take_in_effects`].
+    pub conditions: Vec<Condition>,
     pub sleep: Sleep,
+    pub affected: Affected,
     /// The units that are out of the game for now. They have no row.
     pub disabled: BTreeMap<UnitId, UnitRecord>,
 }
@@ -49,7 +55,7 @@ pub(crate) struct UnitStore {
 macro_rules! each_column {
     ($store:ident, $column:ident => $work:expr) => {
         each_column!($store, $column => $work; groups, regiments, settings, assignments, followers, routes);
-        each_column!($store, $column => $work; steering, bodies, surroundings, drivers);
+        each_column!($store, $column => $work; steering, bodies, surroundings, drivers, passages, conditions);
         let $column = &mut $store.sleep.alertness;
         $work;
     };
@@ -74,6 +80,8 @@ impl UnitStore {
         self.bodies.push(record.body);
         self.surroundings.push(Surroundings::default());
         self.drivers.push(None);
+        self.passages.push(None);
+        self.conditions.push(Condition::NORMAL);
         self.sleep.alertness.push(Alertness::Alert);
     }
 
@@ -82,6 +90,7 @@ impl UnitStore {
         map.prepare(&settings);
         self.settings.set(row, settings);
         self.drivers[row] = None;
+        self.passages[row] = None;
         self.bodies.forget_indices();
         self.wake(row);
     }
@@ -101,7 +110,31 @@ impl UnitStore {
         self.followers[row] = PathFollower::default();
         self.routes[row] = None;
         self.drivers[row] = None;
+        self.passages[row] = None;
         self.wake(row);
+    }
+
+    /// Brings a unit's condition in line with its effects and its ride.
+    pub fn take_in_effects(&mut self, row: usize) {
+        let condition = self.affected.condition_of(self.roster.id(row));
+        if std::mem::replace(&mut self.conditions[row], condition) != condition {
+            self.wake(row);
+        }
+        if condition.is_restrained() {
+            self.drivers[row] = None;
+        }
+    }
+
+    /// The hop that a unit is on its way to.
+    #[inline]
+    pub fn hop_of(&self, row: usize) -> Option<&Hop> {
+        self.passages[row].as_ref()?.hop.as_ref()
+    }
+
+    /// Where a unit's walk ends: at its spot, or at the next link on its way there.
+    #[inline]
+    pub fn end_of_walk(&self, row: usize) -> Vec2 {
+        self.hop_of(row).map_or(self.assignments[row].place.spot, |hop| hop.entry)
     }
 
     /// Has a unit step out of another's way.
@@ -124,6 +157,8 @@ impl UnitStore {
 
     pub fn swap_remove(&mut self, row: usize) {
         self.wake(row);
+        self.affected.spells.remove(&self.roster.id(row));
+        self.affected.rides.remove(&self.roster.id(row));
         self.roster.swap_remove(row);
         each_column!(self, column => column.swap_remove(row));
     }
@@ -154,6 +189,8 @@ impl UnitStore {
             self.bodies.len(),
             self.surroundings.len(),
             self.drivers.len(),
+            self.passages.len(),
+            self.conditions.len(),
             self.sleep.alertness.len(),
         ];
         let mut rows = self.roster.by_row().iter().enumerate();
@@ -195,6 +232,7 @@ impl UnitStore {
         let followers = &self.followers[..ids.len()];
         let steering = &self.steering[..ids.len()];
         let surroundings = &self.surroundings[..ids.len()];
+        let conditions = &self.conditions[..ids.len()];
         #[inline(always)]
         move |row| UnitView {
             id: ids[row],
@@ -206,6 +244,7 @@ impl UnitStore {
             follower: &followers[row],
             steering: &steering[row],
             surroundings: &surroundings[row],
+            condition: &conditions[row],
         }
     }
 

@@ -169,6 +169,9 @@ pub struct Move {
     /// The regiment that it follows, which [`Aim::Pursue`](crate::engine::Aim::Pursue) sets.
     #[serde(default)]
     pub quarry: Option<Quarry>,
+    /// Whether each unit goes at its own speed. Otherwise they keep in step with the slowest.
+    #[serde(default)]
+    pub own_pace: bool,
 }
 
 impl Move {
@@ -184,6 +187,7 @@ impl Move {
             leave_gaps: false,
             tag: 0,
             quarry: None,
+            own_pace: false,
         }
     }
 
@@ -215,6 +219,12 @@ impl Move {
     #[must_use]
     pub fn leaving_gaps(self) -> Self {
         Self { leave_gaps: true, ..self }
+    }
+
+    /// Has each unit go at its own speed.
+    #[must_use]
+    pub fn at_own_pace(self) -> Self {
+        Self { own_pace: true, ..self }
     }
 
     /// Sets the [tag](Move::tag).

@@ -33,7 +33,7 @@ pub struct Unit {
     pub priority: u8,
     /// It solves avoidance once in this many ticks.
     pub interval: u8,
-    /// Units of two different teams above 0 are enemies, and never push or make way for each other.
+    /// Units of two different teams above 0 are enemies unless they are allied. Enemies never make way for each other.
     pub team: u8,
     /// In one formation, a lower rank stands in front of a higher.
     pub rank: u8,
@@ -98,10 +98,10 @@ impl Unit {
         with_turning_radius: turning_radius: f32;
     }
 
-    /// Whether the two are of different teams above 0.
+    /// Whether the two are of different teams above 0. It knows of no alliance, as [`State::are_enemies`](super::State::are_enemies) does.
     #[inline]
     pub fn is_enemy_of(&self, other: &Self) -> bool {
-        crate::crowd::are_enemies(self.team, other.team)
+        crate::crowd::are_rivals(self.team, other.team)
     }
 
     /// What the distances in the traffic rules are multiplied by for it.

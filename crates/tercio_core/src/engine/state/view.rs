@@ -2,7 +2,9 @@
 
 use glam::Vec2;
 
-use super::{Access, Assignment, Body, GroupIndex, OrderId, PathFollower, Steering, Surroundings, Unit, UnitId};
+use super::{
+    Access, Assignment, Body, Condition, GroupIndex, OrderId, PathFollower, Steering, Surroundings, Unit, UnitId,
+};
 
 /// A unit has arrived within this many metres of its place.
 const ARRIVED_METRES: f32 = 0.15;
@@ -24,6 +26,7 @@ pub struct UnitView<'a> {
     pub(crate) follower: &'a PathFollower,
     pub(crate) steering: &'a Steering,
     pub(crate) surroundings: &'a Surroundings,
+    pub(crate) condition: &'a Condition,
 }
 
 impl UnitView<'_> {
@@ -48,6 +51,12 @@ impl UnitView<'_> {
     /// The velocity that it would take if nobody were in its way.
     pub fn preferred_velocity(self) -> Vec2 {
         self.steering.preferred
+    }
+
+    /// Whether it is frozen, thrown or on a link, and so does not walk.
+    #[inline]
+    pub fn is_restrained(self) -> bool {
+        self.condition.is_restrained()
     }
 
     /// Whether it has come to a stand, at its goal or short of it.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+use crate::crowd::Alliances;
 use crate::map::{CellRect, Grid, SparseGrid};
 
 /// An obstacle's number.
@@ -30,6 +31,8 @@ pub struct Walls {
     /// The walls that clear themselves, by the tick at which they do.
     pub(crate) expiries: BTreeMap<u32, Vec<CellRect>>,
     pub(crate) obstacles: BTreeMap<ObstacleId, Vec<CellRect>>,
+    /// The obstacles that are gates, each with the teams that it is open to.
+    pub(crate) gates: BTreeMap<ObstacleId, Vec<u8>>,
     covers: SparseGrid<Cover>,
     /// One more than the highest number that an obstacle has had.
     pub(crate) next_obstacle: u32,
@@ -42,6 +45,7 @@ impl Walls {
             ends_at_tick: SparseGrid::default(),
             expiries: BTreeMap::new(),
             obstacles: BTreeMap::new(),
+            gates: BTreeMap::new(),
             covers: SparseGrid::default(),
             next_obstacle: 0,
         }
@@ -55,6 +59,23 @@ impl Walls {
     /// The cells of each obstacle.
     pub fn obstacles(&self) -> &BTreeMap<ObstacleId, Vec<CellRect>> {
         &self.obstacles
+    }
+
+    /// The obstacles that are gates, each with the teams that it is open to. Their allies pass too.
+    pub fn gates(&self) -> &BTreeMap<ObstacleId, Vec<u8>> {
+        &self.gates
+    }
+
+    /// The cells of the gates that a team may pass.
+    pub(crate) fn gates_open_to(&self, team: u8, alliances: &Alliances) -> Vec<CellRect> {
+        let open = self.gates.iter().filter(|(_, teams)| teams.iter().any(|&own| alliances.are_allies(own, team)));
+        open.flat_map(|(id, _)| &self.obstacles[id]).copied().collect()
+    }
+
+    /// Whether a cell is solid to those who may pass some gates.
+    pub(crate) fn stops(&self, cell: IVec2, open_gates: &[CellRect]) -> bool {
+        let gates = || open_gates.iter().filter(|gate| gate.contains(cell)).count();
+        self.grid.is_solid(cell) && (self.is_wall(cell) || self.covers.get(cell).obstacles as usize > gates())
     }
 
     /// The lowest number above all that obstacles have had.
@@ -130,8 +151,9 @@ impl Walls {
         cleared
     }
 
-    /// Puts an obstacle, which must not be there yet, on some cells of the map.
-    pub(crate) fn add_obstacle(&mut self, id: ObstacleId, cells: Vec<CellRect>) {
+    /// Puts an obstacle, which must not be there yet, on some cells of the map. With teams it is their gate.
+    pub(crate) fn add_obstacle(&mut self, id: ObstacleId, cells: Vec<CellRect>, open_to: &[u8]) {
+        self.gates.extend((!open_to.is_empty()).then(|| (id, open_to.to_vec())));
         self.count_obstacle(&cells, 1);
         self.obstacles.insert(id, cells);
         self.next_obstacle = self.next_obstacle.max(id.0.saturating_add(1));
@@ -139,6 +161,7 @@ impl Walls {
 
     /// Returns the cells that it stood on.
     pub(crate) fn remove_obstacle(&mut self, id: ObstacleId) -> Vec<CellRect> {
+        self.gates.remove(&id);
         let cells = self.obstacles.remove(&id).unwrap_or_default();
         self.count_obstacle(&cells, -1);
         cells

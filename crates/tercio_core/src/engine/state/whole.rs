@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Group, Groups, Orders, Regiments, Seed, Traffic, UnitId, UnitStore, WorldMap};
 use crate::crowd::LastSearch;
 use crate::error::{Result, ensure};
-use crate::map::{Grid, Terrain};
+use crate::map::{Grid, Level, Terrain};
 
 /// The whole of a game between two ticks, to read, clone and save. Lengths are in cells.
 ///
@@ -27,8 +27,8 @@ pub struct State {
     pub(crate) trades: Vec<[UnitId; 2]>,
     /// The units that the steering stage found had just reached their places, for the next tick's orders stage.
     pub(crate) arrivals: Vec<UnitId>,
-    /// What the neighbour lists were made from, on the ground and in the air, if they will serve the next tick too.
-    pub(crate) last_searches: [Option<Arc<LastSearch>>; 2],
+    /// What the neighbour lists were made from, on each level, if they will serve the next tick too.
+    pub(crate) last_searches: [Option<Arc<LastSearch>>; Level::ALL.len()],
 }
 
 impl State {
@@ -60,7 +60,7 @@ impl State {
             traffic: Traffic::default(),
             trades: Vec::new(),
             arrivals: Vec::new(),
-            last_searches: [None, None],
+            last_searches: Default::default(),
         }
     }
 

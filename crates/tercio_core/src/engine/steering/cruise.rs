@@ -41,6 +41,8 @@ fn has_clear_way(situation: &Situation) -> bool {
     let Situation { assignment, follower, top_speed, distance_left, .. } = *situation;
     let (_, beyond_waypoint) = follower.target(assignment.place.spot);
     let left_later = distance_left - CLEAR_SECONDS * top_speed;
-    let is_own_master = assignment.steered.is_none() && situation.surroundings.sidestep.is_over(situation.tick);
+    let is_own_master = assignment.steered.is_none()
+        && situation.condition.is_normal()
+        && situation.surroundings.sidestep.is_over(situation.tick);
     is_own_master && left_later > beyond_waypoint && !must_brake(top_speed, left_later)
 }

@@ -34,6 +34,7 @@ pub(super) fn run(state: &mut State) {
         followers: &units.followers,
         bodies: &units.bodies,
         surroundings: &units.surroundings,
+        conditions: &units.conditions,
     };
     let stretches = (units.steering.par_chunks_mut(JOB_UNITS), units.sleep.stretches(JOB_UNITS));
     let stretches = stretches.into_par_iter().with_max_len(1).enumerate();
@@ -90,6 +91,9 @@ fn steer_stretch(
 
 #[inline]
 fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
+    if situation.condition.is_restrained() {
+        return progress::wait_out(steering, situation);
+    }
     if let Some(share) = situation.assignment.steered
         && situation.follower.leg != Leg::Escape
     {

@@ -2,7 +2,7 @@
 
 use super::situation::Situation;
 use crate::crowd::STEP_SECONDS;
-use crate::engine::state::{EXACT_METRES, Evictions, Leg, REACHED_METRES, Steering};
+use crate::engine::state::{EXACT_METRES, Evictions, Leg, REACHED_METRES, Restraint, Steering};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 
 /// Headway is judged once in this many ticks, which is about a stride.
@@ -41,6 +41,16 @@ pub(super) fn track(steering: &mut Steering, situation: &Situation) {
     if is_judged(situation.tick) {
         judge_headway(steering, situation);
     }
+}
+
+/// For a unit that is frozen, thrown or on a link. It wants nothing, and loses no patience meanwhile.
+#[cold]
+pub(super) fn wait_out(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
+    track(steering, situation);
+    let Steering { journey, has_arrived, has_slept, evictions, calm_ticks, .. } = *steering;
+    let settled = steering.settled && situation.condition.restraint == Restraint::Frozen;
+    *steering = Steering { journey, settled, has_arrived, has_slept, evictions, calm_ticks, ..Steering::default() };
+    if settled { settle(steering, situation) } else { None }
 }
 
 /// Whether headway is judged in a tick.

@@ -21,7 +21,7 @@ pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
     let cruise = match (follower.leg, order.policy.drive) {
         (Leg::Escape, _) => own,
         _ if follower.waiting => 0.0,
-        (Leg::Lanes, _) => follower.lane.speed.min(own),
+        (Leg::Lanes, _) => (follower.lane.speed * situation.condition.speed_factor).min(own),
         (_, Some(direction)) => own * direction.length(),
         _ if steering.settled => own * STROLL,
         _ if order.policy.keeps_pace && order.progress == Progress::UnderWay => {
@@ -29,6 +29,10 @@ pub(super) fn seek(steering: &Steering, situation: &Situation) -> Vec2 {
         }
         _ => own,
     };
+    if follower.leg == Leg::Link {
+        let to_link = situation.distance_left - follower.beyond;
+        return situation.direction * cruise.min(arrival_speed(situation.settings, to_link.max(0.0)));
+    }
     if !matches!(follower.leg, Leg::Direct | Leg::Escape) || !must_brake(cruise, situation.distance_left) {
         return situation.direction * cruise;
     }

@@ -6,7 +6,8 @@ use glam::Vec2;
 
 use crate::cache::prefetch;
 use crate::engine::state::{
-    Assignment, Body, Leg, Order, Orders, PathFollower, SettingsColumn, Stance, Steering, Surroundings, Unit, WorldMap,
+    Assignment, Body, Condition, Leg, Order, Orders, PathFollower, SettingsColumn, Stance, Steering, Surroundings,
+    Unit, WorldMap,
 };
 use crate::map::MapView;
 
@@ -26,6 +27,7 @@ pub(super) struct Inputs<'a> {
     pub followers: &'a [PathFollower],
     pub bodies: &'a [Body],
     pub surroundings: &'a [Surroundings],
+    pub conditions: &'a [Condition],
 }
 
 /// One unit's row of the [`Inputs`].
@@ -38,6 +40,7 @@ pub(super) struct Situation<'a> {
     pub follower: &'a PathFollower,
     pub body: &'a Body,
     pub surroundings: &'a Surroundings,
+    pub condition: Condition,
     /// The metres a second that it can make on the ground where it is.
     pub top_speed: f32,
     /// Towards the waypoint.
@@ -62,7 +65,8 @@ impl Inputs<'_> {
             assignments: &self.assignments[rows.clone()],
             followers: &self.followers[rows.clone()],
             bodies: &self.bodies[rows.clone()],
-            surroundings: &self.surroundings[rows],
+            surroundings: &self.surroundings[rows.clone()],
+            conditions: &self.conditions[rows],
             ..*self
         }
     }
@@ -100,7 +104,8 @@ impl Inputs<'_> {
             follower: &self.followers[row],
             body,
             surroundings: &self.surroundings[row],
-            top_speed: self.map.top_speed(settings, body.position),
+            condition: self.conditions[row],
+            top_speed: self.map.top_speed(settings, self.conditions[row], body.position),
             direction,
             distance_left,
         }

@@ -22,8 +22,8 @@ pub(super) fn course_of(vehicle: &Vehicle) -> Option<Vec2> {
 
 /// The end of its way.
 pub(super) fn goal_of(vehicle: &Vehicle) -> Vec2 {
-    let UnitView { body, assignment, .. } = vehicle.unit;
-    course_of(vehicle).map_or(assignment.place.spot, |course| body.position + course * STEERED_METRES)
+    let UnitView { body, row, .. } = vehicle.unit;
+    course_of(vehicle).map_or(vehicle.state.units.end_of_walk(row), |course| body.position + course * STEERED_METRES)
 }
 
 pub(super) fn has_same_goal(vehicle: &Vehicle) -> bool {
@@ -36,9 +36,7 @@ pub(super) fn has_nowhere_to_go(vehicle: &Vehicle) -> bool {
     match course_of(vehicle) {
         Some(course) => course == Vec2::ZERO,
         None => {
-            follower.waiting
-                || assignment.place.is_loose()
-                || body.position.distance(assignment.place.spot) < REACHED_METRES
+            follower.waiting || assignment.place.is_loose() || body.position.distance(goal_of(vehicle)) < REACHED_METRES
         }
     }
 }
@@ -46,7 +44,7 @@ pub(super) fn has_nowhere_to_go(vehicle: &Vehicle) -> bool {
 /// The point that is some metres along its way, or the end of that.
 pub(super) fn aim(vehicle: &Vehicle, metres: f32) -> Goal<'static> {
     let Vehicle { state, unit, .. } = *vehicle;
-    let (position, radius, spot) = (unit.body.position, unit.settings.radius, unit.assignment.place.spot);
+    let (position, radius, spot) = (unit.body.position, unit.settings.radius, state.units.end_of_walk(unit.row));
     if let Some(course) = course_of(vehicle) {
         let free = vehicle.walls().sweep(position, course, metres, radius / 2.0);
         let at = vehicle.walls().push_out(position + course * free, radius);

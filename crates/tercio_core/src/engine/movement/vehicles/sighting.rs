@@ -42,7 +42,7 @@ pub(super) fn is_obstacle(vehicle: &Vehicle, other: UnitView) -> bool {
     if !stands(other) {
         return false;
     }
-    let is_friend = other.settings.is_vehicle() && !other.settings.is_enemy_of(unit.settings);
+    let is_friend = other.settings.is_vehicle() && !state.map.are_enemies(other.settings, unit.settings);
     let has_no_path = state.units.drivers[other.row].as_ref().is_none_or(|driver| driver.path.is_empty());
     let is_parked = has_no_path && (status_of(state, other) == Status::Parked || chain(state, other).nth(1).is_some());
     let patience = match () {

@@ -38,7 +38,7 @@ impl<'a> Vehicle<'a> {
         let driver = state.units.drivers[row].as_deref()?;
         let unit = state.units.view(row);
         let settings = unit.settings;
-        let speed = state.map.top_speed(settings, unit.body.position).max(STANDING_SPEED);
+        let speed = state.map.top_speed(settings, *unit.condition, unit.body.position).max(STANDING_SPEED);
         let unlimited = || (speed / settings.turning_radius).max(TAU);
         let chassis = Chassis {
             radius: settings.radius,
@@ -84,7 +84,7 @@ impl<'a> Vehicle<'a> {
     /// Whether it can push another unit aside.
     pub fn can_push(&self, other: UnitView) -> bool {
         may_yield(self.state, other.row)
-            && !other.settings.is_enemy_of(self.unit.settings)
+            && !self.state.map.are_enemies(other.settings, self.unit.settings)
             && !is_following(self.state, self.unit, other)
     }
 

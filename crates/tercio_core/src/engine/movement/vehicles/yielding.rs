@@ -45,6 +45,7 @@ pub(super) fn status_of(state: &State, unit: UnitView) -> Status {
     let driver = state.units.drivers[unit.row].as_deref();
     let is_there = unit.steering.settled && driver.is_none_or(|driver| driver.path.is_empty());
     match () {
+        () if unit.is_restrained() => Status::Parked,
         () if is_there || unit.follower.waiting || driver.is_some_and(Driver::is_at_a_loss) => Status::Parked,
         () if unit.steering.has_arrived => Status::Returning,
         () => Status::Travelling,
@@ -72,9 +73,10 @@ pub(super) fn may_ask(state: &State, unit: UnitView, other: UnitView) -> bool {
     let driver = state.units.drivers[other.row].as_deref();
     let is_boxed_in = driver.is_some_and(|driver| driver.yielding.is_some() && driver.is_at_a_loss());
     let policy = &state.orders[other.assignment.order].policy;
-    let is_able = other.settings.is_vehicle() && !is_boxed_in;
-    let is_willing =
-        (other.settings.yields || policy.escorts) && !policy.holds && !other.settings.is_enemy_of(unit.settings);
+    let is_able = other.settings.is_vehicle() && !is_boxed_in && !other.is_restrained();
+    let is_willing = (other.settings.yields || policy.escorts)
+        && !policy.holds
+        && !state.map.are_enemies(other.settings, unit.settings);
     if !is_able || !is_willing || chain(state, unit).any(|above| above.id == other.id) {
         return false;
     }
@@ -177,7 +179,7 @@ fn renewed(vehicle: &Vehicle, crowd: &Crowd, yielding: Yielding) -> Option<Yield
         let is_mate = other.assignment.order == unit.assignment.order && !unit.steering.has_arrived;
         is_ahead
             && !is_mate
-            && !other.settings.is_enemy_of(unit.settings)
+            && !state.map.are_enemies(other.settings, unit.settings)
             && !is_following(state, *other, unit)
             && needs_room(*other, &[yielding.from])
     };

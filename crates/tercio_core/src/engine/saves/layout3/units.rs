@@ -50,7 +50,13 @@ impl Saved {
             let mut task: Task = recast(&order.task)?;
             task.retain(&mut members, |id| assignment(id).is_some());
             let units = members.iter().copied().collect();
-            let mut given = GivenOrder { units, task, is_queued: false, command: order.command.map(CommandId) };
+            let mut given = GivenOrder {
+                units,
+                task,
+                is_queued: false,
+                is_put_aside: false,
+                command: order.command.map(CommandId),
+            };
             if order.rework != Rework::Shape {
                 given
                     .keep_layout(order.facing, members.into_iter().filter_map(assignment).map(|unit| unit.place.ideal));
@@ -62,7 +68,13 @@ impl Saved {
             let mut task: Task = recast(task)?;
             task.retain(&mut members, |id| self.row(id).is_some());
             let units = members.into_iter().collect();
-            orders.push(GivenOrder { units, task, is_queued: true, command: Some(CommandId(*command)) });
+            orders.push(GivenOrder {
+                units,
+                task,
+                is_queued: true,
+                is_put_aside: false,
+                command: Some(CommandId(*command)),
+            });
         }
         orders.retain(|order| !order.units.is_empty());
         Ok(orders)
@@ -86,7 +98,6 @@ impl Saved {
         Ok(Details {
             tick: self.tick,
             next_unit: self.units.rows.len() as u32,
-            regiments: Vec::new(),
             next_obstacle: self.map.walls.next_obstacle,
             disabled: self.units.disabled.iter().map(|(id, _)| UnitId(id.0)).collect(),
             told,
@@ -97,6 +108,7 @@ impl Saved {
             tints: by_value(
                 units().filter(|(_, unit)| stands(unit)).filter_map(|(id, unit)| Some((unit.place.tint?, id))),
             ),
+            ..Details::default()
         })
     }
 }
