@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::relay::tell_frames;
 use crate::{
-    Arrived, Battlefield, CommandRefused, CutOff, InRange, OffMap, OutOfRange, Refitted, Spawned, TargetLost,
-    TerrainChanged, UnitArrived, UnitEntities, Unreachable, WallsChanged,
+    AlongLink, Arrived, Battlefield, CommandRefused, CutOff, EnteredLink, InRange, LeftLink, OffMap, OutOfRange,
+    Refitted, Spawned, TargetLost, TerrainChanged, UnitArrived, UnitEntities, Unreachable, WallsChanged,
 };
-use tercio_core::engine::{CommandId, Event, MAX_NUMBERS, News, Runs, UnitId};
+use tercio_core::engine::{CommandId, Event, LinkNews, MAX_NUMBERS, News, Runs, UnitId};
 use tercio_core::error::Error;
 
 /// What one of Tercio's messages says, with no entity in it.
@@ -83,6 +83,15 @@ fn tell_event(world: &mut World, event: &Event, audience: Audience) {
                 News::CutOff => send_and_trigger(world, audience, CutOff { entity, order }),
             }
         }
+        Event::OnLink(id, ref link, news) => {
+            let Some(entity) = entities.get(id) else { return };
+            let link = link.clone();
+            match news {
+                LinkNews::Entered => send_and_trigger(world, audience, EnteredLink { entity, link }),
+                LinkNews::Along(progress) => send_and_trigger(world, audience, AlongLink { entity, link, progress }),
+                LinkNews::Left => send_and_trigger(world, audience, LeftLink { entity, link }),
+            }
+        }
         Event::Refitted(ref note) => send(world, audience, Refitted { note: note.clone() }),
         Event::WallsChanged(rect) => send(world, audience, WallsChanged { rect }),
         Event::TerrainChanged(rect) => send(world, audience, TerrainChanged { rect }),
@@ -102,12 +111,12 @@ fn send<M: Message>(world: &mut World, audience: Audience, message: M) {
 }
 
 /// Sends a message that is an event for observers too.
-fn send_and_trigger<M: Message + Copy + for<'a> EntityEvent<Trigger<'a>: Default>>(
+fn send_and_trigger<M: Message + Clone + for<'a> EntityEvent<Trigger<'a>: Default>>(
     world: &mut World,
     audience: Audience,
     message: M,
 ) {
-    send(world, audience, message);
+    send(world, audience, message.clone());
     if audience == Audience::Frames {
         world.trigger(message);
     }

@@ -7,6 +7,7 @@ use tercio_core::error::{Error, Result};
 
 use crate::announce::{Report, announce};
 use crate::lifecycle::{carry_out, follow_entities};
+use crate::links::follow_links;
 use crate::obstacles::follow_obstacles;
 use crate::queue::Space;
 use crate::resolve::units_of;
@@ -31,7 +32,7 @@ fn apply_or_refuse(world: &mut World, id: CommandId, command: Command) {
 pub fn apply_queued(world: &mut World) {
     Simulator::follow_battlefield(world);
     for _ in 0..MAX_ROUNDS {
-        for command in follow_obstacles(world) {
+        for command in [follow_obstacles(world), follow_links(world)].into_iter().flatten() {
             apply_or_refuse(world, CommandId(0), command);
         }
         if !world.resource::<CommandQueue>().has_work() {

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{Frame, Plane};
-use tercio_core::error::Result;
-use tercio_core::map::{Grid, Terrain};
+use tercio_core::error::{Error, Result, ensure};
+use tercio_core::map::{Grid, Terrain, bake};
 
 const DEFAULT_SIDE: u32 = 256;
 
@@ -58,6 +58,26 @@ impl Battlefield {
     pub fn new(walls: Grid) -> Self {
         let terrain = Arc::new(Terrain::flat(&walls));
         Self { walls: Arc::new(walls), terrain, placement: Placement::default() }
+    }
+
+    /// A battlefield that is baked from a level's triangles, and lies where they do. They are in the world's space,
+    /// with y up, and their corners run anticlockwise seen from outside.
+    ///
+    /// The floor is the lowest surface that faces up and has `headroom` above it, so an arch is a way through. Where
+    /// there is none, there is a wall. Fences are walls too, and so are small roofs with no way up; a larger one, such
+    /// as a wall walk, is high ground. It fails if there is no floor, or if the map would be over the limit of size.
+    pub fn from_triangles(triangles: &[[Vec3; 3]], cell_size: f32, headroom: f32) -> Result<Self> {
+        ensure!(cell_size.is_normal() && cell_size > 0.0, "a cell's size must be a positive number, not {cell_size}");
+        ensure!(headroom.is_normal() && headroom > 0.0, "the headroom must be a positive number, not {headroom}");
+        let corners = triangles.as_flattened().iter().map(|corner| corner.xz());
+        let extent = corners.clone().reduce(Vec2::min).zip(corners.reduce(Vec2::max));
+        let (least, most) = extent.ok_or_else(|| Error::new("the level has no triangles"))?;
+        let origin = Vec3::new(least.x, 0.0, least.y);
+        let size = ((most - least) / cell_size).round().as_uvec2();
+        let in_cells = |triangle: &[Vec3; 3]| triangle.map(|corner| (corner - origin) / cell_size);
+        let triangles: Vec<_> = triangles.iter().map(in_cells).collect();
+        let (walls, terrain) = bake(size.x, size.y, &triangles, headroom / cell_size)?;
+        Ok(Self::new(walls).with_terrain(terrain)?.with_origin(origin).with_cell_size(cell_size))
     }
 
     /// Gives it hills, water, kinds of ground and classes of unit. Fails if the terrain is for a map of another size.

@@ -11,8 +11,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::hierarchy::{ancestors, world_from_local};
-use crate::obstacles::{ObstacleEntities, StandIn, cells_of};
-use crate::{Body, Obstacle, Simulator};
+use crate::obstacles::{Build, ObstacleEntities, StandIn, cells_of};
+use crate::{Body, Gate, Obstacle, Outline, Simulator};
 use tercio_core::engine::ObstacleId;
 use tercio_core::map::CellRect;
 
@@ -27,11 +27,12 @@ pub(crate) struct Building {
 }
 
 /// An [`Obstacle`], with the same variants in every build.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 enum Shape {
     Box(Vec2),
     Circle(f32),
     Collider,
+    Outline(Outline),
 }
 
 impl Building {
@@ -43,6 +44,7 @@ impl Building {
                 Obstacle::Circle(radius) => Shape::Circle(radius),
                 #[cfg(feature = "rapier")]
                 Obstacle::Collider => Shape::Collider,
+                Obstacle::Outline => Shape::Outline(world.get(entity).cloned().unwrap_or(Outline::polygon([]))),
             };
             let Transform { translation, rotation, scale } = match world.get::<ChildOf>(entity) {
                 Some(_) => Transform::from_matrix(world_from_local(world, entity)?.into()),
@@ -53,7 +55,7 @@ impl Building {
         world.resource::<ObstacleEntities>().iter().filter_map(describe).collect()
     }
 
-    fn components(&self) -> Option<(Obstacle, Transform)> {
+    fn build(&self) -> Option<Build> {
         let obstacle = match self.shape {
             Shape::Box(size) => Obstacle::Box(size),
             Shape::Circle(radius) => Obstacle::Circle(radius),
@@ -61,8 +63,11 @@ impl Building {
             Shape::Collider => Obstacle::Collider,
             #[cfg(not(feature = "rapier"))]
             Shape::Collider => return None,
+            Shape::Outline(_) => Obstacle::Outline,
         };
-        Some((obstacle, Transform { translation: self.translation, rotation: self.rotation, scale: self.scale }))
+        let outline = if let Shape::Outline(outline) = &self.shape { Some(outline.clone()) } else { None };
+        let transform = Transform { translation: self.translation, rotation: self.rotation, scale: self.scale };
+        Some(Build { obstacle, transform, outline })
     }
 }
 
@@ -72,32 +77,32 @@ pub(crate) struct Originals {
     world: WorldId,
     taken_at: ChangeTick,
     /// A disabled one has no obstacle.
-    entities: Vec<(Entity, Option<ObstacleId>, Obstacle, Transform)>,
+    entities: Vec<(Entity, Option<ObstacleId>, Build)>,
     /// Those entities and their ancestors, each with its parent. A unit's place in the world is the state's business.
-    links: EntityHashMap<(Option<Transform>, Option<Entity>)>,
+    lineage: EntityHashMap<(Option<Transform>, Option<Entity>)>,
 }
 
 impl Originals {
     pub fn of(world: &mut World) -> Self {
         let mut entities = Vec::new();
         if world.resource::<ObstacleEntities>().are_in_use {
-            let mut query = world.query_filtered::<(Entity, &Obstacle, &Transform), Allow<Disabled>>();
+            let mut query = world.query_filtered::<Entity, (With<Obstacle>, Allow<Disabled>)>();
             let known = world.resource::<ObstacleEntities>();
-            entities
-                .extend(query.iter(world).map(|(entity, &shape, &at)| (entity, known.obstacle_of(entity), shape, at)));
+            let describe = |entity| Some((entity, known.obstacle_of(entity), Build::of(world.entity(entity))?));
+            entities.extend(query.iter(world).filter_map(describe));
         }
-        let line = |&(entity, ..): &(Entity, _, _, _)| std::iter::once(entity).chain(ancestors(world, entity));
-        let link = |entity| {
+        let line = |&(entity, ..): &(Entity, _, _)| std::iter::once(entity).chain(ancestors(world, entity));
+        let placed = |entity| {
             let transform = if world.get::<Body>(entity).is_none() { world.get::<Transform>(entity) } else { None };
             (entity, (transform.copied(), ancestors(world, entity).next()))
         };
-        let links = entities.iter().flat_map(line).map(link).collect();
-        Self { world: world.id(), taken_at: world.increment_change_tick(), entities, links }
+        let lineage = entities.iter().flat_map(line).map(placed).collect();
+        Self { world: world.id(), taken_at: world.increment_change_tick(), entities, lineage }
     }
 
     /// Puts those that still exist back as they were.
     fn put_back(&self, world: &mut World) {
-        for (&entity, &(transform, parent)) in &self.links {
+        for (&entity, &(transform, parent)) in &self.lineage {
             let is_parent_gone = parent.is_some_and(|parent| world.get_entity(parent).is_err());
             let Ok(mut original) = world.get_entity_mut(entity) else { continue };
             if let Some(transform) = transform.filter(|then| original.get() != Some(then)) {
@@ -109,10 +114,10 @@ impl Originals {
                 None => _ = original.remove::<ChildOf>(),
             }
         }
-        for &(entity, id, obstacle, transform) in &self.entities {
+        for &(entity, id, ref build) in &self.entities {
             let Ok(mut original) = world.get_entity_mut(entity) else { continue };
-            if original.get() != Some(&obstacle) || original.get() != Some(&transform) {
-                original.insert((obstacle, transform));
+            if Build::of(original.as_readonly()).as_ref() != Some(build) {
+                build.clone().put_on(&mut original);
             }
             match id {
                 Some(id) => {
@@ -124,8 +129,14 @@ impl Originals {
         }
     }
 
-    fn had(&self, entity: EntityRef, now: ChangeTick) -> bool {
-        !entity.spawn_tick().is_newer_than(self.taken_at, now)
+    /// Whether they are entities of a world.
+    pub fn are_of(&self, world: &World) -> bool {
+        self.world == world.id()
+    }
+
+    /// Whether an entity of their world existed at their moment.
+    pub fn had(&self, world: &World, entity: Entity) -> bool {
+        !world.entity(entity).spawn_tick().is_newer_than(self.taken_at, world.read_change_tick())
     }
 }
 
@@ -138,7 +149,6 @@ pub(crate) fn match_buildings(
     originals: Option<&Originals>,
     before: &BTreeMap<ObstacleId, Vec<CellRect>>,
 ) -> Vec<Entity> {
-    let originals = originals.filter(|originals| originals.world == world.id());
     let mut known = world.resource_mut::<ObstacleEntities>();
     let was_in_game: BTreeMap<Entity, ObstacleId> = known.iter().map(|(id, entity)| (entity, id)).collect();
     known.forget();
@@ -148,8 +158,8 @@ pub(crate) fn match_buildings(
     let mut surplus = Vec::new();
     for entity in take_over(world, |entity| was_in_game.get(&entity).and_then(|id| before.get(id))) {
         match originals {
-            Some(originals) if originals.had(world.entity(entity), world.read_change_tick()) => {
-                world.entity_mut(entity).remove::<Obstacle>();
+            Some(originals) if originals.had(world, entity) => {
+                world.entity_mut(entity).remove::<(Obstacle, Outline)>();
             }
             // One that a game has just spawned for a save that it loads is its own addition to that.
             None if !was_in_game.contains_key(&entity) => {}
@@ -161,14 +171,28 @@ pub(crate) fn match_buildings(
     let gives_way_until = if originals.is_some() { Simulator::state_of(world).tick() } else { u32::MAX };
     for building in buildings {
         let is_missing = world.resource::<ObstacleEntities>().entity_of(building.obstacle).is_none();
-        if is_missing && let Some(made_as) = building.components() {
-            let entity = world.spawn(made_as).id();
+        if is_missing && let Some(made_as) = building.build() {
+            let entity = world.spawn_empty().id();
+            made_as.clone().put_on(&mut world.entity_mut(entity));
             let mut known = world.resource_mut::<ObstacleEntities>();
             known.bind(building.obstacle, entity);
             known.stand_ins.insert(entity, StandIn { made_as, gives_way_until });
         }
     }
+    match_gates(world);
     surplus
+}
+
+/// The state knows whom each gate is open to, so the components follow it.
+fn match_gates(world: &mut World) {
+    let gates = Simulator::state_of(world).walls().gates();
+    let differs = |(id, entity): (ObstacleId, Entity)| {
+        let open_to = gates.get(&id).cloned().unwrap_or_default();
+        let shown = world.get::<Gate>(entity).map_or(&[][..], |gate| &gate.0);
+        (shown != open_to).then_some((entity, Gate(open_to)))
+    };
+    let stale: Vec<_> = world.resource::<ObstacleEntities>().iter().filter_map(differs).collect();
+    world.insert_batch(stale);
 }
 
 /// Has entities with no obstacle take over the one that covers their cells, and returns those that find none.

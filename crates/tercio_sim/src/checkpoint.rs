@@ -8,8 +8,10 @@ use crate::announce::{Report, Unheard, announce};
 use crate::buildings::{Originals, match_buildings};
 use crate::hierarchy::despawn_sparing;
 use crate::lifecycle::{mirror_disabled, spawn_entities};
+use crate::links::{LinkEntities, OriginalLinks, match_links};
 use crate::match_units::match_units;
 use crate::obstacles::ObstacleEntities;
+use crate::saved_components::Kept;
 use crate::saved_state::SavedStates;
 use crate::saved_world::SavedWorld;
 use crate::{Battlefield, Clock, CommandQueue, CommandRefused, Simulator, UnitEntities, apply_queued, relay};
@@ -19,7 +21,7 @@ use tercio_core::error::Result;
 use tercio_core::map::{Grid, Terrain};
 
 /// A whole game between two ticks: its units and orders, its map and where that lies, its buildings, the commands and
-/// messages that wait for later ticks, and the game's own [saved resources](crate::SavedStateApp).
+/// messages that wait for later ticks, and the game's own [saved resources and components](crate::SavedStateApp).
 ///
 /// A game that is restored to it goes on to the same bits as one that was never stopped.
 #[derive(Debug, Clone)]
@@ -30,8 +32,16 @@ struct Saved {
     state: State,
     saved_world: SavedWorld,
     /// Bytes do not keep these.
-    originals: Option<Originals>,
+    moment: Option<Moment>,
     is_exact: bool,
+}
+
+/// What a checkpoint knows of the very world that it was captured in.
+#[derive(Debug)]
+struct Moment {
+    originals: Originals,
+    links: OriginalLinks,
+    kept: Kept,
 }
 
 /// Triggered once the game has been [`reset`] or [restarted](restart), for whatever remembers the old one.
@@ -42,18 +52,18 @@ impl Checkpoint {
     /// Applies the commands that wait for no particular tick, and copies the state.
     pub fn capture(world: &mut World) -> Self {
         apply_queued(world);
-        let originals = Some(Originals::of(world));
+        let moment = Moment { originals: Originals::of(world), links: OriginalLinks::of(world), kept: Kept::of(world) };
         Self(Arc::new(Saved {
             state: Simulator::state_of(world).clone(),
             saved_world: SavedWorld::of(world),
-            originals,
+            moment: Some(moment),
             is_exact: true,
         }))
     }
 
     /// From its two parts, for a game that has a file format of its own.
     pub fn from_parts(state: State, saved_world: SavedWorld) -> Self {
-        Self(Arc::new(Saved { state, saved_world, originals: None, is_exact: true }))
+        Self(Arc::new(Saved { state, saved_world, moment: None, is_exact: true }))
     }
 
     /// Like [`Checkpoint::try_restore`], for a checkpoint that this run of the game has captured itself. If it fails
@@ -70,9 +80,11 @@ impl Checkpoint {
     ///
     /// Each unit goes to the entity that has a [`Unit`](crate::Unit) and its [`UnitId`](crate::UnitId), which keeps its
     /// other components. Each building goes to the entity that it had, or else to an [`Obstacle`](crate::Obstacle) that
-    /// covers the same cells. A unit or building with no entity gets a new one, and the entities of others are despawned.
+    /// covers the same cells. A unit, building or link with no entity gets a new one, with its `Transform` and its
+    /// saved and kept components. The entities of others are despawned.
     pub fn try_restore(&self, world: &mut World) -> Result<()> {
-        let Saved { state, saved_world, originals, .. } = &*self.0;
+        let Saved { state, saved_world, moment, .. } = &*self.0;
+        let moment = moment.as_ref().filter(|moment| moment.originals.are_of(world));
         let put_back_resources = saved_world.resources.prepare(world)?;
         Simulator::follow_battlefield(world);
         let before = Simulator::state_of(world).walls().obstacles().clone();
@@ -82,11 +94,20 @@ impl Checkpoint {
         Simulator::change(world, |engine| engine.restore(state.clone()));
         *world.resource_mut::<CommandQueue>() = saved_world.queue();
         world.resource_mut::<Clock>().tick = state.tick();
-        let mut surplus = match_units(world, state);
+        let began = world.increment_change_tick();
+        let mut surplus = match_units(world, state, &saved_world.statures);
         let buildings = (&saved_world.buildings[..], saved_world.next_building);
-        surplus.extend(match_buildings(world, buildings, originals.as_ref(), &before));
+        surplus.extend(match_buildings(world, buildings, moment.map(|moment| &moment.originals), &before));
+        surplus.extend(match_links(world, &saved_world.links, moment.map(|moment| (&moment.links, &moment.originals))));
         // A unit may have boarded something that never was, and must not go down with it.
-        surplus.into_iter().for_each(|entity| despawn_sparing(world, entity, &is_in_the_game));
+        for entity in surplus {
+            if !is_in_the_game(world, entity) {
+                despawn_sparing(world, entity, &is_in_the_game);
+            }
+        }
+        if let Some(moment) = moment {
+            moment.kept.put_on(world, began);
+        }
         put_back_resources(world);
         Simulator::publish(world);
         // Frames hear that the map has changed, but to the ticks nothing has happened.
@@ -121,7 +142,7 @@ impl Checkpoint {
             None => read_checkpoint(bytes)?,
         };
         saved_world.check()?;
-        Ok(Self(Arc::new(Saved { state, saved_world, originals: None, is_exact })))
+        Ok(Self(Arc::new(Saved { state, saved_world, moment: None, is_exact })))
     }
 
     /// Whether it goes on to the same bits. It does not if it was read from bytes whose exact state is damaged or from
@@ -132,7 +153,10 @@ impl Checkpoint {
 }
 
 fn is_in_the_game(world: &World, entity: Entity) -> bool {
-    UnitEntities::unit_of(world, entity).is_some() || world.resource::<ObstacleEntities>().obstacle_of(entity).is_some()
+    let is_link = || world.resource::<LinkEntities>().iter().any(|(_, link)| link == entity);
+    UnitEntities::unit_of(world, entity).is_some()
+        || world.resource::<ObstacleEntities>().obstacle_of(entity).is_some()
+        || is_link()
 }
 
 /// A hash of the whole state. Two games that give the same one after a tick are alike to the bit.
@@ -151,6 +175,7 @@ pub fn reset(world: &mut World, walls: Grid) {
 pub fn restart(world: &mut World, state: State) {
     let mut old = world.resource_mut::<UnitEntities>().take_all();
     old.extend(world.resource::<ObstacleEntities>().stand_ins.keys());
+    old.extend(world.resource_mut::<LinkEntities>().stand_ins.drain());
     for entity in old {
         _ = world.try_despawn(entity);
     }
@@ -165,6 +190,7 @@ pub fn restart(world: &mut World, state: State) {
         engine.take_events();
     });
     world.resource_mut::<ObstacleEntities>().forget();
+    world.resource_mut::<LinkEntities>().forget();
     world.resource_mut::<Clock>().tick = tick;
     SavedStates::default().prepare(world).expect("a default needs no reading")(world);
     relay::forget(world);

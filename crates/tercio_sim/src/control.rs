@@ -4,7 +4,7 @@ use bevy::ecs::system::{SystemBuffer, SystemMeta, SystemParam};
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::{Simulator, UnitEntities, UnitId};
+use crate::{Effect, Simulator, UnitEntities, UnitId, refuse};
 
 /// Acts on units within a tick, for systems in [`GameRules`](crate::GameRules).
 ///
@@ -31,6 +31,26 @@ impl UnitControl<'_, '_> {
         self.acts.0.push((unit, Act::Release));
     }
 
+    /// Has a unit stand for some seconds, and not be pushed. See [`Effect::Freeze`].
+    pub fn freeze(&mut self, unit: UnitId, seconds: f32) {
+        self.acts.0.push((unit, Act::Affect(Effect::Freeze, seconds)));
+    }
+
+    /// Multiplies a unit's speed for some seconds, by up to 10. See [`Effect::ScaleSpeed`].
+    pub fn scale_speed(&mut self, unit: UnitId, factor: f32, seconds: f32) {
+        self.acts.0.push((unit, Act::Affect(Effect::ScaleSpeed(factor), seconds)));
+    }
+
+    /// Throws a unit for some seconds, at up to 200 cells a second. See [`Effect::Push`].
+    pub fn push(&mut self, unit: UnitId, velocity: Vec2, seconds: f32) {
+        self.acts.0.push((unit, Act::Affect(Effect::Push(velocity), seconds)));
+    }
+
+    /// Ends every effect on a unit.
+    pub fn cure(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::Cure));
+    }
+
     /// Ends every pursuit of a unit's regiment.
     pub fn shake_off_pursuers(&mut self, unit: UnitId) {
         self.acts.0.push((unit, Act::ShakeOff));
@@ -45,6 +65,8 @@ impl UnitControl<'_, '_> {
 enum Act {
     Steer([Vec2; 2]),
     Release,
+    Affect(Effect, f32),
+    Cure,
     ShakeOff,
     Remove,
 }
@@ -70,11 +92,16 @@ fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
     acts.sort_by_key(|&(unit, _)| unit);
     let frame = Simulator::frame_of(world);
     let mut removed = Vec::new();
+    let mut faults = Vec::new();
     let engine = &mut world.resource_mut::<Simulator>().into_inner().engine;
     for (unit, act) in acts {
         match act {
             Act::Steer([direction, facing]) => engine.steer(unit, frame.flip(direction), frame.flip(facing)),
             Act::Release => engine.release(unit),
+            Act::Affect(effect, seconds) => {
+                faults.extend(engine.affect(unit, frame.effect_to_map(effect), seconds).err());
+            }
+            Act::Cure => engine.cure(unit),
             Act::ShakeOff => engine.shake_off_pursuers(unit),
             Act::Remove => removed.push(unit),
         }
@@ -84,4 +111,5 @@ fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
         engine.remove_leaving_gaps(&removed);
         UnitEntities::despawn(world, &removed);
     }
+    faults.into_iter().for_each(|fault| refuse(world, fault));
 }

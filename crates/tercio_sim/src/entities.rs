@@ -25,6 +25,11 @@ impl UnitEntities {
         world.get::<UnitId>(entity).copied().filter(|&id| world.resource::<Self>().get(id) == Some(entity))
     }
 
+    /// By number.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (UnitId, Entity)> {
+        (0..).zip(&self.0).filter_map(|(number, entity)| Some((UnitId(number), (*entity)?)))
+    }
+
     pub(crate) fn set(&mut self, id: UnitId, entity: Entity) {
         self.0.resize(self.0.len().max(id.0 as usize + 1), None);
         self.0[id.0 as usize] = Some(entity);

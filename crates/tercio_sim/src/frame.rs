@@ -4,9 +4,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Command;
-use tercio_core::engine::{Aim, Body, Setting, Target, Task, Unit};
-use tercio_core::formation::Formation;
+use tercio_core::engine::{Body, Setting, Unit};
 use tercio_core::map::CellRect;
 
 /// The plane that units move in.
@@ -111,7 +109,7 @@ impl Frame {
         body.converted(|point| self.point_to_world(point), |direction| self.flip(direction), self.cell_size)
     }
 
-    fn setting_to_map(&self, setting: Setting, value: f32) -> f32 {
+    pub(crate) fn setting_to_map(&self, setting: Setting, value: f32) -> f32 {
         // The default is not a game's choice, and five pixels would leave a unit blind.
         let is_default = setting == Setting::NeighborDistance && value == Unit::default().neighbor_distance;
         if setting.is_length() && !(is_default && self.cell_size > 1.0) { value / self.cell_size } else { value }
@@ -147,83 +145,5 @@ impl Frame {
                 let value = shown.get(setting);
                 value == mirrored.get(setting) || self.setting_to_map(setting, value) == held.get(setting)
             })
-    }
-
-    /// The same command in cells.
-    #[deny(clippy::wildcard_enum_match_arm)]
-    pub(crate) fn command_to_map(&self, mut command: Command) -> Command {
-        if *self == Self::default() {
-            return command;
-        }
-        let to_map = |point: &mut Vec2| *point = self.point_to_map(*point);
-        if let Some(Target::Point(point)) = command.target_mut() {
-            to_map(point);
-        }
-        match &mut command {
-            Command::Order { task, .. } => self.task_to_map(task),
-            Command::Deploy { deployment, .. } => match &mut deployment.aim {
-                Aim::Point { to, .. } => to_map(to),
-                Aim::Line(points) => points.iter_mut().for_each(to_map),
-                Aim::Pursue(_) | Aim::Here | Aim::Onward | _ => {}
-            },
-            Command::Drill { drill, .. } => self.formation_to_map(&mut drill.formation, &mut drill.spacing),
-            Command::Spawn { at: point, .. }
-            | Command::Place { to: point, .. }
-            | Command::Teleport { to: point, .. } => to_map(point),
-            Command::Raise { at, radius, by } => {
-                to_map(at);
-                *radius /= self.cell_size;
-                *by /= self.cell_size;
-            }
-            Command::Smooth { at, radius } => {
-                to_map(at);
-                *radius /= self.cell_size;
-            }
-            Command::SpawnAt { positions, .. } => positions.iter_mut().for_each(to_map),
-            Command::Tune { settings, .. } => {
-                settings.iter_mut().for_each(|(setting, value)| *value = self.setting_to_map(*setting, *value));
-            }
-            Command::SetHeights { heights, .. } => heights.iter_mut().for_each(|height| *height /= self.cell_size),
-            Command::AddGroup(group) => group.unit = self.unit_to_map(&group.unit),
-            Command::Block { .. }
-            | Command::Unpaint(_)
-            | Command::Clear(_)
-            | Command::Remove(_)
-            | Command::Face { .. }
-            | Command::Paint { .. }
-            | Command::Disable(_)
-            | Command::Enable(_)
-            | Command::Enrol { .. }
-            | Command::Obstacle { .. }
-            | _ => {}
-        }
-        command
-    }
-
-    #[deny(clippy::wildcard_enum_match_arm)]
-    fn task_to_map(&self, task: &mut Task) {
-        match task {
-            Task::Targets(points) | Task::Patrol(_, points) | Task::Wander { points, .. } => {
-                points.iter_mut().for_each(|point| *point = self.point_to_map(*point));
-            }
-            Task::Drive(direction) => *direction = self.flip(*direction),
-            Task::Approach(approach) => approach.within = approach.within.map(|range| range / self.cell_size),
-            Task::Move(_) | Task::Stop | Task::Hold | _ => {}
-        }
-        let Some(plan) = task.plan_mut() else { return };
-        plan.to = self.point_to_map(plan.to);
-        self.formation_to_map(&mut plan.formation, &mut plan.spacing);
-    }
-
-    #[deny(clippy::wildcard_enum_match_arm)]
-    fn formation_to_map(&self, formation: &mut Formation, spacing: &mut Option<f32>) {
-        *spacing = spacing.map(|spacing| spacing / self.cell_size);
-        match formation {
-            Formation::Curve(points) | Formation::Places(points) => {
-                points.iter_mut().for_each(|point| *point = self.flip(*point) / self.cell_size);
-            }
-            Formation::Blocks { scale, .. } => *scale /= self.cell_size,
-            Formation::Shape(_) | Formation::Ranks(_) | Formation::Picture(_) | Formation::Keep | _ => {}
-        }
     }
 }

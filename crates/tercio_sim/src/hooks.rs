@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use crate::announce::Unheard;
 use crate::lifecycle::Mirror;
+use crate::links::LinksPlugin;
 use crate::obstacles::ObstaclesPlugin;
 use crate::{CommandQueue, Simulator, UnitEntities};
 use tercio_core::engine::{Body, Unit, UnitId};
@@ -16,7 +17,7 @@ impl Plugin for EntitiesPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<CommandQueue>().init_resource::<UnitEntities>().init_resource::<Simulator>();
         app.init_resource::<Unheard>();
-        app.add_plugins(ObstaclesPlugin);
+        app.add_plugins((ObstaclesPlugin, LinksPlugin));
         app.register_type::<Unit>().register_type::<Body>().register_type::<UnitId>();
         app.add_observer(note_insertion);
         app.add_observer(|added: On<Add, Disabled>, world: DeferredWorld| note_change(world, added.entity));

@@ -17,16 +17,19 @@ mod clock;
 #[cfg(feature = "rapier")]
 mod collider;
 mod control;
+mod convert;
 mod entities;
 mod frame;
 mod hierarchy;
 mod hooks;
 mod layout3_battle;
 mod lifecycle;
+mod links;
 mod match_units;
 mod messages;
 mod obstacle;
 mod obstacles;
+mod outline;
 mod plugins;
 mod polling;
 mod query;
@@ -36,11 +39,13 @@ mod reports;
 mod resolve;
 mod resource_text;
 mod rule_order;
+mod saved_components;
 mod saved_state;
 mod saved_world;
 mod schedule;
 mod simulator;
 mod stages;
+mod statures;
 mod ticking;
 mod timing;
 mod transforms;
@@ -54,19 +59,20 @@ pub use control::UnitControl;
 pub use entities::UnitEntities;
 pub use frame::{Frame, Plane};
 pub use messages::{Arrived, CommandRefused, OffMap, Refitted, Spawned, TerrainChanged, Unreachable, WallsChanged};
-pub use obstacle::Obstacle;
+pub use obstacle::{Gate, Obstacle};
+pub use outline::Outline;
 pub use plugins::TercioPlugins;
 pub use query::UnitQuery;
 pub use queue::CommandQueue;
 pub use relay::Outbox;
-pub use reports::{CutOff, InRange, OutOfRange, TargetLost, UnitArrived};
+pub use reports::{AlongLink, CutOff, EnteredLink, InRange, LeftLink, OutOfRange, TargetLost, UnitArrived};
 pub use saved_state::SavedStateApp;
 pub use saved_world::SavedWorld;
 pub use schedule::{GameRules, ScriptedCommands, Stage, TercioSystems, Tick};
 pub use simulator::Simulator;
 pub use tercio_core::engine::{
-    Activity, Aim, Approach, Body, Command, CommandId, Deployment, Drill, Group, Model, Move, ObstacleId, Regiment,
-    RegimentId, Setting, TICKS_PER_SECOND, Target, Task, Unit, UnitId, Units,
+    Activity, Aim, Approach, Body, Command, CommandId, Deployment, Drill, Effect, Group, Link, Model, Move, ObstacleId,
+    Regiment, RegimentId, Ride, Setting, TICKS_PER_SECOND, Target, Task, Unit, UnitId, Units,
 };
 pub use ticking::{run_for, run_tick};
 pub use timing::StageTimes;

@@ -5,6 +5,7 @@ use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
 use crate::lifecycle::components;
+use crate::statures::Stature;
 use crate::{Simulator, UnitEntities};
 use tercio_core::engine::{Body, GroupIndex, State, Unit, UnitId};
 
@@ -18,7 +19,7 @@ type Shown = (
 );
 
 /// Gives each unit of a state an entity that mirrors it. Returns the entities of other units.
-pub(crate) fn match_units(world: &mut World, state: &State) -> Vec<Entity> {
+pub(crate) fn match_units(world: &mut World, state: &State, statures: &[Stature]) -> Vec<Entity> {
     let mut entities = UnitEntities::default();
     let frame = Simulator::frame_of(world);
     let mut stale = Vec::new();
@@ -41,10 +42,13 @@ pub(crate) fn match_units(world: &mut World, state: &State) -> Vec<Entity> {
         }
     }
     for id in state.unit_ids().chain(state.disabled()) {
-        if entities.get(id).is_none() {
-            let entity = world.spawn_empty().id();
-            entities.set(id, entity);
-            stale.push((id, entity));
+        if entities.get(id).is_none()
+            && let Some(record) = state.record(id)
+        {
+            let mut entity = world.spawn_empty();
+            Stature::restore(statures, (id, &frame.body_to_world(&record.body)), &frame, &mut entity);
+            entities.set(id, entity.id());
+            stale.push((id, entity.id()));
         }
     }
     *world.resource_mut::<UnitEntities>() = entities;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy::reflect::GetTypeRegistration;
 
-use crate::CommandId;
+use crate::{AlongLink, CommandId, EnteredLink, LeftLink};
 use tercio_core::error::Error;
 use tercio_core::map::CellRect;
 
@@ -12,6 +12,9 @@ pub(crate) struct MessagesPlugin;
 impl Plugin for MessagesPlugin {
     fn build(&self, app: &mut App) {
         crate::reports::add_messages(app);
+        add::<EnteredLink>(app);
+        add::<AlongLink>(app);
+        add::<LeftLink>(app);
         add::<Arrived>(app);
         add::<Unreachable>(app);
         add::<Spawned>(app);

@@ -25,18 +25,31 @@ pub enum Obstacle {
     /// All that the entity's Rapier `Collider` is above or below, at any `ColliderScale`. It needs the `game` feature.
     #[cfg(feature = "rapier")]
     Collider,
+    /// All that the entity's [`Outline`](crate::Outline) is above or below. That component adds this by itself.
+    Outline,
 }
+
+/// Makes an entity's [`Obstacle`] a gate. These teams and their allies pass, and it is a wall to all others.
+///
+/// It blocks sight even so. Change the list to open or shut it.
+#[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
+#[reflect(Component, Debug, Clone, PartialEq)]
+pub struct Gate(pub Vec<u8>);
 
 /// The cells in a box of the map that a shape `touches`, which is asked about squares.
 pub(crate) fn cells_where(map: &Grid, bounds: Rect, touches: impl Fn(Rect) -> bool) -> Vec<CellRect> {
     // One row beyond the map is enough to tell that a shape is partly off it.
     let area = CellRect::covering((bounds.min, bounds.max)).intersection(map.bounds().grown(1));
-    let is_covered = |cell: IVec2| touches(Rect { min: cell.as_vec2() + GRAZE, max: cell.as_vec2() + (1.0 - GRAZE) });
-    area.rects_where(is_covered)
+    area.rects_where(|cell| touches(square_of(cell)))
+}
+
+/// The part of a cell that a shape must reach to cover it.
+pub(crate) fn square_of(cell: IVec2) -> Rect {
+    Rect { min: cell.as_vec2() + GRAZE, max: cell.as_vec2() + (1.0 - GRAZE) }
 }
 
 impl Obstacle {
-    /// The cells that it covers. A collider is not at hand here, and covers none.
+    /// The cells that it covers. A collider or an outline is not at hand here, and covers none.
     pub(crate) fn cells(&self, world_from_local: Affine3A, frame: &Frame, map: &Grid) -> Vec<CellRect> {
         // In the map's space, x and z are the map's x and y.
         let placement = frame.world_from_map().inverse() * world_from_local;
@@ -64,6 +77,7 @@ impl Obstacle {
             }
             #[cfg(feature = "rapier")]
             Self::Collider => Vec::new(),
+            Self::Outline => Vec::new(),
         }
     }
 }

@@ -10,24 +10,26 @@ use bevy::prelude::*;
 use bevy_rapier3d::prelude::{Collider, ColliderScale};
 
 use crate::hierarchy::world_from_local;
-use crate::{Body, Command, Frame, Obstacle, Simulator};
+use crate::{Body, Command, Frame, Gate, Obstacle, Outline, Simulator};
 use tercio_core::engine::ObstacleId;
 use tercio_core::map::CellRect;
 
+type IsEdited = Or<(Changed<Obstacle>, Changed<Transform>, Changed<Outline>, Changed<Gate>)>;
 #[cfg(feature = "rapier")]
-type IsReshaped = Or<(Changed<Obstacle>, Changed<Transform>, Changed<Collider>, Changed<ColliderScale>)>;
+type IsReshaped = Or<(IsEdited, Changed<Collider>, Changed<ColliderScale>)>;
 #[cfg(not(feature = "rapier"))]
-type IsReshaped = Or<(Changed<Obstacle>, Changed<Transform>)>;
+type IsReshaped = IsEdited;
 
 pub(crate) struct ObstaclesPlugin;
 
 impl Plugin for ObstaclesPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<ObstacleEntities>().register_type::<Obstacle>();
+        app.init_resource::<ObstacleEntities>().register_type::<Obstacle>().register_type::<Gate>();
         app.add_observer(|_: On<Add, Obstacle>, mut known: ResMut<ObstacleEntities>| known.are_in_use = true);
         app.add_observer(|gone: On<Remove, Obstacle>, mut known: ResMut<ObstacleEntities>| known.release(gone.entity));
         app.add_observer(|gone: On<Add, Disabled>, mut known: ResMut<ObstacleEntities>| known.release(gone.entity));
         app.add_observer(count_as_moved::<ChildOf>);
+        app.add_observer(count_as_moved::<Outline>).add_observer(count_as_moved::<Gate>);
         #[cfg(feature = "rapier")]
         app.add_observer(count_as_moved::<Collider>).add_observer(count_as_moved::<ColliderScale>);
     }
@@ -40,11 +42,32 @@ fn count_as_moved<C: Component>(lost: On<Remove, C>, mut transforms: Query<&mut 
     }
 }
 
+/// The components that decide which cells an entity covers, apart from its parents and a collider.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Build {
+    pub obstacle: Obstacle,
+    pub transform: Transform,
+    pub outline: Option<Outline>,
+}
+
+impl Build {
+    pub fn of(entity: EntityRef) -> Option<Self> {
+        Some(Self { obstacle: *entity.get()?, transform: *entity.get()?, outline: entity.get().cloned() })
+    }
+
+    pub fn put_on(self, entity: &mut EntityWorldMut) {
+        match self.outline {
+            Some(outline) => entity.insert((self.obstacle, self.transform, outline)),
+            None => entity.insert((self.obstacle, self.transform)).remove::<Outline>(),
+        };
+    }
+}
+
 /// An entity that a restore has made for a building that had none.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct StandIn {
-    /// It keeps the saved cells while it has this shape and transform.
-    pub made_as: (Obstacle, Transform),
+    /// It keeps the saved cells while it is still like this.
+    pub made_as: Build,
     /// Up to this tick it gives way to an entity of the game's own that covers the same cells.
     pub gives_way_until: u32,
 }
@@ -133,7 +156,10 @@ pub(crate) fn cells_of(world: &World, entity: Entity) -> Vec<CellRect> {
     let Some((obstacle, placement)) = world.get::<Obstacle>(entity).zip(world_from_local(world, entity)) else {
         return Vec::new();
     };
-    let cells = obstacle.cells(placement, &frame, map);
+    let cells = match (obstacle, world.get::<Outline>(entity)) {
+        (Obstacle::Outline, Some(outline)) => outline.cells(placement, &frame, map),
+        _ => obstacle.cells(placement, &frame, map),
+    };
     #[cfg(feature = "rapier")]
     let cells = match (obstacle, world.get(entity)) {
         (Obstacle::Collider, Some(collider)) => {
@@ -142,6 +168,14 @@ pub(crate) fn cells_of(world: &World, entity: Entity) -> Vec<CellRect> {
         _ => cells,
     };
     cells.into_iter().map(|rect| rect.intersection(map.bounds())).filter(|rect| !rect.is_empty()).collect()
+}
+
+/// The cells that were saved for a stand-in, unless the game has changed it since.
+fn saved_cells_of(world: &World, entity: Entity) -> Option<Vec<CellRect>> {
+    let known = world.resource::<ObstacleEntities>();
+    let is_as_saved = known.stand_ins.get(&entity)?.made_as == Build::of(world.entity(entity))?;
+    let cells = Simulator::state_of(world).walls().obstacles().get(&known.obstacle_of(entity)?);
+    is_as_saved.then(|| cells.cloned().unwrap_or_default())
 }
 
 /// The commands that bring the map up to date.
@@ -154,7 +188,8 @@ pub(crate) fn follow_obstacles(world: &mut World) -> Vec<Command> {
     known.gone.sort_unstable();
     let is_all_stale = std::mem::replace(&mut known.fitted_to, fit) != fit;
     let stale = world.run_system_cached_with(find_stale, is_all_stale).unwrap_or_default();
-    let mut changed: Vec<_> = stale.into_iter().map(|entity| (cells_of(world, entity), entity)).collect();
+    let with_cells = |entity| (saved_cells_of(world, entity).unwrap_or_else(|| cells_of(world, entity)), entity);
+    let mut changed: Vec<_> = stale.into_iter().map(with_cells).collect();
     // Numbers must not depend on the order of entities, which differs between the players of one game.
     changed.sort_by_cached_key(|(cells, _)| corners(cells));
     let (commands, replaced) =
@@ -184,8 +219,11 @@ fn number(
             replaced.extend(known.bind(id, entity));
             id
         });
-        if walls.obstacles().get(&id).map_or(&[][..], Vec::as_slice) != cells {
-            commands.push(Command::Obstacle { id, cells });
+        let open_to = world.get::<Gate>(entity).map_or(Vec::new(), |gate| gate.0.clone());
+        let has_moved = walls.obstacles().get(&id).map_or(&[][..], Vec::as_slice) != cells;
+        let has_other_teams = !cells.is_empty() && walls.gates().get(&id).map_or(&[][..], Vec::as_slice) != open_to;
+        if has_moved || has_other_teams {
+            commands.push(Command::obstacle(id, cells, open_to));
         }
     }
     (commands, replaced)
@@ -194,15 +232,15 @@ fn number(
 /// The entities whose cells may have changed.
 fn find_stale(
     In(is_all_stale): In<bool>,
-    obstacles: Query<(Entity, &Obstacle, &Transform)>,
+    obstacles: Query<Entity, (With<Obstacle>, With<Transform>)>,
     reshaped: Query<Entity, (With<Obstacle>, IsReshaped)>,
     children: Query<Entity, (With<Obstacle>, With<ChildOf>)>,
-    links: Query<(Ref<Transform>, Option<Ref<ChildOf>>, Has<Body>), Allow<Disabled>>,
+    lineage: Query<(Ref<Transform>, Option<Ref<ChildOf>>, Has<Body>), Allow<Disabled>>,
     known: Res<ObstacleEntities>,
 ) -> Vec<Entity> {
     let has_moved = |&entity: &Entity| {
         let mut chain =
-            std::iter::successors(links.get(entity).ok(), |(_, child, _)| links.get(child.as_ref()?.parent()).ok());
+            std::iter::successors(lineage.get(entity).ok(), |(_, child, _)| lineage.get(child.as_ref()?.parent()).ok());
         // Ticks move a unit without a sign, and may run with no frame between them.
         chain.any(|(transform, child, is_unit)| {
             is_unit || transform.is_changed() || child.is_some_and(|child| child.is_changed())
@@ -210,15 +248,9 @@ fn find_stale(
     };
     let mut stale: Vec<Entity> = reshaped.iter().chain(children.iter().filter(has_moved)).collect();
     if is_all_stale || known.ids.len() != obstacles.iter().len() {
-        let all = obstacles.iter().map(|(entity, ..)| entity);
-        stale.extend(all.filter(|&entity| is_all_stale || known.obstacle_of(entity).is_none()));
+        stale.extend(obstacles.iter().filter(|&entity| is_all_stale || known.obstacle_of(entity).is_none()));
     }
     stale.sort_unstable();
     stale.dedup();
-    let is_as_saved = |entity: Entity| {
-        let stand_in = known.stand_ins.get(&entity).zip(obstacles.get(entity).ok());
-        stand_in.is_some_and(|(stand_in, (_, &obstacle, &transform))| stand_in.made_as == (obstacle, transform))
-    };
-    stale.retain(|&entity| !is_as_saved(entity));
     stale
 }

@@ -1,11 +1,18 @@
 //! A game's questions about its units and its map.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use crate::links::LinkEntities;
 use crate::obstacles::ObstacleEntities;
-use crate::{Battlefield, Obstacle, Simulator, UnitEntities};
-use tercio_core::engine::{Activity, CommandId, Order, Regiment, RegimentId, State, Target, Task, UnitId, UnitView};
+use crate::resolve::replace_entities;
+use crate::{Battlefield, Obstacle, Outline, Simulator, UnitEntities};
+use tercio_core::engine::{
+    Activity, Command, CommandId, Effect, ObstacleId, Order, Regiment, RegimentId, Ride, State, Target, Task, UnitId,
+    UnitView, seconds_of,
+};
 use tercio_core::formation::Formation;
 use tercio_core::map::CellRect;
 
@@ -16,11 +23,10 @@ use tercio_core::map::CellRect;
 /// use bevy::prelude::*;
 /// use tercio_sim::*;
 ///
-/// fn engage(units: Query<(Entity, &Unit, &Body)>, query: UnitQuery, mut queue: ResMut<CommandQueue>) {
-///     for (entity, unit, body) in units.iter_many(query.units()) {
-///         let is_enemy = |other| units.get(other).is_ok_and(|(_, other, _)| other.is_enemy_of(unit));
+/// fn engage(query: UnitQuery, mut queue: ResMut<CommandQueue>) {
+///     for entity in query.units() {
 ///         if query.activity(entity) == Some(Activity::Idle)
-///             && let Some(enemy) = query.nearest(body.position(), 20.0, is_enemy)
+///             && let Some(enemy) = query.nearest_enemy(entity, 20.0)
 ///         {
 ///             queue.send(tercio_sim::Command::order(entity, Approach::to(enemy).within(0.5)));
 ///         }
@@ -34,7 +40,8 @@ pub struct UnitQuery<'w, 's> {
     battlefield: Res<'w, Battlefield>,
     entities: Res<'w, UnitEntities>,
     obstacles: Res<'w, ObstacleEntities>,
-    ids: Query<'w, 's, &'static UnitId>,
+    links: Res<'w, LinkEntities>,
+    ids: Query<'w, 's, &'static UnitId, Allow<Disabled>>,
 }
 
 impl UnitQuery<'_, '_> {
@@ -60,6 +67,53 @@ impl UnitQuery<'_, '_> {
     #[inline]
     pub fn order(&self, entity: Entity) -> Option<CommandId> {
         self.unit(entity)?.1.command()
+    }
+
+    /// A unit's present task. One that has a point for each of its units has them all.
+    pub fn task(&self, entity: Entity) -> Option<Task> {
+        Some(self.battlefield.frame().task_to_world(self.unit(entity)?.1.task().clone()))
+    }
+
+    /// The tasks that wait for a unit, in turn. One that has been interrupted comes first.
+    pub fn queue(&self, entity: Entity) -> Vec<Task> {
+        let tasks = self.number(entity).into_iter().flat_map(|id| self.state().own_queue_of(id));
+        tasks.map(|task| self.battlefield.frame().task_to_world(task)).collect()
+    }
+
+    /// Whether a unit's present order has [interrupted](Command::Interrupt) another, which waits.
+    pub fn is_interrupted(&self, entity: Entity) -> bool {
+        self.number(entity).is_some_and(|id| self.state().is_interrupted(id))
+    }
+
+    /// The effects that a unit is under, each with the seconds that it has left.
+    pub fn effects(&self, entity: Entity) -> impl Iterator<Item = (Effect, f32)> {
+        let effects = self.number(entity).into_iter().flat_map(|id| self.state().effects_on(id));
+        effects.map(|(effect, ticks)| (self.battlefield.frame().effect_to_world(effect), seconds_of(ticks) as f32))
+    }
+
+    /// A unit's way over the link that it is on.
+    pub fn ride(&self, entity: Entity) -> Option<Ride> {
+        let mut ride = self.state().ride_of(self.number(entity)?)?.clone();
+        [ride.from, ride.to] = [ride.from, ride.to].map(|end| self.battlefield.frame().point_to_world(end));
+        Some(ride)
+    }
+
+    /// The entity of the link with a name, if a component made it.
+    pub fn link(&self, name: &str) -> Option<Entity> {
+        self.links.entity_of(name)
+    }
+
+    /// The number of a unit, disabled or not. It is the same for every player, and after a rollback.
+    #[inline]
+    pub fn number(&self, entity: Entity) -> Option<UnitId> {
+        self.ids.get(entity).ok().copied().filter(|&id| self.entities.get(id) == Some(entity))
+    }
+
+    /// The same command with numbers in place of entities, so that it can be serialised and means the same to every
+    /// player. An entity has its number from the frame after it was spawned.
+    pub fn by_number(&self, mut command: Command) -> Command {
+        replace_entities(&mut command, |entity| self.number(entity), &self.obstacles);
+        command
     }
 
     /// A number that only the units of one present order share. One command may give several orders.
@@ -161,6 +215,37 @@ impl UnitQuery<'_, '_> {
         self.state().nearest_of_teams(frame.point_to_map(point), radius / frame.cell_size(), teams, accept)
     }
 
+    /// Whether two teams are against each other: both above 0, different, and in no alliance together.
+    #[inline]
+    pub fn are_enemies(&self, team: u8, other: u8) -> bool {
+        self.state().are_enemies(team, other)
+    }
+
+    /// A unit's nearest enemy within a radius of it, whether or not it can be seen.
+    pub fn nearest_enemy(&self, entity: Entity, radius: f32) -> Option<Entity> {
+        let (unit, _) = self.unit(entity)?;
+        let radius = radius / self.battlefield.frame().cell_size();
+        let is_enemy = |team| self.are_enemies(unit.settings.team, team);
+        let has_entity = |id| self.entities.get(id).is_some();
+        self.entities.get(self.state().nearest_of_teams(unit.body.position(), radius, is_enemy, has_entity)?)
+    }
+
+    /// The entity of the obstacle with a number, if a component made it.
+    pub fn building(&self, obstacle: ObstacleId) -> Option<Entity> {
+        self.obstacles.entity_of(obstacle)
+    }
+
+    /// The entity of an [`Obstacle`] that covers a point.
+    pub fn building_at(&self, point: Vec2) -> Option<Entity> {
+        let cell = self.battlefield.frame().point_to_map(point).floor().as_ivec2();
+        if !self.battlefield.grid().is_solid(cell) {
+            return None;
+        }
+        let newest_first = self.state().walls().obstacles().iter().rev();
+        let mut covering = newest_first.filter(|(_, cells)| cells.iter().any(|rect| rect.contains(cell)));
+        covering.find_map(|(&id, _)| self.obstacles.entity_of(id))
+    }
+
     /// Whether someone standing at one point sees someone at another, past walls and hills. Units hide nothing.
     pub fn can_see(&self, from: Vec2, to: Vec2) -> bool {
         let [from, to] = [from, to].map(|point| self.battlefield.frame().point_to_map(point));
@@ -173,7 +258,8 @@ impl UnitQuery<'_, '_> {
         self.unit(entity).is_some_and(|(unit, _)| self.state().solid_for(unit).is_clear(unit.body.position(), to, 0.0))
     }
 
-    /// Whether a unit could get from one point to another. This needs no search.
+    /// Whether a unit could get from one point to another. Links count, and so do the gates that it may pass. This
+    /// needs no search.
     pub fn can_reach(&self, entity: Entity, from: Vec2, to: Vec2) -> bool {
         let [from, to] = [from, to].map(|point| self.battlefield.frame().point_to_map(point));
         self.unit(entity).is_some_and(|(unit, _)| self.state().can_reach(unit, from, to))
@@ -190,6 +276,11 @@ impl UnitQuery<'_, '_> {
     /// Units would get out of its way.
     pub fn fits(&self, obstacle: Obstacle, transform: &Transform) -> bool {
         self.are_open(&obstacle.cells(transform.compute_affine(), &self.battlefield.frame(), self.battlefield.grid()))
+    }
+
+    /// Like [`UnitQuery::fits`], for a polygon or a mesh.
+    pub fn outline_fits(&self, outline: &Outline, transform: &Transform) -> bool {
+        self.are_open(&outline.cells(transform.compute_affine(), &self.battlefield.frame(), self.battlefield.grid()))
     }
 
     /// Like [`UnitQuery::fits`], for a Rapier collider.
@@ -218,8 +309,7 @@ impl UnitQuery<'_, '_> {
 
     #[inline]
     fn unit(&self, entity: Entity) -> Option<(UnitView<'_>, &Order)> {
-        let id = self.ids.get(entity).ok().filter(|&&id| self.entities.get(id) == Some(entity))?;
-        let unit = self.state().unit(*id)?;
+        let unit = self.state().unit(self.number(entity)?)?;
         Some((unit, self.state().order_of(unit)))
     }
 

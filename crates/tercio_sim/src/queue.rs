@@ -6,7 +6,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use crate::Command;
-use tercio_core::engine::{CommandId, UnitId};
+use tercio_core::engine::{CommandId, Task, UnitId, Units};
 
 /// The id of a stamped command has this bit, then its tick, its player, and its place among that player's commands.
 const STAMPED_BIT: u64 = 1 << 62;
@@ -60,6 +60,16 @@ impl CommandQueue {
     /// Like [`CommandQueue::submit`], for a command whose points and lengths are in cells, wherever the map lies.
     pub fn submit_in_cells(&mut self, command: Command) -> CommandId {
         self.submit_in(Space::Cells, command)
+    }
+
+    /// Gives units other orders to follow their present one, which goes on.
+    ///
+    /// Each is a new order for just these units. To drop some and leave the rest as they are, send
+    /// [`Command::Unqueue`].
+    pub fn replace_queue(&mut self, units: impl Into<Units>, tasks: impl IntoIterator<Item = Task>) {
+        let units = units.into();
+        self.send(Command::Unqueue { units: units.clone(), first: 0, count: u32::MAX });
+        tasks.into_iter().for_each(|task| self.send(Command::queued(units.clone(), task)));
     }
 
     fn submit_in(&mut self, space: Space, command: Command) -> CommandId {

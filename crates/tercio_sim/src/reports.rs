@@ -39,3 +39,35 @@ reports! {
     /// Walls or other units keep a unit from its goal. It goes on if a way opens.
     CutOff;
 }
+
+/// A unit has stepped onto a link.
+#[derive(EntityEvent, Message, Reflect, Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct EnteredLink {
+    /// The unit.
+    pub entity: Entity,
+    /// The link's name, which [`UnitQuery::link`](crate::UnitQuery::link) finds its entity by.
+    pub link: String,
+}
+
+/// A unit is on a link. This comes in every tick from the one after it has stepped on.
+#[derive(EntityEvent, Message, Reflect, Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct AlongLink {
+    /// The unit.
+    pub entity: Entity,
+    /// The link's name.
+    pub link: String,
+    /// How far it has got, from 0 to 1.
+    pub progress: f32,
+}
+
+/// A unit has stepped off a link, or has been placed elsewhere or disabled while it was on one.
+#[derive(EntityEvent, Message, Reflect, Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct LeftLink {
+    /// The unit.
+    pub entity: Entity,
+    /// The link's name.
+    pub link: String,
+}

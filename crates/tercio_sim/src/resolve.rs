@@ -9,19 +9,28 @@ use crate::{Simulator, UnitEntities};
 /// No unit ever has this number.
 const NOBODY: UnitId = UnitId(u32::MAX);
 
-/// Has a command name no entity. A unit that is gone keeps its place in the list, which points may go by.
+/// Has a command name no entity.
 pub(crate) fn by_number(world: &World, command: &mut Command) {
+    let obstacles = world.resource::<ObstacleEntities>();
+    replace_entities(command, |entity| UnitEntities::unit_of(world, entity), obstacles);
+}
+
+/// A unit that is gone keeps its place in the list, which points may go by.
+pub(crate) fn replace_entities(
+    command: &mut Command,
+    unit_of: impl Fn(Entity) -> Option<UnitId>,
+    obstacles: &ObstacleEntities,
+) {
     if let Some(units) = command.units_mut()
         && let Units::Entities(entities) = units
     {
-        let number = |&entity: &Entity| UnitEntities::unit_of(world, entity).unwrap_or(NOBODY);
-        *units = Units::Ids(entities.iter().map(number).collect());
+        *units = Units::Ids(entities.iter().map(|&entity| unit_of(entity).unwrap_or(NOBODY)).collect());
     }
     if let Some(target) = command.target_mut()
         && let Target::Entity(entity) = *target
     {
-        let obstacle = || world.resource::<ObstacleEntities>().obstacle_of(entity).map(Target::Obstacle);
-        *target = UnitEntities::unit_of(world, entity).map(Target::Unit).or_else(obstacle).unwrap_or(Target::GONE);
+        let obstacle = || obstacles.obstacle_of(entity).map(Target::Obstacle);
+        *target = unit_of(entity).map(Target::Unit).or_else(obstacle).unwrap_or(Target::GONE);
     }
 }
 

@@ -1,4 +1,4 @@
-//! A game's own resources and messages that are saved, restored and hashed with the simulation.
+//! A game's own resources, components and messages that are saved, restored and hashed with the simulation.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::relay::{self, Outbox};
 use crate::resource_text;
+use crate::saved_components::{Keepers, Owned, keep};
 use tercio_core::error::{Context, Error, Result};
 
-/// Adds [`SavedStateApp::init_saved_state`] and [`SavedStateApp::add_saved_message`] to `App`.
+/// Lets an `App` save a game's own state with the simulation's.
 pub trait SavedStateApp {
     /// Makes a resource part of the saved game, under a name that no other has.
     ///
@@ -28,6 +29,19 @@ pub trait SavedStateApp {
     /// under a name as for [`SavedStateApp::init_saved_state`].
     fn add_saved_message<M: Message + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str)
     -> &mut Self;
+
+    /// Makes a component of units, buildings and links part of the saved game, under a name that no other has.
+    ///
+    /// A [`Checkpoint`](crate::Checkpoint) keeps it, and [`checksum`](crate::checksum) covers it. Restoring inserts it
+    /// anew, on an entity that has been despawned since too, and removes it from those that did not have it. A save
+    /// that does not have it leaves it alone. A field that it gains later needs `#[serde(default)]`.
+    ///
+    /// Change it only in [`Tick`](crate::Tick), name units in it by their numbers, and keep hash maps out of it.
+    fn add_saved_component<C: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Has a unit, building or link that a rollback brings back get this component back too. It is for looks, such as
+    /// a mesh or a sprite: it is cloned, not hashed, and not in a checkpoint's bytes.
+    fn add_kept_component<C: Component + Clone>(&mut self) -> &mut Self;
 }
 
 impl SavedStateApp for App {
@@ -51,9 +65,25 @@ impl SavedStateApp for App {
         relay::add::<M>(self);
         self.init_saved_state::<Outbox<M>>(name)
     }
+
+    fn add_saved_component<C: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        let write = |world: &World| Some(resource_text::write(&Owned::gather(world, |entity| world.get::<C>(entity))));
+        let read = |saved: &SavedStates, name: &str| -> Result<Insertion> {
+            let Some(text) = saved.text.get(name) else { return Ok(Box::new(|_| {})) };
+            let values: Owned<C> = ron::from_str(text).map_err(|error| Error::new(error.code))?;
+            Ok(Box::new(|world| values.put_back(world)))
+        };
+        self.world_mut().get_resource_or_init::<Codecs>().0.insert(name, Codec { write, read });
+        self
+    }
+
+    fn add_kept_component<C: Component + Clone>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Keepers>().0.push(keep::<C>);
+        self
+    }
 }
 
-/// The resources of a save, by name.
+/// The resources and components of a save, by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SavedStates {

@@ -10,13 +10,15 @@ use tercio_core::error::{Result, ensure};
 use crate::announce::{Report, Unheard};
 use crate::battlefield::Placement;
 use crate::buildings::Building;
+use crate::links::SavedLink;
 use crate::obstacles::ObstacleEntities;
 use crate::resolve::by_number;
 use crate::saved_state::SavedStates;
+use crate::statures::Stature;
 use crate::{Battlefield, CommandQueue, layout3_battle};
 
 /// What a [`Checkpoint`](crate::Checkpoint) holds besides the engine's state: where the map lies, the buildings, the
-/// commands and messages that wait, and the game's saved resources. It is for a game that has a file format of its own.
+/// commands and messages that wait, and the game's saved resources and components. It is for a game that has a file format of its own.
 ///
 /// Like the engine's [`Description`], it is saved by the names of its fields, and every later release reads it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,10 @@ pub struct SavedWorld {
     pub(crate) buildings: Vec<Building>,
     /// The number for the next new building, unless the map has used it.
     pub(crate) next_building: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) links: Vec<SavedLink>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) statures: Vec<Stature>,
     pub(crate) resources: SavedStates,
 }
 
@@ -66,6 +72,8 @@ impl SavedWorld {
             unheard: world.resource::<Unheard>().0.clone(),
             buildings: Building::all(world),
             next_building: world.resource::<ObstacleEntities>().next,
+            links: SavedLink::all(world),
+            statures: Stature::all(world),
             resources,
         }
     }

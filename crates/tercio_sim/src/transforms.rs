@@ -5,7 +5,8 @@ use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
 use crate::hierarchy::{rotation_through, space_of};
-use crate::{Battlefield, Body, Clock, TercioSystems, Unit};
+use crate::{Battlefield, Body, Clock, Simulator, TercioSystems, Unit, UnitId};
+use tercio_core::engine::State;
 
 /// A child within this share of a cell of where it belongs is left alone, or rounding would move it in every frame.
 const SETTLED_CELLS: f32 = 1e-3;
@@ -18,7 +19,7 @@ const SETTLED_CELLS: f32 = 1e-3;
 pub struct TransformSyncPlugin;
 
 /// Has a unit's `Transform` follow the height of the ground, or the water, this far above it. A unit that flies keeps
-/// six cells higher.
+/// six cells higher, and one on a link goes evenly from the height of one end to the other's.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq)]
 #[reflect(Component, Default)]
 pub struct OnGround(pub f32);
@@ -34,17 +35,21 @@ impl Plugin for TransformSyncPlugin {
     }
 }
 
-type Ground<'a> = Option<(&'a OnGround, &'a Unit)>;
+type Ground<'a> = Option<(&'a OnGround, &'a Unit, &'a UnitId)>;
 
 /// Gives a unit's translation and rotation in the world, from its last translation there.
-fn poser(clock: &Clock, battlefield: &Battlefield) -> impl Fn(&Body, Ground, Vec3) -> (Vec3, Quat) {
+fn poser(clock: &Clock, battlefield: &Battlefield, state: &State) -> impl Fn(&Body, Ground, Vec3) -> (Vec3, Quat) {
     let frame = battlefield.frame();
     let to_world = frame.world_from_map();
     let overstep = clock.overstep();
     move |body, on_ground, last| {
         let (position, heading) = body.interpolated(overstep);
-        let on_surface = |(&OnGround(above), unit): (&OnGround, &Unit)| {
-            let height = battlefield.terrain().height_for(unit.class, frame.point_to_map(position));
+        let on_surface = |(&OnGround(above), unit, &id): (&OnGround, &Unit, &UnitId)| {
+            let point = frame.point_to_map(position);
+            let height = match state.ride_of(id).and_then(|_| state.unit(id)) {
+                Some(rider) => state.height_of(rider, point),
+                None => battlefield.terrain().height_for(unit.class, point),
+            };
             to_world.transform_point3(Vec3::Y * (height + above / frame.cell_size()))
         };
         (frame.moved_to(on_ground.map_or(last, on_surface), position), frame.rotation(heading))
@@ -53,10 +58,10 @@ fn poser(clock: &Clock, battlefield: &Battlefield) -> impl Fn(&Body, Ground, Vec
 
 fn follow_bodies(
     clock: Res<Clock>,
-    battlefield: Res<Battlefield>,
+    (battlefield, simulator): (Res<Battlefield>, Res<Simulator>),
     mut units: Query<(&Body, &mut Transform, Ground), Without<ChildOf>>,
 ) {
-    let pose_of = poser(&clock, &battlefield);
+    let pose_of = poser(&clock, &battlefield, simulator.state());
     for (body, mut transform, on_ground) in &mut units {
         let (translation, rotation) = pose_of(body, on_ground, transform.translation);
         transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
@@ -65,12 +70,12 @@ fn follow_bodies(
 
 fn follow_bodies_in_hierarchies(
     clock: Res<Clock>,
-    battlefield: Res<Battlefield>,
+    (battlefield, simulator): (Res<Battlefield>, Res<Simulator>),
     units: Query<(Entity, &Body, &ChildOf, Ground)>,
     parents: Query<&ChildOf, Allow<Disabled>>,
     mut transforms: Query<&mut Transform, Allow<Disabled>>,
 ) {
-    let pose_of = poser(&clock, &battlefield);
+    let pose_of = poser(&clock, &battlefield, simulator.state());
     let tolerance = SETTLED_CELLS * battlefield.frame().cell_size();
     let parent_of = |entity| parents.get(entity).ok().map(ChildOf::parent);
     let mut units: Vec<_> = units.iter().collect();
