@@ -75,7 +75,7 @@ pub(super) fn give_orders(
     }
     let all = survey(&battle, &query, &units);
     let (own, others): (Vec<_>, Vec<_>) = all.iter().partition(|regiment| regiment.team == opponent.team);
-    let foes: Vec<&Troop> = others.into_iter().filter(|other| other.team > 0).collect();
+    let foes: Vec<&Troop> = others.into_iter().filter(|other| query.are_enemies(opponent.team, other.team)).collect();
     if foes.is_empty() {
         return;
     }

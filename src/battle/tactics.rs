@@ -127,13 +127,14 @@ impl Field<'_, '_> {
     /// The enemy that it has been told to fight.
     fn quarry(&self, me: &Seen) -> Option<Seen<'_>> {
         let (&id, ..) = self.units.get(self.query.target(me.entity)?).ok()?;
-        self.see(id).filter(|other| other.unit.is_enemy_of(me.unit) && other.arms.health.is_some())
+        self.see(id)
+            .filter(|other| self.query.are_enemies(me.unit.team, other.unit.team) && other.arms.health.is_some())
     }
 
     /// The nearest that it sees and can hurt, within a gap.
     fn nearest_enemy(&self, me: &Seen, gap: f32) -> Option<Seen<'_>> {
         let radius = gap + me.unit.radius + self.battle.greatest_radius;
-        let is_enemy = |team: u8| me.unit.with_team(team).is_enemy_of(me.unit);
+        let is_enemy = |team: u8| self.query.are_enemies(me.unit.team, team);
         let is_mortal = |id: UnitId| self.battle.health(id).is_some();
         let nearest = self.see(self.query.nearest_of_teams(me.body.position(), radius, is_enemy, is_mortal)?)?;
         if self.sees(me, &nearest) {

@@ -11,7 +11,7 @@ use crate::engine::State;
 use crate::engine::saves::Description;
 use crate::files::Result;
 use crate::map::{Grid, Terrain};
-use crate::sim::{Command, Group, SavedWorld};
+use crate::sim::{Command, Group, Link, SavedWorld};
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -44,6 +44,9 @@ pub struct Scenario {
     pub(crate) terrain: Terrain,
     /// The units of a saved game are not here, but in its description.
     pub(super) groups: Vec<(Group, Start)>,
+    pub(super) links: Vec<Link>,
+    /// The teams of each.
+    pub(super) alliances: Vec<Vec<u8>>,
     /// By tick.
     pub(crate) events: Vec<(u32, Command)>,
     pub(super) saved: Option<Arc<SavedGame>>,
@@ -120,6 +123,8 @@ impl Scenario {
             terrain: Terrain::flat(&grid),
             grid,
             groups: Vec::new(),
+            links: Vec::new(),
+            alliances: Vec::new(),
             events: Vec::new(),
             saved: None,
             warning: None,
@@ -145,6 +150,11 @@ impl Scenario {
     /// The ground that it starts with.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
+    }
+
+    /// The links that it starts with.
+    pub fn links(&self) -> &[Link] {
+        &self.links
     }
 
     /// The number of its class with a name. Fails with the names that there are.

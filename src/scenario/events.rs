@@ -4,37 +4,78 @@ use bevy::prelude::*;
 
 use super::fields::{Table, Value};
 use super::reader::{GROUP_KEYS, Reader, time};
+use super::rules::{LINK_KEYS, affect, teams};
 use crate::battle::ATTACK;
 use crate::engine::{MAX_NUMBERS, Quarry, Runs};
 use crate::files::PictureFile;
 use crate::files::{Context, Result, read_bytes};
 use crate::formation::{Formation, Ink, Picture, Shape};
 use crate::sim::{
-    Aim, Approach, Command, Deployment, Drill, Move, ObstacleId, RegimentId, Setting, Target, Task, UnitId, Units,
+    Aim, Approach, Command, Deployment, Drill, Effect, Move, ObstacleId, RegimentId, Setting, Target, Task, UnitId,
+    Units,
 };
 
 const DEFAULT_PAUSE_SECONDS: f32 = 5.0;
 const WHO: &[&str] = &["group", "regiment", "units"];
-const ORDER: &[&str] = &["group", "regiment", "units", "queue"];
-const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps", "tag", "quarry"];
+const ORDER: &[&str] = &["group", "regiment", "units", "queue", "interrupt"];
+const FORM: &[&str] = &["formation", "facing", "spacing", "pack", "leave_gaps", "tag", "quarry", "own_pace"];
 /// The keys that go with some formations only.
 const SHAPE: &[&str] = &["width", "curve", "places", "image", "ink", "step", "scale", "text", "font", "tint"];
 const TARGET: &[&str] = &["target", "to", "rect", "obstacle"];
 const AIM: &[&str] = &["to", "line", "target", "halt"];
-const ACTIONS: [&str; 27] = [
-    "move", "stop", "hold", "patrol", "wander", "drive", "approach", "face", "paint", "raise", "smooth", "obstacle",
-    "block", "clear", "spawn", "remove", "place", "tune", "unpaint", "heights", "group", "attack", "disable", "enable",
-    "enrol", "drill", "deploy",
+const ACTIONS: [&str; 37] = [
+    "move",
+    "stop",
+    "hold",
+    "patrol",
+    "wander",
+    "drive",
+    "approach",
+    "face",
+    "paint",
+    "raise",
+    "smooth",
+    "obstacle",
+    "block",
+    "clear",
+    "spawn",
+    "remove",
+    "place",
+    "tune",
+    "unpaint",
+    "heights",
+    "group",
+    "attack",
+    "disable",
+    "enable",
+    "enrol",
+    "drill",
+    "deploy",
+    "freeze",
+    "scale_speed",
+    "push",
+    "cure",
+    "skip",
+    "unqueue",
+    "link",
+    "unlink",
+    "ally",
+    "unally",
 ];
 
 impl Reader<'_> {
     /// `own_keys` are those that the caller reads itself.
     pub(super) fn event(&mut self, table: Table, own_keys: &[&str]) -> Result<(u32, Command)> {
         let only = |keys: &[&[&str]]| table.only(&[&[&["time", "action"][..], own_keys], keys].concat());
-        let order = |task| Ok(Command::Order { units: units(table)?, task, queue: table.flag("queue")? });
+        let order = |task| match (table.flag("queue")?, table.flag("interrupt")?) {
+            (true, true) => Err(table.error("`interrupt` cannot go with `queue`")),
+            (_, true) => Ok(Command::Interrupt { units: units(table)?, task }),
+            (queue, _) => Ok(Command::Order { units: units(table)?, task, queue }),
+        };
         let command = match table.need("action")?.choice(ACTIONS.map(|action| (action, action)))? {
             "move" if table.get("targets").is_some() => {
-                only(&[ORDER, &["targets"]])?;
+                // Those who go as strangers keep their own pace anyway.
+                only(&[ORDER, &["targets", "own_pace"]])?.flag("own_pace")?;
                 order(Task::Targets(self.points(table.need("targets")?)?))
             }
             "move" => {
@@ -70,10 +111,30 @@ impl Reader<'_> {
             }
             "face" => Ok(Command::Face { target: self.target(only(&[WHO, TARGET])?)?, units: units(table)? }),
             "obstacle" => {
-                let id = ObstacleId(only(&[&["obstacle", "rects"]])?.need("obstacle")?.id()?);
+                let id = ObstacleId(only(&[&["obstacle", "rects", "open_to"]])?.need("obstacle")?.id()?);
                 let cells = table.need("rects")?.list(|rect| self.rect(rect))?;
-                Ok(Command::Obstacle { id, cells })
+                Ok(Command::obstacle(id, cells, table.optional("open_to", teams)?.unwrap_or_default()))
             }
+            "freeze" => affect(only(&[WHO, &["lasts"]])?, units(table)?, Effect::Freeze),
+            "scale_speed" => {
+                let factor = only(&[WHO, &["factor", "lasts"]])?.need("factor")?.number()?;
+                affect(table, units(table)?, Effect::ScaleSpeed(factor))
+            }
+            "push" => {
+                let velocity = only(&[WHO, &["velocity", "lasts"]])?.need("velocity")?.point()?;
+                affect(table, units(table)?, Effect::Push(velocity))
+            }
+            "cure" => Ok(Command::Cure(units(only(&[WHO])?)?)),
+            "skip" => Ok(Command::Skip(units(only(&[WHO])?)?)),
+            "unqueue" => {
+                let first = only(&[WHO, &["first", "count"]])?.optional("first", Value::id)?.unwrap_or(0);
+                let count = table.optional("count", Value::id)?.unwrap_or(u32::MAX);
+                Ok(Command::Unqueue { units: units(table)?, first, count })
+            }
+            "link" => self.link(only(&[LINK_KEYS])?).map(Command::Link),
+            "unlink" => Ok(Command::Unlink(only(&[&["name"]])?.need("name")?.string()?.into())),
+            "ally" => teams(only(&[&["teams"]])?.need("teams")?).map(Command::Ally),
+            "unally" => teams(only(&[&["teams"]])?.need("teams")?).map(Command::Unally),
             "paint" => {
                 let kind = only(&[&["kind", "rect"]])?.need("kind")?.string()?.into();
                 Ok(Command::Paint { rect: self.rect(table.need("rect")?)?, kind })
@@ -107,7 +168,8 @@ impl Reader<'_> {
                 Ok(Command::Drill { units: units(table)?, drill })
             }
             "deploy" => {
-                let deployment = self.deployment(only(&[ORDER, AIM, &["facing", "patrol", "attack", "tag", "up"]])?)?;
+                let deployment =
+                    self.deployment(only(&[ORDER, AIM, &["facing", "patrol", "attack", "tag", "up", "own_pace"]])?)?;
                 Ok(Command::Deploy { units: units(table)?, deployment, queue: table.flag("queue")? })
             }
             "stop" => only(&[ORDER]).and_then(|_| order(Task::Stop)),
@@ -179,6 +241,8 @@ impl Reader<'_> {
         };
         let mut deployment = Deployment::from(aim).tagged(if table.flag("attack")? { ATTACK } else { tag(table)? });
         deployment.patrols = table.flag("patrol")?;
+        deployment.own_pace = table.flag("own_pace")?;
+        deployment.interrupts = table.flag("interrupt")?;
         deployment.up = table.optional("up", Value::number)?.unwrap_or(0.0);
         Ok(deployment)
     }
@@ -239,6 +303,7 @@ impl Reader<'_> {
         plan.facing = table.optional("facing", Value::number)?;
         plan.spacing = table.optional("spacing", Value::number)?;
         plan.tint = table.flag("tint")?;
+        plan.own_pace = table.flag("own_pace")?;
         plan.pack = table.flag("pack")?;
         plan.leave_gaps = table.flag("leave_gaps")?;
         plan.quarry = table.optional("quarry", |quarry| {
@@ -291,8 +356,7 @@ fn units(table: Table) -> Result<Units> {
     table.either("group", "regiment")?;
     table.either("regiment", "units")?;
     if let Some(given) = table.get("group").or(table.get("regiment")) {
-        let mut names = Vec::with_capacity(1);
-        given.one_or_each(|name| name.string().map(|name| names.push(name.into())))?;
+        let names = given.one_or_list(|name| name.string().map(Into::into))?;
         return Ok(if table.get("group").is_some() { Units::Groups(names) } else { Units::Regiments(names) });
     }
     let mut runs = Vec::new();

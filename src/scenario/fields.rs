@@ -243,6 +243,13 @@ impl<'a> Value<'a> {
         if self.value.get_ref().is_array() { self.each(read) } else { read(self) }
     }
 
+    /// Like [`Value::list`], where a single value stands for a list of one.
+    pub fn one_or_list<T>(self, mut read: impl FnMut(Value) -> Result<T>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.one_or_each(|item| read(item).map(|item| all.push(item)))?;
+        Ok(all)
+    }
+
     pub fn is_string(self) -> bool {
         self.value.get_ref().is_str()
     }

@@ -32,9 +32,12 @@ impl Reader<'_> {
             terrain.lay_patch(at.point()?.as_ivec2(), &heights).map_err(|_| at.error("puts the patch off the map"))
         })?;
         map.each_table("ground", |patch| {
-            let kind = patch.only(&[&["kind", "rect", "line", "width"]])?.need("kind")?;
+            let kind = patch.only(&[&["kind", "rect", "line", "width", "height"]])?.need("kind")?;
             for rect in self.patch(patch)? {
                 terrain.paint(rect, kind.string()?).map_err(|error| kind.locate(error))?;
+                if let Some(height) = patch.get("height") {
+                    terrain.level(rect, height.number()? * self.stretch).map_err(|error| height.locate(error))?;
+                }
             }
             Ok(())
         })?;
@@ -88,11 +91,12 @@ fn packed_heights(data: Value) -> Result<Heights> {
 }
 
 fn class(table: Table) -> Result<Class> {
-    table.only(&[&["name", "max_slope", "slope_drag", "speeds", "flies"]])?;
+    table.only(&[&["name", "max_slope", "slope_drag", "speeds", "flies", "floats"]])?;
     let mut class = Class::new(table.need("name")?.string()?);
     class.max_slope = table.optional("max_slope", Value::number)?.unwrap_or(class.max_slope);
     class.slope_drag = table.optional("slope_drag", Value::number)?.unwrap_or(class.slope_drag);
     class.flies = table.flag("flies")?;
+    class.floats = table.flag("floats")?;
     if let Some(speeds) = table.optional("speeds", Value::table)? {
         for kind in speeds.entries.keys().map(|key| key.get_ref().as_ref()) {
             class = class.with_speed(kind, speeds.need(kind)?.number()?);

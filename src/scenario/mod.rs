@@ -26,6 +26,7 @@ mod read;
 mod reader;
 #[cfg(feature = "game")]
 mod recording;
+mod rules;
 mod saved;
 mod script;
 mod simulation;

@@ -10,7 +10,7 @@ use super::fields::{Table, Value, read_table};
 use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
 use super::saved::{self, Listing};
-use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, validate};
+use super::{DEFAULT_SECONDS, Scenario, Start, VERSION, land, rules, validate};
 use crate::engine::ticks_in;
 use crate::files::GridFile;
 use crate::files::{Error, Result, ensure};
@@ -47,6 +47,8 @@ fn check_head(root: Table) -> Result<()> {
         "class",
         "avoidance",
         "group",
+        "link",
+        "alliance",
         "picture",
         "event",
         "setup",
@@ -75,6 +77,8 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         terrain: reader.terrain(root, &grid)?,
         grid,
         groups: Vec::new(),
+        links: reader.links(root)?,
+        alliances: rules::alliances(root)?,
         events: Vec::new(),
         saved: None,
         warning: None,

@@ -145,6 +145,9 @@ impl Draft {
             terrain: scenario.terrain.clone(),
             temporary_walls: Vec::new(),
             obstacles: default(),
+            gates: default(),
+            links: scenario.links.clone(),
+            alliances: scenario.alliances.clone(),
             groups: scenario.groups.iter().map(muster).collect(),
             tunes: Vec::new(),
             orders: Vec::new(),
@@ -167,10 +170,14 @@ impl Draft {
     fn take_setup(&mut self, root: Table, reader: &mut Reader) -> Result<Events> {
         let mut events = Vec::new();
         root.each_table("setup", |table| {
-            let (tick, command) = reader.event(table, &["command"])?;
+            let (tick, command) = reader.event(table, &["command", "put_aside"])?;
+            let is_put_aside = table.flag("put_aside")?;
             let id = table.optional("command", |id| id.whole(0, i64::MAX))?.map(|id| CommandId(id as u64));
-            let rest =
-                if tick == 0 { self.take(command, id).map_err(|error| table.error(error))? } else { Some(command) };
+            let rest = if tick == 0 {
+                self.take(command, id, is_put_aside).map_err(|error| table.error(error))?
+            } else {
+                Some(command)
+            };
             events.extend(rest.map(|command| ((tick, command), table.offset)));
             Ok(())
         })?;
@@ -178,7 +185,7 @@ impl Draft {
     }
 
     /// Makes a command part of the description, or gives it back.
-    fn take(&mut self, command: Command, id: Option<CommandId>) -> Result<Option<Command>> {
+    fn take(&mut self, command: Command, id: Option<CommandId>, is_put_aside: bool) -> Result<Option<Command>> {
         let description = &mut self.description;
         let place_of = |name: &str| description.groups.iter().position(|muster| muster.group.name == name);
         match command {
@@ -186,7 +193,13 @@ impl Draft {
                 // An order that a hand has added needs an id too, or nobody would hear of it.
                 let is_new = id.is_none() && (task != Task::Stop || queue);
                 let command = if is_new { Some(self.saved_world.new_command_id()) } else { id.filter(|id| id.0 > 0) };
-                let order = GivenOrder { units: runs.into(), task, is_queued: queue, command };
+                let order = GivenOrder {
+                    units: runs.into(),
+                    task,
+                    is_queued: queue,
+                    is_put_aside: queue && is_put_aside,
+                    command,
+                };
                 order.check()?;
                 description.orders.push(order);
             }
@@ -197,6 +210,10 @@ impl Draft {
                 description.temporary_walls.push((rect, ticks_in(seconds.into())))
             }
             Command::Obstacle { id, cells } => _ = description.obstacles.insert(id, cells),
+            Command::Gate { id, cells, open_to } => {
+                description.obstacles.insert(id, cells);
+                description.gates.insert(id, open_to);
+            }
             Command::SpawnAt { ref group, ref positions } if let Some(group) = place_of(group) => {
                 self.add_members(
                     group,

@@ -108,7 +108,7 @@ impl Script {
     fn addressed(&self, event: &Scripted, world: &World, unborn: &[(&String, u32)]) -> Option<Command> {
         let mut command = event.command.clone();
         let (units, task) = match &mut command {
-            Command::Order { units, task, .. } => (units, task),
+            Command::Order { units, task, .. } | Command::Interrupt { units, task } => (units, task),
             Command::Deploy { units, .. } => (units, &mut Task::Stop),
             _ => return Some(command),
         };

@@ -53,6 +53,8 @@ impl Scenario {
             seed: description.seed,
             terrain: description.terrain.clone(),
             groups: groups.collect(),
+            links: description.links.clone(),
+            alliances: description.alliances.clone(),
             combat: Combat::of(world, now, description.walls.bounds()),
             ..Self::on((*description.walls).clone(), name)
         };
@@ -75,7 +77,7 @@ impl Scenario {
 
 /// An event as the saved game's script has it. `None` if the game would refuse it, as it would a spawn with no room.
 fn as_saved(event: Scripted, census: &mut Census) -> Option<Command> {
-    let is_for_groups = matches!(event.command, Command::Order { units: Units::Groups(_), .. });
+    let is_for_groups = matches!(event.command.as_order(), Some((Units::Groups(_), _)));
     let is_short = is_for_groups && census.roll_for(&event.command).is_none();
     let command = if is_short { event.by_roll() } else { event.command };
     census.take(&command).is_ok().then_some(command)

@@ -51,14 +51,24 @@ impl Scenario {
             Some(opponent) => world.insert_resource(opponent),
             None => _ = world.remove_resource::<Opponent>(),
         }
-        // A recording has the groups at its head, and not as events.
+        // A recording has the links, alliances and groups at its head, and not as events.
         let was_recording = world.resource_mut::<Simulator>().set_recording(false);
-        let outcome = self.spawn_groups(world);
+        let outcome = self.lay_links_and_ally(world).and_then(|()| self.spawn_groups(world));
         let mut simulator = world.resource_mut::<Simulator>();
         simulator.take_recording();
         simulator.set_recording(was_recording);
         world.insert_resource(self.script_from(self.first_tick()));
         outcome
+    }
+
+    fn lay_links_and_ally(&self, world: &mut World) -> Result<()> {
+        // A saved game's state has them already.
+        if self.saved.is_some() {
+            return Ok(());
+        }
+        let links = self.links.iter().cloned().map(Command::Link);
+        let alliances = self.alliances.iter().cloned().map(Command::Ally);
+        links.chain(alliances).try_for_each(|command| sim::apply_now(world, command).map(drop))
     }
 
     fn spawn_groups(&self, world: &mut World) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The checks that need the whole scenario, made before the first tick.
 
+use std::collections::BTreeSet;
+
 use super::{Scenario, Start};
 use crate::crowd::MAX_AGENTS;
 use crate::engine::{MAX_NUMBERS, Runs};
@@ -22,6 +24,8 @@ pub(super) struct Census {
     groups: Vec<(Group, Runs)>,
     /// The names of the regiments that are not named after a group.
     regiments: Vec<String>,
+    /// The names of the links that there have been.
+    links: BTreeSet<String>,
     heads: usize,
     /// The number that the next unit gets.
     next: u32,
@@ -32,7 +36,8 @@ impl Census {
     fn of_map(scenario: &Scenario) -> Self {
         let open_area = scenario.grid.bounds().cells().filter(|&cell| !scenario.grid.is_solid(cell)).count() as f32;
         let groups = scenario.groups.iter().map(|(group, _)| (group.clone(), Runs::default())).collect();
-        Self { groups, regiments: Vec::new(), heads: 0, next: 0, open_area }
+        let links = scenario.links.iter().map(|link| link.name.clone()).collect();
+        Self { groups, regiments: Vec::new(), links, heads: 0, next: 0, open_area }
     }
 
     pub fn of(scenario: &Scenario) -> Self {
@@ -56,19 +61,18 @@ impl Census {
                 self.listed(units)?;
                 self.regiments.push(regiment.clone());
             }
-            // Who is in a regiment shows only as the game is played.
-            Command::Order { units: units @ Units::Regiments(_), .. } => _ = self.listed(units)?,
-            Command::Order { units, task: Task::Targets(targets), .. } => {
-                let count = self.listed(units)?.len();
-                ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
-            }
-            Command::Order { units, task: Task::Approach(Approach { target: Target::Unit(id), .. }), .. }
-            | Command::Deploy { units, deployment: Deployment { aim: Aim::Pursue(Target::Unit(id)), .. }, .. }
+            Command::Order { units, task, .. } | Command::Interrupt { units, task } => self.check_order(units, task)?,
+            Command::Deploy { units, deployment: Deployment { aim: Aim::Pursue(Target::Unit(id)), .. }, .. }
             | Command::Face { units, target: Target::Unit(id) } => {
                 self.listed(units)?;
                 self.listed(&Units::Ids(vec![*id]))?;
             }
-            Command::Order { units, .. }
+            Command::Link(link) => _ = self.links.insert(link.name.clone()),
+            Command::Unlink(name) => ensure!(self.links.contains(name), "unknown link `{name}`"),
+            Command::Affect { units, .. }
+            | Command::Cure(units)
+            | Command::Skip(units)
+            | Command::Unqueue { units, .. }
             | Command::Tune { units, .. }
             | Command::Face { units, .. }
             | Command::Disable(units)
@@ -97,9 +101,22 @@ impl Census {
         Ok(())
     }
 
+    fn check_order(&self, units: &Units, task: &Task) -> Result<()> {
+        let count = self.listed(units)?.len();
+        match task {
+            // Who is in a regiment shows only as the game is played.
+            Task::Targets(targets) if !matches!(units, Units::Regiments(_)) => {
+                ensure!(targets.len() == count, "`targets` has {} points for {count} units", targets.len());
+            }
+            Task::Approach(Approach { target: Target::Unit(id), .. }) => _ = self.listed(&Units::Ids(vec![*id]))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Whose points they are, for an order that has a point for each unit of some groups.
     pub fn roll_for(&self, command: &Command) -> Option<Runs> {
-        let Command::Order { units: units @ Units::Groups(_), task, .. } = command else { return None };
+        let Some((units @ Units::Groups(_), task)) = command.as_order() else { return None };
         let count = task.point_count()?;
         self.listed(units).ok().filter(|roll| roll.len() == count)
     }

@@ -11,6 +11,7 @@ use tercio::map::GridFile;
 use tercio::map::{CellRect, Grid};
 use tercio::path::Pathfinder;
 use tercio::scenario::{Scenario, demos};
+use tercio::sim::Unit;
 
 const EXAMPLES: &str = "Examples:
   tercio path arena.map --scen arena.map.scen
@@ -120,7 +121,19 @@ fn open(path: &Path, class: Option<&str>) -> Result<Pathfinder> {
     }
     let scenario = Scenario::open(path)?;
     let class = scenario.class_named(class.unwrap_or_default()).in_file(path)?;
-    Pathfinder::on_terrain(scenario.grid().clone(), scenario.terrain().clone(), class)
+    let mut finder = Pathfinder::on_terrain(scenario.grid().clone(), scenario.terrain().clone(), class)?;
+    let mut links: Vec<_> = scenario.links().iter().filter(|link| link.is_for(class)).collect();
+    // Of two between the same cells the later counts, which should be the quicker.
+    links.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    for link in links {
+        let [from, to] = [link.from, link.to].map(|end| end.as_ivec2().min(scenario.grid().size() - 1));
+        let cost = link.seconds * Unit::default().speed;
+        finder.link(from, to, cost)?;
+        if !link.one_way {
+            finder.link(to, from, cost)?;
+        }
+    }
+    Ok(finder)
 }
 
 pub fn run(args: Args) -> Result<()> {

@@ -55,8 +55,7 @@ pub(crate) fn write_rows(simulation: &Simulation, columns: &[Column], out: &mut 
             match column {
                 Column::Height => {
                     let state = Simulator::state_of(simulation.world());
-                    let class = state.unit(id).map_or(0, |unit| unit.settings.class);
-                    write!(out, ",{:.4}", state.terrain().height_for(class, body.position()))?
+                    write!(out, ",{:.4}", state.unit(id).map_or(0.0, |unit| state.height_of(unit, body.position())))?
                 }
                 Column::Heading => {
                     write!(out, ",{:.2}", tercio::math::direction_to_bearing(body.heading()).rem_euclid(360.0))?
@@ -72,7 +71,7 @@ fn paper(terrain: &Terrain, point: Vec2) -> [u8; 3] {
     let color = match terrain.kind_at(point.as_ivec2()).trim().to_lowercase().as_str() {
         "grass" => [250, 248, 240],
         "water" => [176, 206, 236],
-        "road" => [232, 214, 170],
+        "road" | "bridge" => [232, 214, 170],
         _ => [206, 200, 186],
     };
     color.map(|channel| (channel as f32 / (1.0 + 0.4 * terrain.gradient(point).length().min(2.0))) as u8)

@@ -8,7 +8,7 @@ use crate::crowd::MAX_AGENTS;
 use crate::engine::seconds_of;
 use crate::engine::{Quarry, Runs};
 use crate::formation::Formation;
-use crate::sim::{Aim, Approach, Command, Deployment, Drill, Move, Target, Task, Units};
+use crate::sim::{Aim, Approach, Command, Deployment, Drill, Effect, Move, Target, Task, Units};
 
 fn is_attack(task: &Task) -> bool {
     task.tag() == ATTACK && matches!(task, Task::Move(_) | Task::Approach(Approach { target: Target::Unit(_), .. }))
@@ -25,6 +25,16 @@ fn action_of(task: &Task) -> &'static str {
         Task::Wander { .. } => "wander",
         Task::Drive(_) => "drive",
         Task::Approach(_) => "approach",
+        _ => unreachable!("{UNKNOWN}"),
+    }
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+fn action_of_effect(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Freeze => "freeze",
+        Effect::ScaleSpeed(_) => "scale_speed",
+        Effect::Push(_) => "push",
         _ => unreachable!("{UNKNOWN}"),
     }
 }
@@ -53,9 +63,17 @@ impl Writer {
             {
                 return;
             }
-            Command::Order { task, units, .. } => (action_of(task), Some(units)),
+            Command::Order { task, units, .. } | Command::Interrupt { task, units } => (action_of(task), Some(units)),
+            Command::Affect { units, effect, .. } => (action_of_effect(*effect), Some(units)),
+            Command::Cure(units) => ("cure", Some(units)),
+            Command::Skip(units) => ("skip", Some(units)),
+            Command::Unqueue { units, .. } => ("unqueue", Some(units)),
+            Command::Link(_) => ("link", None),
+            Command::Unlink(_) => ("unlink", None),
+            Command::Ally(_) => ("ally", None),
+            Command::Unally(_) => ("unally", None),
             Command::Face { units, .. } => ("face", Some(units)),
-            Command::Obstacle { .. } => ("obstacle", None),
+            Command::Obstacle { .. } | Command::Gate { .. } => ("obstacle", None),
             Command::Block { .. } => ("block", None),
             Command::Paint { .. } => ("paint", None),
             Command::Raise { .. } => ("raise", None),
@@ -75,7 +93,7 @@ impl Writer {
             Command::Enable(units) => ("enable", Some(units)),
             _ => unreachable!("{UNKNOWN}"),
         };
-        if let Command::Order { task: Task::Move(plan) | Task::Patrol(plan, _), .. } = command
+        if let Some((_, Task::Move(plan) | Task::Patrol(plan, _))) = command.as_order()
             && let Some(picture) = plan.formation.picture()
         {
             self.embed(picture);
@@ -92,13 +110,25 @@ impl Writer {
             self.units(units);
         }
         match command {
-            Command::Order { task, queue, .. } => {
+            Command::Order { task, .. } | Command::Interrupt { task, .. } => {
                 self.task(task);
                 if task.tag() != 0 && !is_attack(task) {
                     self.key("tag", task.tag());
                 }
-                self.flag("queue", *queue);
+                self.flag("queue", matches!(command, Command::Order { queue: true, .. }));
+                self.flag("interrupt", matches!(command, Command::Interrupt { .. }));
             }
+            Command::Affect { effect, lasts, .. } => {
+                self.effect(*effect);
+                self.number("lasts", Some(*lasts));
+            }
+            Command::Unqueue { first, count, .. } => {
+                self.key("first", first);
+                self.key("count", count);
+            }
+            Command::Link(link) => self.link(link),
+            Command::Unlink(name) => self.key("name", quoted(name)),
+            Command::Ally(teams) | Command::Unally(teams) => self.teams("teams", teams),
             Command::Block { rect: cells, lasts } => {
                 self.key("rect", rect(&cells.intersection(self.bounds)));
                 self.number("lasts", *lasts);
@@ -139,14 +169,17 @@ impl Writer {
                 self.number("by", if let Command::Raise { by, .. } = command { Some(*by) } else { None });
             }
             Command::Face { target, .. } => self.target(*target),
-            Command::Obstacle { id, cells } => {
+            Command::Obstacle { id, cells } | Command::Gate { id, cells, .. } => {
                 self.key("obstacle", id.0);
                 let on_map =
                     cells.iter().map(|cells| cells.intersection(self.bounds)).filter(|cells| !cells.is_empty());
                 self.key("rects", list(on_map.map(|cells| rect(&cells))));
+                if let Command::Gate { open_to, .. } = command {
+                    self.teams("open_to", open_to);
+                }
             }
             Command::Tune { settings, .. } => self.settings(settings),
-            Command::Remove(_) | Command::Disable(_) | Command::Enable(_) => {}
+            Command::Remove(_) | Command::Disable(_) | Command::Enable(_) | Command::Cure(_) | Command::Skip(_) => {}
             Command::Place { .. } | Command::Teleport { .. } => {}
             _ => unreachable!("{UNKNOWN}"),
         }
@@ -198,6 +231,14 @@ impl Writer {
         }
     }
 
+    fn effect(&mut self, effect: Effect) {
+        match effect {
+            Effect::ScaleSpeed(factor) => self.number("factor", Some(factor)),
+            Effect::Push(velocity) => self.key("velocity", point(&velocity)),
+            Effect::Freeze | _ => {}
+        }
+    }
+
     fn drill(&mut self, drill: &Drill) {
         self.key("name", quoted(&drill.name));
         let mut plan = drill.plan(Vec2::ZERO, 0.0);
@@ -221,6 +262,8 @@ impl Writer {
             Aim::Onward | _ => {}
         }
         self.flag("patrol", deployment.patrols);
+        self.flag("own_pace", deployment.own_pace);
+        self.flag("interrupt", deployment.interrupts);
         self.number("up", Some(deployment.up).filter(|&up| up != 0.0));
         if deployment.tag != 0 {
             self.key("tag", deployment.tag);
@@ -241,6 +284,7 @@ impl Writer {
         self.number("facing", plan.facing);
         self.number("spacing", plan.spacing);
         self.flag("pack", plan.pack);
+        self.flag("own_pace", plan.own_pace);
         self.flag("leave_gaps", plan.leave_gaps);
         if let Some(Quarry { regiment, seen_at }) = plan.quarry {
             self.key("quarry", format!("[{}, {:?}, {:?}]", regiment.0, seen_at.x, seen_at.y));

@@ -81,6 +81,14 @@ impl Writer {
             self.key("walls", list(walls.iter().map(rect)));
         }
         self.terrain(&scenario.terrain);
+        for link in &scenario.links {
+            self.text += "\n[[link]]\n";
+            self.link(link);
+        }
+        for teams in &scenario.alliances {
+            self.text += "\n[[alliance]]\n";
+            self.teams("teams", teams);
+        }
         self.battle(&scenario.combat);
         let description = scenario.saved.as_ref().map(|saved| &saved.description);
         for (index, (group, start)) in scenario.groups.iter().enumerate() {
@@ -152,6 +160,7 @@ impl Writer {
             let speeds = class.speeds.iter().map(|(kind, share)| (kind.clone(), toml::Value::from(*share)));
             self.key("speeds", toml::Value::Table(speeds.collect()));
             self.flag("flies", class.flies);
+            self.flag("floats", class.floats);
         }
     }
 }

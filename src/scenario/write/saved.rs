@@ -30,12 +30,14 @@ impl Writer {
             self.command("setup", 0, &Command::Block { rect, lasts: Some(seconds_of(ticks) as f32) });
         }
         for (&id, cells) in &description.obstacles {
-            self.command("setup", 0, &Command::Obstacle { id, cells: cells.clone() });
+            let open_to = description.gates.get(&id).cloned().unwrap_or_default();
+            self.command("setup", 0, &Command::obstacle(id, cells.clone(), open_to));
         }
         for order in &description.orders {
             let units = order.units.clone().into();
             self.command("setup", 0, &Command::Order { units, task: order.task.clone(), queue: order.is_queued });
             self.key("command", order.command.map_or(0, |command| command.0));
+            self.flag("put_aside", order.is_put_aside);
         }
         self.table("saved", &description.details);
     }

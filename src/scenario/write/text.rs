@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::formation::Picture;
 use crate::map::CellRect;
 use crate::scenario::Scenario;
-use crate::sim::{Group, Setting, Unit};
+use crate::sim::{Group, Link, Setting, Unit};
 
 pub(super) fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -73,9 +73,7 @@ impl Writer {
         for &(setting, value) in settings {
             match setting {
                 Setting::Yields => self.key(setting.key(), value > 0.0),
-                Setting::Class => {
-                    self.key(setting.key(), quoted(self.class_names.get(value as usize).map_or("", |name| name)))
-                }
+                Setting::Class => self.key(setting.key(), self.class(value as u8)),
                 _ if setting.is_whole() => self.key(setting.key(), value),
                 _ => self.number(setting.key(), Some(value)),
             }
@@ -92,6 +90,26 @@ impl Writer {
         if let Some([red, green, blue]) = group.color {
             self.key("color", format!("\"#{red:02x}{green:02x}{blue:02x}\""));
         }
+    }
+
+    fn class(&self, class: u8) -> String {
+        quoted(self.class_names.get(usize::from(class)).map_or("", |name| name))
+    }
+
+    pub(super) fn teams(&mut self, key: &str, teams: &[u8]) {
+        self.key(key, list(teams.iter().map(u8::to_string)));
+    }
+
+    pub(super) fn link(&mut self, link: &Link) {
+        self.key("name", quoted(&link.name));
+        self.key("from", point(&link.from));
+        self.key("to", point(&link.to));
+        self.number("seconds", Some(link.seconds));
+        self.flag("one_way", link.one_way);
+        if let Some(classes) = &link.classes {
+            self.key("classes", list(classes.iter().map(|&class| self.class(class))));
+        }
+        self.number("every", Some(link.every).filter(|&seconds| seconds > 0.0));
     }
 
     pub(super) fn embed(&mut self, picture: &Picture) {
