@@ -77,13 +77,14 @@ pub mod prelude {
     pub use crate::formation::{Formation, Ink, Picture, PictureFile, Shape};
     #[cfg(feature = "game")]
     pub use crate::game::{
-        CommandCamera, GamePlugins, OrdersPlugin, Selectable, Selection, SelectionChanged, SelectionPlugin,
+        CommandCamera, GamePlugins, OrderKind, OrdersPlugin, PlayerOrder, PlayerTeam, Selectable, Selection,
+        SelectionChanged, SelectionPlugin,
     };
     pub use crate::map::{CellRect, Class, Grid, GridFile, Heights, HeightsFile, Terrain};
     pub use crate::sim::{
-        Activity, Approach, Arrived, Battlefield, Body, BuiltInModels, Command as UnitCommand, CommandQueue, CutOff,
-        InRange, Move as UnitMove, Obstacle, OnGround, OutOfRange, Plane, Setting, TargetLost, Task, TercioPlugins,
-        Unit, UnitArrived, UnitQuery, Units, Unreachable,
+        Activity, AlongLink, Approach, Arrived, Battlefield, Body, BuiltInModels, Command as UnitCommand, CommandQueue,
+        CutOff, EnteredLink, Gate, InRange, LeftLink, Link, Move as UnitMove, Obstacle, OnGround, OutOfRange, Outline,
+        Plane, Setting, TargetLost, Task, TercioPlugins, Unit, UnitArrived, UnitQuery, Units, Unreachable,
     };
 }
 

@@ -1,7 +1,7 @@
 //! The window's half: input, camera, selection, orders, drawing, panel and overlays. Needs the `game` feature.
 //!
 //! ```text
-//! window events -> presses and gestures -> selection, tools, aim -> Command
+//! window events -> presses and gestures -> selection, tools, PlayerOrder -> PlayerCommand
 //! Body, Battlefield -> units, terrain, marks -> one render pass
 //! ```
 //!
@@ -15,6 +15,7 @@ mod editor;
 mod formations;
 mod input;
 mod interface;
+mod level;
 mod notices;
 mod plugins;
 mod render;
@@ -28,11 +29,13 @@ mod wiring;
 
 pub use camera::CameraPlugin;
 pub use command::orders::OrdersPlugin;
+pub use command::player_order::{OrderKind, PlayerCommand, PlayerOrder};
 pub use command::regiments::RegimentsPlugin;
 pub use draw::Quality;
 pub use editor::tools::ToolsPlugin;
 pub use input::{Action, Tool, UiCover, Way};
 pub use interface::PanelPlugin;
+pub use level::{Level, LevelBaked, LevelPlugin, MeshObstacle};
 use notices::Notices;
 pub use plugins::GamePlugins;
 pub use render::model::UnitModel;
@@ -46,5 +49,5 @@ pub use session::folders::Folders;
 pub use session::take_screenshot;
 pub use view::command_camera::CommandCamera;
 use view::map_units::MapUnits;
-pub use view::players_units::Selectable;
+pub use view::players_units::{PlayerTeam, Selectable};
 use wiring::{GameSystems, add_once};

@@ -4,8 +4,8 @@ use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
 use crate::game::{
-    CameraPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, RegimentsPlugin, SelectionPlugin, TerrainPlugin,
-    ToolsPlugin, UnitsPlugin,
+    CameraPlugin, LevelPlugin, OrdersPlugin, OverlaysPlugin, PanelPlugin, RegimentsPlugin, SelectionPlugin,
+    TerrainPlugin, ToolsPlugin, UnitsPlugin,
 };
 
 /// Every plugin of this module.
@@ -20,6 +20,7 @@ impl PluginGroup for GamePlugins {
             .add(OrdersPlugin)
             .add(RegimentsPlugin)
             .add(ToolsPlugin)
+            .add(LevelPlugin)
             .add(TerrainPlugin)
             .add(UnitsPlugin::default())
             .add(OverlaysPlugin)

@@ -3,12 +3,13 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::player_order::PlayerCommand;
 use crate::game::formations::list::Formations;
 use crate::game::selection::list::Selection;
 use crate::game::selection::tallies::TalliesPlugin;
 use crate::game::{MapUnits, Notices, add_once};
 use crate::scenario::Script;
-use crate::sim::{Battlefield, Command, CommandQueue, Deployment, Refitted, Restarted, Task, UnitId};
+use crate::sim::{Battlefield, Command, CommandQueue, Deployment, Refitted, Restarted, Task, UnitId, UnitQuery};
 
 pub(in crate::game) struct CommanderPlugin;
 
@@ -30,7 +31,7 @@ pub(crate) struct Posted(pub Vec<UnitId>);
 
 #[derive(SystemParam)]
 pub(crate) struct Commander<'w, 's> {
-    queue: ResMut<'w, CommandQueue>,
+    query: UnitQuery<'w, 's>,
     pub selection: Res<'w, Selection>,
     pub battlefield: Res<'w, Battlefield>,
     pub units: MapUnits<'w, 's>,
@@ -39,29 +40,40 @@ pub(crate) struct Commander<'w, 's> {
     pub commands: Commands<'w, 's>,
 }
 
+/// Lets a game's observers see a command, and queues what they leave of it.
+fn deliver(world: &mut World, command: Command) {
+    let mut event = PlayerCommand { command, is_cancelled: false };
+    world.trigger_ref(&mut event);
+    world.flush();
+    if !event.is_cancelled {
+        world.trigger(super::undo::PlayerActs);
+        world.flush();
+        world.resource_mut::<CommandQueue>().send(event.command);
+    }
+}
+
 impl Commander<'_, '_> {
     /// Sends a command that is in cells.
     pub fn send(&mut self, command: Command) {
-        self.commands.trigger(super::undo::PlayerActs);
-        self.queue.submit_in_cells(command);
+        self.send_in_world(self.battlefield.frame().command_to_world(command));
     }
 
-    /// By number.
-    pub fn selected(&self) -> Vec<UnitId> {
-        self.units.numbers(self.selection.units())
+    fn send_in_world(&mut self, command: Command) {
+        let command = self.query.by_number(command);
+        self.commands.queue(|world: &mut World| deliver(world, command));
     }
 
-    /// Gives some units one order.
-    pub fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
+    /// Gives some units one order, in the world's units.
+    pub(super) fn order(&mut self, units: Vec<UnitId>, task: Task, queue: bool) {
         if self.take_over(&units) {
-            self.send(Command::Order { units: units.into(), task, queue });
+            self.send_in_world(Command::Order { units: units.into(), task, queue });
         }
     }
 
-    /// Sends some units to form up, by regiments.
-    pub fn deploy(&mut self, units: Vec<UnitId>, deployment: Deployment, queue: bool) {
+    /// Sends some units to form up by regiments, in the world's units.
+    pub(super) fn deploy(&mut self, units: Vec<UnitId>, deployment: Deployment, queue: bool) {
         if self.take_over(&units) {
-            self.send(Command::Deploy { units: units.clone().into(), deployment, queue });
+            self.send_in_world(Command::Deploy { units: units.clone().into(), deployment, queue });
             if !queue {
                 self.commands.trigger(Posted(units));
             }

@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 
+use crate::engine::State;
 use crate::game::input::{Action, Gesture, Tool};
 use crate::game::selection::finder::Finder;
 use crate::game::selection::list::Selection;
 use crate::game::view::sight::Sight;
 use crate::math::direction_to_bearing;
-use crate::sim::{Aim, Deployment, UnitId};
+use crate::sim::{Aim, UnitId};
 
 /// A drag of the order button shorter than this many pixels is a wobble, and sets no facing.
 const WOBBLE_PIXELS: f32 = 14.0;
@@ -22,15 +23,17 @@ pub(crate) enum Intent {
     /// It has at least one point.
     Line(Vec<Vec2>),
     Follow(UnitId),
-    /// An enemy on its own.
-    Fight(UnitId),
-    /// An enemy in a regiment, and where it stands.
-    Charge(UnitId, Vec2),
+    Attack(UnitId),
 }
 
 impl Intent {
-    /// What a gesture would mean if it ended now. `None` if it gives no order.
-    pub fn of(gesture: &Gesture, sight: &Sight, finder: &Finder, selection: &Selection) -> Option<Self> {
+    /// What a gesture would mean if it ended now, and what it has clicked. `None` if it gives no order.
+    pub fn of(
+        gesture: &Gesture,
+        sight: &Sight,
+        finder: &Finder,
+        selection: &Selection,
+    ) -> Option<(Self, Option<Entity>)> {
         let is_order = gesture.action == Action::Order && gesture.tool == Tool::Select;
         if !(is_order || gesture.uses(gesture.tool) && gesture.tool.gives_an_order()) {
             return None;
@@ -40,34 +43,38 @@ impl Intent {
         let is_far = |pixel: &Vec2| pixel.distance(gesture.from()) >= WOBBLE_PIXELS;
         if !gesture.trail.iter().any(is_far) {
             let is_attack = gesture.tool == Tool::Attack;
-            return Some(match finder.other_at(&view, gesture.from(), selection).filter(|_| is_order || is_attack) {
-                Some((enemy, true)) if finder.units.state().order_of(enemy).members().len() == 1 => {
-                    Self::Fight(enemy.id)
+            let clicked = finder.clicked(&view, gesture.from(), selection);
+            let other = clicked.filter(|&entity| (is_order || is_attack) && !selection.contains(entity));
+            let own = finder.units.each(selection.units()).next();
+            let intent = match other.and_then(|entity| finder.units.get(entity)).zip(own) {
+                Some((other, own)) if finder.units.state().are_enemies(own.settings.team, other.settings.team) => {
+                    Self::Attack(other.id)
                 }
-                Some((enemy, true)) => Self::Charge(enemy.id, enemy.body.position()),
-                Some((friend, false)) if !is_attack => Self::Follow(friend.id),
+                Some((friend, _)) if !is_attack => Self::Follow(friend.id),
                 _ => Self::Point { to, facing: None },
-            });
+            };
+            return Some((intent, clicked));
         }
         if gesture.modifiers.freehand || gesture.tool == Tool::Line {
             let on_map = |&pixel: &Vec2| finder.battlefield.grid().bounds().nearest_point(view.ground(pixel));
             let mut line: Vec<Vec2> = gesture.trail.iter().map(on_map).collect();
             line.dedup_by(|point, kept| point.distance(*kept) < LINE_STEP_METRES);
-            return Some(Self::Line(line));
+            return Some((Self::Line(line), None));
         }
         let drag = view.ground(gesture.to()) - view.ground(gesture.from());
-        Some(Self::Point { to, facing: drag.try_normalize().filter(|_| is_far(&gesture.to())) })
+        let facing = if is_far(&gesture.to()) { drag.try_normalize() } else { None };
+        Some((Self::Point { to, facing }, None))
     }
 
-    /// `None` if it is for no formation. `up` is the direction on the map in which a picture reads upright.
-    pub fn deployment(&self, up: Vec2) -> Option<Deployment> {
-        let mut deployment = Deployment::from(match *self {
-            Self::Point { to, facing } => Aim::Point { to, facing: facing.map(direction_to_bearing) },
-            Self::Line(ref line) => Aim::Line(line.clone()),
-            Self::Charge(enemy, _) => Aim::Pursue(enemy.into()),
-            Self::Follow(_) | Self::Fight(_) => return None,
-        });
-        deployment.up = direction_to_bearing(up);
-        Some(deployment)
+    /// Where it would have regiments form up, if it is for a formation.
+    pub fn aim(&self, state: &State) -> Option<Aim> {
+        match *self {
+            Self::Point { to, facing } => Some(Aim::Point { to, facing: facing.map(direction_to_bearing) }),
+            Self::Line(ref line) => Some(Aim::Line(line.clone())),
+            Self::Attack(enemy) if state.order_of(state.unit(enemy)?).members().len() > 1 => {
+                Some(Aim::Pursue(enemy.into()))
+            }
+            Self::Follow(_) | Self::Attack(_) => None,
+        }
     }
 }

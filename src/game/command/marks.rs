@@ -10,7 +10,7 @@ use crate::game::selection::finder::Finder;
 use crate::game::selection::list::Selection;
 use crate::game::view::sight::{Sight, View};
 use crate::game::{GameSystems, MapUnits, add_once};
-use crate::sim::{Command, Task, UnitId};
+use crate::sim::{Command, Deployment, Task, UnitId};
 
 const GHOST: [u8; 4] = [255, 255, 255, 150];
 const MARKER: [u8; 4] = [255, 232, 110, 255];
@@ -75,7 +75,9 @@ pub(in crate::game) struct Ghosts {
 impl Ghosts {
     /// The simulation itself chooses the places, on a copy of its state, so walls and other units count as they will.
     fn of(intent: Intent, state: &State, units: &[UnitId], queued: bool, up: Vec2) -> Self {
-        let mut postings = intent.deployment(up).map_or(Vec::new(), |wanted| state.postings(units, &wanted, queued));
+        let Some(mut deployment) = intent.aim(state).map(Deployment::from) else { return default() };
+        deployment.up = crate::math::direction_to_bearing(up);
+        let mut postings = state.postings(units, &deployment, queued);
         if queued {
             for posting in &mut postings {
                 posting.plan.facing = Some(crate::math::direction_to_bearing(posting.facing));
@@ -106,12 +108,14 @@ fn draw_ghosts(
     mut canvas: ResMut<Canvas>,
 ) {
     let intent = input.gesture.as_ref().and_then(|gesture| Intent::of(gesture, &sight, &finder, &selection));
-    let Some((intent, view)) = intent.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
+    let Some(((intent, _), view)) = intent.zip(sight.view()).filter(|_| !selection.units().is_empty()) else {
         *ghosts = default();
         return;
     };
     let state = finder.units.state();
-    if let Intent::Follow(other) | Intent::Fight(other) = intent {
+    if let Intent::Follow(other) | Intent::Attack(other) = intent
+        && intent.aim(state).is_none()
+    {
         let ring = |at: Vec2| Mark::ring(at, pixels_at(&view, at, 14.0), pixels_at(&view, at, 3.0), MARKER);
         return canvas.marks.extend(state.unit(other).map(|other| ring(finder.units.drawn(other))));
     }
@@ -125,6 +129,7 @@ fn draw_ghosts(
     canvas.marks.extend(ghosts.places.iter().map(|&(spot, radius, tint)| {
         let size = radius.max(1.5 * pixel);
         Mark::ring(spot, size, size, tint.map_or(GHOST, |[red, green, blue]| [red, green, blue, 220]))
+            .raised(state.terrain().height_for(0, spot) - state.terrain().surface_at(spot))
     }));
     for &(front, facing) in &ghosts.fronts {
         let tip = front + facing * 26.0 * pixel;

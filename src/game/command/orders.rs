@@ -1,23 +1,20 @@
-//! The player's orders: from gestures and keys to commands.
+//! From gestures and keys to the player's orders.
 
 use bevy::prelude::*;
 
-use super::commander::Commander;
 use super::intent::Intent;
-use super::marks::Ordered;
+use super::player_order::{OrderKind, PlayerOrder};
 use super::reform::Reform;
-use crate::battle::ATTACK;
 use crate::game::add_once;
 use crate::game::input::{Action, Gesture, Press, Tool};
 use crate::game::selection::finder::Finder;
-use crate::game::view::sight::{Sight, View};
-use crate::sim::{Approach, Task};
+use crate::game::selection::list::Selection;
+use crate::game::view::sight::Sight;
+use crate::math::direction_to_bearing;
+use crate::sim::{Battlefield, Task};
 
-/// Followers keep within this many metres of a friend, and so many more for the root of their number.
-const FOLLOW_METRES: f32 = 2.0;
-const FOLLOW_METRES_PER_ROOT: f32 = 1.2;
-
-/// Sends the [`Selection`](crate::game::Selection) where the player points, and shows its places and queued orders on the ground.
+/// Sends the [`Selection`] where the player points, by way of a [`PlayerOrder`]. It shows the places and the queued
+/// orders on the ground.
 #[derive(Debug, Default)]
 pub struct OrdersPlugin;
 
@@ -39,57 +36,56 @@ pub(crate) struct OrderAt {
 
 fn order_by_gesture(
     gesture: On<Gesture>,
-    sight: Sight,
-    finder: Finder,
+    (sight, finder): (Sight, Finder),
+    selection: Res<Selection>,
     mut tool: ResMut<Tool>,
-    mut commander: Commander,
+    mut commands: Commands,
 ) {
     // As in most games, the order button first puts down a tool.
     if gesture.action == Action::Order || gesture.tool.gives_an_order() {
         *tool = Tool::Select;
     }
-    if let Some(intent) = Intent::of(&gesture, &sight, &finder, &commander.selection) {
-        send(&mut commander, &sight, &intent, gesture.modifiers.add, gesture.tool);
-    }
-}
-
-fn order_at(order: On<OrderAt>, sight: Sight, mut commander: Commander) {
-    let intent = Intent::Point { to: commander.battlefield.grid().bounds().nearest_point(order.to), facing: None };
-    send(&mut commander, &sight, &intent, order.queue, Tool::Select);
-}
-
-fn send(commander: &mut Commander, sight: &Sight, intent: &Intent, queue: bool, tool: Tool) {
-    let units = commander.selected();
-    if units.is_empty() {
-        return;
-    }
-    let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
-    let marked = match *intent {
-        Intent::Point { to, .. } | Intent::Charge(_, to) => to,
-        Intent::Line(ref line) => line[line.len() / 2],
-        Intent::Follow(other) | Intent::Fight(other) => {
-            let within = FOLLOW_METRES + FOLLOW_METRES_PER_ROOT * ((units.len() - 1) as f32).sqrt();
-            let approach = Approach::to(other);
-            let approach =
-                if matches!(intent, Intent::Fight(_)) { approach.tagged(ATTACK) } else { approach.within(within) };
-            commander.order(units.clone(), approach.into(), queue);
-            commander.units.state().unit(other).map_or(Vec2::ZERO, |other| other.body.position())
-        }
+    let Some((intent, clicked)) = Intent::of(&gesture, &sight, &finder, &selection) else { return };
+    let kind = match (&intent, gesture.tool) {
+        (Intent::Follow(_), _) => OrderKind::Follow,
+        (Intent::Attack(_), _) => OrderKind::Attack,
+        (_, Tool::Attack) => OrderKind::AttackMove,
+        (_, Tool::Patrol) => OrderKind::Patrol,
+        _ => OrderKind::Move,
     };
-    commander.commands.trigger(Ordered(marked));
-    if let Some(mut deployment) = intent.deployment(up) {
-        deployment.patrols = tool == Tool::Patrol;
-        let attacks = tool == Tool::Attack || matches!(intent, Intent::Charge(..));
-        commander.deploy(units, if attacks { deployment.tagged(ATTACK) } else { deployment }, queue);
+    let in_world = |point| finder.battlefield.frame().point_to_world(point);
+    let mut order = PlayerOrder { clicked, queued: gesture.modifiers.add, ..PlayerOrder::new(selection.units(), kind) };
+    match intent {
+        Intent::Point { to, facing } => {
+            order.to = Some(in_world(to));
+            order.facing = facing.map(direction_to_bearing);
+        }
+        Intent::Line(line) => {
+            order.to = Some(in_world(line[line.len() / 2]));
+            order.line = line.into_iter().map(in_world).collect();
+        }
+        Intent::Follow(other) | Intent::Attack(other) => {
+            order.to = finder.units.state().unit(other).map(|other| in_world(other.body.position()));
+        }
     }
+    commands.queue(order);
 }
 
-fn order_by_key(press: On<Press>, mut tool: ResMut<Tool>, mut commander: Commander) {
+fn order_at(at: On<OrderAt>, selection: Res<Selection>, battlefield: Res<Battlefield>, mut commands: Commands) {
+    let to = battlefield.frame().point_to_world(battlefield.grid().bounds().nearest_point(at.to));
+    commands.queue(PlayerOrder { queued: at.queue, ..PlayerOrder::new(selection.units(), OrderKind::Move).to(to) });
+}
+
+fn order_by_key(press: On<Press>, selection: Res<Selection>, mut tool: ResMut<Tool>, mut commands: Commands) {
+    let order = |task| PlayerOrder {
+        queued: press.modifiers.add,
+        ..PlayerOrder::new(selection.units(), OrderKind::Task(task))
+    };
     match press.action {
-        Action::Stop => commander.order(commander.selected(), Task::Stop, press.modifiers.add),
-        Action::Hold => commander.order(commander.selected(), Task::Hold, press.modifiers.add),
+        Action::Stop => commands.queue(order(Task::Stop)),
+        Action::Hold => commands.queue(order(Task::Hold)),
         Action::Use(picked) if picked.gives_an_order() => *tool = picked,
-        Action::NextFormation => commander.commands.queue(Reform::Next),
+        Action::NextFormation => commands.queue(Reform::Next),
         _ => {}
     }
 }

@@ -37,10 +37,19 @@ pub(crate) fn subjects(units: &MapUnits, selection: &Selection) -> Vec<UnitId> {
 }
 
 /// The one party that would make a picture.
-pub(crate) fn cast(units: &MapUnits, selection: &Selection, entry: &Entry) -> Option<Party> {
-    let all = subjects(units, selection);
-    let cast = if selection.units().is_empty() { main_body(units.state(), all) } else { all };
-    units.state().party(&cast, entry.drill())
+pub(super) fn cast(state: &State, subjects: Vec<UnitId>, selection: &Selection, entry: &Entry) -> Option<Party> {
+    let cast = if selection.units().is_empty() { main_body(state, subjects) } else { subjects };
+    state.party(&cast, entry.drill())
+}
+
+/// The selection, or else everyone, as far as the game lets them re-form.
+pub(super) fn granted_subjects(world: &mut World) -> Vec<Entity> {
+    let entities = |units: MapUnits, selection: Res<Selection>| match selection.units() {
+        [] => units.selectable().map(|(entity, _)| entity).collect(),
+        selected => selected.to_vec(),
+    };
+    let asked = world.run_system_cached(entities).unwrap_or_default();
+    super::dispatch::ask_to_reform(world, asked)
 }
 
 /// Those of some units that are of the commonest class. Boats and hawks would only leave holes in a picture.
@@ -61,18 +70,19 @@ impl bevy::ecs::system::Command for Reform {
 
     fn apply(self, world: &mut World) {
         let aim = if matches!(self, Self::Next) { Aim::Here } else { Aim::Onward };
-        let Ok(mut choices) = world.run_system_cached_with(choose, self) else { return };
+        let subjects = granted_subjects(world);
+        let Ok(mut choices) = world.run_system_cached_with(choose, (self, subjects)) else { return };
         choices.iter_mut().for_each(|(party, entry)| fit_army(world, party, entry));
         _ = world.run_system_cached_with(send, (choices, aim));
     }
 }
 
 fn choose(
-    In(reform): In<Reform>,
+    In((reform, subjects)): In<(Reform, Vec<Entity>)>,
     (units, selection): (MapUnits, Res<Selection>),
     mut formations: ResMut<Formations>,
 ) -> Vec<Choice> {
-    let subjects = subjects(&units, &selection);
+    let subjects = units.numbers(&subjects);
     let with_entry = |party: Party| {
         let entry = formations.entry_of(&party.drill);
         (party, entry)
@@ -95,7 +105,8 @@ fn choose(
         }
     };
     if picked.is_joint() {
-        return cast(&units, &selection, &picked).map(|party| (party, picked)).into_iter().collect();
+        let party = cast(units.state(), subjects, &selection, &picked);
+        return party.map(|party| (party, picked)).into_iter().collect();
     }
     let keeping_spacing = |party: Party| {
         let spacing = picked.spacing.or(party.drill.spacing);

@@ -1,13 +1,13 @@
-//! Merging regiments and splitting them.
+//! The banners of regiments, and the keys that merge and split them.
 
 use bevy::prelude::*;
 
-use super::commander::Commander;
-use crate::engine::{Party, State};
+use super::player_order::{OrderKind, PlayerOrder};
+use crate::game::Notices;
 use crate::game::input::{Action, Press};
 use crate::game::selection::banners::{Banners, draw_banners};
+use crate::game::selection::list::Selection;
 use crate::game::{GameSystems, add_once};
-use crate::sim::{Aim, Command, UnitId};
 
 /// Puts a banner over each regiment, and merges and splits regiments. Each starts as the units of one group and team.
 #[derive(Debug, Default)]
@@ -19,63 +19,18 @@ impl Plugin for RegimentsPlugin {
         add_once(app, super::commander::CommanderPlugin);
         add_once(app, crate::game::draw::DrawPlugin);
         app.init_resource::<Banners>().add_systems(Update, draw_banners.in_set(GameSystems::Draw));
-        app.add_observer(|press: On<Press>, mut commander: Commander| match press.action {
-            Action::Merge => merge(&mut commander),
-            Action::Split => split(&mut commander),
-            _ => {}
-        });
+        app.add_observer(regroup_by_key);
     }
 }
 
-/// The selection joins its largest regiment, and forms up as that does.
-fn merge(commander: &mut Commander) {
-    let units = commander.selected();
-    let state = commander.units.state();
-    let [largest, _, ..] = &state.parties_by_regiment(&units)[..] else {
-        return commander.notices.post("Select two regiments or more to merge them.");
+fn regroup_by_key(press: On<Press>, selection: Res<Selection>, mut notices: ResMut<Notices>, mut commands: Commands) {
+    let kind = match press.action {
+        Action::Merge => OrderKind::Merge,
+        Action::Split => OrderKind::Split,
+        _ => return,
     };
-    let regiment = state.regiment(largest.regiments[0]).name.clone();
-    commander.send(Command::Enrol { units: units.clone().into(), regiment });
-    commander.send(Command::Drill { units: units.clone().into(), drill: largest.drill.clone() });
-    commander.deploy(units, Aim::Here.into(), false);
-}
-
-/// The selected part of a regiment becomes a new one. A whole regiment is cut into its left and right halves.
-fn split(commander: &mut Commander) {
-    let state = commander.units.state();
-    let mut names: Vec<String> = state.regiments().iter().map(|regiment| regiment.name.clone()).collect();
-    let mut commands = Vec::new();
-    let mut moved: Vec<UnitId> = Vec::new();
-    for Party { regiments, mut units, mut drill, facing, .. } in state.parties_by_regiment(&commander.selected()) {
-        let members: Vec<UnitId> = state.members(regiments[0]).map(|unit| unit.id).collect();
-        if members.len() < 2 {
-            continue;
-        }
-        if units.len() == members.len() {
-            keep_right_half(state, &mut units, facing);
-            drill.width = drill.width.map(|width| width.div_ceil(2));
-        }
-        let regiment = unused_name(&state.regiment(regiments[0]).name, &names);
-        names.push(regiment.clone());
-        commands.push(Command::Enrol { units: units.into(), regiment });
-        commands.push(Command::Drill { units: members.clone().into(), drill });
-        moved.extend(members);
+    if selection.units().is_empty() {
+        notices.post("Select regiments first, to merge or split them.");
     }
-    if moved.is_empty() {
-        return commander.notices.post("Select a regiment, or a part of one, to split it.");
-    }
-    commands.into_iter().for_each(|command| commander.send(command));
-    commander.deploy(moved, Aim::Here.into(), false);
-}
-
-fn keep_right_half(state: &State, units: &mut Vec<UnitId>, facing: Vec2) {
-    let across = |id: &UnitId| state.unit(*id).map_or(0.0, |unit| unit.body.position().dot(facing.perp()));
-    units.sort_by(|a, b| across(b).total_cmp(&across(a)));
-    units.truncate(units.len() / 2);
-}
-
-/// A parent's name with another number after it.
-fn unused_name(parent: &str, taken: &[String]) -> String {
-    let stem = parent.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end();
-    (2..).map(|number| format!("{stem} {number}")).find(|name| !taken.contains(name)).unwrap_or_default()
+    commands.queue(PlayerOrder::new(selection.units(), kind));
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::reform::cast;
+use super::reform::{cast, granted_subjects};
 use super::undo::PlayerActs;
 use crate::engine::ticks_in;
 use crate::formation::quick_match;
@@ -45,15 +45,23 @@ fn longest_walk(from: &[Vec2], to: &[Vec2]) -> f32 {
 
 /// Has the selection, or everyone, begin the show. Tells whether there was a show and anyone to play it.
 pub(crate) fn play(world: &mut World) -> bool {
-    let Ok(Some(script)) = world.run_system_cached(script_of_show) else { return false };
+    if world.resource::<Show>().steps.is_empty() {
+        return false;
+    }
+    let subjects = granted_subjects(world);
+    let Ok(Some(script)) = world.run_system_cached_with(script_of_show, subjects) else { return false };
     world.trigger(PlayerActs);
     world.flush();
     world.insert_resource(script);
     true
 }
 
-fn script_of_show((units, sight): (MapUnits, Sight), (show, selection): (Res<Show>, Res<Selection>)) -> Option<Script> {
-    let party = cast(&units, &selection, &show.steps.first()?.formation)?;
+fn script_of_show(
+    In(subjects): In<Vec<Entity>>,
+    (units, sight): (MapUnits, Sight),
+    (show, selection): (Res<Show>, Res<Selection>),
+) -> Option<Script> {
+    let party = cast(units.state(), units.numbers(&subjects), &selection, &show.steps.first()?.formation)?;
     let up = sight.view().as_ref().map_or(Vec2::NEG_Y, View::up);
     let members = || party.units.iter().filter_map(|&id| units.state().unit(id));
     let speed = members().map(|unit| unit.settings.speed).fold(f32::MAX, f32::min);

@@ -14,7 +14,7 @@ use crate::game::selection::list::Selection;
 use crate::game::view::players_units::{OnlyMarkedUnits, Selectable};
 use crate::map::CellRect;
 use crate::scenario::Script;
-use crate::sim::{Command, Group, Restarted, Simulator, UnitEntities, UnitId, apply_now, apply_queued};
+use crate::sim::{Command, Group, Link, Restarted, Simulator, UnitEntities, UnitId, apply_now, apply_queued};
 
 const MAX_UNDO_STEPS: usize = 200;
 
@@ -43,7 +43,7 @@ pub(crate) struct WindowChanged;
 /// A change that can be undone. Queue it as one of Bevy's commands.
 #[derive(Debug)]
 pub(crate) enum Change {
-    /// Commands that change walls or ground, in cells.
+    /// Commands that change walls, gates, links or ground, in cells.
     Map(Vec<Command>),
     /// Adds units in a square. Those of a new group are selected.
     Recruit {
@@ -156,6 +156,14 @@ fn reverse_of(state: &State, commands: &[Command]) -> Vec<Command> {
             }
             &Command::Raise { at, radius, .. } | &Command::Smooth { at, radius } => {
                 reshaped.push(CellRect::covering((at - radius, at + radius)));
+            }
+            &Command::Obstacle { id, .. } | &Command::Gate { id, .. } => {
+                let cells = walls.obstacles().get(&id).cloned().unwrap_or_default();
+                reverse.push(Command::obstacle(id, cells, walls.gates().get(&id).cloned().unwrap_or_default()));
+            }
+            Command::Link(Link { name, .. }) | Command::Unlink(name) => {
+                let before = state.links().find(|link| link.name == *name).cloned();
+                reverse.push(before.map_or_else(|| Command::Unlink(name.clone()), Command::Link));
             }
             Command::SetHeights { rect, .. } => reshaped.push(*rect),
             _ => {}

@@ -15,7 +15,6 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use canvas::{Canvas, Dot, HAZE, Instance, Mark};
-pub(crate) use palette::is_bridge;
 pub(crate) use relief::{CurrentRelief, Relief, ReliefChanged};
 pub(crate) use shape::{Shape, Vertex};
 pub(crate) use texture::Texture;

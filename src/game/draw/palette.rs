@@ -26,11 +26,6 @@ const ROCKY: (f32, f32) = (0.5, 0.8);
 /// The metres across a patch of lush or dry grass, and across the broader swathes of them.
 const PATCHES: [f32; 2] = [7.0, 31.0];
 
-/// Whether a cell is a road over water.
-pub(crate) fn is_bridge(terrain: &Terrain, cell: IVec2) -> bool {
-    terrain.is_kind(cell, "road") && depth_at(terrain, cell.as_vec2() + 0.5) > 0.0
-}
-
 /// Negative on land.
 fn depth_at(terrain: &Terrain, point: Vec2) -> f32 {
     terrain.water_level().map_or(f32::MIN, |level| level - terrain.height_at(point))
@@ -55,6 +50,9 @@ pub(super) fn color_of(terrain: &Terrain, cell: IVec2) -> Vec4 {
     let dryness = PATCHES.map(|metres| noise(middle / metres) / 2.0).iter().sum::<f32>();
     let water = |depth: f32| FOAM.lerp(SHALLOWS.lerp(DEEPS, ramp(depth, SURF, DEEP)), ramp(depth, -SURF, SURF));
     let kind = terrain.painted_kind(cell).map(|kind| kind.trim().to_lowercase());
+    // A bridge's deck is built above whatever lies under it.
+    let is_under_deck = terrain.height_for(0, middle) > terrain.surface_at(middle);
+    let kind = if is_under_deck { None } else { kind };
     let (color, slabs) = match kind.as_deref() {
         None if depth > 0.0 => (water(depth), 0.0),
         None | Some("grass") => {
@@ -65,6 +63,7 @@ pub(super) fn color_of(terrain: &Terrain, cell: IVec2) -> Vec4 {
         Some("water") => (water(depth.max(0.6 * DEEP)), 0.0),
         Some("ford") if depth <= 0.0 && depth > -4.0 * BEACH => (SAND, 0.0),
         Some("ford") => (SHALLOWS.lerp(SAND, 0.1 + 0.4 * noise(middle / 1.5)), 0.0),
+        Some("bridge") => (PLANKS, 1.0),
         Some("road") if depth > 0.0 => (PLANKS, 1.0),
         Some("road") => (ROAD * (0.92 + 0.16 * dryness), 0.0),
         Some("mud") => (MUD * (0.8 + 0.4 * noise(middle / 2.5)), 0.0),

@@ -72,6 +72,17 @@ impl Shape {
         self.block(min, max, Vec2::ZERO, color, color);
     }
 
+    /// Adds the four sides of a square beam between two points.
+    pub fn beam(&mut self, from: Vec3, to: Vec3, thickness: f32, color: [u8; 3]) {
+        let Some(along) = (to - from).try_normalize() else { return };
+        let across = along.cross(Vec3::Y).normalize_or(Vec3::X) * thickness / 2.0;
+        let above = along.cross(across);
+        let rim = [across + above, above - across, -across - above, across - above];
+        for (a, b) in rim.into_iter().zip(rim.into_iter().cycle().skip(1)) {
+            self.face(&[from + a, from + b, to + b, to + a], color);
+        }
+    }
+
     /// Adds the sides of an upright cone.
     pub fn cone(&mut self, base: Vec3, radius: f32, height: f32, sides: u8, color: [u8; 3]) {
         let rim = |side: u8| {

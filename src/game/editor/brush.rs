@@ -16,6 +16,9 @@ const DAB_SPACING: f32 = 0.5;
 const CORNER_PIXELS: f32 = 24.0;
 /// A stretch of wall within this many radians of a side or a diagonal of the map snaps to that.
 const SNAP_RADIANS: f32 = 0.2;
+/// The least width of a gate, and that of a bridge.
+const GATE_CELLS: i32 = 5;
+const BRIDGE_CELLS: i32 = 6;
 
 #[derive(Resource, Debug)]
 pub(crate) struct ToolSettings {
@@ -54,15 +57,19 @@ pub(in crate::game) fn painted(
     let Some(view) = sight.view() else { return Vec::new() };
     let (trail, side) = match tool {
         Tool::Wall => (trail, settings.brush_cells),
+        Tool::Gate => (trail, settings.brush_cells.max(GATE_CELLS)),
+        Tool::Bridge => (trail, BRIDGE_CELLS),
         Tool::Demolish => (trail, settings.brush_cells + 2),
         Tool::Paint => (trail, settings.ground_radius as i32),
         Tool::Obstacle => (&trail[trail.len() - 1..], settings.brush_cells + 2),
         _ => return Vec::new(),
     };
-    let locate =
-        |&pixel: &Vec2| if tool == Tool::Demolish { sight.pick(pixel).unwrap_or_default() } else { view.ground(pixel) };
+    let is_on_walls = matches!(tool, Tool::Demolish | Tool::Gate);
+    let locate = |&pixel: &Vec2| if is_on_walls { sight.pick(pixel).unwrap_or_default() } else { view.ground(pixel) };
     let points: Vec<Vec2> = if tool == Tool::Wall && !is_freehand {
         snapped(corners(trail).iter().map(locate))
+    } else if matches!(tool, Tool::Gate | Tool::Bridge) {
+        snapped([trail[0], trail[trail.len() - 1]].iter().map(locate))
     } else {
         trail.iter().take(1).chain(trail).map(locate).collect()
     };

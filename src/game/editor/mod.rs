@@ -1,5 +1,7 @@
 //! The tools that change the map and the armies.
 
 pub(super) mod brush;
+mod fixtures;
+mod hero;
 pub(super) mod recruits;
 pub(super) mod tools;

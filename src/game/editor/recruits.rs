@@ -17,7 +17,7 @@ pub(crate) const KINDS: [(Model, &str); 7] = [
 
 /// The model that a class calls for, if it does not go over land.
 pub(crate) fn model_for(class: &Class) -> Option<Model> {
-    let only_floats = class.share_on("grass") == 0.0 && class.share_on("water") > 0.0;
+    let only_floats = class.floats || class.share_on("grass") == 0.0 && class.share_on("water") > 0.0;
     class.flies.then_some(Model::Flyer).or(only_floats.then_some(Model::Boat))
 }
 

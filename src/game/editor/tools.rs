@@ -1,10 +1,12 @@
-//! The sandbox: building and demolishing, shaping the ground, adding, removing and lifting units, the hero, and the clock.
+//! The sandbox: building and demolishing, shaping the ground, adding, removing and lifting units, and the clock.
 
 use bevy::prelude::*;
 
 use super::brush::{ToolSettings, dabs, painted};
+use super::fixtures;
+use super::hero::steer_hero;
 use super::recruits::new_group;
-use crate::game::camera::Rig;
+use crate::engine::State;
 use crate::game::command::commander::Commander;
 use crate::game::command::undo::Change;
 use crate::game::draw::{Canvas, Mark};
@@ -13,11 +15,9 @@ use crate::game::selection::finder::Finder;
 use crate::game::selection::list::Selection;
 use crate::game::view::sight::Sight;
 use crate::game::{GameSystems, add_once};
-use crate::sim::{Clock, Command, Task, UnitId};
+use crate::sim::{Clock, Command, Simulator, UnitId, UnitQuery};
 
 pub(crate) const SPEEDS: (f32, f32) = (0.125, 8.0);
-/// The group that the hero keys steer, unless one unit is selected.
-const HERO_GROUP: &str = "hero";
 /// Each dab raises the ground by this many radii.
 const RISE_PER_DAB: f32 = 0.15;
 const BUILD: [u8; 4] = [255, 255, 255, 130];
@@ -33,7 +33,7 @@ impl Plugin for ToolsPlugin {
         add_once(app, crate::game::command::commander::CommanderPlugin);
         add_once(app, crate::game::draw::DrawPlugin);
         app.init_resource::<ToolSettings>().init_resource::<Lifted>();
-        app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool);
+        app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool).add_observer(place_fixture);
         app.add_systems(Update, (steer_hero.in_set(GameSystems::Respond), draw_tool.in_set(GameSystems::Draw)));
     }
 }
@@ -82,18 +82,22 @@ fn pick_up(
 
 fn use_tool(
     gesture: On<Gesture>,
-    sight: Sight,
+    (sight, query): (Sight, UnitQuery),
     settings: Res<ToolSettings>,
     mut lifted: ResMut<Lifted>,
     mut commander: Commander,
 ) {
-    if gesture.action != Action::Select {
+    if gesture.action != Action::Select || matches!(gesture.tool, Tool::Gate | Tool::Ladder | Tool::Bridge) {
         return;
     }
     let Some(view) = sight.view() else { return };
     let at = commander.battlefield.grid().bounds().nearest_point(view.ground(gesture.to()));
     let radius = settings.ground_radius;
     let rects = painted(gesture.tool, &gesture.trail, gesture.modifiers.freehand, &settings, &sight);
+    let fixtures = match gesture.tool {
+        Tool::Demolish => fixtures::demolish(commander.units.state(), &query, &rects),
+        _ => Vec::new(),
+    };
     let on_cells = rects.into_iter().map(|rect| match gesture.tool {
         Tool::Demolish => Command::Clear(rect),
         Tool::Paint => Command::Paint { rect, kind: settings.ground.clone() },
@@ -104,12 +108,12 @@ fn use_tool(
         Tool::Lower => Command::Raise { at, radius, by: -RISE_PER_DAB * radius },
         _ => Command::Smooth { at, radius },
     });
-    let commands: Vec<Command> = on_cells.chain(on_heights).collect();
+    let commands: Vec<Command> = on_cells.chain(on_heights).chain(fixtures).collect();
     match gesture.tool {
         // An obstacle undoes itself.
         Tool::Obstacle => commands.into_iter().for_each(|command| commander.send(command)),
         Tool::Recruit => {
-            let team = commander.units.selectable().next().map_or(0, |(_, unit)| unit.settings.team);
+            let team = commander.units.players_team();
             let group = new_group(commander.units.state(), settings.recruit_kind, settings.recruit_color, team);
             commander.commands.queue(Change::Recruit { group, count: settings.recruits, at });
         }
@@ -124,8 +128,36 @@ fn use_tool(
     }
 }
 
+fn place_fixture(gesture: On<Gesture>, sight: Sight, settings: Res<ToolSettings>, mut commander: Commander) {
+    let Some(view) = sight.view().filter(|_| gesture.action == Action::Select) else { return };
+    let state = commander.units.state();
+    let stroke = || painted(gesture.tool, &gesture.trail, false, &settings, &sight);
+    let placed = match gesture.tool {
+        Tool::Gate => {
+            let selected = commander.units.each(commander.selection.units()).next();
+            let team = selected.map_or_else(|| commander.units.players_team(), |unit| unit.settings.team);
+            Ok(fixtures::gate(state, &stroke(), team))
+        }
+        Tool::Ladder => fixtures::ladder(state, ladder_ends(state, &sight, &gesture.trail, gesture.is_click())),
+        Tool::Bridge => {
+            let ends = [gesture.from(), gesture.to()].map(|pixel| view.ground(pixel));
+            fixtures::bridge(state.terrain(), &stroke(), ends)
+        }
+        _ => return,
+    };
+    match placed {
+        Ok(commands) => commander.commands.queue(Change::Map(commands)),
+        Err(error) => commander.notices.post(error),
+    }
+}
+
+fn ladder_ends(state: &State, sight: &Sight, trail: &[Vec2], is_click: bool) -> Option<[Vec2; 2]> {
+    let [from, to] = [sight.pick(trail[0])?, sight.pick(trail[trail.len() - 1])?];
+    if is_click { fixtures::ends_at(state, from) } else { Some([from, to]) }
+}
+
 fn draw_tool(
-    sight: Sight,
+    (sight, simulator): (Sight, Res<Simulator>),
     (input, cover): (Res<InputState>, Res<UiCover>),
     tool: Res<Tool>,
     settings: Res<ToolSettings>,
@@ -156,38 +188,14 @@ fn draw_tool(
         Tool::Lift if lifted.0.is_some() && gesture.is_some() => {
             canvas.marks.extend([Mark::line(view.ground(trail[0]), at, 0.1, BUILD), Mark::ring(at, 0.6, 0.6, BUILD)])
         }
+        Tool::Ladder => match ladder_ends(simulator.state(), &sight, &trail, gesture.is_none_or(Gesture::is_click)) {
+            Some(ends @ [from, to]) => {
+                canvas.marks.push(Mark::line(from, to, 0.6, BUILD));
+                canvas.marks.extend(ends.map(|end| Mark::ring(end, 0.8, 0.3, BUILD)));
+            }
+            None => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
+        },
         Tool::Lift | Tool::Patrol | Tool::Line | Tool::Attack => canvas.marks.push(Mark::ring(at, 0.8, 0.15, BUILD)),
         _ => {}
-    }
-}
-
-fn steer_hero(
-    input: Res<InputState>,
-    sight: Sight,
-    rig: Option<ResMut<Rig>>,
-    mut commander: Commander,
-    mut steered: Local<Option<(Entity, Vec2)>>,
-) {
-    let direction =
-        sight.view().map_or(Vec2::ZERO, |view| view.along_ground(input.direction(Action::Hero)).normalize_or_zero());
-    if direction == Vec2::ZERO {
-        if let Some((hero, _)) = steered.take() {
-            commander.order(commander.units.numbers(&[hero]), Task::Stop, false);
-        }
-        return;
-    }
-    let heroes = commander.units.state().groups().find(HERO_GROUP);
-    let named = || commander.units.selectable().find(|(_, unit)| Some(unit.group) == heroes).map(|(entity, _)| entity);
-    let selected = commander.selection.units();
-    let hero =
-        steered.map(|(hero, _)| hero).or(selected.first().copied().filter(|_| selected.len() == 1)).or_else(named);
-    let Some(hero) = hero.or(selected.first().copied()) else { return };
-    if steered.is_none_or(|(_, last)| last.distance(direction) > 0.05) {
-        commander.order(commander.units.numbers(&[hero]), Task::Drive(direction), false);
-        *steered = Some((hero, direction));
-    }
-    // The camera follows once the hero nears the edge of the view.
-    if let Some((mut rig, unit)) = rig.zip(commander.units.get(hero)) {
-        rig.focus = unit.body.position().move_towards(rig.focus, 0.2 * rig.distance);
     }
 }

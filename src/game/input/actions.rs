@@ -128,6 +128,12 @@ pub enum Tool {
     Line,
     /// Sends the selection to a point, fighting whoever it meets.
     Attack,
+    /// Builds a gate that only the player's team passes.
+    Gate,
+    /// Sets a ladder against a wall or a cliff.
+    Ladder,
+    /// Builds a bridge that boats pass under.
+    Bridge,
 }
 
 impl Tool {

@@ -14,7 +14,7 @@ use crate::game::input::{Action, Press, Tool};
 use crate::game::selection::list::{ControlGroups, Selection};
 use crate::game::selection::tallies::{Tallies, Tally};
 use crate::looks::livery;
-use crate::sim::Task;
+use crate::sim::{Activity, Task};
 
 const CARD: egui::Vec2 = egui::vec2(92.0, 50.0);
 /// The points from a card's left edge to its text.
@@ -148,6 +148,10 @@ fn show_card(
     let order = match battle {
         Some(battle) if battle.is_running(ensign.id) => "running!",
         Some(battle) if battle.is_fighting(order) => "fighting",
+        _ if ensign.is_restrained() => match units.state().activity(ensign) {
+            Activity::OnLink => "crossing",
+            _ => "stunned",
+        },
         _ => doing(order),
     };
     if battle.is_some() && regiment.losses > 0 {

@@ -11,12 +11,15 @@ use crate::game::input::{Action, Tool};
 use crate::sim::Simulator;
 
 /// Each tool's label and how to use it.
-pub(super) const TOOLS: [(Tool, &str, &str); 12] = [
+pub(super) const TOOLS: [(Tool, &str, &str); 15] = [
     (Tool::Attack, "Attack", "Click where to go. They fight whoever they meet."),
     (Tool::Patrol, "Patrol", "Click the far end of the patrol."),
     (Tool::Line, "Draw a line", "Drag from the left wing to the right, and they fill the line."),
     (Tool::Wall, "Wall", "Drag to build straight walls. Alt draws freehand."),
-    (Tool::Demolish, "Demolish", "Click or drag over a wall."),
+    (Tool::Gate, "Gate", "Click or drag along a wall. Only the selection's team, or yours, passes."),
+    (Tool::Ladder, "Ladder", "Click a wall or a cliff, or drag from the ladder's foot to its other end."),
+    (Tool::Bridge, "Bridge", "Drag from bank to bank. Boats pass under it."),
+    (Tool::Demolish, "Demolish", "Click or drag over a wall, a gate, a ladder or a bridge."),
     (Tool::Obstacle, "Crates", "Click to drop crates that clear themselves."),
     (Tool::Recruit, "Add units", "Click to add a regiment."),
     (Tool::Lift, "Lift", "Drag a unit and drop it elsewhere."),

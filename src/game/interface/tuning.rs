@@ -36,6 +36,9 @@ pub(super) fn show(ui: &mut egui::Ui, commander: &mut Commander) {
     }
     ui.checkbox(&mut edited.yields, "Makes way for others").on_hover_text("Otherwise they keep their course");
     if edited != shown {
-        commander.send(Command::Tune { units: commander.selected().into(), settings: edited.changes_from(&shown) });
+        commander.send(Command::Tune {
+            units: commander.units.numbers(commander.selection.units()).into(),
+            settings: edited.changes_from(&shown),
+        });
     }
 }

@@ -6,6 +6,7 @@ use super::tallies::Tallies;
 use crate::game::MapUnits;
 use crate::game::draw::{Canvas, Mark};
 use crate::game::view::interface::Interface;
+use crate::game::view::links::shown_height;
 use crate::game::view::sight::{Sight, body_height};
 use crate::looks::livery;
 use crate::sim::RegimentId;
@@ -49,7 +50,7 @@ pub(in crate::game) fn draw_banners(
             continue;
         }
         let at = units.drawn(ensign).move_towards(tally.centre, LEASH_METRES);
-        let height = state.terrain().height_for(ensign.settings.class, at) + body_height(ensign.settings.radius);
+        let height = shown_height(state, ensign, at) + body_height(ensign.settings.radius);
         let Some((foot, _)) = view.project(view.lift(at).with_y(height)) else { continue };
         let [pole, cloth] = [POLE, CLOTH].map(|size| size * interface.scale);
         let pole = Rect::from_center_size(foot.round() - Vec2::Y * pole.y / 2.0, pole);

@@ -10,10 +10,10 @@ use super::list::{ControlGroups, Selection};
 use crate::game::camera::Rig;
 use crate::game::draw::{Canvas, Mark};
 use crate::game::input::{Action, Gesture, InputState, Press, Tool, UiCover};
-use crate::game::view::players_units::Selectable;
+use crate::game::view::players_units::{PlayerTeam, Selectable};
 use crate::game::view::sight::{Sight, View};
 use crate::game::{GameSystems, MapUnits, add_once};
-use crate::sim::Unit;
+use crate::sim::{SavedStateApp, Unit};
 
 /// A pale ring with a dark edge shows on grass, road and water alike.
 const SELECTED: [u8; 4] = [255, 250, 190, 255];
@@ -38,9 +38,17 @@ impl Plugin for SelectionPlugin {
         app.init_resource::<Selection>().init_resource::<ControlGroups>().add_message::<SelectionChanged>();
         app.register_type::<SelectionChanged>()
             .register_type::<crate::game::CommandCamera>()
+            .register_type::<PlayerTeam>()
             .register_type::<Selectable>();
+        app.add_kept_component::<Selectable>();
         app.add_observer(select_by_gesture).add_observer(select_by_key);
-        app.add_systems(Update, (announce.in_set(GameSystems::Respond), draw_selection.in_set(GameSystems::Draw)));
+        app.add_systems(
+            Update,
+            (
+                (keep_to_the_team, announce).chain().in_set(GameSystems::Respond),
+                draw_selection.in_set(GameSystems::Draw),
+            ),
+        );
     }
 }
 
@@ -115,6 +123,19 @@ fn select_by_key(
         && !selection.0.is_empty()
     {
         rig.focus = crate::math::centroid(units.each(&selection.0).map(|unit| unit.body.position()));
+    }
+}
+
+/// A player who changes sides, or loses a unit to the other side, must not go on commanding it.
+fn keep_to_the_team(
+    team: If<Res<PlayerTeam>>,
+    units: Query<&Unit>,
+    retuned: Query<(), Changed<Unit>>,
+    mut selection: ResMut<Selection>,
+) {
+    let is_foreign = |&entity: &Entity| units.get(entity).is_ok_and(|unit| unit.team != team.0.0);
+    if (team.is_changed() || !retuned.is_empty()) && selection.0.iter().any(is_foreign) {
+        selection.0.retain(|entity| !is_foreign(entity));
     }
 }
 

@@ -47,6 +47,12 @@ impl MapUnits<'_, '_> {
         is_on_the_team && (self.only_marked.is_none() || self.marked.contains(entity))
     }
 
+    /// The team that the game has named, or else that of the first unit that the player may command.
+    pub fn players_team(&self) -> u8 {
+        let first = || self.selectable().map(|(_, unit)| (unit.id, unit.settings.team)).min().map(|(_, team)| team);
+        self.team.as_ref().map(|team| team.0).or_else(first).unwrap_or(0)
+    }
+
     pub fn selectable(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
         self.all().filter(|&(entity, unit)| self.is_players(entity, unit))
     }

@@ -2,6 +2,7 @@
 
 pub(super) mod command_camera;
 pub(super) mod interface;
+pub(super) mod links;
 pub(super) mod map_units;
 pub(super) mod players_units;
 pub(super) mod sight;

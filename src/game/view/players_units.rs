@@ -15,9 +15,10 @@ pub struct Selectable;
 #[derive(Resource, Default)]
 pub(crate) struct OnlyMarkedUnits;
 
-/// Only units of this team are the player's.
-#[derive(Resource, Clone, Copy)]
-pub(crate) struct PlayerTeam(pub u8);
+/// Insert this to say which team is the player's. Only its units can be selected, and new gates are open to it.
+#[derive(Resource, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
+#[reflect(Resource)]
+pub struct PlayerTeam(pub u8);
 
 fn note_mark(mut world: DeferredWorld, _: HookContext) {
     world.commands().init_resource::<OnlyMarkedUnits>();

@@ -3,11 +3,10 @@
 use bevy::prelude::*;
 
 use crate::engine::Walls;
-use crate::game::draw::{Shape, is_bridge};
-use crate::map::{CellRect, Grid, Terrain};
+use crate::game::draw::Shape;
+use crate::map::{CellRect, Grid, SIDES, Terrain};
 use crate::math::chance;
 
-const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 const HOUSE_SIDES: std::ops::RangeInclusive<i32> = 3..=16;
 /// How far away a cell can change how another is drawn.
 pub(super) const CONTEXT: i32 = *HOUSE_SIDES.end() + 1;
@@ -16,13 +15,14 @@ const BASTION_HEIGHT: f32 = 3.4;
 const BASTION_CELLS: i32 = 4;
 const CRATE_HEIGHT: f32 = 1.0;
 pub(super) const STONE: [u8; 3] = [186, 178, 164];
-const PAVING: [u8; 3] = [150, 143, 134];
-const TIMBER: [u8; 3] = [92, 64, 44];
+pub(super) const PAVING: [u8; 3] = [150, 143, 134];
+pub(super) const TIMBER: [u8; 3] = [92, 64, 44];
 const PLASTERS: [[u8; 3]; 3] = [[238, 226, 200], [228, 204, 168], [222, 218, 208]];
 const ROOFS: [[u8; 3]; 3] = [[182, 84, 58], [160, 74, 56], [98, 106, 126]];
 /// On hills, walls are built in pieces of this many cells, so that they follow the ground.
 const PIECE_CELLS: i32 = 2;
-const RAILING_HEIGHT: f32 = 0.9;
+/// Paving that drops by more than this many metres in a cell is the face of a rampart.
+const RAMPART_DROP: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Masonry {
@@ -36,11 +36,11 @@ fn corners(rect: CellRect, bottom: f32, top: f32) -> (Vec3, Vec3) {
     (Vec3::new(rect.min.x as f32, bottom, rect.min.y as f32), Vec3::new(rect.max.x as f32, top, rect.max.y as f32))
 }
 
-fn draw(cell: IVec2, purpose: u64) -> f32 {
+pub(super) fn draw(cell: IVec2, purpose: u64) -> f32 {
     chance(&[cell.x as u64, cell.y as u64, purpose])
 }
 
-fn weathered(color: [u8; 3], draw: f32) -> [u8; 3] {
+pub(super) fn weathered(color: [u8; 3], draw: f32) -> [u8; 3] {
     color.map(|channel| (f32::from(channel) * (0.86 + 0.2 * draw)) as u8)
 }
 
@@ -53,7 +53,9 @@ pub(super) fn build(walls: &Walls, terrain: &Terrain, area: CellRect) -> Masonry
     let mut masonry = Masonry::default();
     let area = area.intersection(grid.bounds());
     let on_ground = |point: Vec3| terrain.surface_at(point.xz());
-    masonry.raised(on_ground, |masonry| masonry.railings(terrain, area));
+    if !terrain.is_level() {
+        masonry.ramparts(grid, terrain, area);
+    }
     if area.cells().all(|cell| !grid.is_solid(cell)) {
         return masonry;
     }
@@ -86,20 +88,31 @@ impl Masonry {
         }
     }
 
-    /// A post and a rail wherever a bridge has water beside it.
-    fn railings(&mut self, terrain: &Terrain, area: CellRect) {
-        for cell in area.cells().filter(|&cell| is_bridge(terrain, cell)) {
-            for side in SIDES.into_iter().filter(|&side| terrain.is_kind(cell + side, "water")) {
-                let edge = cell.as_vec2() + 0.5 + side.as_vec2() * 0.5;
-                let rail = side.as_vec2().perp().abs() * 0.5 + 0.07;
-                for (half, bottom, top) in [
-                    (rail, 0.0, 0.25),
-                    (rail, 0.75 * RAILING_HEIGHT, RAILING_HEIGHT),
-                    (Vec2::splat(0.1), 0.0, 1.15 * RAILING_HEIGHT),
-                ] {
-                    self.bulk.cuboid((edge - half).extend(bottom).xzy(), (edge + half).extend(top).xzy(), TIMBER);
-                }
-            }
+    /// Faces the edges of high paved ground with upright stone, and battlements.
+    fn ramparts(&mut self, grid: &Grid, terrain: &Terrain, area: CellRect) {
+        let span = |cell: IVec2| {
+            let heights = CellRect::of_cell(cell).corners().map(|corner| terrain.surface_at(corner.as_vec2()));
+            heights.fold([f32::MAX, f32::MIN], |[foot, top], height| [foot.min(height), top.max(height)])
+        };
+        let is_face = |cell: IVec2| {
+            let is_by_paving = || CellRect::of_cell(cell).grown(1).cells().any(|near| terrain.is_kind(near, "paving"));
+            let [foot, top] = span(cell);
+            top - foot > RAMPART_DROP && is_by_paving()
+        };
+        for cell in area.cells().filter(|&cell| is_face(cell)) {
+            let [foot, top] = span(cell);
+            let is_open = |side: &IVec2| !is_face(cell + *side) && span(cell + *side)[1] < top - RAMPART_DROP;
+            self.raised(
+                |_| foot,
+                |masonry| {
+                    let (min, max) = corners(CellRect::of_cell(cell), 0.0, top - foot + 0.02);
+                    masonry.bulk.block(min, max, Vec2::ZERO, STONE, PAVING);
+                    masonry.boxes.push((min, max));
+                    if !grid.is_solid(cell) {
+                        SIDES.into_iter().filter(is_open).for_each(|side| masonry.dress_face(cell, side, top - foot));
+                    }
+                },
+            );
         }
     }
 

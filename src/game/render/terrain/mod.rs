@@ -1,5 +1,8 @@
 //! The ground, the walls and the scenery. Land and walls are meshed in chunks as they come into view.
 
+mod bridges;
+mod gates;
+mod ladders;
 mod land;
 mod masonry;
 mod physics;
@@ -23,7 +26,8 @@ const MAX_NEW_CHUNKS_PER_FRAME: usize = 96;
 /// Pixels a metre from which battlements and windows are drawn, before [`Quality::detail`].
 const TRIM_SCALE: f32 = 4.0;
 
-/// Draws the [`Battlefield`], gives it Rapier colliders, and crumbles the walls that fall.
+/// Draws the [`Battlefield`], gives it Rapier colliders, and crumbles the walls that fall. It draws the gates and
+/// links that commands have made too; those of a game's own entities are the game's to draw.
 #[derive(Debug, Default)]
 pub struct TerrainPlugin;
 
@@ -33,7 +37,9 @@ impl Plugin for TerrainPlugin {
         app.init_resource::<Chunks>().add_plugins((physics::plugin, rubble::RubblePlugin, scenery::SceneryPlugin));
         app.add_systems(
             Update,
-            (lay_ground, drop_edited_chunks, draw_chunks, land::draw_land).chain().in_set(GameSystems::Draw),
+            (lay_ground, drop_edited_chunks, draw_chunks, land::draw_land, gates::draw_gates, ladders::draw_links)
+                .chain()
+                .in_set(GameSystems::Draw),
         );
     }
 }
@@ -100,8 +106,9 @@ fn draw_chunks(
         let area = CellRect { min: at * CHUNK, max: (at + 1) * CHUNK };
         if !chunks.0.contains_key(&at) && built < MAX_NEW_CHUNKS_PER_FRAME {
             built += 1;
-            let masonry::Masonry { bulk, trim, boxes } =
-                masonry::build(simulator.state().walls(), battlefield.terrain(), area);
+            let mut masonry = masonry::build(simulator.state().walls(), battlefield.terrain(), area);
+            bridges::build(&mut masonry, battlefield.terrain(), area);
+            let masonry::Masonry { bulk, trim, boxes } = masonry;
             let solid = |&(min, max): &(Vec3, Vec3)| {
                 (
                     min.midpoint(max),

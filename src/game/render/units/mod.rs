@@ -11,11 +11,13 @@ use rayon::prelude::*;
 pub(in crate::game) use wardrobe::{Wardrobe, give_model_to_selection};
 
 use crate::battle::{Fell, Struck};
+use crate::engine::State;
 use crate::engine::UnitView;
 use crate::engine::{GroupIndex, Groups};
 use crate::game::draw::{Canvas, Dot, Instance, Quality};
 use crate::game::editor::recruits::model_for;
 use crate::game::render::model::{DEATH, LEVELS, UnitModel};
+use crate::game::view::links::shown_height;
 use crate::game::view::sight::{Sight, View, level};
 use crate::game::{GameSystems, add_once};
 use crate::looks::livery;
@@ -84,6 +86,7 @@ struct Frame<'a> {
     view: View,
     wardrobe: &'a Wardrobe,
     groups: &'a Groups,
+    state: &'a State,
     terrain: &'a Terrain,
     /// By group and by class, the built-in model that it calls for, as a place in the wardrobe.
     model_of_group: Vec<Option<usize>>,
@@ -129,7 +132,7 @@ impl Frame<'_> {
         let UnitView { id, body, settings, group, .. } = unit;
         let (position, heading) = body.interpolated(self.overstep);
         let radius = settings.radius;
-        let feet = level(position).with_y(self.terrain.height_for(settings.class, position));
+        let feet = level(position).with_y(shown_height(self.state, unit, position));
         let middle = feet + Vec3::Y * 2.0 * radius;
         let Some(scale) = self.view.sees(middle, 5.0 * radius) else { return };
         let built_in = self.model_of(settings, group);
@@ -146,7 +149,9 @@ impl Frame<'_> {
         let slope = if built_in == CART { self.terrain.gradient(position) } else { Vec2::ZERO };
         // Wings and oars have no stride on the ground to keep pace with.
         let stride = if matches!(built_in, BOAT | FLYER) { settings.speed } else { radius };
-        let ([first, second], blend) = gait.advance(body.velocity().length() / stride, self.seconds, &model.cycles);
+        // The legs of one who is thrown or ferried do not keep up with the ground.
+        let pace = body.velocity().length().min(if unit.is_restrained() { 0.4 * settings.speed } else { f32::MAX });
+        let ([first, second], blend) = gait.advance(pace / stride, self.seconds, &model.cycles);
         let heading = gait.blow.map_or(heading, |(_, way)| way);
         let level = level_of_detail(radius * scale * self.detail);
         let scale = model.scale * radius.max(LEAST_PIXELS / scale).min(MAX_GROWTH * radius);
@@ -187,6 +192,7 @@ fn draw_units(
     let now = f64::from(clock.tick()) + f64::from(clock.overstep());
     let seconds = (now - std::mem::replace(&mut *last_tick, now)).max(0.0) as f32 * crate::crowd::STEP_SECONDS;
     let frame = Frame {
+        state: simulator.state(),
         view,
         wardrobe: &wardrobe,
         groups: simulator.state().groups(),
