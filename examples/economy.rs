@@ -1,5 +1,6 @@
-//! Workers carry gold from a mine to a hall, in a world centred on zero. Each tenth load pays for a recruit, who goes
-//! to the rally point. `B` builds a house under the pointer or razes the one there, and `R` moves the rally point.
+//! Select the workers and right-click the mine, and they carry its gold to the hall. Each tenth load pays for a
+//! recruit, who goes to the rally point. `B` builds a house under the pointer or razes the one there, and `R` moves the
+//! rally point. The world is centred on zero.
 
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
@@ -28,21 +29,26 @@ fn main() -> Result<(), tercio::Error> {
         .insert_resource(Battlefield::new(Grid::new(64, 44)?).centred())
         .add_systems(Startup, found_town)
         .add_systems(Update, (dress_buildings, build_and_rally))
+        .add_observer(gather)
         .add_observer(turn_round)
         .run();
     Ok(())
 }
 
-fn found_town(mut commands: Commands, mut queue: ResMut<CommandQueue>) {
+fn found_town(mut commands: Commands) {
     let view = Transform::from_xyz(0.0, 38.0, 32.0).looking_at(Vec3::ZERO, Vec3::Y);
     commands.spawn((CommandCamera, Camera3d::default(), Tonemapping::None, Msaa::Off, view));
     commands.spawn((DirectionalLight::default(), Transform::default().looking_to(Vec3::new(0.5, -0.8, -0.4), Vec3::Y)));
     let mine = commands.spawn((Obstacle::Circle(3.0), Transform::from_xyz(-18.0, 0.0, -4.0))).id();
     let hall = commands.spawn((Obstacle::Box(Vec2::splat(8.0)), Transform::from_xyz(14.0, 0.0, 0.0))).id();
     commands.insert_resource(Town { mine, hall, gold: 0, rally: Vec2::new(0.0, 13.0) });
-    for i in 0..16 {
-        let worker = commands.spawn((Unit::default(), Transform::from_xyz(i as f32 - 8.0, 0.0, 6.0))).id();
-        queue.send(UnitCommand::order(worker, Approach::to(mine)));
+    commands.spawn_batch((-8..8).map(|x| (Unit::default(), Transform::from_xyz(x as f32, 0.0, 6.0))));
+}
+
+/// Every other click keeps its usual meaning.
+fn gather(mut order: On<PlayerOrder>, town: Res<Town>) {
+    if order.clicked == Some(town.mine) {
+        order.kind = OrderKind::Task(Approach::to(town.mine).into());
     }
 }
 
@@ -53,12 +59,15 @@ fn turn_round(
     mut queue: ResMut<CommandQueue>,
     mut commands: Commands,
 ) {
-    let is_at_hall = query.target(event.entity) == Some(town.hall);
+    let Some(reached) = query.target(event.entity).filter(|&target| target == town.mine || target == town.hall) else {
+        return;
+    };
+    let is_at_hall = reached == town.hall;
     queue.send(UnitCommand::order(event.entity, Approach::to(if is_at_hall { town.mine } else { town.hall })));
     town.gold += u32::from(is_at_hall);
     if town.gold >= LOADS_PER_RECRUIT {
         town.gold -= LOADS_PER_RECRUIT;
-        let recruit = commands.spawn((Unit::default(), Selectable, Transform::from_translation(HALL_DOOR))).id();
+        let recruit = commands.spawn((Unit::default(), Transform::from_translation(HALL_DOOR))).id();
         queue.send(UnitCommand::order(recruit, UnitMove::to(town.rally)));
     }
 }

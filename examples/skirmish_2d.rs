@@ -43,14 +43,13 @@ fn deploy(mut commands: Commands) {
 }
 
 /// Sends each unit that has nothing to hit after the nearest enemy. The player's moves are left alone.
-fn engage(units: Query<(Entity, &Unit, &Body)>, query: UnitQuery, mut queue: ResMut<CommandQueue>) {
-    for (entity, unit, body) in units.iter_many(query.units()) {
+fn engage(units: Query<(Entity, &Unit)>, query: UnitQuery, mut queue: ResMut<CommandQueue>) {
+    for (entity, unit) in units.iter_many(query.units()) {
         let is_free = match query.activity(entity) {
             Some(Activity::InRange) => false,
             activity => activity == Some(Activity::Idle) || query.target(entity).is_some(),
         };
-        let is_enemy = |other| units.get(other).is_ok_and(|(_, other, _)| other.is_enemy_of(unit));
-        if is_free && let Some(enemy) = query.nearest(body.position(), SIGHT[usize::from(unit.team - 1)], is_enemy) {
+        if is_free && let Some(enemy) = query.nearest_enemy(entity, SIGHT[usize::from(unit.team - 1)]) {
             queue.send(UnitCommand::order(entity, Approach::to(enemy).within(10.0)));
         }
     }

@@ -13,17 +13,24 @@ mod formations;
 mod great_armies;
 mod hierarchies;
 mod host;
+mod levels;
 mod library;
+mod links;
 mod lockstep;
 mod marching;
 mod obstacles;
+#[cfg(feature = "game")]
+mod own_rules;
 mod paths;
 #[cfg(feature = "game")]
 mod player;
+#[cfg(feature = "game")]
+mod player_orders;
 mod questions;
 mod regiments;
 mod rollback;
 mod run;
+mod saved_components;
 mod saved_resources;
 mod saves;
 mod soak;
@@ -39,6 +46,11 @@ use tercio::{engine, formation, sim};
 #[path = "../../src/battle/mod.rs"]
 #[allow(dead_code, unused_imports, missing_docs, reason = "it only has to compile")]
 mod copied_battle;
+
+#[cfg(feature = "game")]
+#[path = "../../examples/own_rules.rs"]
+#[allow(dead_code, missing_docs, reason = "its `main` opens a window")]
+mod own_rules_example;
 
 /// Seeded, so that a failure repeats.
 fn cases(count: u32) -> proptest::test_runner::Config {

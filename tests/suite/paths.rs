@@ -6,14 +6,15 @@ use tercio::sim::Battlefield;
 
 use crate::run::{Dice, assert_at_rest, centre, film, positions, start};
 
-fn dijkstra(grid: &Grid, start: IVec2, goal: IVec2) -> Option<f64> {
+/// Each link has its two cells and its cost.
+fn dijkstra(grid: &Grid, links: &[(IVec2, IVec2, f32)], start: IVec2, goal: IVec2) -> Option<f64> {
     let steps = |&cell: &IVec2| {
         let open =
             move |step: &IVec2| [*step, step.with_x(0), step.with_y(0)].iter().all(|&part| !grid.is_solid(cell + part));
-        CellRect::new(-1, -1, 3, 3)
-            .cells()
-            .filter(open)
-            .map(move |step| (cell + step, (step.as_dvec2().length() * 1e9) as u64))
+        let walks =
+            CellRect::new(-1, -1, 3, 3).cells().filter(open).map(move |step| (cell + step, step.as_dvec2().length()));
+        let rides = links.iter().filter(move |&&(from, to, _)| from == cell && !grid.is_solid(to));
+        walks.chain(rides.map(|&(_, to, cost)| (to, cost.into()))).map(|(next, cost)| (next, (cost * 1e9) as u64))
     };
     let found = pathfinding::prelude::dijkstra(&start, steps, |&cell| cell == goal);
     found.filter(|_| !grid.is_solid(start)).map(|(_, cost)| cost as f64 / 1e9)
@@ -71,18 +72,55 @@ proptest! {
                     finder.set_solid(CellRect::new(at.x - 1, at.y - 1, width, height), kind == 2);
                 }
             }
-            let (repaired, fresh) = (finder.length_from(here), dijkstra(finder.grid(), here, goal));
+            let (repaired, fresh) = (finder.length_from(here), dijkstra(finder.grid(), &[], here, goal));
             let error = repaired.unwrap_or(-1.0) - fresh.unwrap_or(-1.0);
             prop_assert!(error.abs() < 1e-5, "{repaired:?} is not {fresh:?}");
             prop_assert!(fresh.is_some() || finder.expanded() == 0, "no path should need no search");
             let (from, to) = (cell(&mut dice), cell(&mut dice));
-            let (quick, fresh) = (finder.length_between(from, to), dijkstra(finder.grid(), from, to));
+            let (quick, fresh) = (finder.length_between(from, to), dijkstra(finder.grid(), &[], from, to));
             prop_assert!((quick.unwrap_or(-1.0) - fresh.unwrap_or(-1.0)).abs() < 1e-5, "{quick:?} is not {fresh:?}");
             let path = finder.path_between(from, to).unwrap_or_default();
             prop_assert!(path.iter().all(|&cell| !finder.grid().is_solid(cell)) && path.is_empty() == fresh.is_none());
         }
         // Clearances that were mended locally equal those of a new map.
         prop_assert_eq!(finder.grid(), &Grid::from_fn(width, height, |cell| finder.grid().is_solid(cell)).unwrap());
+    }
+
+    #[test]
+    fn a_repaired_cost_equals_a_fresh_dijkstras_as_links_come_and_go(
+        seed: u64, width in 2..90u32, height in 2..50u32, clutter in 0..55u32,
+    ) {
+        let mut dice = Dice(seed);
+        let mut finder = Pathfinder::new(Grid::from_fn(width, height, |_| dice.below(100) < clutter).unwrap());
+        let cell = |dice: &mut Dice| UVec2::new(dice.below(width), dice.below(height)).as_ivec2();
+        let (mut here, goal) = (cell(&mut dice), cell(&mut dice));
+        let mut links: Vec<(IVec2, IVec2, f32)> = Vec::new();
+        finder.set_goal(goal);
+        for _ in 0..60 {
+            match (dice.below(8), cell(&mut dice)) {
+                (0, anywhere) => here = anywhere,
+                (1, _) => here = finder.next_step(here).unwrap_or(here),
+                (2, at) => finder.set_solid(CellRect::new(at.x - 1, at.y - 1, 4, 3), dice.below(2) == 0),
+                (3 | 4, _) if !links.is_empty() => {
+                    let (from, to, _) = links.swap_remove(dice.below(links.len() as u32) as usize);
+                    finder.unlink(from, to);
+                }
+                (_, from) => {
+                    // Portals that beat the heuristic, and ladders that are slower than walking.
+                    let link = (from, cell(&mut dice), [0.0, 2.0, 15.0, 80.0][dice.below(4) as usize]);
+                    links.retain(|known| (known.0, known.1) != (link.0, link.1));
+                    links.push(link);
+                    finder.link(link.0, link.1, link.2).unwrap();
+                }
+            }
+            let fresh = dijkstra(finder.grid(), &links, here, goal);
+            for found in [finder.length_from(here), finder.length_between(here, goal)] {
+                prop_assert!((found.unwrap_or(-1.0) - fresh.unwrap_or(-1.0)).abs() < 0.01, "{found:?} is not {fresh:?}");
+            }
+            prop_assert_eq!(finder.is_reachable(here), fresh.is_some());
+            let path = finder.path_from(here);
+            prop_assert_eq!(path.and_then(|path| path.last().copied()), fresh.map(|_| goal));
+        }
     }
 }
 
