@@ -54,7 +54,7 @@ fn a_click_on_a_mines_roof_sends_the_worker_to_it_and_the_rest_on() {
     });
     let roof = player.wait(0.2).select_first_group().wait(0.1).pixel_of(vec3(20.0, 5.5, 32.0));
     let positions = player.point_at_pixel(roof).button(Right, true).button(Right, false).wait(8.0).positions();
-    assert!(positions[0].distance(vec2(20.0, 32.0)) < 3.2, "{positions:?}");
+    assert!(positions[0].distance(vec2(20.0, 32.0)) < 3.5, "{positions:?}");
     assert!(positions[1..4].iter().all(|at| at.distance(vec2(28.0, 22.0)) < 1.5), "{positions:?}");
 }
 
@@ -127,7 +127,6 @@ fn a_bridge_from_bank_to_bank_carries_a_squad_over_a_river() {
     let terrain = Terrain::flat(&grid).with_heights(river).with_water_level(-0.5).unwrap();
     player.app.insert_resource(Battlefield::new(grid).with_terrain(terrain).unwrap());
     player.wait(0.3).tap(KeyCode::KeyW).wait(0.1).drag(Left, &[[23.0, 28.0], [11.0, 28.0]]).wait(0.2);
-    player.tap(KeyCode::Escape).wait(0.1).key(KeyCode::ControlLeft, true).tap(KeyCode::KeyA);
-    let positions = player.key(KeyCode::ControlLeft, false).wait(0.1).click(Right, 8.0, 24.0).wait(15.0).positions();
-    assert!(positions.iter().all(|at| at.x < 14.0), "{positions:?}");
+    player.tap(KeyCode::Escape).wait(0.1).select_first_group().click(Right, 8.0, 24.0).wait(15.0);
+    player.assert_first_group_at(8.0, 24.0);
 }

@@ -75,7 +75,7 @@ fn keys_go_by_their_labels_on_azerty() {
         .key(KeyCode::KeyW, letter("z"), false)
         .wait(0.2)
         .find("Z");
-    assert!(!desk.texts.iter().any(|(text, _)| text == "W"));
+    assert_eq!(desk.bindings(Action::NextFormation)[0].button, Button::Key(KeyCode::KeyZ));
     desk.key(KeyCode::Minus, letter(")"), true).wait(0.2).find("), NumpadSubtract");
 }
 
