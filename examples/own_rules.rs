@@ -64,12 +64,13 @@ fn muster(mut commands: Commands, mut queue: ResMut<CommandQueue>) {
 }
 
 /// Attack-move. Once the enemy is dead, the order that was interrupted goes on by itself.
-fn engage(query: UnitQuery, mut queue: ResMut<CommandQueue>) {
+fn engage(query: UnitQuery, bodies: Query<&Body>, mut queue: ResMut<CommandQueue>) {
     for unit in query.units() {
         let is_looking = query.tag(unit) == Some(ATTACK) || query.activity(unit) == Some(Activity::Idle);
         if is_looking
             && query.target(unit).is_none()
             && let Some(enemy) = query.nearest_enemy(unit, SIGHT_METRES)
+            && bodies.get(enemy).is_ok_and(|body| query.is_way_clear(unit, body.position()))
         {
             queue.send(UnitCommand::interrupt(unit, Approach::to(enemy).within(REACH_METRES)));
         }

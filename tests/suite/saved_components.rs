@@ -101,3 +101,49 @@ fn a_component_that_cannot_be_read_is_named_and_changes_nothing() {
     assert!(error.to_string().contains("`health`"), "{error}");
     assert_eq!(later.ask(|query| query.units().count()), 0);
 }
+
+/// A keep whose health is on the root above its two walls, and a tower that is a building and a link at once.
+fn build_prefabs(host: &mut Host, health: f32) -> [Entity; 2] {
+    let wall = |x: f32| (Obstacle::Box(Vec2::splat(2.0)), Transform::from_xyz(x, 0.0, 0.0));
+    let keep = host.spawn((Health(health), children![wall(-3.0), wall(3.0)]), 20.0, 20.0);
+    let portal = Link::new(Vec2::X * -4.0, Vec2::X * 4.0, 1.0);
+    let tower = host.spawn((Obstacle::Circle(2.0), portal, Health(health + 1.0)), 40.0, 20.0);
+    host.wait(0.1);
+    [keep, tower]
+}
+
+#[test]
+fn prefabs_come_back_with_one_health_each() {
+    let mut host = game();
+    let entities = build_prefabs(&mut host, 1.0);
+    let before = survey(&mut host);
+    let checkpoint = Checkpoint::capture(host.world());
+    entities.into_iter().for_each(|entity| _ = host.world().despawn(entity));
+    host.wait(1.0);
+    let mut fresh = game();
+    Checkpoint::from_bytes(&checkpoint.to_bytes()).unwrap().try_restore(fresh.world()).unwrap();
+    checkpoint.try_restore(host.world()).unwrap();
+    for game in [&mut host, &mut fresh] {
+        assert_eq!(survey(game), before);
+        assert_eq!(Checkpoint::capture(game.world()).checksum(), checkpoint.checksum());
+    }
+}
+
+#[test]
+fn a_rollback_takes_a_new_prefab_away_whole() {
+    let mut host = game();
+    let checkpoint = Checkpoint::capture(host.world());
+    build_prefabs(&mut host, 1.0);
+    checkpoint.try_restore(host.world()).unwrap();
+    assert_eq!(survey(&mut host), []);
+}
+
+#[test]
+fn a_prefab_that_is_spawned_after_loading_gets_the_saved_health() {
+    let mut host = game();
+    build_prefabs(&mut host, 1.0);
+    let mut fresh = game();
+    Checkpoint::from_bytes(&Checkpoint::capture(host.world()).to_bytes()).unwrap().try_restore(fresh.world()).unwrap();
+    build_prefabs(&mut fresh, 100.0);
+    assert_eq!(survey(fresh.wait(0.1)), survey(&mut host));
+}

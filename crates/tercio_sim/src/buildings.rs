@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::hierarchy::{ancestors, world_from_local};
 use crate::obstacles::{Build, ObstacleEntities, StandIn, cells_of};
+use crate::parents::{Parents, SavedParent, line_of};
 use crate::{Body, Gate, Obstacle, Outline, Simulator};
 use tercio_core::engine::ObstacleId;
 use tercio_core::map::CellRect;
 
-/// An obstacle's entity as a save describes it, in the world's space.
+/// An obstacle's entity as a save describes it, in the space of its first parent, or else in the world's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Building {
     obstacle: ObstacleId,
@@ -24,6 +25,8 @@ pub(crate) struct Building {
     translation: Vec3,
     rotation: Quat,
     scale: Vec3,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parents: Vec<SavedParent>,
 }
 
 /// An [`Obstacle`], with the same variants in every build.
@@ -38,7 +41,9 @@ enum Shape {
 impl Building {
     /// By number.
     pub(crate) fn all(world: &World) -> Vec<Self> {
+        let ids = Parents::ids(world);
         let describe = |(obstacle, entity)| {
+            let parents = SavedParent::line_of(world, entity, &ids);
             let shape = match *world.get::<Obstacle>(entity)? {
                 Obstacle::Box(size) => Shape::Box(size),
                 Obstacle::Circle(radius) => Shape::Circle(radius),
@@ -47,10 +52,10 @@ impl Building {
                 Obstacle::Outline => Shape::Outline(world.get(entity).cloned().unwrap_or(Outline::polygon([]))),
             };
             let Transform { translation, rotation, scale } = match world.get::<ChildOf>(entity) {
-                Some(_) => Transform::from_matrix(world_from_local(world, entity)?.into()),
-                None => *world.get(entity)?,
+                Some(_) if parents.is_empty() => Transform::from_matrix(world_from_local(world, entity)?.into()),
+                _ => *world.get(entity)?,
             };
-            Some(Self { obstacle, shape, translation, rotation, scale })
+            Some(Self { obstacle, shape, translation, rotation, scale, parents })
         };
         world.resource::<ObstacleEntities>().iter().filter_map(describe).collect()
     }
@@ -80,6 +85,7 @@ pub(crate) struct Originals {
     entities: Vec<(Entity, Option<ObstacleId>, Build)>,
     /// Those entities and their ancestors, each with its parent. A unit's place in the world is the state's business.
     lineage: EntityHashMap<(Option<Transform>, Option<Entity>)>,
+    parents: Parents,
 }
 
 impl Originals {
@@ -97,7 +103,13 @@ impl Originals {
             (entity, (transform.copied(), ancestors(world, entity).next()))
         };
         let lineage = entities.iter().flat_map(line).map(placed).collect();
-        Self { world: world.id(), taken_at: world.increment_change_tick(), entities, lineage }
+        Self {
+            world: world.id(),
+            taken_at: world.increment_change_tick(),
+            entities,
+            lineage,
+            parents: Parents::of(world),
+        }
     }
 
     /// Puts those that still exist back as they were.
@@ -163,23 +175,35 @@ pub(crate) fn match_buildings(
             }
             // One that a game has just spawned for a save that it loads is its own addition to that.
             None if !was_in_game.contains_key(&entity) => {}
-            _ => surplus.push(entity),
+            _ => {
+                let is_new = |&parent: &Entity| originals.is_none_or(|originals| !originals.had(world, parent));
+                surplus.push(entity);
+                surplus.extend(line_of(world, entity).into_iter().take_while(is_new));
+            }
         }
     }
 
     // A rollback that is played on must not tell a stand-in from the building that the other players still have.
     let gives_way_until = if originals.is_some() { Simulator::state_of(world).tick() } else { u32::MAX };
+    let mut parents = originals.map(|originals| originals.parents.clone()).unwrap_or_default();
+    for building in buildings {
+        if let Some(entity) = world.resource::<ObstacleEntities>().entity_of(building.obstacle) {
+            parents.recognise(world, entity, &building.parents);
+        }
+    }
     for building in buildings {
         let is_missing = world.resource::<ObstacleEntities>().entity_of(building.obstacle).is_none();
         if is_missing && let Some(made_as) = building.build() {
             let entity = world.spawn_empty().id();
             made_as.clone().put_on(&mut world.entity_mut(entity));
+            parents.adopt(world, entity, &building.parents);
             let mut known = world.resource_mut::<ObstacleEntities>();
             known.bind(building.obstacle, entity);
             known.stand_ins.insert(entity, StandIn { made_as, gives_way_until });
         }
     }
     match_gates(world);
+    surplus.retain(|entity| !parents.0.values().any(|parent| parent == entity));
     surplus
 }
 

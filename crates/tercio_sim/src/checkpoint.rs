@@ -14,6 +14,7 @@ use crate::obstacles::ObstacleEntities;
 use crate::saved_components::Kept;
 use crate::saved_state::SavedStates;
 use crate::saved_world::SavedWorld;
+use crate::stand_ins::dismiss;
 use crate::{Battlefield, Clock, CommandQueue, CommandRefused, Simulator, UnitEntities, apply_queued, relay};
 use tercio_core::engine::saves::{Layout3, Opened, read_checkpoint, write_checkpoint};
 use tercio_core::engine::{CommandId, Event, State};
@@ -177,7 +178,7 @@ pub fn restart(world: &mut World, state: State) {
     old.extend(world.resource::<ObstacleEntities>().stand_ins.keys());
     old.extend(world.resource_mut::<LinkEntities>().stand_ins.drain());
     for entity in old {
-        _ = world.try_despawn(entity);
+        dismiss(world, entity, None);
     }
     // Entities that have yet to become units belong to the new game.
     let CommandQueue { changed, cloned, .. } = std::mem::take(&mut *world.resource_mut());

@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::buildings::Originals;
 use crate::hierarchy::world_from_local;
-use crate::{Command, Frame, Link, Simulator};
+use crate::obstacles::ObstacleEntities;
+use crate::stand_ins::dismiss;
+use crate::{Command, Frame, Link, Simulator, UnitEntities};
+use tercio_core::engine::{ObstacleId, UnitId};
 
 pub(crate) struct LinksPlugin;
 
@@ -79,8 +82,8 @@ fn wanted(world: &mut World) -> BTreeMap<String, (Entity, Link)> {
         named.insert(name.clone(), (entity, link.named(name)));
     }
     for (entity, link) in made {
-        if named.contains_key(&link.name) {
-            world.despawn(entity);
+        if let Some(&(heir, _)) = named.get(&link.name) {
+            dismiss(world, entity, Some(heir));
         } else {
             named.insert(link.name.clone(), (entity, link));
         }
@@ -131,6 +134,29 @@ pub(crate) struct SavedLink {
     link: Link,
     /// The translation, rotation and scale in the world.
     transform: Option<(Vec3, Quat, Vec3)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    carrier: Option<Carrier>,
+}
+
+/// What else a link's entity is.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Carrier {
+    Unit(UnitId),
+    Building(ObstacleId),
+}
+
+impl Carrier {
+    fn of(world: &World, entity: Entity) -> Option<Self> {
+        let building = || world.resource::<ObstacleEntities>().obstacle_of(entity).map(Self::Building);
+        UnitEntities::unit_of(world, entity).map(Self::Unit).or_else(building)
+    }
+
+    fn entity(self, world: &World) -> Option<Entity> {
+        match self {
+            Self::Unit(id) => world.resource::<UnitEntities>().get(id),
+            Self::Building(id) => world.resource::<ObstacleEntities>().entity_of(id),
+        }
+    }
 }
 
 impl SavedLink {
@@ -142,7 +168,11 @@ impl SavedLink {
                 None => world.get(entity).copied(),
             };
             let transform = transform.map(|at| (at.translation, at.rotation, at.scale));
-            Some(Self { link: world.get::<Link>(entity)?.clone().named(name), transform })
+            Some(Self {
+                link: world.get::<Link>(entity)?.clone().named(name),
+                transform,
+                carrier: Carrier::of(world, entity),
+            })
         };
         world.resource::<LinkEntities>().iter().filter_map(describe).collect()
     }
@@ -198,7 +228,11 @@ pub(crate) fn match_links(
         }
     };
     let present = wanted(world);
-    for SavedLink { link, transform } in saved.iter().filter(|saved| !present.contains_key(&saved.link.name)) {
+    for SavedLink { link, transform, carrier } in saved.iter().filter(|saved| !present.contains_key(&saved.link.name)) {
+        if let Some(carrier) = carrier.and_then(|carrier| carrier.entity(world)) {
+            world.entity_mut(carrier).insert(link.clone());
+            continue;
+        }
         let stand_in = match *transform {
             Some((translation, rotation, scale)) => {
                 world.spawn((link.clone(), Transform { translation, rotation, scale }))

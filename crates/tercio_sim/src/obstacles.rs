@@ -10,6 +10,7 @@ use bevy::prelude::*;
 use bevy_rapier3d::prelude::{Collider, ColliderScale};
 
 use crate::hierarchy::world_from_local;
+use crate::stand_ins::dismiss;
 use crate::{Body, Command, Frame, Gate, Obstacle, Outline, Simulator};
 use tercio_core::engine::ObstacleId;
 use tercio_core::map::CellRect;
@@ -194,18 +195,19 @@ pub(crate) fn follow_obstacles(world: &mut World) -> Vec<Command> {
     changed.sort_by_cached_key(|(cells, _)| corners(cells));
     let (commands, replaced) =
         world.resource_scope(|world, mut known: Mut<ObstacleEntities>| number(world, &mut known, changed));
-    for stand_in in replaced {
-        world.despawn(stand_in);
+    for (stand_in, heir) in replaced {
+        dismiss(world, stand_in, Some(heir));
     }
     commands
 }
 
-/// Gives new entities their obstacles. Returns the commands for all that differ, and the stand-ins that have given way.
+/// Gives new entities their obstacles. Returns the commands for all that differ, and each stand-in that has given
+/// way, with its heir.
 fn number(
     world: &World,
     known: &mut ObstacleEntities,
     changed: Vec<(Vec<CellRect>, Entity)>,
-) -> (Vec<Command>, Vec<Entity>) {
+) -> (Vec<Command>, Vec<(Entity, Entity)>) {
     let state = Simulator::state_of(world);
     let walls = state.walls();
     let has_newcomers = changed.iter().any(|&(_, entity)| known.obstacle_of(entity).is_none());
@@ -216,7 +218,7 @@ fn number(
     for (cells, entity) in changed {
         let id = known.obstacle_of(entity).unwrap_or_else(|| {
             let id = vacancies.take(&cells).unwrap_or(ObstacleId(walls.next_obstacle().0.max(known.next)));
-            replaced.extend(known.bind(id, entity));
+            replaced.extend(known.bind(id, entity).map(|stand_in| (stand_in, entity)));
             id
         });
         let open_to = world.get::<Gate>(entity).map_or(Vec::new(), |gate| gate.0.clone());

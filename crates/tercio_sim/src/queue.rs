@@ -64,7 +64,7 @@ impl CommandQueue {
 
     /// Gives units other orders to follow their present one, which goes on.
     ///
-    /// Each is a new order for just these units. To drop some and leave the rest as they are, send
+    /// Each is a new order for just these units, and one that was interrupted is replaced too. To drop some and leave the rest as they are, send
     /// [`Command::Unqueue`].
     pub fn replace_queue(&mut self, units: impl Into<Units>, tasks: impl IntoIterator<Item = Task>) {
         let units = units.into();

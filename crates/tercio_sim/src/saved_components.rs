@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::UnitEntities;
 use crate::links::LinkEntities;
 use crate::obstacles::ObstacleEntities;
+use crate::parents::{ParentId, Parents};
 use tercio_core::engine::{ObstacleId, UnitId};
 
 /// One type of component, by the numbers and names that stay the same when entities do not.
@@ -23,6 +24,8 @@ pub(crate) struct Owned<C> {
     buildings: BTreeMap<u32, C>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     links: BTreeMap<String, C>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    parents: BTreeMap<ParentId, C>,
 }
 
 impl<C> Owned<C> {
@@ -34,6 +37,7 @@ impl<C> Owned<C> {
             units: units.filter_map(|(id, entity)| Some((id.0, get(entity)?))).collect(),
             buildings: buildings.filter_map(|(id, entity)| Some((id.0, get(entity)?))).collect(),
             links: links.filter_map(|(name, entity)| Some((name.clone(), get(entity)?))).collect(),
+            parents: Parents::of(world).0.into_iter().filter_map(|(id, entity)| Some((id, get(entity)?))).collect(),
         }
     }
 
@@ -43,7 +47,13 @@ impl<C> Owned<C> {
         let known = world.resource::<ObstacleEntities>();
         let buildings = self.buildings.iter().map(|(&id, value)| (known.entity_of(ObstacleId(id)), value));
         let links = self.links.iter().map(|(name, value)| (world.resource::<LinkEntities>().entity_of(name), value));
-        units.chain(buildings).chain(links).filter_map(|(entity, value)| Some((entity?, value))).collect()
+        let parents = self.parents.iter().map(|(&id, value)| (Parents::find(world, id), value));
+        units
+            .chain(buildings)
+            .chain(links)
+            .chain(parents)
+            .filter_map(|(entity, value)| Some((entity?, value)))
+            .collect()
     }
 }
 
@@ -54,7 +64,11 @@ impl<C: Component> Owned<C> {
         let buildings = world.resource::<ObstacleEntities>().iter();
         let buildings = buildings.map(|(id, entity)| (entity, self.buildings.remove(&id.0)));
         let links = world.resource::<LinkEntities>().iter().map(|(name, entity)| (entity, self.links.remove(name)));
-        let values: Vec<(Entity, Option<C>)> = units.chain(buildings).chain(links).collect();
+        let parents = self.parents.into_iter().filter_map(|(id, value)| Some((Parents::find(world, id)?, Some(value))));
+        let mut values: Vec<(Entity, Option<C>)> = units.chain(buildings).chain(links).chain(parents).collect();
+        let has_none = |parent: &Entity| values.iter().all(|(entity, _)| entity != parent);
+        let bare: Vec<Entity> = Parents::of(world).0.into_values().filter(has_none).collect();
+        values.extend(bare.into_iter().map(|parent| (parent, None)));
         for (entity, value) in values {
             let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
             match value {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::relay::{self, Outbox};
 use crate::resource_text;
 use crate::saved_components::{Keepers, Owned, keep};
+use crate::stand_ins::SavedTypes;
 use tercio_core::error::{Context, Error, Result};
 
 /// Lets an `App` save a game's own state with the simulation's.
@@ -30,7 +31,8 @@ pub trait SavedStateApp {
     fn add_saved_message<M: Message + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str)
     -> &mut Self;
 
-    /// Makes a component of units, buildings and links part of the saved game, under a name that no other has.
+    /// Makes a component part of the saved game, under a name that no other has. It may be on units, links, buildings
+    /// and the parents of buildings.
     ///
     /// A [`Checkpoint`](crate::Checkpoint) keeps it, and [`checksum`](crate::checksum) covers it. Restoring inserts it
     /// anew, on an entity that has been despawned since too, and removes it from those that did not have it. A save
@@ -74,6 +76,7 @@ impl SavedStateApp for App {
             Ok(Box::new(|world| values.put_back(world)))
         };
         self.world_mut().get_resource_or_init::<Codecs>().0.insert(name, Codec { write, read });
+        self.world_mut().get_resource_or_init::<SavedTypes>().add::<C>();
         self
     }
 

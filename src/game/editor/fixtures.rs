@@ -21,16 +21,20 @@ const CLICK_CELLS: i32 = 2;
 const RAMP_RADIUS: f32 = 8.0;
 
 /// A gate in place of the walls under a stroke, or on all of it if there are none.
-pub(super) fn gate(state: &State, stroke: &[CellRect], team: u8) -> Vec<Command> {
+pub(super) fn gate(state: &State, stroke: &[CellRect], team: u8) -> Result<Vec<Command>> {
     let walls = state.walls();
-    let Some(area) = stroke.iter().copied().reduce(CellRect::union) else { return Vec::new() };
+    let Some(area) = stroke.iter().copied().reduce(CellRect::union) else { return Ok(Vec::new()) };
     let area = area.intersection(state.grid().bounds());
     let is_stroked = |cell| stroke.iter().any(|rect| rect.contains(cell));
     let walled = area.rects_where(|cell| is_stroked(cell) && walls.is_wall(cell));
+    let has_footing = footing(state);
+    let is_cliff = |cell| !has_footing(cell) && !state.grid().is_solid(cell) && !state.terrain().is_kind(cell, "water");
+    let mut near = stroke.iter().flat_map(|rect| rect.grown(CLICK_CELLS).intersection(state.grid().bounds()).cells());
+    ensure!(!walled.is_empty() || !near.any(is_cliff), "A gate cannot go through high ground. A ladder can climb it.");
     let free = || area.rects_where(|cell| is_stroked(cell) && !state.grid().is_solid(cell));
     let cells = if walled.is_empty() { free() } else { walled.clone() };
     let gate = (!cells.is_empty()).then(|| Command::Gate { id: walls.next_obstacle(), cells, open_to: vec![team] });
-    gate.into_iter().chain(walled.into_iter().map(Command::Clear)).collect()
+    Ok(gate.into_iter().chain(walled.into_iter().map(Command::Clear)).collect())
 }
 
 /// Whether someone on foot can stand on a cell.

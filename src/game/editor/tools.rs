@@ -136,7 +136,7 @@ fn place_fixture(gesture: On<Gesture>, sight: Sight, settings: Res<ToolSettings>
         Tool::Gate => {
             let selected = commander.units.each(commander.selection.units()).next();
             let team = selected.map_or_else(|| commander.units.players_team(), |unit| unit.settings.team);
-            Ok(fixtures::gate(state, &stroke(), team))
+            fixtures::gate(state, &stroke(), team)
         }
         Tool::Ladder => fixtures::ladder(state, ladder_ends(state, &sight, &gesture.trail, gesture.is_click())),
         Tool::Bridge => {

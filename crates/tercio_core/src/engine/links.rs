@@ -19,6 +19,8 @@ const LANDING_RINGS: u32 = 2;
 const LANDING_RADII: f32 = 2.1;
 /// After waiting so long for room, it steps in among those who would make way for it.
 const SQUEEZING_TICKS: u32 = TICKS_PER_SECOND / 2;
+/// After waiting so long it turns back. If it then waits as long again, it steps in among anyone.
+const PATIENCE_TICKS: u32 = 4 * TICKS_PER_SECOND;
 
 impl State {
     /// The links, in the order in which they were added.
@@ -55,7 +57,8 @@ impl State {
             other.condition.restraint != Restraint::Riding && self.map.level(other.settings.class) == level
         };
         let near: Vec<UnitView> = self.within(ride.to, reach).filter_map(|id| self.unit(id)).filter(is_there).collect();
-        let squeezes = ride.ticks_done > ride.ticks + SQUEEZING_TICKS;
+        let squeezes = ride.ticks_waited() > SQUEEZING_TICKS;
+        let must_land = ride.has_turned_back && ride.ticks_waited() > PATIENCE_TICKS;
         let walls = self.map.view(unit.settings).walls;
         // The metres that it would reach into others there, if it may step there at all.
         let depth_at = |point: Vec2| {
@@ -67,7 +70,7 @@ impl State {
             for other in &near {
                 let depth = depth(other.body.position, other.settings.radius);
                 let makes_way = may_yield(self, other.row) && !self.map.are_enemies(unit.settings, other.settings);
-                if depth > 0.0 && !(squeezes && makes_way) {
+                if depth > 0.0 && !(squeezes && makes_way || must_land) {
                     return None;
                 }
                 deepest = deepest.max(depth);
@@ -157,6 +160,8 @@ impl Engine {
                 landed.push(id);
             }
         }
+        let is_out_of_patience = |ride: &&mut Ride| !ride.has_turned_back && ride.ticks_waited() > PATIENCE_TICKS;
+        self.state.units.affected.rides.values_mut().filter(is_out_of_patience).for_each(Ride::turn_back);
         self.leave_idlers(&landed);
     }
 
@@ -194,6 +199,7 @@ impl Engine {
                 ticks,
                 ticks_done: 0,
                 landing: Vec2::ZERO,
+                has_turned_back: false,
             };
             units.affected.rides.insert(id, ride);
             units.take_in_effects(row);

@@ -133,3 +133,45 @@ fn a_boat_passes_under_a_crowded_bridge_and_stirs_nobody() {
     assert!(crowd.iter().map(|&unit| position(&engine, unit)).eq(stood));
     assert_eq!([0, class].map(|class| engine.state().terrain().height_for(class, Vec2::splat(30.0))), [0.0, -2.5]);
 }
+
+#[test]
+fn a_tank_drives_round_a_house_to_a_link() {
+    for (radius, turning_radius) in [(0.6, 1.5), (1.3, 3.0), (2.0, 5.0)] {
+        let mut engine = divided();
+        build(&mut engine, &[[12, 24, 8, 12]]);
+        engine.apply(Command::Link(Link::new(vec2(26.0, 30.0), vec2(36.0, 30.0), 1.0).named("ferry"))).unwrap();
+        let settings = [(Setting::Radius, radius), (Setting::TurnRate, 90.0), (Setting::TurningRadius, turning_radius)];
+        let tank = spawn_each(&mut engine, "tank", &settings, [vec2(8.0, 30.0)]);
+        engine.apply(Command::order(tank.clone(), Move::to(EAST))).unwrap();
+        wait(&mut engine, 60);
+        assert!(position(&engine, tank[0]).distance(EAST) < 0.5, "radius {radius}: {}", position(&engine, tank[0]));
+    }
+}
+
+#[test]
+fn tanks_pass_both_ways_through_a_portal() {
+    let mut engine = divided();
+    engine.apply(Command::Link(Link::new(vec2(24.0, 30.0), vec2(38.0, 30.0), 0.0).named("portal"))).unwrap();
+    let settings = [(Setting::Radius, 1.3), (Setting::TurnRate, 90.0), (Setting::TurningRadius, 3.0)];
+    let west = spawn_each(&mut engine, "a", &settings, block(vec2(5.0, 10.0), 3, 9, 4.0));
+    let east = spawn_each(&mut engine, "b", &settings, block(vec2(46.0, 10.0), 3, 9, 4.0));
+    engine.apply(Command::order(west.clone(), Move::to(vec2(50.0, 48.0)))).unwrap();
+    engine.apply(Command::order(east, Move::to(vec2(10.0, 48.0)))).unwrap();
+    wait(&mut engine, 120);
+    assert!(count_east(&engine) == 9 && west.iter().all(|&unit| position(&engine, unit).x > 40.0));
+}
+
+#[test]
+fn climbers_who_find_no_room_at_the_top_come_down_again() {
+    let mut engine = divided();
+    engine.apply(Command::Link(ladder(30.0))).unwrap();
+    let climbers = spawn_each(&mut engine, "a", &[(Setting::Team, 1.0)], block(vec2(25.0, 29.0), 1, 3, 1.0));
+    engine.apply(Command::order(climbers.clone(), Move::to(EAST))).unwrap();
+    wait(&mut engine, 2);
+    spawn_each(&mut engine, "b", &[(Setting::Team, 2.0)], block(vec2(32.5, 27.0), 5, 40, 0.85));
+    wait(&mut engine, 2);
+    assert!(climbers.iter().any(|&unit| engine.state().ride_of(unit).is_some()));
+    engine.apply(Command::order(climbers.clone(), Move::to(vec2(10.0, 30.0)))).unwrap();
+    wait(&mut engine, 20);
+    assert!(climbers.iter().all(|&unit| position(&engine, unit).x < 13.0));
+}

@@ -108,7 +108,10 @@ fn unfolded_place(unit: UnitView) -> Vec2 {
 
 fn may_trade(state: &State, a: UnitView, b: UnitView) -> bool {
     // One that only guesses the way to its place cannot tell who is nearer to it.
-    let is_ready = |unit: UnitView| !unit.assignment.place.is_loose() && unit.follower.is_sure;
+    // One who is bound for a link cannot tell who is nearer to its place.
+    let is_ready = |unit: UnitView| {
+        !unit.assignment.place.is_loose() && unit.follower.is_sure && state.units.hop_of(unit.row).is_none()
+    };
     let map = state.map.view(a.settings);
     Traveller::from(a.settings).kind() == Traveller::from(b.settings).kind()
         && a.assignment.role == b.assignment.role

@@ -281,8 +281,6 @@ impl<'a> Navigator<'a> {
             follower.beyond = 0.0;
         }
         follower.beyond += self.metres_beyond_link();
-        // It cannot tell who is nearer to its place, and so does not trade.
-        follower.is_sure = false;
     }
 
     fn metres_beyond_link(&self) -> f32 {

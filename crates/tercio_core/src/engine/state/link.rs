@@ -124,12 +124,27 @@ pub struct Ride {
     /// The free ground that it means to step onto, from `to`.
     #[serde(default)]
     pub(crate) landing: Vec2,
+    /// It found no room at the far end, so `from` and `to` have been swapped.
+    #[serde(default)]
+    pub has_turned_back: bool,
 }
 
 impl Ride {
     /// How far along the unit is, from 0 to 1.
     pub fn progress(&self) -> f32 {
         self.ticks_done.min(self.ticks.max(1)) as f32 / self.ticks.max(1) as f32
+    }
+
+    /// How many ticks it has waited for room to step off.
+    pub(crate) fn ticks_waited(&self) -> u32 {
+        self.ticks_done.saturating_sub(self.ticks)
+    }
+
+    pub(crate) fn turn_back(&mut self) {
+        std::mem::swap(&mut self.from, &mut self.to);
+        self.ticks_done = 0;
+        self.landing = Vec2::ZERO;
+        self.has_turned_back = true;
     }
 
     /// The point of the line between its ends that it has got to.
