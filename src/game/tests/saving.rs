@@ -220,6 +220,8 @@ fn a_dropped_model_is_in_the_save() {
 #[test]
 fn every_stroke_of_paint_is_drawn() {
     let (mut desk, _home) = desk_with(&Scenario::open("blank").unwrap());
+    // Only the lowest detail takes its colours from the vertices.
+    desk.app.insert_resource(crate::game::Quality::Low);
     desk.tap(KeyCode::KeyT);
     for y in [70.0, 84.0, 98.0] {
         let land = &desk.drag_on_map(Left, [60.0, y], [100.0, y]).get::<crate::game::draw::Canvas>();
