@@ -125,7 +125,7 @@ def soldier() -> Model:
     model.loft(CLOSE + NEAR, WOOD, 3, stack("right", -0.36, 0.16, (0.3, 0.03, 0.03), (2.3, 0.03, 0.03)))
     model.loft(FAR, CLOTH, 3, stack("right", -0.36, 0.16, (0.8, 0.06, 0.06), (2.6, 0, 0)))
     model.loft(CLOSE + NEAR, STEEL, 3, stack("right", -0.36, 0.16, (2.26, 0, 0), (2.36, 0.08, 0.04), (2.64, 0, 0)))
-    model.clips += [("Attack", 1.0, thrust), ("Death", 0.9, fall)]
+    model.clips += [("Attack", 1.0, thrust), ("Death", 0.9, fall), ("Cheer", 1.2, cheer)]
     return model
 
 
@@ -146,6 +146,17 @@ def thrust(phase: float) -> Pose:
         "left": Move(yaw=-0.7),
         "leg left knee": Move((0, -0.03, 0.2)),
         "leg left foot": Move((0, 0, 0.2)),
+    }
+
+
+def cheer(phase: float) -> Pose:
+    """Both arms go up, twice."""
+    pump = abs(math.sin(math.tau * phase))
+    return {
+        "root": Move((0, 0.12 * pump, 0)),
+        "head": Move(pitch=-0.3),
+        "left": Move(roll=2.2 + 0.4 * pump),
+        "right": Move((0, 0.35 + 0.25 * pump, 0), roll=-0.25),
     }
 
 
@@ -253,6 +264,7 @@ def townsperson() -> Model:
     model.loft(CLOSE, CLOTH, 4, [Ring("hips", (0, 0.54, 0.23), 0.3, 0.04), Ring("chest", (0, 1.0, 0.16), 0.22, 0.04)])
     model.loft(CLOSE, STRAW, 7, stack("head", 0, 0, (1.54, 0.5, 0.5), (1.6, 0.27, 0.27), (1.72, 0.2, 0.2)))
     model.loft(NEAR + FAR, STRAW, 4, stack("head", 0, 0, (1.5, 0.42, 0.42), (1.72, 0, 0)))
+    model.clips.append(("Cheer", 1.2, cheer))
     return model
 
 

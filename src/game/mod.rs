@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! window events -> presses and gestures -> selection, tools, PlayerOrder -> PlayerCommand
-//! Body, Battlefield -> units, terrain, marks -> one render pass
+//! Body, Battlefield -> units, terrain, marks -> instanced draws
 //! ```
 //!
 //! [`GamePlugins`] adds all of it on top of [`TercioPlugins`](crate::sim::TercioPlugins). Each plugin can also be
@@ -38,10 +38,10 @@ pub use interface::PanelPlugin;
 pub use level::{Level, LevelBaked, LevelPlugin, MeshObstacle};
 use notices::Notices;
 pub use plugins::GamePlugins;
-pub use render::model::UnitModel;
+pub use render::model::{UnitModel, UnitModelSettings};
 pub use render::overlays::{Overlays, OverlaysPlugin};
 pub use render::terrain::TerrainPlugin;
-pub use render::units::UnitsPlugin;
+pub use render::units::{ClipEnded, NoFigure, UnitClip, UnitFigure, UnitTint, UnitsPlugin};
 pub use sandbox::Sandbox;
 pub use selection::list::Selection;
 pub use selection::picking::{SelectionChanged, SelectionPlugin};

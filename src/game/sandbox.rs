@@ -34,6 +34,11 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
+    /// The detail that the game will start with, if it or the settings say.
+    pub fn chosen_quality(&self) -> Option<Quality> {
+        self.quality.or_else(|| settings::saved_quality(&self.folders.clone().unwrap_or_else(Folders::usual)))
+    }
+
     /// Loads the settings, and starts the first scenario.
     pub fn install(self, app: &mut App, scenario: Scenario) -> Result<()> {
         settings::install(app, self.folders.unwrap_or_else(Folders::usual), self.quality);

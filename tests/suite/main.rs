@@ -23,6 +23,8 @@ mod obstacles;
 mod own_rules;
 mod paths;
 #[cfg(feature = "game")]
+mod pixels;
+#[cfg(feature = "game")]
 mod player;
 #[cfg(feature = "game")]
 mod player_orders;

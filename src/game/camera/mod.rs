@@ -1,10 +1,11 @@
-//! An RTS camera: it pans, turns, and zooms towards the pointer.
+//! An RTS camera: it pans, turns, tilts, and zooms towards the pointer.
 
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Order, State};
+use crate::game::draw::{HAZE, StockCamera};
 use crate::game::input::{Action, EDGE_PIXELS, Grabbed, InputState, Press, Scroll};
 use crate::game::view::command_camera::{Cameras, CommandCamera};
 use crate::game::view::sight::{View, level};
@@ -32,7 +33,12 @@ const FOLLOW_PER_SECOND: f32 = 1.5;
 const MAX_FOLLOWED_UNITS: usize = 500;
 /// The focus closes this share of the gap to the ground each second, and the eye keeps so far above the ground.
 const CLIMB_PER_SECOND: f32 = 5.0;
-const CLEARANCE_METRES: f32 = 2.0;
+const CLEARANCE_METRES: f32 = 1.6;
+/// Fully tilted, the camera is this many metres up, and looks level at as high a point.
+const EYE_METRES: f32 = 1.7;
+const TILT_PER_SECOND: f32 = 0.8;
+/// Zooming on in from the nearest distance tilts by this share for each line.
+const TILT_PER_LINE: f32 = 0.25;
 /// A smaller change of the focus is rounding, and not the player's doing.
 const NUDGE_METRES: f32 = 0.01;
 
@@ -68,6 +74,8 @@ pub(crate) struct Viewpoint {
     focus: Vec2,
     distance: f32,
     yaw: f32,
+    #[serde(default)]
+    tilt: f32,
 }
 
 /// Where the camera looks from.
@@ -77,6 +85,8 @@ pub(crate) struct Rig {
     pub distance: f32,
     /// Radians anticlockwise from north.
     yaw: f32,
+    /// From 0, at the usual pitch, to 1 at a soldier's height.
+    tilt: f32,
     /// That of the ground at the focus, eased. `None` jumps there.
     height: Option<f32>,
     pub edge_scrolling: bool,
@@ -92,6 +102,7 @@ impl Default for Rig {
             focus: Vec2::splat(32.0),
             distance: 60.0,
             yaw: 0.0,
+            tilt: 0.0,
             height: None,
             edge_scrolling: true,
             followed_to: None,
@@ -107,6 +118,7 @@ impl Rig {
         let height = (4.0 * span).min(1.35 * span + 12.0);
         self.focus = (min + max) / 2.0;
         self.yaw = 0.0;
+        self.tilt = 0.0;
         self.layout_frames = 0;
         self.height = None;
         self.distance = (height / 2.0 / (FIELD_OF_VIEW / 2.0).tan()).clamp(16.0, DISTANCES.1);
@@ -119,6 +131,15 @@ impl Rig {
         self.height = None;
         self.followed_to = None;
         self.step_back_until(bounds, window, |shown| area.union(shown) == area);
+    }
+
+    /// Zooms out until a box on the map is in the window, and under none of some cards.
+    pub fn show_clear_of(&mut self, cards: &[Rect], bounds: (Vec2, Vec2), window: Vec2) {
+        let whole = Rect::from_corners(Vec2::ZERO, window);
+        self.step_back_until(bounds, window, |shown| {
+            let is_clear = |card: &Rect| card.intersect(shown.inflate(PANEL_GAP_PIXELS)).is_empty();
+            whole.union(shown) == whole && cards.iter().all(is_clear)
+        });
     }
 
     /// Zooms out until the pixels of a box on the map will do. If they never do, nothing changes.
@@ -134,14 +155,14 @@ impl Rig {
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
-        Viewpoint { focus: self.focus, distance: self.distance, yaw: self.yaw }
+        Viewpoint { focus: self.focus, distance: self.distance, yaw: self.yaw, tilt: self.tilt }
     }
 
     /// Does nothing if a number is not finite.
-    pub fn look_from(&mut self, Viewpoint { focus, distance, yaw }: Viewpoint) {
-        if focus.extend(distance).extend(yaw).is_finite() {
+    pub fn look_from(&mut self, Viewpoint { focus, distance, yaw, tilt }: Viewpoint) {
+        if focus.extend(distance).extend(yaw).is_finite() && (0.0..=1.0).contains(&tilt) {
             let distance = distance.clamp(DISTANCES.0, DISTANCES.1);
-            *self = Self { focus, distance, yaw, edge_scrolling: self.edge_scrolling, ..default() };
+            *self = Self { focus, distance, yaw, tilt, edge_scrolling: self.edge_scrolling, ..default() };
         }
     }
 
@@ -153,20 +174,30 @@ impl Rig {
     /// As if the ground were level at height 0.
     fn transform(&self) -> Transform {
         let pitch = PITCHES.0.lerp(PITCHES.1, (self.distance / STEEP_FROM).min(1.0).sqrt());
-        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -pitch, 0.0);
-        Transform::from_translation(level(self.focus) + rotation * Vec3::Z * self.distance).with_rotation(rotation)
+        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -pitch * (1.0 - self.tilt), 0.0);
+        Transform::from_translation(
+            level(self.focus).with_y(EYE_METRES * self.tilt) + rotation * Vec3::Z * self.distance,
+        )
+        .with_rotation(rotation)
     }
 
     fn projection(&self) -> Projection {
-        PerspectiveProjection { fov: FIELD_OF_VIEW, near: self.distance / 20.0, ..default() }.into()
+        let near = self.distance / 20.0 * (1.0 - 0.9 * self.tilt);
+        PerspectiveProjection { fov: FIELD_OF_VIEW, near, far: 1000f32.max(4.0 * self.distance), ..default() }.into()
     }
 
+    /// Without the tilt, since near the horizon a pixel covers too much ground to steer by.
     fn view(&self, window: Vec2) -> View {
-        View::new(&self.projection(), self.transform().into(), Rect::from_corners(Vec2::ZERO, window))
+        let upright = Self { tilt: 0.0, ..*self };
+        View::new(&upright.projection(), upright.transform().into(), Rect::from_corners(Vec2::ZERO, window))
     }
 
     /// Keeps the ground under `pixel` where it is.
     fn zoom(&mut self, lines: f32, pixel: Vec2, window: Vec2) {
+        if self.distance <= DISTANCES.0 && (lines > 0.0 || self.tilt > 0.0) {
+            self.tilt = (self.tilt + TILT_PER_LINE * lines).clamp(0.0, 1.0);
+            return;
+        }
         let before = self.view(window).ground(pixel);
         self.distance = (self.distance * ZOOM_PER_LINE.powf(lines)).clamp(DISTANCES.0, DISTANCES.1);
         self.focus += before - self.view(window).ground(pixel);
@@ -177,9 +208,10 @@ fn spawn_camera(mut commands: Commands, cameras: Cameras, rig: Res<Rig>) {
     if cameras.active().is_some() {
         return;
     }
-    let haze = Camera { clear_color: crate::game::draw::HAZE.into(), ..default() };
+    let haze = Camera { clear_color: HAZE.into(), ..default() };
     commands.spawn((
         CommandCamera,
+        StockCamera,
         Camera3d::default(),
         haze,
         rig.projection(),
@@ -205,6 +237,7 @@ fn steer(time: Res<Time<Real>>, input: Res<InputState>, cameras: Cameras, mut ri
     let step = rig.view(window).along_ground(pan.clamp_length_max(1.0)) * PAN_SPEED * rig.distance * seconds;
     rig.focus += step;
     rig.yaw += axis(Action::TurnLeft, Action::TurnRight) * TURN_RADIANS_PER_SECOND * seconds;
+    rig.tilt = (rig.tilt + axis(Action::TiltDown, Action::TiltUp) * TILT_PER_SECOND * seconds).clamp(0.0, 1.0);
     rig.zoom(axis(Action::ZoomIn, Action::ZoomOut) * KEY_LINES_PER_SECOND * seconds, window / 2.0, window);
 }
 
@@ -237,11 +270,7 @@ fn clear_the_panel(
         return;
     }
     let Some(army) = army_bounds(simulator.state()) else { return };
-    let whole = Rect::from_corners(Vec2::ZERO, window);
-    rig.step_back_until(army, window, |shown| {
-        let is_clear = |card: &Rect| card.intersect(shown.inflate(PANEL_GAP_PIXELS)).is_empty();
-        whole.union(shown) == whole && input.panel.rects.iter().all(is_clear)
-    });
+    rig.show_clear_of(&input.panel.rects, army, window);
 }
 
 fn follow_army(time: Res<Time<Real>>, simulator: Res<Simulator>, mut rig: ResMut<Rig>) {
@@ -279,7 +308,7 @@ fn place_camera(
     let least = terrain.surface_at(eye.translation.xz()) + CLEARANCE_METRES;
     if eye.translation.y < least {
         eye.translation.y = least;
-        eye.look_at(level(rig.focus).with_y(height), Vec3::Y);
+        eye.look_at(level(rig.focus).with_y(height + EYE_METRES * rig.tilt), Vec3::Y);
     }
     let in_world = Transform::from_matrix((frame.world_from_map() * eye.compute_affine()).into());
     *transform = if frame == default() { eye } else { in_world.with_scale(Vec3::ONE) };

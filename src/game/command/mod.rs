@@ -1,5 +1,6 @@
 //! From the player's gestures and keys to commands, and what shows of those on the ground.
 
+mod clearing;
 pub(super) mod commander;
 mod dispatch;
 pub(super) mod intent;

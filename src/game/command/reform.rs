@@ -5,16 +5,20 @@ use std::collections::BTreeMap;
 use bevy::ecs::system::Command as _;
 use bevy::prelude::*;
 
+use super::clearing::{clearing_for, reveal};
 use super::commander::Commander;
 use super::undo::Change;
 use crate::crowd::MAX_AGENTS;
-use crate::engine::{Party, State};
+use crate::engine::{Drill, Party, State};
 use crate::game::MapUnits;
 use crate::game::formations::list::{Entry, Formations};
 use crate::game::selection::list::Selection;
 use crate::game::view::sight::{Sight, View};
 use crate::math::direction_to_bearing;
 use crate::sim::{Aim, Command, CommandQueue, Deployment, Simulator, UnitId};
+
+/// A picture whose clearing is within this many metres forms where the party stands.
+const SAME_GROUND_METRES: f32 = 0.5;
 
 /// Re-forms the selection, or everyone if there is none. Queue it as one of Bevy's commands.
 #[derive(Debug, Clone)]
@@ -34,6 +38,23 @@ pub(crate) fn subjects(units: &MapUnits, selection: &Selection) -> Vec<UnitId> {
         [] => units.selectable().map(|(_, unit)| unit.id).collect(),
         selected => units.numbers(selected),
     }
+}
+
+/// Like [`State::parties`], but those whom a script or a game has put into one picture are one party in that.
+pub(crate) fn parties_as_they_stand(state: &State, subjects: &[UnitId]) -> Vec<Party> {
+    let order_of = |&id: &UnitId| state.unit(id).map(|unit| unit.order_id());
+    let parties = state.parties(subjects);
+    let in_picture = || {
+        let first = state.unit(parties.first()?.units[0])?;
+        let plan = state.order_of(first).task().plan()?;
+        let is_news =
+            plan.formation.picture().is_some() && parties[0].drill.formation.picture() != plan.formation.picture();
+        let (cast, others): (Vec<_>, Vec<_>) = subjects.iter().partition(|id| order_of(id) == Some(first.order_id()));
+        let mut drill = Drill::of(is_news.then(|| plan.formation.clone())?);
+        drill.tint = plan.tint;
+        Some(state.party(&cast, drill).into_iter().chain(state.parties(&others)).collect())
+    };
+    in_picture().unwrap_or(parties)
 }
 
 /// The one party that would make a picture.
@@ -87,7 +108,8 @@ fn choose(
         let entry = formations.entry_of(&party.drill);
         (party, entry)
     };
-    let mut choices: Vec<Choice> = units.state().parties(&subjects).into_iter().map(with_entry).collect();
+    let mut choices: Vec<Choice> =
+        parties_as_they_stand(units.state(), &subjects).into_iter().map(with_entry).collect();
     let Some((_, largest)) = choices.first() else { return choices };
     let picked = match reform {
         Reform::Pick(entry) => entry,
@@ -171,12 +193,28 @@ fn select_too(In(party): In<Vec<UnitId>>, units: MapUnits, mut selection: ResMut
 }
 
 fn send(In((choices, aim)): In<(Vec<Choice>, Aim)>, sight: Sight, mut commander: Commander) {
+    let up = direction_to_bearing(sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    let mut aim = aim;
+    if let [(party, entry)] = &choices[..]
+        && entry.artwork.is_some()
+        && entry.drill().formation != party.drill.formation
+        && (aim == Aim::Here || party.destination == party.centre)
+    {
+        let mut party = party.clone();
+        party.drill = entry.drill();
+        let here = party.centre;
+        let (min, max) = clearing_for(commander.units.state(), party, up);
+        if min.midpoint(max).distance(here) > SAME_GROUND_METRES {
+            aim = Aim::Point { to: commander.battlefield.frame().point_to_world(min.midpoint(max)), facing: None };
+        }
+        commander.commands.run_system_cached_with(reveal, (min, max));
+    }
     let mut units = Vec::new();
     for (party, entry) in choices {
         units.extend(&party.units);
         commander.send(Command::Drill { units: party.units.into(), drill: entry.drill() });
     }
     let mut deployment = Deployment::from(aim);
-    deployment.up = direction_to_bearing(sight.view().as_ref().map_or(Vec2::NEG_Y, View::up));
+    deployment.up = up;
     commander.deploy(units, deployment, false);
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 
-use super::{Relief, Shape};
+use super::relief::Relief;
+use super::shape::Shape;
 
 /// The colour that distance fades to.
 pub(crate) const HAZE: Color = Color::srgb(0.72, 0.80, 0.84);
@@ -51,6 +52,32 @@ pub(crate) struct Dot {
     pub position: [f32; 3],
     /// sRGB. Its alpha is how much sun it gets, which should differ from dot to dot or a crowd looks like paint.
     pub color: [u8; 4],
+}
+
+/// A soft ball of smoke or fire, which faces the camera.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Puff {
+    pub position: [f32; 3],
+    pub radius: f32,
+    /// How much of what lies behind its middle the smoke hides.
+    pub opacity: f32,
+    /// How brightly it burns.
+    pub flash: f32,
+    /// From 0 to 1. It picks the shape of its billows.
+    pub seed: f32,
+}
+
+/// What lights the canvas.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(super) enum Lighting {
+    /// A fixed sun in our own shader, with shadows that are painted on the ground.
+    #[default]
+    Lean,
+    /// Bevy's lights, which Tercio has put there.
+    Daylight,
+    /// The game's own lights and fog.
+    Game,
 }
 
 /// A flat rectangle or ring on the ground, or on the screen from (0, 0) to (1, 1).
@@ -137,7 +164,15 @@ pub(crate) struct Canvas {
     /// The ground, unless it is all level grass, and its height in the middle of the picture.
     pub(super) relief: Option<Arc<Relief>>,
     pub(super) height_in_view: f32,
+    pub(super) lighting: Lighting,
+    pub(super) is_detailed: bool,
+    pub(super) has_sky: bool,
+    /// The time that water and clouds move by.
+    pub(super) seconds: f32,
+    /// Under a `Camera2d`, all but the marks on the screen is drawn as a sprite at this z would be.
+    pub(super) sprite_z: f32,
     pub dots: Vec<Dot>,
+    pub puffs: Vec<Puff>,
     pub marks: Vec<Mark>,
     pub screen_marks: Vec<Mark>,
     pub(super) instances: Vec<Instance>,
@@ -163,6 +198,15 @@ impl Canvas {
         }
     }
 
+    /// The animated instances, in the order in which they were drawn.
+    #[cfg(test)]
+    pub fn figures(&self) -> Vec<(&Arc<Shape>, Instance)> {
+        let animated = self.solids.iter().filter(|batch| !batch.shape.frames.is_empty());
+        animated
+            .flat_map(|batch| batch.instances.clone().map(|index| (&batch.shape, self.instances[index as usize])))
+            .collect()
+    }
+
     #[cfg(test)]
     pub fn land_shapes(&self) -> impl Iterator<Item = &Shape> {
         self.land.iter().map(|batch| &*batch.shape)
@@ -178,6 +222,7 @@ impl Canvas {
     pub(super) fn clear(&mut self) {
         self.ground = None;
         self.dots.clear();
+        self.puffs.clear();
         self.marks.clear();
         self.screen_marks.clear();
         self.instances.clear();

@@ -1,34 +1,45 @@
 //! A small instanced renderer. Each frame, plugins list what they want drawn on the [`Canvas`].
 //!
-//! It is one render pass with lean shaders, because `StandardMaterial` is too slow without a GPU. A shadow is
-//! just its caster squashed onto the ground along the sunlight, and painted in darker ground.
+//! It draws in passes of its own, because a `Material` needs an entity for each instance. Its shaders either call Bevy's
+//! lighting, and join its shadow maps, or have a lean one that a software adapter can afford.
 
 mod canvas;
+mod daylight;
+mod gpu;
 mod palette;
-mod pass;
-mod pipelines;
+mod quality;
 mod relief;
 mod shape;
 mod texture;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
-pub(crate) use canvas::{Canvas, Dot, HAZE, Instance, Mark};
+pub(crate) use canvas::{Canvas, Dot, HAZE, Instance, Mark, Puff};
+pub(crate) use daylight::StockCamera;
+pub use quality::Quality;
+pub(crate) use quality::apply_quality;
 pub(crate) use relief::{CurrentRelief, Relief, ReliefChanged};
-pub(crate) use shape::{Shape, Vertex};
+pub(crate) use shape::{Finish, Shape, Vertex};
 pub(crate) use texture::Texture;
 
-use crate::game::GameSystems;
+use crate::crowd::STEP_SECONDS;
 use crate::game::view::command_camera::CommandCamera;
 use crate::game::view::interface::Interface;
 use crate::game::view::sight::Sight;
-use crate::sim::Battlefield;
+use crate::game::view::unseen::UnseenPlugin;
+use crate::game::{GameSystems, add_once};
+use crate::sim::{Battlefield, Clock, Unit};
+
+/// The time that shaders see starts again after this many seconds, before it would lose its precision.
+const SECONDS_PERIOD: f32 = 3600.0;
+/// In 2D the world lies this far in z under the lowest unit.
+const UNDER_SPRITES: f32 = 1e-3;
 
 pub(crate) struct DrawPlugin;
 
 impl Plugin for DrawPlugin {
     fn build(&self, app: &mut App) {
+        add_once(app, UnseenPlugin);
         app.init_resource::<Canvas>()
             .init_resource::<Quality>()
             .init_resource::<Interface>()
@@ -36,11 +47,12 @@ impl Plugin for DrawPlugin {
             .init_resource::<CurrentRelief>()
             .add_message::<ReliefChanged>()
             .add_systems(Update, relief::keep_relief.after(GameSystems::Respond).before(GameSystems::Draw))
-            .add_systems(Last, finish_canvas);
+            .add_systems(Last, (finish_canvas, keep_time, go_under_sprites));
     }
 
     fn finish(&self, app: &mut App) {
-        pass::install(app);
+        daylight::install(app);
+        gpu::install(app);
     }
 }
 
@@ -61,33 +73,20 @@ fn finish_canvas(
     }
 }
 
-/// How much detail is drawn.
-#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Quality {
-    /// Simple meshes early and no anti-aliasing, for software adapters.
-    Low,
-    /// Anti-aliasing, and detail further away.
-    Medium,
-    /// Full meshes and shadows far into the distance.
-    #[default]
-    High,
+/// Water flows in a paused game too. A film runs its ticks by hand, however long its frames take.
+fn keep_time(clock: Res<Clock>, time: Res<Time<Real>>, mut canvas: ResMut<Canvas>, mut last: Local<(f64, f32)>) {
+    let (last_tick, seconds) = &mut *last;
+    let tick = f64::from(clock.tick()) + f64::from(clock.overstep());
+    let ticks = (tick - std::mem::replace(last_tick, tick)) as f32;
+    *seconds = (*seconds + if ticks > 0.0 { ticks * STEP_SECONDS } else { time.delta_secs() }) % SECONDS_PERIOD;
+    canvas.seconds = *seconds;
 }
 
-impl Quality {
-    /// Things are drawn as if they were this many times as large on screen.
-    pub(crate) fn detail(self) -> f32 {
-        match self {
-            Self::Low => 1.0,
-            Self::Medium => 2.0,
-            Self::High => 4.0,
-        }
-    }
-}
-
-pub(crate) fn apply_quality(quality: Res<Quality>, mut cameras: Query<&mut Msaa, With<CommandCamera>>) {
-    for mut msaa in &mut cameras {
-        msaa.set_if_neq(if *quality == Quality::Low { Msaa::Off } else { Msaa::Sample4 });
-    }
+/// Rings must lie under the units' sprites, but over those of the background.
+fn go_under_sprites(
+    _: Single<(), (With<CommandCamera>, With<Camera2d>)>,
+    units: Query<&GlobalTransform, With<Unit>>,
+    mut canvas: ResMut<Canvas>,
+) {
+    canvas.sprite_z = units.iter().map(|unit| unit.translation().z).reduce(f32::min).unwrap_or(0.0) - UNDER_SPRITES;
 }

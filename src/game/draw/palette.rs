@@ -1,4 +1,4 @@
-//! The colour of the ground.
+//! The colour of the ground, and what covers it.
 
 use bevy::prelude::*;
 
@@ -26,6 +26,22 @@ const ROCKY: (f32, f32) = (0.5, 0.8);
 /// The metres across a patch of lush or dry grass, and across the broader swathes of them.
 const PATCHES: [f32; 2] = [7.0, 31.0];
 
+/// The range of the water's depth that a cover holds.
+pub(super) const DEPTH_METRES: [f32; 2] = [-1.0, 3.0];
+/// A ford is this many metres deep.
+const FORD: f32 = 0.4;
+
+/// How a cell looks. Colours are sRGB from 0 to 255, and then how much it is laid in slabs.
+#[derive(Clone, Copy)]
+pub(super) struct Ground {
+    /// All that the lowest detail and the minimap show.
+    pub color: Vec4,
+    /// What lies under the cover.
+    pub soil: Vec4,
+    /// The shares of road, mud and rock, and the water's place in [`DEPTH_METRES`], from 0 to 255. Shaders draw these.
+    pub cover: Vec4,
+}
+
 /// Negative on land.
 fn depth_at(terrain: &Terrain, point: Vec2) -> f32 {
     terrain.water_level().map_or(f32::MIN, |level| level - terrain.height_at(point))
@@ -43,41 +59,49 @@ fn ramp(value: f32, from: f32, to: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
-/// A cell's sRGB colour from 0 to 255, and then how much it is laid in slabs.
-pub(super) fn color_of(terrain: &Terrain, cell: IVec2) -> Vec4 {
+pub(super) fn ground_at(terrain: &Terrain, cell: IVec2) -> Ground {
     let middle = cell.as_vec2() + 0.5;
     let depth = depth_at(terrain, middle);
     let dryness = PATCHES.map(|metres| noise(middle / metres) / 2.0).iter().sum::<f32>();
-    let water = |depth: f32| FOAM.lerp(SHALLOWS.lerp(DEEPS, ramp(depth, SURF, DEEP)), ramp(depth, -SURF, SURF));
+    let meadow = LUSH.lerp(DRY, dryness).lerp(SAND, ramp(depth, -BEACH, -0.4 * BEACH));
+    let dry = depth.min(-BEACH);
+    let covered = |color: Vec3, shares: Vec3, depth: f32| Ground {
+        color: color.extend(0.0),
+        soil: meadow.extend(0.0),
+        cover: 255.0 * shares.extend(ramp(depth, DEPTH_METRES[0], DEPTH_METRES[1])),
+    };
+    let bare = |color: Vec3, slabs: f32| {
+        let color = color.extend(255.0 * slabs);
+        Ground { color, soil: color, ..covered(meadow, Vec3::ZERO, dry) }
+    };
+    let water = |depth: f32| {
+        let color = FOAM.lerp(SHALLOWS.lerp(DEEPS, ramp(depth, SURF, DEEP)), ramp(depth, -SURF, SURF));
+        covered(color, Vec3::ZERO, depth)
+    };
     let kind = terrain.painted_kind(cell).map(|kind| kind.trim().to_lowercase());
     // A bridge's deck is built above whatever lies under it.
     let is_under_deck = terrain.height_for(0, middle) > terrain.surface_at(middle);
     let kind = if is_under_deck { None } else { kind };
-    let (color, slabs) = match kind.as_deref() {
-        None if depth > 0.0 => (water(depth), 0.0),
+    match kind.as_deref() {
+        None if depth > 0.0 => water(depth),
         None | Some("grass") => {
-            let meadow = LUSH.lerp(DRY, dryness).lerp(SAND, ramp(depth, -BEACH, -0.4 * BEACH));
-            let rock = ROCK * (0.85 + 0.3 * noise(middle / 2.0));
-            (meadow.lerp(rock, ramp(terrain.gradient(middle).length(), ROCKY.0, ROCKY.1)), 0.0)
+            let rock = ramp(terrain.gradient(middle).length(), ROCKY.0, ROCKY.1);
+            covered(meadow.lerp(ROCK * (0.85 + 0.3 * noise(middle / 2.0)), rock), Vec3::Z * rock, depth.min(0.0))
         }
-        Some("water") => (water(depth.max(0.6 * DEEP)), 0.0),
-        Some("ford") if depth <= 0.0 && depth > -4.0 * BEACH => (SAND, 0.0),
-        Some("ford") => (SHALLOWS.lerp(SAND, 0.1 + 0.4 * noise(middle / 1.5)), 0.0),
-        Some("bridge") => (PLANKS, 1.0),
-        Some("road") if depth > 0.0 => (PLANKS, 1.0),
-        Some("road") => (ROAD * (0.92 + 0.16 * dryness), 0.0),
-        Some("mud") => (MUD * (0.8 + 0.4 * noise(middle / 2.5)), 0.0),
-        Some("paving") => (PAVING, 1.0),
-        Some("sand") => (SAND, 0.0),
-        Some("rock") => (ROCK, 0.0),
-        Some("snow") => (SNOW, 0.0),
+        Some("water") => water(depth.max(0.6 * DEEP)),
+        Some("ford") if depth <= 0.0 && depth > -4.0 * BEACH => bare(SAND, 0.0),
+        Some("ford") => covered(SHALLOWS.lerp(SAND, 0.1 + 0.4 * noise(middle / 1.5)), Vec3::ZERO, FORD),
+        Some("bridge") => bare(PLANKS, 1.0),
+        Some("road") if depth > 0.0 => bare(PLANKS, 1.0),
+        Some("road") => covered(ROAD * (0.92 + 0.16 * dryness), Vec3::X, dry),
+        Some("mud") => covered(MUD * (0.8 + 0.4 * noise(middle / 2.5)), Vec3::Y, dry),
+        Some("paving") => bare(PAVING, 1.0),
+        Some("sand") => bare(SAND, 0.0),
+        Some("rock") => covered(ROCK, Vec3::Z, dry),
+        Some("snow") => bare(SNOW, 0.0),
         Some(other) => {
             let letters: Vec<u64> = other.bytes().map(u64::from).collect();
-            (
-                Vec3::from(Color::hsl(360.0 * chance(&letters), 0.25, 0.5).to_srgba().to_f32_array_no_alpha()) * 255.0,
-                0.0,
-            )
+            bare(255.0 * Color::hsl(360.0 * chance(&letters), 0.25, 0.5).to_srgba().to_vec3(), 0.0)
         }
-    };
-    color.extend(255.0 * slabs)
+    }
 }

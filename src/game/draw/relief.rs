@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::palette::color_of;
+use super::palette::{Ground, ground_at};
 use crate::map::{CellRect, Terrain};
 use crate::sim::{Battlefield, TerrainChanged};
 
-/// A larger map has a sample for only every second corner, so that the table fits in one buffer of any adapter.
+/// A larger map has a sample for only every second corner, so that the table fits in a texture of any adapter.
 const MAX_SIDE: i32 = 2048;
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -27,30 +27,40 @@ pub(crate) struct Relief {
     pub step: i32,
     pub size: IVec2,
     pub(super) samples: Vec<Sample>,
+    /// The rest of each sample's [`Ground`].
+    pub(super) soils: Vec<[u8; 4]>,
+    pub(super) covers: Vec<[u8; 4]>,
 }
 
 impl Relief {
     fn new(terrain: &Terrain) -> Self {
         let step = 1 + i32::from(terrain.size().max_element() > MAX_SIDE);
         let size = (terrain.size() + step - 1) / step + 1;
-        let mut relief = Self { step, size, samples: vec![Sample::zeroed(); size.element_product() as usize] };
+        let count = size.element_product() as usize;
+        let blank = || vec![[0; 4]; count];
+        let mut relief = Self { step, size, samples: vec![Sample::zeroed(); count], soils: blank(), covers: blank() };
         relief.update(terrain, terrain.bounds());
         relief
     }
 
     fn update(&mut self, terrain: &Terrain, cells: CellRect) {
         let area = cells.grown(2).blocks(self.step).intersection(CellRect { min: IVec2::ZERO, max: self.size });
-        let row_of_cells = |y: i32| -> Vec<Vec4> {
+        let row_of_cells = |y: i32| -> Vec<Ground> {
             let cells = (area.min.x - 1..area.max.x).map(|x| IVec2::new(x, y) * self.step);
-            cells.map(|cell| color_of(terrain, cell.clamp(IVec2::ZERO, terrain.size() - 1))).collect()
+            cells.map(|cell| ground_at(terrain, cell.clamp(IVec2::ZERO, terrain.size() - 1))).collect()
         };
-        let colors: Vec<Vec<Vec4>> = (area.min.y - 1..area.max.y).into_par_iter().map(row_of_cells).collect();
+        let rows: Vec<Vec<Ground>> = (area.min.y - 1..area.max.y).into_par_iter().map(row_of_cells).collect();
         for at in area.cells() {
             let UVec2 { x, y } = (at - area.min).as_uvec2();
-            let around: Vec4 = colors[y as usize..][..2].iter().flat_map(|row| &row[x as usize..][..2]).sum();
-            let color = (around / 4.0).to_array().map(|channel| channel as u8);
+            let mean = |part: fn(&Ground) -> Vec4| {
+                let around = rows[y as usize..][..2].iter().flat_map(|row| &row[x as usize..][..2]);
+                (around.map(part).sum::<Vec4>() / 4.0).to_array().map(|channel| channel as u8)
+            };
+            let index = (at.y * self.size.x + at.x) as usize;
             let height = terrain.surface_at((at * self.step).as_vec2());
-            self.samples[(at.y * self.size.x + at.x) as usize] = Sample { height, color };
+            self.samples[index] = Sample { height, color: mean(|ground| ground.color) };
+            self.soils[index] = mean(|ground| ground.soil);
+            self.covers[index] = mean(|ground| ground.cover);
         }
     }
 

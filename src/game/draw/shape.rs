@@ -1,4 +1,4 @@
-//! Meshes for the renderer. They have no normals: the shader lights each triangle flat.
+//! Meshes for the renderer. Only baked frames have normals, and the shader lights any other triangle flat.
 
 use std::sync::Arc;
 
@@ -17,6 +17,21 @@ pub(crate) struct Vertex {
     pub cutoff: f32,
     /// sRGB. Its alpha is how much the team colour tints it.
     pub color: [u8; 4],
+    pub finish: Finish,
+    /// Where its run of [`Shape::frames`] starts.
+    pub first_frame: u32,
+}
+
+/// How a surface takes light. Each is a share in 255ths.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Finish {
+    pub roughness: u8,
+    pub metallic: u8,
+    /// How much of its colour is its own light.
+    pub glow: u8,
+    /// Whether it has a baked normal.
+    pub smoothness: u8,
 }
 
 impl Vertex {
@@ -24,7 +39,8 @@ impl Vertex {
     pub const DITHERED: f32 = -1.0;
 
     pub fn plain(position: Vec3, color: [u8; 4]) -> Self {
-        Self { position: position.into(), uv: [0.0; 2], opacity: 1.0, cutoff: 0.0, color }
+        let finish = Finish { roughness: u8::MAX, ..Finish::zeroed() };
+        Self { position: position.into(), uv: [0.0; 2], opacity: 1.0, cutoff: 0.0, color, finish, first_frame: 0 }
     }
 
     /// Whether no texture could make it show.
@@ -37,7 +53,8 @@ impl Vertex {
 pub(crate) struct Shape {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
-    /// If it is animated: for each vertex, its position in every baked frame, from −1 to 1 in 16 bits.
+    /// If it is animated: for each vertex, its position in every baked frame, from −1 to 1 in 16 bits, and then its
+    /// normal in two bytes.
     pub frames: Vec<[i16; 4]>,
     pub texture: Option<Arc<Texture>>,
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::brush::{ToolSettings, dabs, painted};
 use super::fixtures;
-use super::hero::steer_hero;
+use super::hero::{mark_hero, steer_hero};
 use super::recruits::new_group;
 use crate::engine::State;
 use crate::game::command::commander::Commander;
@@ -34,7 +34,10 @@ impl Plugin for ToolsPlugin {
         add_once(app, crate::game::draw::DrawPlugin);
         app.init_resource::<ToolSettings>().init_resource::<Lifted>();
         app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool).add_observer(place_fixture);
-        app.add_systems(Update, (steer_hero.in_set(GameSystems::Respond), draw_tool.in_set(GameSystems::Draw)));
+        app.add_systems(
+            Update,
+            (steer_hero.in_set(GameSystems::Respond), (draw_tool, mark_hero).in_set(GameSystems::Draw)),
+        );
     }
 }
 

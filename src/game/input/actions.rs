@@ -44,6 +44,10 @@ pub enum Action {
     TurnLeft,
     /// Turn the camera right.
     TurnRight,
+    /// Tilt the camera down towards a soldier's height.
+    TiltDown,
+    /// Tilt it back up.
+    TiltUp,
     /// Zoom in. The wheel does too.
     ZoomIn,
     /// Zoom out.

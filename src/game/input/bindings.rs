@@ -136,6 +136,8 @@ pub(crate) const DEFAULTS: &[(Action, &str, &[Binding])] = {
         (Action::Grab, "Drag the ground", &[mouse(MouseButton::Middle)]),
         (Action::TurnLeft, "Turn left", &[key(K::KeyQ)]),
         (Action::TurnRight, "Turn right", &[key(K::KeyE)]),
+        (Action::TiltDown, "Tilt down to a soldier's height", &[key(K::End)]),
+        (Action::TiltUp, "Tilt back up", &[key(K::Home)]),
         (Action::ZoomIn, "Zoom in (or the wheel)", &[key(K::PageUp)]),
         (Action::ZoomOut, "Zoom out", &[key(K::PageDown)]),
         (Action::Centre, "Centre on the selection", &[key(K::KeyC)]),

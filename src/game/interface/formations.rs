@@ -14,7 +14,7 @@ use crate::engine::Fitted;
 use crate::engine::{Party, Regiment};
 use crate::formation::{Formation, Ink};
 use crate::game::MapUnits;
-use crate::game::command::reform::{Reform, subjects};
+use crate::game::command::reform::{Reform, parties_as_they_stand, subjects};
 use crate::game::formations::list::{Entry, Formations};
 use crate::game::input::Action;
 use crate::game::selection::list::Selection;
@@ -30,7 +30,7 @@ const MAX_NAME_LETTERS: usize = 16;
 
 /// The largest party of the selection, or of everyone. Its formation is the one that the panel shows.
 #[derive(Resource, Default)]
-pub(super) struct Shown(pub Option<(Party, Entry)>);
+pub(in crate::game) struct Shown(pub Option<(Party, Entry)>);
 
 pub(super) fn find_shown(
     (units, selection, formations): (MapUnits, Res<Selection>, Res<Formations>),
@@ -44,7 +44,7 @@ pub(super) fn find_shown(
     let drills = |regiment: &Regiment| (regiment.drill.clone(), regiment.joint.clone());
     if is_due || selection.is_changed() || !regiments.iter().map(drills).eq(known.1.iter().map(drills)) {
         *known = (now, regiments.to_vec());
-        let largest = units.state().parties(&subjects(&units, &selection)).into_iter().next();
+        let largest = parties_as_they_stand(units.state(), &subjects(&units, &selection)).into_iter().next();
         shown.0 = largest.map(|party| {
             // Making an entry of a picture that the list lacks is too slow to do in each frame.
             let last = shown.0.take().filter(|(last, _)| last.drill == party.drill && !formations.is_changed());

@@ -57,7 +57,7 @@ pub(super) fn show(
     if is_stale || now - drawn.at_seconds > REDRAW_SECONDS {
         let mut picture = drawn.ground.clone();
         let is_selected = |id| units.commanded([id].into_iter()).any(|entity| selection.contains(entity));
-        chart::add_units(&mut picture, state, pixels_per_cell, |unit| is_selected(unit.id));
+        chart::add_units(&mut picture, (state, &units.unseen), pixels_per_cell, |unit| is_selected(unit.id));
         let picture = egui::ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture);
         drawn.picture = Some(context.load_texture("minimap", picture, egui::TextureOptions::LINEAR));
         drawn.at_seconds = now;

@@ -37,6 +37,8 @@ use crate::game::view::interface::Interface;
 use crate::game::view::players_units::PlayerTeam;
 use crate::game::{GameSystems, Notices, add_once};
 use dialog::Dialog;
+#[cfg(test)]
+pub(in crate::game) use formations::Shown;
 pub(crate) use offer::Offer;
 #[cfg(test)]
 pub(super) use {egui_setup::Typist, thumbnail::Subject as Thumbnail};

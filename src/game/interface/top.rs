@@ -31,7 +31,8 @@ pub(super) fn show(
     mut commands: Commands,
 ) -> Option<egui::Rect> {
     let in_hand = TOOLS.iter().find(|(known, ..)| known == &*tool);
-    let has_content = team.is_some() || replay.is_some() || notices.hint.is_some() || in_hand.is_some();
+    let is_fighting = team.is_some() && battle.is_some();
+    let has_content = is_fighting || replay.is_some() || notices.hint.is_some() || in_hand.is_some();
     has_content.then(|| {
         card_at(context, "top", egui::Align2::CENTER_TOP, OFFSET, |ui| {
             ui.set_width(room(context));

@@ -5,6 +5,7 @@ use image::{Rgb, RgbImage};
 
 use crate::engine::{State, UnitView};
 use crate::game::draw::Relief;
+use crate::game::view::unseen::Unseen;
 use crate::looks::livery;
 use crate::map::CellRect;
 
@@ -38,10 +39,15 @@ pub(crate) fn ground(state: &State, relief: Option<&Relief>, zoom: f32) -> RgbIm
     })
 }
 
-/// Puts a dot on the ground for each unit. `marked` ones are white.
-pub(crate) fn add_units(picture: &mut RgbImage, state: &State, zoom: f32, marked: impl Fn(UnitView) -> bool) {
+/// Puts a dot on the ground for each unit that can be seen. `marked` ones are white.
+pub(crate) fn add_units(
+    picture: &mut RgbImage,
+    (state, unseen): (&State, &Unseen),
+    zoom: f32,
+    marked: impl Fn(UnitView) -> bool,
+) {
     let count = state.unit_count();
-    for unit in (0..count).step_by(count / MAX_DOTS + 1).map(state.rows()) {
+    for unit in (0..count).step_by(count / MAX_DOTS + 1).map(state.rows()).filter(|unit| !unseen.contains(unit.id)) {
         let at = (unit.body.position() * zoom).as_uvec2();
         let own = || unit.tint().unwrap_or(livery(state.groups(), unit.group, unit.settings.team));
         if let Some(pixel) = picture.get_pixel_mut_checked(at.x, at.y) {

@@ -45,7 +45,7 @@ impl Plugin for SelectionPlugin {
         app.add_systems(
             Update,
             (
-                (keep_to_the_team, announce).chain().in_set(GameSystems::Respond),
+                (keep_to_the_team, drop_the_unseen, announce).chain().in_set(GameSystems::Respond),
                 draw_selection.in_set(GameSystems::Draw),
             ),
         );
@@ -136,6 +136,13 @@ fn keep_to_the_team(
     let is_foreign = |&entity: &Entity| units.get(entity).is_ok_and(|unit| unit.team != team.0.0);
     if (team.is_changed() || !retuned.is_empty()) && selection.0.iter().any(is_foreign) {
         selection.0.retain(|entity| !is_foreign(entity));
+    }
+}
+
+fn drop_the_unseen(units: MapUnits, mut selection: ResMut<Selection>) {
+    let is_unseen = |&entity: &Entity| units.get(entity).is_some_and(|unit| units.unseen.contains(unit.id));
+    if !units.unseen.is_empty() && selection.0.iter().any(is_unseen) {
+        selection.0.retain(|entity| !is_unseen(entity));
     }
 }
 

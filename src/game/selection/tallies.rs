@@ -3,15 +3,17 @@
 use bevy::prelude::*;
 
 use super::list::Selection;
-use crate::game::{GameSystems, MapUnits};
+use crate::game::view::unseen::{UnseenPlugin, find_unseen};
+use crate::game::{GameSystems, MapUnits, add_once};
 use crate::sim::{RegimentId, Restarted, UnitId};
 
 pub(in crate::game) struct TalliesPlugin;
 
 impl Plugin for TalliesPlugin {
     fn build(&self, app: &mut App) {
+        add_once(app, UnseenPlugin);
         app.init_resource::<Tallies>().init_resource::<Selection>();
-        app.add_systems(Update, count_heads.before(GameSystems::Input));
+        app.add_systems(Update, count_heads.after(find_unseen).before(GameSystems::Input));
         app.add_observer(|_: On<Restarted>, mut tallies: ResMut<Tallies>| tallies.0.clear());
     }
 }

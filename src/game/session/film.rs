@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::render::view::screenshot::ScreenshotCaptured;
 
 use super::folders::Folders;
 use super::game::{Quitting, Session};
@@ -193,7 +193,7 @@ fn shoot(world: &mut World) {
     }
     if number < film.frames {
         sim::run_for(world, if number > 0 { FRAME_SECONDS } else { 0.0 });
-        world.spawn(Screenshot::primary_window()).observe(
+        world.spawn(super::capture::next_frame(world)).observe(
             move |shot: On<ScreenshotCaptured>, film: Option<ResMut<Film>>, cameras: Cameras| {
                 let Some((mut film, frame)) = film.zip(shot.image.clone().try_into_dynamic().ok()) else { return };
                 let kept_share = cameras.window_size().map_or(1.0, |window| 1.0 - Film::STRIP_PIXELS / window.y);

@@ -1,6 +1,7 @@
 //! The stand-alone game's session: starting scenarios, recording, saves and autosaves, replays, screenshots and films.
 
 mod autosave;
+mod capture;
 mod film;
 pub(super) mod folders;
 mod game;
@@ -38,7 +39,14 @@ use crate::sim::{CommandRefused, Simulator, Unreachable};
 /// Starts the first scenario in an app that has the game's plugins.
 pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
     app.init_resource::<Show>().world_mut().resource_mut::<Simulator>().set_recording(true);
-    app.add_plugins((requests::plugin, replay::plugin, film::plugin, screenshot::plugin, autosave::plugin));
+    app.add_plugins((
+        requests::plugin,
+        replay::plugin,
+        film::plugin,
+        screenshot::plugin,
+        autosave::plugin,
+        capture::plugin,
+    ));
     // The panel may start a film between the two, and that pauses the recording.
     app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(game::is_recording));
     app.add_observer(|_: On<Ordered>, mut notices: ResMut<Notices>| notices.hint = None);

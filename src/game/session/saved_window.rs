@@ -65,7 +65,7 @@ impl SavedWindow {
         };
         let zoom = chart::zoom_for(state, PICTURE_PIXELS);
         let mut picture = chart::ground(state, world.resource::<CurrentRelief>().0.as_deref(), zoom);
-        chart::add_units(&mut picture, state, zoom, |_| false);
+        chart::add_units(&mut picture, (state, world.resource()), zoom, |_| false);
         Self {
             picture: BASE64_STANDARD.encode(encode_png(picture)),
             camera: Some(world.resource::<Rig>().viewpoint()),

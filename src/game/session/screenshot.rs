@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::render::view::screenshot::ScreenshotCaptured;
 
 use super::folders::Folders;
 use super::game::Session;
@@ -31,13 +31,11 @@ pub fn take_screenshot(
     path: PathBuf,
     then: impl Fn(&mut World, Result<()>) + Clone + Send + Sync + 'static,
 ) {
-    commands.spawn(Screenshot::primary_window()).observe(
-        move |shot: On<ScreenshotCaptured>, mut commands: Commands| {
-            let png =
-                shot.image.clone().try_into_dynamic().in_file(&path).map(|picture| encode_png(picture.into_rgb8()));
-            let outcome = png.and_then(|png| write_whole(&path, |out| out.write_all(&png)));
-            let then = then.clone();
-            commands.queue(move |world: &mut World| then(world, outcome));
-        },
-    );
+    let save = move |shot: On<ScreenshotCaptured>, mut commands: Commands| {
+        let png = shot.image.clone().try_into_dynamic().in_file(&path).map(|picture| encode_png(picture.into_rgb8()));
+        let outcome = png.and_then(|png| write_whole(&path, |out| out.write_all(&png)));
+        let then = then.clone();
+        commands.queue(move |world: &mut World| then(world, outcome));
+    };
+    commands.queue(|world: &mut World| _ = world.spawn(super::capture::next_frame(world)).observe(save));
 }

@@ -67,6 +67,11 @@ struct Kept {
     seconds_since: f32,
 }
 
+/// The detail that the player has chosen, if any.
+pub(in crate::game) fn saved_quality(folders: &Folders) -> Option<Quality> {
+    Settings::read(&folders.settings_file).ok()?.quality
+}
+
 /// Loads the settings into an app that has the game's plugins, and saves them when they change.
 pub(in crate::game) fn install(app: &mut App, folders: Folders, forced_quality: Option<Quality>) {
     let world = app.world_mut();

@@ -162,3 +162,19 @@ fn a_picture_with_cliffs_is_a_landscape_and_only_plain_walls_are_not_asked_about
         "soft edges"
     );
 }
+
+#[test]
+fn a_word_forms_clear_of_a_house() {
+    let town = "version = 1\nmap = { size = [120, 120], walls = [[68, 56, 8, 8]] }\n\
+        [[group]]\nname = 'a'\ncount = 100\nat = [56, 60]";
+    let (mut desk, _home) = desk_with(&Scenario::parse(town, "").unwrap());
+    let word = desk.enter("A name", "WIDE", "Spell").wait(15.0).army();
+    assert!(word.width() > 2.5 * word.height() && word.intersect(Rect::new(68.0, 56.0, 76.0, 64.0)).is_empty());
+}
+
+#[test]
+fn the_panel_shows_the_picture_that_a_script_has_ordered() {
+    let (mut desk, _home) = desk_with(&Scenario::open("parade").unwrap());
+    let crate::game::interface::Shown(Some((party, entry))) = desk.wait(2.0).get() else { panic!("nothing is shown") };
+    assert!(party.units.len() == 1200 && entry.artwork.is_some());
+}

@@ -2,6 +2,7 @@
 
 mod battle;
 mod desk;
+mod figures;
 mod formations;
 mod interface;
 mod regiments;

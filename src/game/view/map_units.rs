@@ -4,6 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::players_units::{OnlyMarkedUnits, PlayerTeam, Selectable};
+use super::unseen::Unseen;
 use crate::engine::{State, UnitView};
 use crate::sim::{Clock, RegimentId, Simulator, UnitEntities, UnitId};
 
@@ -16,6 +17,7 @@ pub(crate) struct MapUnits<'w, 's> {
     only_marked: Option<Res<'w, OnlyMarkedUnits>>,
     team: Option<Res<'w, PlayerTeam>>,
     marked: Query<'w, 's, (), With<Selectable>>,
+    pub unseen: Res<'w, Unseen>,
 }
 
 impl MapUnits<'_, '_> {
@@ -32,14 +34,15 @@ impl MapUnits<'_, '_> {
         entities.iter().filter_map(|&entity| self.get(entity))
     }
 
+    /// All that the player can see.
     pub fn all(&self) -> impl Iterator<Item = (Entity, UnitView<'_>)> {
         let units = (0..self.state().unit_count()).map(self.state().rows());
-        units.filter_map(|unit| Some((self.entities.get(unit.id)?, unit)))
+        units.filter(|unit| !self.unseen.contains(unit.id)).filter_map(|unit| Some((self.entities.get(unit.id)?, unit)))
     }
 
     /// Whether an entity is a unit that the player may command.
     pub fn is_selectable(&self, entity: Entity) -> bool {
-        self.get(entity).is_some_and(|unit| self.is_players(entity, unit))
+        self.get(entity).is_some_and(|unit| !self.unseen.contains(unit.id) && self.is_players(entity, unit))
     }
 
     fn is_players(&self, entity: Entity, unit: UnitView) -> bool {

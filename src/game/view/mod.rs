@@ -6,3 +6,4 @@ pub(super) mod links;
 pub(super) mod map_units;
 pub(super) mod players_units;
 pub(super) mod sight;
+pub(super) mod unseen;

@@ -39,13 +39,20 @@ pub(crate) struct Options {
 /// Plays until the window is closed, the process is interrupted or the last tick has run.
 pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter: Adapter) -> Result<Report> {
     let units = options.model.map_or_else(UnitsPlugin::default, UnitsPlugin::with_model);
-    let mut app = App::new();
-    app.add_plugins((bevy_plugins(&adapter), TercioPlugins, BattlePlugin, ScriptPlugin, GamePlugins.set(units)))
-        .insert_resource(Workers::new(options.threads)?);
-    app.insert_resource(if adapter.is_software { Quality::Low } else { Quality::High });
-    app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
     let mut sandbox = Sandbox::default();
     sandbox.quality = options.quality;
+    let is_lean = adapter.is_software && sandbox.chosen_quality().unwrap_or(adapter.quality) == Quality::Low;
+    let mut app = App::new();
+    app.add_plugins((
+        bevy_plugins(&adapter, is_lean),
+        TercioPlugins,
+        BattlePlugin,
+        ScriptPlugin,
+        GamePlugins.set(units),
+    ))
+    .insert_resource(Workers::new(options.threads)?);
+    app.insert_resource(adapter.quality);
+    app.world_mut().resource_mut::<Clock>().set_limit(options.ticks);
     sandbox.record = options.record;
     sandbox.film = options.film.map(|path| (path, options.ticks.map(|ticks| seconds_of(ticks) as f32)));
     sandbox.guessed_from = options.reading.is_none().then(|| source.into());
@@ -64,7 +71,7 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     outcome.take()
 }
 
-fn bevy_plugins(adapter: &Adapter) -> PluginGroupBuilder {
+fn bevy_plugins(adapter: &Adapter, is_lean: bool) -> PluginGroupBuilder {
     let window = Window { title: "Tercio".into(), resolution: WindowResolution::new(1280, 720), ..default() };
     // Rayon does the heavy work, so Bevy's compute pool is kept small and the two do not fight over the cores.
     let compute = TaskPoolThreadAssignmentPolicy {
@@ -84,13 +91,13 @@ fn bevy_plugins(adapter: &Adapter) -> PluginGroupBuilder {
         .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { compute, ..default() } })
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
         .disable::<TerminalCtrlCHandlerPlugin>()
-        // Tercio draws with its own pass, and these would cost a software adapter time in every frame.
-        .disable::<bevy::pbr::PbrPlugin>()
-        .disable::<bevy::light::LightPlugin>()
         .disable::<bevy::gizmos::GizmoPlugin>()
         .disable::<bevy::gizmos_render::GizmoRenderPlugin>()
         .disable::<bevy::gltf::GltfPlugin>()
         .disable::<bevy::animation::AnimationPlugin>();
+    // Bevy's lighting costs a software adapter time in every frame, even when nothing uses it.
+    let bevy =
+        if is_lean { bevy.disable::<bevy::pbr::PbrPlugin>().disable::<bevy::light::LightPlugin>() } else { bevy };
     // Without a GPU the same cores would run both halves of a frame, so overlapping them only adds lag.
     if adapter.is_software { bevy.disable::<PipelinedRenderingPlugin>() } else { bevy }
 }

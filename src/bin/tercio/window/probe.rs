@@ -1,11 +1,14 @@
 //! Bevy panics without a display or a graphics adapter, so this looks for both first.
 
 use tercio::error::{Error, Result};
+use tercio::game::Quality;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Adapter {
     pub name: String,
     pub is_software: bool,
+    /// The detail that it can afford.
+    pub quality: Quality,
 }
 
 pub(crate) fn probe() -> Result<Adapter> {
@@ -18,7 +21,12 @@ pub(crate) fn probe() -> Result<Adapter> {
     );
     let hint = if cfg!(target_os = "linux") { " (Mesa's Vulkan drivers include one that needs no GPU)" } else { "" };
     let info = adapter.map_err(|_| Error::new(format!("there is no usable graphics adapter{hint}")))?.get_info();
-    Ok(Adapter { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu })
+    let quality = match info.device_type {
+        wgpu::DeviceType::Cpu => Quality::Low,
+        wgpu::DeviceType::DiscreteGpu => Quality::High,
+        _ => Quality::Medium,
+    };
+    Ok(Adapter { name: info.name, quality, is_software: info.device_type == wgpu::DeviceType::Cpu })
 }
 
 #[cfg(target_os = "linux")]

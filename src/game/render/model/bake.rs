@@ -4,30 +4,29 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rayon::prelude::*;
 
 use super::animation::Clip;
-use super::clips::{self, CLIPS, ClipNames, DEATH, IDLE, WALK};
+use super::clips::{self, CLIPS, DEATH, IDLE, UnitModelSettings, WALK};
 use super::document::Document;
+use super::levels::{LEVELS, levels_of_detail, vertex_count};
 use super::mesh::{Part, Pose, Skinned};
 use super::rig::Rig;
-use crate::files::{Context, Result, ensure, read_bytes};
-use crate::game::draw::Shape;
+use crate::files::{Context, Error, Result, ensure, read_bytes};
+use crate::game::draw::{Shape, Vertex};
 
-/// Steps in each clip. One more frame closes the loop, and `ROWS` in the shader is `CLIPS` times that.
+/// Steps in each clip. One more frame closes the loop.
 pub(crate) const STEPS: usize = 24;
-pub(crate) const LEVELS: usize = 4;
-/// Cells across the model when vertices are merged for each level. The first applies only to very dense meshes.
-const MERGE_CELLS: [f32; LEVELS] = [100.0, 16.0, 8.0, 3.0];
+/// A denser mesh is simplified.
 const MAX_VERTICES: usize = 40_000;
+/// A level's vertices times its frames. That is 96 MiB, and a texture that any adapter can hold.
+const MAX_TEXELS: usize = 12 << 20;
 /// A user's model is scaled to fit this box, in radii of its unit.
 const FIT: Vec3 = Vec3::new(3.0, 4.5, 3.5);
 /// About so many vertices are looked at to measure a model.
 const SAMPLE_VERTICES: usize = 4000;
 /// Room for the vertices that were not looked at.
 const REACH_MARGIN: f32 = 1.2;
-/// A simpler level with fewer triangles than this is not used.
-const LEAST_TRIANGLES: usize = 3;
 /// For each clip, its stride in heights of the model, if its feet do not tell.
 const USUAL_STRIDES: [f32; CLIPS] = [0.0, 0.8, 1.4, 0.0, 0.0];
 
@@ -43,10 +42,15 @@ pub(crate) struct Cycle {
 }
 
 /// A model that is ready to draw by the thousand. It faces +z.
-#[derive(Debug, Clone)]
+///
+/// Load one with the `AssetServer`, from a glTF or GLB file, and give it to units in a [`UnitFigure`](crate::game::UnitFigure).
+#[derive(Asset, TypePath, Debug, Clone)]
 pub struct UnitModel {
     pub(crate) levels: [Vec<Arc<Shape>>; LEVELS],
-    pub(crate) cycles: [Cycle; CLIPS],
+    /// The clips that have a use, and then others.
+    pub(crate) cycles: Vec<Cycle>,
+    /// The name of each clip that a game can ask for, with its place among those.
+    names: Vec<(String, usize)>,
     /// Radii of the unit to one unit of the baked frames.
     pub(crate) scale: f32,
     /// Whether any of it takes the team's colour.
@@ -67,12 +71,22 @@ impl UnitModel {
         run: Option<&str>,
     ) -> Result<Self> {
         let path = path.as_ref();
-        let names = [idle, walk, run].map(|name| name.map(String::from));
-        Self::bake(&read_bytes(path, 1024)?, path.parent().unwrap_or(path), &names, None).in_file(path)
+        let [idle, walk, run] = [idle, walk, run].map(|name| name.map(String::from));
+        let settings = UnitModelSettings { idle, walk, run, clips: None };
+        Self::bake(&read_bytes(path, 1024)?, path.parent().unwrap_or(path), &settings, None).in_file(path)
+    }
+
+    /// The names of the clips that a [`UnitClip`](crate::game::UnitClip) can play on it.
+    pub fn clips(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn clip_named(&self, name: &str) -> Option<usize> {
+        self.names.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|&(_, place)| place)
     }
 
     /// `radius` is that of the unit that the model was made for, in its own metres.
-    pub(crate) fn bake(bytes: &[u8], folder: &Path, names: &ClipNames, radius: Option<f32>) -> Result<Self> {
+    pub(crate) fn bake(bytes: &[u8], folder: &Path, settings: &UnitModelSettings, radius: Option<f32>) -> Result<Self> {
         let rig = Rig::read(&Document::parse(bytes, folder)?)?;
         let full = rig.levels.values().next().map_or(&[][..], Vec::as_slice);
         let step = vertex_count(full) / SAMPLE_VERTICES + 1;
@@ -82,9 +96,10 @@ impl UnitModel {
         let film_of = |poses: &Vec<Pose>| poses.iter().map(sample).collect::<Film>();
         let poses_of =
             |clip: &Clip| (0..=STEPS).map(|frame| rig.pose(Some(clip), frame as f32 / STEPS as f32)).collect();
-        let clips = clips::choose(&rig.clips, names, |clip| liveliness(&film_of(&poses_of(clip))) / clip.seconds)?;
-        let mut poses: [Vec<Pose>; CLIPS] = clips.map(|clip| clip.map_or_else(Vec::new, poses_of));
-        for (_, poses) in poses.iter_mut().enumerate().filter(|(clip, poses)| *clip != DEATH && !poses.is_empty()) {
+        let used = clips::choose(&rig.clips, settings, |clip| liveliness(&film_of(&poses_of(clip))) / clip.seconds)?;
+        let clips = with_others(used, &rig.clips, settings, vertex_count(full))?;
+        let mut poses: Vec<Vec<Pose>> = clips.iter().map(|clip| clip.map_or_else(Vec::new, poses_of)).collect();
+        for poses in poses[..DEATH].iter_mut().filter(|poses| !poses.is_empty()) {
             let film = film_of(poses);
             stay_in_place(poses, &film);
         }
@@ -101,24 +116,48 @@ impl UnitModel {
             poses.iter_mut().flatten().for_each(|pose| shift(pose, -min.midpoint(max).with_y(min.y)));
         }
         let radius = radius.unwrap_or((size / FIT).max_element());
-        let films = poses.each_ref().map(film_of);
+        let films: Vec<Film> = poses.iter().map(film_of).collect();
         let reach =
             REACH_MARGIN * films.iter().flatten().flatten().map(|point| point.abs().max_element()).fold(0.0, f32::max);
         ensure!(reach.is_finite(), "a clip moves its mesh infinitely far");
 
-        let levels = levels_of_detail(&rig, full, &poses[IDLE][0], size.max_element());
+        let max_vertices = MAX_VERTICES.min(MAX_TEXELS / (clips.len() * (STEPS + 1)));
+        let levels = levels_of_detail(&rig, &poses[IDLE][0], size.max_element(), max_vertices);
+        let levels = levels.ok_or_else(|| Error::new(format!("it cannot be simplified to {max_vertices} vertices")))?;
         let levels = levels.map(|parts| parts.iter().map(|part| Arc::new(bake_part(part, &poses, reach))).collect());
-        let cycles = std::array::from_fn(|clip| {
-            let stride = measure_stride(&films[clip], size.y).unwrap_or(size.y * USUAL_STRIDES[clip]);
+        let cycle = |clip: usize| {
+            let usual = size.y * USUAL_STRIDES.get(clip).unwrap_or(&0.0);
+            let stride = measure_stride(&films[clip], size.y).unwrap_or(usual);
             Cycle { seconds: clips[clip].map_or(1.0, |clip| clip.seconds), stride: stride / radius }
-        });
+        };
+        let names = clips.iter().enumerate().filter_map(|(place, clip)| Some(((*clip)?.name.clone(), place)));
+        let mut names: Vec<_> = names.collect();
+        names.sort();
+        names.dedup_by(|a, b| a.0 == b.0);
         let wears_team_color = full.iter().flat_map(|part| &part.vertices).any(|skinned| skinned.vertex.color[3] > 0);
-        Ok(Self { levels, cycles, scale: reach / radius, wears_team_color })
+        Ok(Self {
+            levels,
+            cycles: (0..clips.len()).map(cycle).collect(),
+            names,
+            scale: reach / radius,
+            wears_team_color,
+        })
     }
 }
 
-fn vertex_count(parts: &[Part]) -> usize {
-    parts.iter().map(|part| part.vertices.len()).sum()
+/// The clips that have a use, and then those that are asked for, or as many as fit without simplifying the mesh.
+fn with_others<'a>(
+    used: [Option<&'a Clip>; CLIPS],
+    all: &'a [Clip],
+    settings: &UnitModelSettings,
+    vertices: usize,
+) -> Result<Vec<Option<&'a Clip>>> {
+    let (wanted, room): (Vec<&Clip>, usize) = match &settings.clips {
+        Some(names) => (names.iter().map(|name| clips::named(all, name)).collect::<Result<_>>()?, usize::MAX),
+        None => (all.iter().collect(), MAX_TEXELS / (vertices.clamp(1, MAX_VERTICES) * (STEPS + 1))),
+    };
+    let others = wanted.into_iter().filter(|&clip| !used.iter().flatten().any(|&own| std::ptr::eq(own, clip)));
+    Ok(used.into_iter().chain(others.map(Some)).take(room.max(CLIPS)).collect())
 }
 
 fn shift(pose: &mut Pose, by: Vec3) {
@@ -139,22 +178,6 @@ fn most_typical_frame(film: &Film) -> usize {
     spreads.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(frame, _)| frame)
 }
 
-/// The model's own levels where it has them, and else each made from the one before.
-fn levels_of_detail(rig: &Rig, full: &[Part], pose: &Pose, size: f32) -> [Vec<Part>; LEVELS] {
-    let mut parts = full.to_vec();
-    std::array::from_fn(|level| {
-        let own = rig.levels.get(&level).filter(|_| level > 0).cloned();
-        let is_too_dense = level > 0 || vertex_count(&parts) > MAX_VERTICES;
-        let merged = || parts.iter().map(|part| merge_vertices(part, pose, size / MERGE_CELLS[level])).collect();
-        let has_a_shape =
-            |parts: &Vec<Part>| parts.iter().map(|part| part.indices.len() / 3).sum::<usize>() >= LEAST_TRIANGLES;
-        if let Some(simpler) = own.or_else(|| is_too_dense.then(merged)).filter(has_a_shape) {
-            parts = simpler;
-        }
-        parts.clone()
-    })
-}
-
 /// How far a vertex travels in a clip, on average.
 fn liveliness(film: &[Vec<Vec3>]) -> f32 {
     film.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| a.distance(*b))).sum::<f32>()
@@ -170,36 +193,27 @@ fn measure_stride(film: &[Vec<Vec3>], height: f32) -> Option<f32> {
     steps.get(steps.len() / 2).map(|step| step * STEPS as f32).filter(|&stride| stride > 0.25 * height)
 }
 
-/// Simplifies a part by letting one vertex stand for each cell of a lattice.
-fn merge_vertices(part: &Part, pose: &Pose, cell: f32) -> Part {
-    let mut merged = Part { texture: part.texture.clone(), ..default() };
-    let mut of_cell = FxHashMap::default();
-    let mut stand_in = |vertex: &Skinned| {
-        *of_cell.entry((vertex.posed(pose) / cell).floor().as_ivec3()).or_insert_with(|| {
-            merged.vertices.push(vertex.clone());
-            merged.vertices.len() as u32 - 1
-        })
+fn bake_part(part: &Part, poses: &[Vec<Pose>], reach: f32) -> Shape {
+    let frames_of = |skinned: &Skinned| {
+        let frame = |pose: &Pose| {
+            let point = (skinned.posed(pose) / reach * f32::from(i16::MAX)).as_i16vec3();
+            point.extend(packed(skinned.posed_normal(pose))).to_array()
+        };
+        poses.iter().flatten().map(frame).collect::<Vec<_>>()
     };
-    let (renumbered, mut seen): (Vec<u32>, _) =
-        (part.vertices.iter().map(&mut stand_in).collect(), FxHashSet::default());
-    let triangles =
-        part.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| renumbered[index as usize]));
-    merged.indices =
-        triangles.filter(|&[a, b, c]| a != b && b != c && a != c && seen.insert([a, b, c])).flatten().collect();
-    merged
-}
-
-fn bake_part(part: &Part, poses: &[Vec<Pose>; CLIPS], reach: f32) -> Shape {
-    let packed =
-        |point: Vec3| (point / reach * f32::from(i16::MAX)).extend(0.0).to_array().map(|coordinate| coordinate as i16);
+    let frames_each = (poses.len() * (STEPS + 1)) as u32;
+    let vertex = |(skinned, index): (&Skinned, u32)| Vertex { first_frame: index * frames_each, ..skinned.vertex };
     Shape {
-        vertices: part.vertices.iter().map(|skinned| skinned.vertex).collect(),
+        vertices: part.vertices.iter().zip(0..).map(vertex).collect(),
         indices: part.indices.clone(),
-        frames: part
-            .vertices
-            .iter()
-            .flat_map(|vertex| poses.iter().flatten().map(|pose| packed(vertex.posed(pose))))
-            .collect(),
+        frames: part.vertices.par_iter().flat_map_iter(frames_of).collect(),
         texture: part.texture.clone(),
     }
+}
+
+/// The octahedral mapping, in two bytes.
+fn packed(normal: Vec3) -> i16 {
+    let on_faces = normal / normal.abs().element_sum();
+    let folded = if normal.z < 0.0 { (1.0 - on_faces.yx().abs()) * on_faces.xy().signum() } else { on_faces.xy() };
+    i16::from_le_bytes((folded * 127.5 + 128.0).to_array().map(|share| share as u8))
 }

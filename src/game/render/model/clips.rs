@@ -1,8 +1,11 @@
 //! Which of a model's clips serves for standing, walking, running, striking and dying.
 
+use serde::{Deserialize, Serialize};
+
 use super::animation::Clip;
 use crate::files::{Error, Result};
 
+/// So many clips have a use of their own. They come first in a baked model.
 pub(crate) const CLIPS: usize = 5;
 pub(super) const IDLE: usize = 0;
 pub(super) const WALK: usize = 1;
@@ -18,20 +21,32 @@ const USUAL_WORDS: [&[&str]; CLIPS] = [
     &["death", "die", "dying", "dead"],
 ];
 
-/// The names of a model's idle, walk and run clips, where the usual words do not find them.
-pub(crate) type ClipNames = [Option<String>; 3];
+/// Which of a model's clips to use. Give it to `AssetServer::load_builder` as the loader's settings.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct UnitModelSettings {
+    /// The clip for standing, if the usual words do not find it.
+    pub idle: Option<String>,
+    /// The clip for walking, if the usual words do not find it.
+    pub walk: Option<String>,
+    /// The clip for running, if the usual words do not find it.
+    pub run: Option<String>,
+    /// The clips that a [`UnitClip`](crate::game::UnitClip) may name. By default they are all that there is room for.
+    pub clips: Option<Vec<String>>,
+}
 
 /// `pace` is how fast a clip moves the mesh. A use that has no clip is shown by a still pose.
 pub(super) fn choose<'a>(
     clips: &'a [Clip],
-    names: &ClipNames,
+    settings: &UnitModelSettings,
     pace: impl Fn(&Clip) -> f32,
 ) -> Result<[Option<&'a Clip>; CLIPS]> {
     let with_word = |word: &&str| {
         clips.iter().filter(|clip| words(&clip.name).iter().any(|own| own == word)).min_by_key(|clip| clip.name.len())
     };
     let mut chosen = USUAL_WORDS.map(|usual| usual.iter().find_map(with_word));
-    for (slot, name) in chosen.iter_mut().zip(names) {
+    for (slot, name) in chosen.iter_mut().zip([&settings.idle, &settings.walk, &settings.run]) {
         *slot = name.as_ref().map(|name| named(clips, name)).transpose()?.or(*slot);
     }
     let [idle, walk, run, attack, death] = chosen;
@@ -49,7 +64,7 @@ pub(super) fn choose<'a>(
     Ok([idle, walk.or(idle), run.or(walk).or(idle), attack.or(idle), death.or(idle)])
 }
 
-fn named<'a>(clips: &'a [Clip], name: &str) -> Result<&'a Clip> {
+pub(super) fn named<'a>(clips: &'a [Clip], name: &str) -> Result<&'a Clip> {
     clips.iter().find(|clip| clip.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let known: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
         Error::new(format!("it has no clip named `{name}`; its clips are: {}", known.join(", ")))

@@ -154,9 +154,11 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
     match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
         Some((_, data)) => BASE64_STANDARD.decode(data).within("embedded data"),
-        None => read_bytes(
-            &folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")),
-            1024,
-        ),
+        None => read_bytes(&folder.join(path_in(uri)), 1024),
     }
+}
+
+/// The relative path that a URI stands for.
+pub(super) fn path_in(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")
 }

@@ -25,7 +25,9 @@ impl ModelFile {
     pub fn load(path: &Path) -> Result<(Self, UnitModel)> {
         let model = UnitModel::load(path)?;
         let bytes = read_bytes(path, MAX_MIB)?;
-        let whole = with_neighbours(&bytes, path.parent().unwrap_or(path)).in_file(path)?.unwrap_or(bytes);
+        // The model has been loaded, so nothing draws a file that is missing.
+        let neighbour = |uri: &str| fetch(uri, path.parent().unwrap_or(path)).unwrap_or_default();
+        let whole = with_neighbours(&bytes, neighbour).in_file(path)?.unwrap_or(bytes);
         let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec(&whole, COMPRESSION_LEVEL));
         let path = std::path::absolute(path).in_file(path)?.to_string_lossy().into();
         Ok((Self { path, data: Some(data) }, model))
@@ -42,7 +44,7 @@ impl ModelFile {
 }
 
 /// The model as JSON with its buffers and pictures embedded. `None` if it refers to no other file.
-fn with_neighbours(bytes: &[u8], folder: &Path) -> Result<Option<Vec<u8>>> {
+pub(super) fn with_neighbours(bytes: &[u8], mut neighbour: impl FnMut(&str) -> Vec<u8>) -> Result<Option<Vec<u8>>> {
     let (json, binary) = split(bytes)?;
     let mut root: Value = serde_json::from_slice(json).within("not a glTF 2.0 model")?;
     let mut has_neighbours = false;
@@ -53,8 +55,7 @@ fn with_neighbours(bytes: &[u8], folder: &Path) -> Result<Option<Vec<u8>>> {
             let content = match part["uri"].as_str() {
                 Some(uri) if !uri.starts_with("data:") => {
                     has_neighbours = true;
-                    // The model has been loaded, so nothing draws a file that is missing.
-                    fetch(uri, folder).unwrap_or_default()
+                    neighbour(uri)
                 }
                 None if key == "buffers" => binary.unwrap_or_default().to_vec(),
                 _ => continue,

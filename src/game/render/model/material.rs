@@ -12,11 +12,12 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 use super::document::{Document, valid};
 use crate::files::Result;
-use crate::game::draw::{Texture, Vertex};
+use crate::game::draw::{Finish, Texture, Vertex};
 
 /// A material with this name takes the team's colour.
 const TEAM_MATERIAL: &str = "team";
 const USUAL_CUTOFF: f32 = 0.5;
+const USUAL_ROUGHNESS: f32 = 0.7;
 
 /// The textures read so far, by index. `None` is the white one, for a material that only lets the light through.
 pub(super) type Textures = BTreeMap<Option<usize>, Arc<Texture>>;
@@ -30,6 +31,10 @@ pub(super) struct Material {
     /// Linear, with its opacity.
     base: Vec4,
     glow: Vec3,
+    /// Its texture is that of its glow.
+    only_glows: bool,
+    roughness: f32,
+    metallic: f32,
     /// As in [`Vertex::cutoff`].
     cutoff: f32,
     is_team: bool,
@@ -42,9 +47,16 @@ impl Material {
         let mut base = Vec4::from(material.pbr_metallic_roughness.base_color_factor.0);
         let mut info = material.pbr_metallic_roughness.base_color_texture.as_ref();
         let mut glow = Vec3::from(material.emissive_factor.0);
+        // There is room for one texture. A black surface shows nothing but its glow.
+        let only_glows = material.emissive_texture.is_some() && base.truncate() == Vec3::ZERO;
+        // Factors that a texture was to scale say little alone, and mostly stand at 1.
+        let surface = &material.pbr_metallic_roughness;
+        let (roughness, metallic) = match surface.metallic_roughness_texture {
+            Some(_) => (USUAL_ROUGHNESS * surface.roughness_factor.0, 0.0),
+            None => (surface.roughness_factor.0, if index.is_some() { surface.metallic_factor.0 } else { 0.0 }),
+        };
         if material.emissive_texture.is_some() {
-            // There is room for one texture. A black surface shows nothing but its glow.
-            if base.truncate() == Vec3::ZERO {
+            if only_glows {
                 base = glow.extend(base.w);
                 info = material.emissive_texture.as_ref();
             }
@@ -79,6 +91,9 @@ impl Material {
             uv_transform,
             base,
             glow,
+            only_glows,
+            roughness,
+            metallic,
             cutoff,
             is_team: material.name.as_deref().is_some_and(|name| name.eq_ignore_ascii_case(TEAM_MATERIAL)),
         })
@@ -87,7 +102,12 @@ impl Material {
     /// `color` is the vertex's own, in linear light.
     pub fn paint(&self, position: Vec3, uv: Vec2, color: Vec4) -> Vertex {
         let color = self.base * color + self.glow.extend(0.0);
+        let glow = if self.only_glows { 1.0 } else { self.glow.element_sum() / color.xyz().element_sum().max(1e-6) };
+        let [roughness, metallic, glow] =
+            [self.roughness, self.metallic, glow].map(|share| (255.0 * share).round() as u8);
         Vertex {
+            finish: Finish { roughness, metallic, glow, smoothness: 0 },
+            first_frame: 0,
             position: position.into(),
             uv: self.uv_transform.transform_point2(uv).into(),
             opacity: color.w,

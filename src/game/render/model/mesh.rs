@@ -23,6 +23,8 @@ pub(super) struct Pose {
 #[derive(Clone)]
 pub(super) struct Skinned {
     pub vertex: Vertex,
+    /// Zero if the file gives none, and its triangles are lit flat.
+    normal: Vec3,
     node: usize,
     /// Indices into [`Pose::bones`], and shares that add up to 1.
     bones: Vec<(usize, f32)>,
@@ -36,6 +38,14 @@ impl Skinned {
             self.morphs.iter().zip(&pose.weights[self.node]).map(|(&shift, &weight)| shift * weight).sum();
         let point = Vec3::from(self.vertex.position) + morphed;
         self.bones.iter().map(|&(bone, share)| pose.bones[bone].transform_point3(point) * share).sum()
+    }
+
+    pub fn posed_normal(&self, pose: &Pose) -> Vec3 {
+        if self.normal == Vec3::ZERO {
+            return Vec3::Y;
+        }
+        let matrix: Mat3 = self.bones.iter().map(|&(bone, share)| Mat3::from_mat4(pose.bones[bone]) * share).sum();
+        (matrix.inverse().transpose() * self.normal).normalize_or(Vec3::Y)
     }
 
     fn is_mirrored(&self, pose: &Pose) -> bool {
@@ -118,6 +128,7 @@ fn read_vertices(
     let accessor = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
     let read = |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |accessor| document.read::<4>(accessor));
     let positions = read(accessor(Semantic::Positions))?;
+    let normals = read(accessor(Semantic::Normals))?;
     let colors = read(accessor(Semantic::Colors(0)))?;
     let uvs = read(accessor(Semantic::TexCoords(material.uv_set)))?;
     let morphs = primitive.targets.iter().flatten().map(|target| read(target.positions)).collect::<Result<Vec<_>>>()?;
@@ -138,12 +149,10 @@ fn read_vertices(
         let uv = uvs.get(index).map_or(Vec2::ZERO, |uv| Vec2::from_slice(uv));
         let color = colors.get(index).map_or(Vec4::ONE, |&color| color.into());
         let shift = |shifts: &Vec<[f32; 4]>| shifts.get(index).map_or(Vec3::ZERO, |shift| Vec3::from_slice(shift));
-        Skinned {
-            vertex: material.paint(Vec3::from_slice(position), uv, color),
-            node: mount.node,
-            bones: bones_of(index),
-            morphs: morphs.iter().map(shift).collect(),
-        }
+        let normal = normals.get(index).map_or(Vec3::ZERO, |normal| Vec3::from_slice(normal));
+        let mut vertex = material.paint(Vec3::from_slice(position), uv, color);
+        vertex.finish.smoothness = if normal == Vec3::ZERO { 0 } else { u8::MAX };
+        Skinned { vertex, normal, node: mount.node, bones: bones_of(index), morphs: morphs.iter().map(shift).collect() }
     };
     Ok(positions.iter().enumerate().map(vertex).collect())
 }

@@ -26,7 +26,8 @@ fn unusual_names_fall_back_to_the_calmest_clip_and_unknown_ones_are_listed() {
     let at = renamed.windows(4).position(|word| word == b"Idle").unwrap();
     renamed[at..at + 4].copy_from_slice(b"Peer");
     assert_eq!(UnitModel::bake(&renamed, Path::new(""), &default(), None).unwrap().cycles[0].seconds, 3.0);
-    let error = UnitModel::bake(&renamed, Path::new(""), &[Some("Nap".into()), None, None], None).unwrap_err();
+    let settings = super::UnitModelSettings { idle: Some("Nap".into()), ..default() };
+    let error = UnitModel::bake(&renamed, Path::new(""), &settings, None).unwrap_err();
     assert!(error.to_string().contains("Peer, Walk, Run"));
 }
 
@@ -226,7 +227,7 @@ fn clips_are_found_by_whole_words_and_a_lone_walk_stands_still() {
     let moves = |name: &str| {
         let file = File::new().clip(name, "scale", "LINEAR", "VEC3", &[1.0, 1.0, 1.0, 1.0, 2.0, 1.0]);
         let model = UnitModel::bake(file.0.to_string().as_bytes(), Path::new(""), &default(), None).unwrap();
-        let of_top_corner = model.levels[0][0].frames.chunks(STEPS + 1).skip(2 * super::CLIPS);
+        let of_top_corner = model.levels[0][0].frames.chunks(STEPS + 1).skip(2 * super::clips::CLIPS);
         of_top_corner.map(|frames| u8::from(frames[0] != frames[STEPS])).collect::<Vec<_>>()
     };
     assert_eq!(moves("Grunt|Die"), [0, 0, 0, 0, 1]);
@@ -253,4 +254,15 @@ fn a_model_in_several_files_is_carried_as_one() {
     let (carried, model) = super::ModelFile::load(&folder.path().join("model.gltf")).unwrap();
     drop(folder);
     assert_eq!(carried.bake().unwrap().levels[0][0].frames, model.levels[0][0].frames);
+}
+
+#[test]
+fn a_model_that_stays_dense_on_the_finest_lattice_is_simplified_until_it_fits() {
+    const TRIANGLES: u64 = 60_000;
+    let numbers: Vec<f32> = (0..9 * TRIANGLES).map(|index| crate::math::chance(&[index])).collect();
+    let mut file = File::new();
+    let positions = file.floats("VEC3", &numbers);
+    let file = file.with("/meshes/0/primitives", json!([{ "attributes": { "POSITION": positions } }]));
+    let model = UnitModel::bake(file.0.to_string().as_bytes(), Path::new(""), &default(), None).unwrap();
+    assert!((10_000..=40_000).contains(&model.levels[0][0].vertices.len()));
 }

@@ -7,6 +7,8 @@ use bevy::prelude::*;
 use crate::battle::Fell;
 use crate::engine::GroupIndex;
 use crate::game::GameSystems;
+use crate::game::view::unseen::Unseen;
+use crate::map::Terrain;
 use crate::sim::{Battlefield, Restarted, Simulator, TICKS_PER_SECOND, Unit, UnitId};
 
 const MAX_CORPSES: usize = 5000;
@@ -28,6 +30,11 @@ impl Corpse {
         (now - f64::from(self.tick)).max(0.0) as f32 / TICKS_PER_SECOND as f32
     }
 
+    /// The height that it lies at, which on a bridge is the deck's.
+    pub fn floor(&self, terrain: &Terrain) -> f32 {
+        terrain.height_for(0, self.position)
+    }
+
     /// How far it has sunk.
     pub fn depth(&self, now: f64) -> f32 {
         (self.seconds(now) - LYING_SECONDS).max(0.0) / SINKING_SECONDS * 1.5 * self.settings.radius
@@ -47,16 +54,26 @@ fn keep_fallen(
     mut deaths: MessageReader<Fell>,
     simulator: Res<Simulator>,
     battlefield: Res<Battlefield>,
+    unseen: Res<Unseen>,
     mut fallen: ResMut<Fallen>,
 ) {
     let tick = simulator.state().tick();
     let frame = battlefield.frame();
-    fallen.0.extend(deaths.read().filter_map(|Fell { unit, group, settings, body, .. }| {
-        let position = frame.point_to_map(body.position());
-        let heading = (frame.point_to_map(body.position() + body.heading()) - position).normalize_or(Vec2::Y);
-        let settings = settings.with_radius(settings.radius / frame.cell_size());
-        Some(Corpse { unit: *unit, position, heading, settings, group: simulator.state().groups().find(group)?, tick })
-    }));
+    fallen.0.extend(deaths.read().filter(|fell| !unseen.contained(fell.unit)).filter_map(
+        |Fell { unit, group, settings, body, .. }| {
+            let position = frame.point_to_map(body.position());
+            let heading = (frame.point_to_map(body.position() + body.heading()) - position).normalize_or(Vec2::Y);
+            let settings = settings.with_radius(settings.radius / frame.cell_size());
+            Some(Corpse {
+                unit: *unit,
+                position,
+                heading,
+                settings,
+                group: simulator.state().groups().find(group)?,
+                tick,
+            })
+        },
+    ));
     let surplus = fallen.0.len().saturating_sub(MAX_CORPSES);
     fallen.0.drain(..surplus);
     // A replay may have gone back to before some fell.

@@ -1,17 +1,15 @@
-//! Where each unit is in its clips.
+//! Where each unit is in its standing, walking and running.
 
 use bevy::prelude::*;
 
 use crate::engine::State;
-use crate::game::render::model::{ATTACK, CLIPS, Cycle, STEPS};
+use crate::game::render::model::{Cycle, STEPS};
 use crate::sim::UnitId;
 
 /// How quickly the animation follows a change of speed, per second.
 const EASING: f32 = 9.0;
 /// Short legs slide rather than blur.
 const MAX_CYCLES_PER_SECOND: f32 = 3.5;
-/// A blow is shown only below this many radii a second, or the legs would stop on the march.
-const STRIKING_SPEED: f32 = 3.0;
 
 /// The row of the baked frames for a phase of a clip.
 pub(super) fn frame_of(clip: usize, phase: f32) -> f32 {
@@ -26,14 +24,12 @@ pub(super) struct Gait {
     idle_phase: f32,
     /// Radii a second, eased.
     speed: f32,
-    /// The seconds since it struck, while that shows, and which way.
-    pub blow: Option<(f32, Vec2)>,
 }
 
 impl Gait {
     /// Advances, and returns the two frames to show and the share of the second.
-    pub fn advance(&mut self, speed: f32, seconds: f32, cycles: &[Cycle; CLIPS]) -> ([f32; 2], f32) {
-        let [idle, walk, run, ..] = cycles;
+    pub fn advance(&mut self, speed: f32, seconds: f32, cycles: &[Cycle]) -> ([f32; 2], f32) {
+        let [idle, walk, run] = [cycles[0], cycles[1], cycles[2]];
         self.speed += (speed - self.speed) * (EASING * seconds).min(1.0);
         let walking = walk.stride / walk.seconds;
         let running = run.stride / run.seconds;
@@ -47,11 +43,6 @@ impl Gait {
         };
         self.step_phase = (self.step_phase + (speed / stride).min(MAX_CYCLES_PER_SECOND) * seconds).fract();
         self.idle_phase = (self.idle_phase + seconds / idle.seconds).fract();
-        self.blow = self.blow.map(|(since, way)| (since + seconds, way));
-        self.blow.take_if(|(since, _)| *since > 1.1 * cycles[ATTACK].seconds || self.speed > STRIKING_SPEED);
-        if let Some((since, _)) = self.blow {
-            return ([frame_of(ATTACK, since / cycles[ATTACK].seconds); 2], 0.0);
-        }
         let frame = |clip: usize| frame_of(clip, if clip == 0 { self.idle_phase } else { self.step_phase });
         ([frame(first), frame(first + 1)], blend)
     }
@@ -68,8 +59,7 @@ impl Gaits {
             return;
         }
         let phase = |id: UnitId, which| crate::math::chance(&[id.0.into(), which]);
-        let fresh =
-            ids().map(|id| (id, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0, blow: None }));
+        let fresh = ids().map(|id| (id, Gait { step_phase: phase(id, 0), idle_phase: phase(id, 1), speed: 0.0 }));
         for (id, gait) in std::mem::replace(&mut self.0, fresh.collect()) {
             if let Some(unit) = state.unit(id) {
                 self.0[unit.row].1 = gait;
@@ -92,7 +82,7 @@ mod tests {
             Cycle { seconds: 1.0, stride: 0.0 },
         ];
         for (speed, stride) in [(3.0, 3.0), (10.0, 6.0)] {
-            let mut gait = Gait { step_phase: 0.0, idle_phase: 0.0, speed, blow: None };
+            let mut gait = Gait { step_phase: 0.0, idle_phase: 0.0, speed };
             gait.advance(speed, 0.1, &cycles);
             assert!((gait.step_phase * stride - speed * 0.1).abs() < 1e-5);
             let blends: Vec<f32> = (0..60).map(|_| gait.advance(0.0, 1.0 / 60.0, &cycles).1).collect();
