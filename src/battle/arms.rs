@@ -3,12 +3,15 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::sim::TICKS_PER_SECOND;
+
 /// A unit whose reach is over this long shoots, and does not close in.
 const LONGEST_MELEE_REACH: f32 = 4.0;
 
 /// Makes a unit a fighter. It is read once, in the unit's first tick with it. Lengths are in the world's units.
 ///
-/// A unit strikes an enemy in reach wherever it stands, but leaves its place only under an [attack](super::ATTACK).
+/// A unit strikes an enemy in reach wherever it is. It leaves its place only under an [attack](super::ATTACK), or to
+/// step up into the gap of a fallen mate.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Arms {
     /// With none, it cannot be hurt.
@@ -25,7 +28,7 @@ pub struct Arms {
     pub flank: f32,
     /// How much the ground counts, from 0 to 1: its blows are harder downhill, and weaker uphill and from slow ground.
     pub footing: f32,
-    /// Its regiment runs once it has lost this share of its men, or the mean of theirs. At 1 it never does.
+    /// Its regiment runs once it has lost this share of its men, and sooner if it is shaken. At 1 it never does.
     pub morale: f32,
 }
 
@@ -39,6 +42,10 @@ impl Arms {
     /// Whether it strikes from afar.
     pub fn shoots(&self) -> bool {
         self.reach > LONGEST_MELEE_REACH
+    }
+
+    pub(super) fn reload_ticks(&self) -> u32 {
+        ((self.reload * TICKS_PER_SECOND as f32).round() as u32).max(1)
     }
 }
 
@@ -54,6 +61,19 @@ pub enum Arm {
 }
 
 impl Arm {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Pike, Self::Shot, Self::Horse];
+
+    /// The arms that it has in the built-in battles.
+    pub fn usual_arms(self) -> Arms {
+        let (health, damage, reload, reach) = match self {
+            Self::Pike => (10.0, 1.5, 1.0, 1.8),
+            Self::Shot => (6.0, 1.6, 3.0, 28.0),
+            Self::Horse => (18.0, 3.0, 1.0, 1.0),
+        };
+        Arms { health: Some(health), damage, reload, reach, arm: Some(self), flank: 0.5, footing: 1.0, morale: 0.6 }
+    }
+
     /// The arm that it beats.
     pub fn prey(self) -> Self {
         match self {

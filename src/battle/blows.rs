@@ -29,7 +29,7 @@ pub(super) struct Stance<'a> {
 
 impl Stance<'_> {
     /// 0 for a point in front, 1 for one at the side and 2 for one behind.
-    fn quarter_of(&self, point: Vec2) -> f32 {
+    pub fn quarter_of(&self, point: Vec2) -> f32 {
         let cosine = self.front.map_or(1.0, |front| front.dot((point - self.position).normalize_or(front)));
         f32::from(cosine < FRONT) + f32::from(cosine < REAR)
     }

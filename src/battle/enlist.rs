@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Arms;
 use super::state::Battle;
-use crate::sim::{Clock, Unit, UnitId, UnitQuery};
+use crate::sim::{Clock, Simulator, Unit, UnitId, UnitQuery};
 
 /// First looks are spread over this many ticks, so that each tick has about as many.
 const SPREAD_TICKS: u32 = 8;
@@ -29,6 +29,17 @@ pub(super) fn note_arms(
         && battle.fighter(id).is_none()
     {
         recruits.0.insert(id, Some(arms));
+    }
+}
+
+/// Gives the groups that have been added since the last tick the arms of their models.
+pub(super) fn arm_new_groups(mut battle: ResMut<Battle>, simulator: Res<Simulator>) {
+    let groups = simulator.state().groups().as_slice();
+    let first = std::mem::replace(&mut battle.next_group, groups.len() as u32) as usize;
+    for group in groups.iter().skip(first).filter(|group| group.unit.team > 0) {
+        if let Some(arms) = group.model.and_then(|model| battle.arms_of_model.get(model.name()).copied()) {
+            battle.arms_of_group.entry(group.name.clone()).or_insert(arms);
+        }
     }
 }
 

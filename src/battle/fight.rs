@@ -4,15 +4,15 @@ use bevy::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::state::{Battle, Contact};
-use super::tactics::{Decision, Field, reload_ticks};
-use crate::sim::{Body, Clock, Outbox, TICKS_PER_SECOND, Unit, UnitControl, UnitId, UnitQuery};
+use super::company::Hit;
+use super::contact::{COUNCIL_TICKS, Contact};
+use super::decision::{Blow, Decision};
+use super::field::Field;
+use super::morale::{JUDGING_TICKS, LOSS_SHOCK_MEN};
+use super::state::Battle;
+use super::tactics;
+use crate::sim::{Body, Clock, Outbox, Unit, UnitControl, UnitId, UnitQuery};
 
-/// A party that has seen no enemy for this long goes on its way.
-const CONTACT_TICKS: u32 = TICKS_PER_SECOND;
-/// Those who run have left the field after this long.
-const FLIGHT_TICKS: u32 = 12 * TICKS_PER_SECOND;
-const JUDGING_TICKS: u32 = TICKS_PER_SECOND / 2;
 const JOB_FIGHTERS: usize = 128;
 
 /// One unit has struck another.
@@ -44,7 +44,7 @@ pub(super) fn decide(field: Field, clock: Res<Clock>) -> Vec<Decision> {
     let tick = clock.tick();
     let due: Vec<UnitId> =
         field.battle.fighters.iter().filter(|(_, fighter)| fighter.look_tick <= tick).map(|(id, _)| id).collect();
-    due.par_iter().with_min_len(JOB_FIGHTERS).filter_map(|&id| field.decide(id, tick)).collect()
+    due.par_iter().with_min_len(JOB_FIGHTERS).filter_map(|&id| tactics::decide(&field, id, tick)).collect()
 }
 
 /// Every blow lands before anyone falls, so neither side gains by coming first.
@@ -56,44 +56,70 @@ pub(super) fn act(
     (mut struck, mut fell): (ResMut<Outbox<Struck>>, ResMut<Outbox<Fell>>),
 ) {
     let tick = clock.tick();
-    let Battle { fighters, companies, contacts, .. } = &mut *battle;
-    let mut hit = Vec::new();
-    for Decision { unit, steer, blow, contact, ticks_to_next_look } in decisions {
-        let Some(fighter) = fighters.get_mut(unit) else { continue };
-        let company = &companies[fighter.company as usize];
-        if company.ran_at_tick.is_some_and(|then| tick.saturating_sub(then) > FLIGHT_TICKS) {
-            fighters.remove(unit);
-            control.remove(unit);
-            continue;
+    let mut blows = Vec::new();
+    let mut alerted = Vec::new();
+    let mut throws = Vec::new();
+    for decision in decisions {
+        let Some(fighter) = battle.fighters.get_mut(decision.unit) else { continue };
+        let company = fighter.company;
+        fighter.look_tick = tick + decision.ticks_to_next_look;
+        fighter.gallop_tick = decision.gallop_tick;
+        if let Some(blow) = decision.blow {
+            fighter.ready_tick = tick.saturating_add(blow.reload_ticks);
+            struck.write(Struck { unit: decision.unit, target: blow.target });
+            blows.push((company, blow));
         }
-        fighter.look_tick = tick + ticks_to_next_look;
-        match steer {
-            Some([direction, facing]) => control.steer(unit, direction, facing),
-            None => control.release(unit),
+        match decision.steer {
+            Some([direction, facing]) => control.steer(decision.unit, direction, facing),
+            None => control.release(decision.unit),
         }
-        contacts.extend(contact.map(|(party, point)| (party, Contact { point, tick })));
-        if let Some((target, damage)) = blow {
-            fighter.ready_tick = tick.saturating_add(reload_ticks(&company.arms));
-            fighters.get_mut(target).into_iter().for_each(|other| other.health -= damage);
-            struck.write(Struck { unit, target });
-            hit.push(target);
+        throws.extend(decision.throws);
+        if let Some((party, meeting)) = decision.meeting {
+            let first = || {
+                alerted.push(company);
+                Contact::first(meeting, tick)
+            };
+            battle.contacts.entry(party).or_insert_with(first).hear(meeting, tick);
         }
     }
-    contacts.retain(|_, contact| tick.saturating_sub(contact.tick) <= CONTACT_TICKS);
-    for unit in hit {
-        let Some(&fighter) = battle.fighters.get(unit).filter(|fighter| fighter.health <= 0.0) else { continue };
-        battle.fighters.remove(unit);
-        if battle.count_fallen(fighter.company, tick) {
-            control.shake_off_pursuers(unit);
+    throws.into_iter().for_each(|(unit, velocity, seconds)| control.push(unit, velocity, seconds));
+    // A party changes its pace as one, or its ranks would run into each other.
+    alerted.into_iter().for_each(|company| battle.fighters.alert(company, tick + 1));
+    battle.contacts.retain(|_, contact| !contact.is_over(tick));
+    if tick.is_multiple_of(COUNCIL_TICKS) {
+        battle.contacts.values_mut().for_each(Contact::hold_council);
+    }
+    for (company, blow) in blows {
+        let Some(group) = land(&mut battle, company, blow, tick) else { continue };
+        if let Some((&settings, &body)) = query.entity(blow.target).and_then(|entity| units.get(entity).ok()) {
+            fell.write(Fell { unit: blow.target, group, settings, body });
         }
-        if let Some((&settings, &body)) = query.entity(unit).and_then(|entity| units.get(entity).ok()) {
-            fell.write(Fell { unit, group: battle.companies[fighter.company as usize].group.clone(), settings, body });
-        }
-        control.remove(unit);
+        control.remove_closing_ranks(blow.target);
     }
 }
 
-/// Forgets the fighters that the game has removed, follows those that are in other regiments now, and sees whether anyone has won.
+/// Lands a blow of a company's. Returns the group of the target if that has fallen by it.
+fn land(battle: &mut Battle, company: u32, blow: Blow, tick: u32) -> Option<String> {
+    let Battle { fighters, companies, .. } = battle;
+    companies[company as usize].struck_tick = Some(tick);
+    let is_shot = companies[company as usize].arms.shoots();
+    let target = fighters.get_mut(blow.target)?;
+    let other = &mut companies[target.company as usize];
+    target.health -= blow.damage;
+    other.hit = Some(Hit { tick, from: blow.from, is_shot });
+    other.shock += blow.shock;
+    if target.health > 0.0 {
+        return None;
+    }
+    fighters.remove(blow.target);
+    other.fallen += 1;
+    other.shock += LOSS_SHOCK_MEN;
+    let group = other.group.clone();
+    companies[company as usize].kills += 1;
+    Some(group)
+}
+
+/// Follows what the game has done to the fighters, and sees whether anyone has won.
 pub(super) fn judge(
     mut battle: ResMut<Battle>,
     clock: Res<Clock>,
@@ -103,7 +129,9 @@ pub(super) fn judge(
     if !clock.tick().is_multiple_of(JUDGING_TICKS) {
         return;
     }
-    battle.fighters.retain(|id| query.entity(id).is_some());
+    battle.discharge(|id, _| query.entity(id).is_none());
+    let fighters = units.iter().filter(|&(&id, ..)| battle.fighter(id).is_some());
+    battle.greatest_radius = fighters.map(|(_, unit, _)| unit.radius).fold(0.0, f32::max);
     let has_moved = |(id, _)| {
         if battle.is_running(id) {
             return None;

@@ -15,6 +15,8 @@ pub(super) struct Fighter {
     pub ready_tick: u32,
     /// When it next looks round.
     pub look_tick: u32,
+    /// The tick since which a rider has been at a gallop.
+    pub gallop_tick: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,14 +45,11 @@ impl Fighters {
         self.0[page].get_or_insert_with(|| Box::new([None; PAGE_FIGHTERS]))[line] = Some(fighter);
     }
 
-    pub fn remove(&mut self, id: UnitId) {
-        self.slot(id).map(Option::take);
+    pub fn remove(&mut self, id: UnitId) -> Option<Fighter> {
+        self.slot(id)?.take()
     }
 
-    /// Removes the others, and frees the pages that are left empty.
-    pub fn retain(&mut self, keep: impl Fn(UnitId) -> bool) {
-        let gone: Vec<UnitId> = self.iter().map(|(id, _)| id).filter(|&id| !keep(id)).collect();
-        gone.into_iter().for_each(|id| self.remove(id));
+    pub fn free_empty_pages(&mut self) {
         for page in &mut self.0 {
             page.take_if(|page| page.iter().all(Option::is_none));
         }
@@ -62,6 +61,13 @@ impl Fighters {
         pages.flat_map(|(first, page)| {
             (first..).zip(page.iter()).filter_map(|(number, fighter)| Some((UnitId(number as u32), fighter.as_ref()?)))
         })
+    }
+
+    /// Has the fighters of a company look round by a tick.
+    pub fn alert(&mut self, company: u32, tick: u32) {
+        let all = self.0.iter_mut().flatten().flat_map(|page| page.iter_mut().flatten());
+        all.filter(|fighter| fighter.company == company)
+            .for_each(|fighter| fighter.look_tick = fighter.look_tick.min(tick));
     }
 
     fn slot(&mut self, id: UnitId) -> Option<&mut Option<Fighter>> {
@@ -79,20 +85,25 @@ struct Columns {
     health: Vec<f32>,
     ready_tick: Vec<u32>,
     look_tick: Vec<u32>,
+    /// Few are at a gallop, so these go by number.
+    #[serde(default)]
+    gallop_tick: Vec<(u32, u32)>,
 }
 
 impl From<Fighters> for Columns {
     fn from(fighters: Fighters) -> Self {
         let rows = fighters.iter().map(|(id, row)| (id.0, row.company, row.health, row.ready_tick, row.look_tick));
         let (number, company, health, ready_tick, look_tick) = rows.collect();
-        Self { number, company, health, ready_tick, look_tick }
+        let gallop_tick = fighters.iter().filter_map(|(id, row)| Some((id.0, row.gallop_tick?))).collect();
+        Self { number, company, health, ready_tick, look_tick, gallop_tick }
     }
 }
 
 impl TryFrom<Columns> for Fighters {
     type Error = &'static str;
 
-    fn try_from(Columns { number, company, health, ready_tick, look_tick }: Columns) -> Result<Self, Self::Error> {
+    fn try_from(columns: Columns) -> Result<Self, Self::Error> {
+        let Columns { number, company, health, ready_tick, look_tick, gallop_tick } = columns;
         if [company.len(), health.len(), ready_tick.len(), look_tick.len()] != [number.len(); 4] {
             return Err("the columns of `fighters` differ in length");
         }
@@ -103,8 +114,12 @@ impl TryFrom<Columns> for Fighters {
                 health: health[row],
                 ready_tick: ready_tick[row],
                 look_tick: look_tick[row],
+                gallop_tick: None,
             };
             fighters.insert(UnitId(number), fighter);
+        }
+        for (number, tick) in gallop_tick {
+            fighters.get_mut(UnitId(number)).into_iter().for_each(|fighter| fighter.gallop_tick = Some(tick));
         }
         Ok(fighters)
     }

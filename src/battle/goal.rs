@@ -44,7 +44,8 @@ impl Goal {
             inside[side] += usize::from(area.is_some_and(|area| area.contains(position)));
         }
         let is_taken = inside[0] >= LEAST_TO_TAKE.min(heads[0]).max(1 + ODDS_TO_TAKE * inside[1]);
-        let is_routed = |side: usize, team| heads[side] * ROUT_ONE_IN <= raised(team) as usize;
+        // A side that has yet to arrive has not lost.
+        let is_routed = |side: usize, team| raised(team) > 0 && heads[side] * ROUT_ONE_IN <= raised(team) as usize;
         match () {
             () if is_routed(0, self.attacker) => Some(self.defender),
             () if is_routed(1, self.defender) || is_taken => Some(self.attacker),

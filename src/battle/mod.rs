@@ -1,7 +1,7 @@
 //! Health, blows and attack-move, as a plugin that a game can add, leave out or copy. It uses only the public API.
 //!
 //! ```text
-//! Opponent -> Command -> enlist -> look round and decide -> steer, strike, fall -> judge
+//! Opponent -> Command -> enlist -> look round and decide -> steer, strike, fall -> morale -> judge
 //! ```
 //!
 //! ```
@@ -24,10 +24,16 @@
 
 mod arms;
 mod blows;
+mod charge;
+mod company;
+mod contact;
+mod decision;
 mod enlist;
+mod field;
 mod fight;
 mod fighters;
 mod goal;
+mod morale;
 mod opponent;
 mod state;
 mod tactics;
@@ -35,9 +41,10 @@ mod tactics;
 use bevy::prelude::*;
 
 pub use arms::{Arm, Arms};
+pub use company::{Hit, Report};
 pub use fight::{Fell, Struck};
 pub use goal::Goal;
-pub use opponent::Opponent;
+pub use opponent::{Opponent, Skill};
 pub use state::Battle;
 pub use tactics::ATTACK;
 
@@ -52,7 +59,8 @@ impl Plugin for BattlePlugin {
         app.init_saved_state::<Battle>("battle").init_saved_state::<enlist::Recruits>("battle_recruits");
         app.add_saved_message::<Struck>("battle_struck").add_saved_message::<Fell>("battle_fell");
         app.add_observer(enlist::note_arms);
-        let rules = (enlist::enlist, fight::decide.pipe(fight::act), fight::judge);
+        let rules =
+            (enlist::arm_new_groups, enlist::enlist, fight::decide.pipe(fight::act), morale::weigh, fight::judge);
         app.add_systems(Tick, rules.chain().in_set(GameRules));
         // It is a player, so its commands come before the tick, like anyone's.
         app.add_systems(Tick, opponent::give_orders.run_if(resource_exists::<Opponent>).before(Stage::Orders));

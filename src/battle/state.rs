@@ -6,49 +6,24 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Order;
+use crate::engine::{Order, State};
 
+use super::company::{Company, Report};
+use super::contact::{Contact, Party};
 use super::fighters::{Fighter, Fighters};
 use super::{Arms, Goal};
-use crate::sim::{CommandId, Regiment, UnitId};
-
-/// The fighters in one regiment that are of one group and have the same arms. Most regiments are a single company.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Company {
-    /// The name of its regiment, unless that is its group's.
-    #[serde(default)]
-    pub regiment: Option<String>,
-    pub group: String,
-    pub team: u8,
-    pub arms: Arms,
-    pub raised: u32,
-    pub fallen: u32,
-    pub ran_at_tick: Option<u32>,
-}
-
-impl Company {
-    /// The name and the team that its regiment goes by.
-    pub fn regiment(&self) -> (&str, u8) {
-        (self.regiment.as_ref().unwrap_or(&self.group), self.team)
-    }
-}
-
-/// An attack order by its command and its serial, and whether it is its shooters that are meant. They stop to fire
-/// while its pikes go on.
-pub(super) type Party = (CommandId, u32, bool);
-
-/// Where and when a party last met an enemy.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Contact {
-    pub point: Vec2,
-    pub tick: u32,
-}
+use crate::sim::{CommandId, Model, Regiment, UnitId};
 
 /// The state of the fight.
 #[derive(Resource, Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Battle {
     /// The arms of each group's new units, unless they have an [`Arms`] of their own.
     pub arms_of_group: BTreeMap<String, Arms>,
+    #[serde(default)]
+    pub(super) arms_of_model: BTreeMap<String, Arms>,
+    /// The groups with lower indices have had their models' arms, or were there from the start.
+    #[serde(default)]
+    pub(super) next_group: u32,
     /// With none, nobody ever wins.
     pub goal: Option<Goal>,
     pub(super) winner: Option<u8>,
@@ -69,6 +44,11 @@ impl Battle {
         self.winner
     }
 
+    /// Whether it has a goal, and nobody has won yet.
+    pub fn is_undecided(&self) -> bool {
+        self.goal.is_some() && self.winner.is_none()
+    }
+
     /// Whether any unit has taken up arms.
     pub fn is_joined(&self) -> bool {
         !self.companies.is_empty()
@@ -80,26 +60,32 @@ impl Battle {
         company.arms.health.and(Some(fighter.health))
     }
 
+    /// Whether a unit is neither wounded nor running.
+    pub fn is_fresh(&self, unit: UnitId) -> bool {
+        self.health(unit) == self.arms(unit).and_then(|arms| arms.health) && !self.is_running(unit)
+    }
+
     /// What a fighter fights with.
     pub fn arms(&self, unit: UnitId) -> Option<&Arms> {
         Some(&self.fighter(unit)?.1.arms)
     }
 
-    /// Whether a unit's regiment has broken. It soon leaves the field.
+    /// Whether a unit's regiment has broken. It rallies, or soon leaves the field.
     pub fn is_running(&self, unit: UnitId) -> bool {
         self.fighter(unit).is_some_and(|(_, company)| company.ran_at_tick.is_some())
     }
 
     /// Whether an attack order has met the enemy, and is fighting it.
     pub fn is_engaged(&self, order: CommandId) -> bool {
-        self.contacts.range((order, 0, false)..=(order, u32::MAX, true)).next().is_some()
+        self.contacts.range((order, 0, false)..=(order, u32::MAX, true)).any(|(_, contact)| contact.is_kept())
     }
 
     /// Like [`Battle::is_engaged`], for one of the orders that a command has given several regiments.
     pub fn is_fighting(&self, order: &Order) -> bool {
-        let has_met =
-            |command| [false, true].map(|shoots| self.contacts.contains_key(&(command, order.serial(), shoots)));
-        order.command().is_some_and(|command| has_met(command).contains(&true))
+        let has_met = |party| self.contacts.get(&party).is_some_and(Contact::is_kept);
+        order
+            .command()
+            .is_some_and(|command| [false, true].into_iter().any(|shoots| has_met((command, order.serial(), shoots))))
     }
 
     /// How many fighters a team has had, and how many of them have fallen.
@@ -111,7 +97,25 @@ impl Battle {
     /// How many of a team's fighters have neither fallen nor run.
     pub fn standing(&self, team: u8) -> u32 {
         let firm = self.companies.iter().filter(|company| company.team == team && company.ran_at_tick.is_none());
-        firm.map(|company| company.raised.saturating_sub(company.fallen)).sum()
+        firm.map(Company::heads).sum()
+    }
+
+    /// How each regiment that has had any fighters fares, by team and name.
+    pub fn reports(&self) -> Vec<Report> {
+        let report =
+            |indices: Vec<usize>| Report::of(&indices.iter().map(|&index| &self.companies[index]).collect::<Vec<_>>());
+        self.regiments().into_iter().map(report).filter(|report| report.raised > 0).collect()
+    }
+
+    /// Has each group that is added to a game from now on, for a team above 0, take the arms that go with its model.
+    pub fn arm_new_groups(&mut self, game: &State, arms_of_model: impl IntoIterator<Item = (Model, Arms)>) {
+        self.arms_of_model = arms_of_model.into_iter().map(|(model, arms)| (model.into(), arms)).collect();
+        self.next_group = game.groups().as_slice().len() as u32;
+    }
+
+    /// Whether it [arms new groups](Battle::arm_new_groups).
+    pub fn arms_new_groups(&self) -> bool {
+        !self.arms_of_model.is_empty()
     }
 
     /// Gives a group other arms, or none: not only its new units, but also those who have had the old ones. They keep
@@ -137,7 +141,7 @@ impl Battle {
         for company in self.companies.iter_mut().filter(|company| is_rearmed(company)) {
             match arms {
                 Some(arms) => company.arms = arms,
-                None => company.raised = company.fallen,
+                None => company.raised = company.fallen + company.gone,
             }
         }
     }
@@ -151,39 +155,50 @@ impl Battle {
         let company = self.company_for(group, regiment, arms);
         self.companies[company as usize].raised += 1;
         let health = arms.health.unwrap_or(f32::INFINITY);
-        self.fighters.insert(id, Fighter { company, health, ready_tick: 0, look_tick });
+        self.fighters.insert(id, Fighter { company, health, ready_tick: 0, look_tick, gallop_tick: None });
     }
 
-    /// Moves a fighter to another regiment. It takes its share of the fallen along, so that merging and splitting
-    /// neither hearten nor break anyone.
+    /// Moves a fighter to another regiment. It takes its share of the fallen, the kills and the shock along, so that
+    /// merging and splitting neither hearten nor break anyone.
     pub(super) fn transfer(&mut self, id: UnitId, to: &Regiment) {
-        let Some(old) = self.fighters.get(id).map(|fighter| fighter.company as usize) else { return };
-        let Company { group, team, arms, raised, fallen, .. } = self.companies[old].clone();
-        // The fallen of another team are none of the new one's losses.
-        let share = if team == to.team { fallen / raised.saturating_sub(fallen).max(1) } else { 0 };
-        self.companies[old].fallen -= share;
-        self.companies[old].raised = raised.saturating_sub(1 + share);
-        let new = self.company_for(&group, to, arms);
-        self.companies[new as usize].fallen += share;
-        self.companies[new as usize].raised += 1 + share;
-        self.fighters.get_mut(id).into_iter().for_each(|fighter| fighter.company = new);
+        let Some(index) = self.fighters.get(id).map(|fighter| fighter.company as usize) else { return };
+        let old = &mut self.companies[index];
+        // What it went through for another team is none of the new one's.
+        let heads = if old.team == to.team { old.heads().max(1) } else { u32::MAX };
+        let (fallen, kills, shock) = (old.fallen / heads, old.kills / heads, old.shock / heads as f32);
+        old.raised = old.raised.saturating_sub(1 + fallen);
+        old.fallen -= fallen;
+        old.kills -= kills;
+        old.shock -= shock;
+        let (group, arms) = (old.group.clone(), old.arms);
+        let index = self.company_for(&group, to, arms);
+        let new = &mut self.companies[index as usize];
+        new.raised += 1 + fallen;
+        new.fallen += fallen;
+        new.kills += kills;
+        new.shock += shock;
+        self.fighters.get_mut(id).into_iter().for_each(|fighter| fighter.company = index);
     }
 
-    /// Counts a fighter as fallen. Its whole regiment runs once that has lost more than its arms can bear.
-    /// Tells whether it has just broken.
-    pub(super) fn count_fallen(&mut self, company: u32, tick: u32) -> bool {
-        self.companies[company as usize].fallen += 1;
-        let own = &self.companies[company as usize];
-        let is_fellow = |other: &Company| other.ran_at_tick.is_none() && other.regiment() == own.regiment();
-        let fellows: Vec<usize> =
-            (0..self.companies.len()).filter(|&index| is_fellow(&self.companies[index])).collect();
-        let sum = |value: fn(&Company) -> f32| fellows.iter().map(|&index| value(&self.companies[index])).sum::<f32>();
-        let bearable = sum(|company| company.arms.morale * company.raised as f32);
-        let breaks = own.ran_at_tick.is_none() && sum(|company| company.fallen as f32) >= bearable;
-        if breaks {
-            fellows.into_iter().for_each(|index| self.companies[index].ran_at_tick = Some(tick));
+    /// Counts some fighters as gone from the field, and returns them.
+    pub(super) fn discharge(&mut self, leaves: impl Fn(UnitId, &Company) -> bool) -> Vec<UnitId> {
+        let ids = self.fighters.iter().map(|(id, _)| id);
+        let leavers: Vec<UnitId> =
+            ids.filter(|&id| self.fighter(id).is_some_and(|(_, company)| leaves(id, company))).collect();
+        for &id in &leavers {
+            self.fighters.remove(id).into_iter().for_each(|fighter| self.companies[fighter.company as usize].gone += 1);
         }
-        breaks
+        self.fighters.free_empty_pages();
+        leavers
+    }
+
+    /// The places of each regiment's companies, by team and name.
+    pub(super) fn regiments(&self) -> Vec<Vec<usize>> {
+        let mut regiments = BTreeMap::<_, Vec<usize>>::new();
+        for (index, company) in self.companies.iter().enumerate() {
+            regiments.entry((company.team, company.regiment().0)).or_default().push(index);
+        }
+        regiments.into_values().collect()
     }
 
     fn company_for(&mut self, group: &str, regiment: &Regiment, arms: Arms) -> u32 {
@@ -197,9 +212,7 @@ impl Battle {
                 group: group.into(),
                 team: regiment.team,
                 arms,
-                raised: 0,
-                fallen: 0,
-                ran_at_tick: None,
+                ..default()
             });
             self.companies.len() - 1
         }) as u32

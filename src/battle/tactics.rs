@@ -1,199 +1,186 @@
 //! What one fighter does when it looks round. Nothing here changes anything, so all decide from the same moment.
 //!
-//! Ranks hold by one rule: a fighter steps towards the nearest enemy unless a friend stands in the way. So those
-//! behind wait, step into the gaps of the fallen, and a wing with nobody before it laps round.
+//! Those of an attack advance side by side, and each waits while a friend stands in the way. So the ranks keep their
+//! frontage, and those behind step into the gaps of the fallen. Only an enemy that is close draws a fighter aside.
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::Arms;
-use super::blows::{Stance, damage};
-use super::state::{Battle, Party};
-use crate::formation::Shape;
-use crate::sim::{Battlefield, Body, TICKS_PER_SECOND, Unit, UnitId, UnitQuery};
+use super::contact::{Contact, Meeting};
+use super::decision::{Blow, Decision, LEAST_TICKS, STEPPING_TICKS};
+use super::field::{Field, Seen};
+use super::{Arm, charge};
+use crate::sim::{RegimentId, TICKS_PER_SECOND, UnitId};
 
 /// The [tag](crate::sim::Move::tag) of an attack. A move fights those met on its way, and an approach its target.
 pub const ATTACK: u32 = 1;
 
 /// An attack meets an enemy at this share of its reach and so much further, and goes on while one is within `SIGHT`.
 const CONTACT_SHARE: f32 = 0.5;
-const CONTACT_DISTANCE: f32 = 4.0;
+const CONTACT_DISTANCE: f32 = 7.0;
 const SIGHT: f32 = 20.0;
-/// A fighter closes to this share of its reach, at this share of its speed.
+/// A fighter leaves its file for an enemy that is no further than this beyond its reach.
+const LUNGE: f32 = 2.0;
+/// A party goes straight ahead while the enemy is within the angle that has this cosine of that.
+const AHEAD_COSINE: f32 = 0.8;
+/// A fighter closes to this share of its reach. One on foot does so at this share of its speed.
 const CLOSE_SHARE: f32 = 0.85;
 const STEP_SHARE: f32 = 0.6;
 /// A friend is in the way if it is within `LANE_RADII` of the point so many radii ahead, and slower than a share.
 const AHEAD_RADII: f32 = 2.6;
 const LANE_RADII: f32 = 1.8;
 const SLOW_SHARE: f32 = 0.3;
-/// The ticks between looks: for one who stands, for one who steps, and the fewest.
-const STANDING_TICKS: u32 = TICKS_PER_SECOND / 2;
-const STEPPING_TICKS: u32 = TICKS_PER_SECOND / 4;
-const LEAST_TICKS: u32 = 2;
+/// An enemy that moves off slower than this is only being jostled.
+const JOSTLED_SPEED: f32 = 0.8;
 /// Two are taken to close on each other at up to this speed.
 const CLOSING_SPEED: f32 = 10.0;
-/// So many hidden enemies are tried, before a fighter takes it that it sees none.
-const MAX_HIDDEN: u32 = 12;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Decision {
-    pub unit: UnitId,
-    /// Its direction and facing. With none it follows its order.
-    pub steer: Option<[Vec2; 2]>,
-    pub blow: Option<(UnitId, f32)>,
-    /// Where its party is in touch with an enemy.
-    pub contact: Option<(Party, Vec2)>,
-    pub ticks_to_next_look: u32,
+/// `None` if the unit is not in the game.
+pub(super) fn decide(field: &Field, id: UnitId, tick: u32) -> Option<Decision> {
+    let me = field.see(id)?;
+    let mut decision = Decision::none(id);
+    if field.battle.is_running(id) {
+        decision.steer = Some(flee(field, &me));
+    } else if field.battle.winner().is_none() && me.arms.damage > 0.0 {
+        fight(field, &me, tick, &mut decision);
+    }
+    if decision.steer.is_some_and(|[direction, _]| direction != Vec2::ZERO) {
+        decision.look_within(STEPPING_TICKS);
+    }
+    Some(decision)
 }
 
-#[derive(Clone, Copy)]
-struct Seen<'a> {
-    id: UnitId,
-    entity: Entity,
-    unit: &'a Unit,
-    body: &'a Body,
-    arms: &'a Arms,
+/// Those who may yet rally stop once they are out of danger.
+fn flee(field: &Field, me: &Seen) -> [Vec2; 2] {
+    let company = field.battle.fighter(me.id).map(|(_, company)| company);
+    let threat = field.nearest_enemy(me, SIGHT).map(|enemy| enemy.position());
+    let threat = threat.or(company.and_then(|company| company.hit).map(|hit| hit.from));
+    let away = threat.map_or(me.body.heading(), |threat| -me.direction_to(threat));
+    let is_safe = threat.is_none() && company.is_some_and(|company| company.may_rally);
+    [if is_safe { Vec2::ZERO } else { away }, away]
 }
 
-impl Seen<'_> {
-    fn gap_to(&self, other: &Self) -> f32 {
-        self.body.position().distance(other.body.position()) - self.unit.radius - other.unit.radius
+fn fight(field: &Field, me: &Seen, tick: u32, decision: &mut Decision) {
+    let attacks = field.query.tag(me.entity) == Some(ATTACK);
+    let prey = if attacks { field.prey(me) } else { None };
+    let order = if attacks && prey.is_none() { field.query.order(me.entity) } else { None };
+    let party = order.and_then(|order| Some((order, field.query.order_serial(me.entity)?, me.arms.shoots())));
+    let contact = party.and_then(|party| field.battle.contacts.get(&party));
+    let quarry = party.and_then(|_| field.query.quarry(me.entity));
+    let sight = me.arms.reach + if contact.is_some() { SIGHT } else { CONTACT_DISTANCE };
+    let enemy = prey.filter(|prey| field.is_at_hand(me, prey)).or_else(|| choose_enemy(field, me, sight, quarry));
+    if attacks && me.arms.arm == Some(Arm::Horse) && charge::ride(field, me, enemy.as_ref(), tick, decision) {
+        decision.meeting = party.zip(enemy.and_then(|enemy| meet(field, me, &enemy, contact, quarry)));
+        return;
     }
-
-    fn direction_to(&self, point: Vec2) -> Vec2 {
-        (point - self.body.position()).normalize_or(self.body.heading())
+    if let Some(enemy) = &enemy {
+        strike(field, me, enemy, tick, decision);
     }
-}
-
-#[derive(SystemParam)]
-pub(super) struct Field<'w, 's> {
-    pub battle: Res<'w, Battle>,
-    query: UnitQuery<'w, 's>,
-    battlefield: Res<'w, Battlefield>,
-    units: Query<'w, 's, (&'static UnitId, &'static Unit, &'static Body)>,
-}
-
-impl Field<'_, '_> {
-    /// `None` if the unit is not in the game.
-    pub fn decide(&self, id: UnitId, tick: u32) -> Option<Decision> {
-        let me = self.see(id)?;
-        let mut decision =
-            Decision { unit: id, steer: None, blow: None, contact: None, ticks_to_next_look: STANDING_TICKS };
-        if self.battle.is_running(id) {
-            let enemy = self.nearest_enemy(&me, SIGHT + me.arms.reach);
-            let away = enemy.map_or(me.body.heading(), |enemy| -me.direction_to(enemy.body.position()));
-            return Some(Decision { steer: Some([away; 2]), ..decision });
-        }
-        let attacks = self.query.tag(me.entity) == Some(ATTACK) && me.arms.damage > 0.0;
-        let quarry = attacks.then(|| self.quarry(&me)).flatten();
-        let order = if attacks && quarry.is_none() { self.query.order(me.entity) } else { None };
-        let party = order.and_then(|order| Some((order, self.query.order_serial(me.entity)?, me.arms.shoots())));
-        let contact = party.and_then(|party| self.battle.contacts.get(&party));
-        let sight = me.arms.reach + if contact.is_some() { SIGHT } else { CONTACT_DISTANCE };
-        let is_at_hand = |enemy: &Seen| me.gap_to(enemy) <= me.arms.reach && self.sees(&me, enemy);
-        let quarry = quarry.filter(is_at_hand);
-        let enemy = quarry.or_else(|| self.nearest_enemy(&me, sight));
-        if let Some(enemy) = enemy {
-            self.strike(&me, &enemy, tick, &mut decision);
-            let is_met = contact.is_some() || me.gap_to(&enemy) <= CONTACT_SHARE * me.arms.reach + CONTACT_DISTANCE;
-            let can_fight = || is_at_hand(&enemy) || self.query.is_way_clear(me.entity, enemy.body.position());
-            decision.contact = party.filter(|_| is_met && can_fight()).map(|party| (party, enemy.body.position()));
-        }
-        let beyond_reach = |enemy: Seen| me.gap_to(&enemy) - CLOSE_SHARE * me.arms.reach;
-        decision.steer = match (decision.contact, contact) {
-            _ if quarry.is_some() => quarry.map(|quarry| [Vec2::ZERO, me.direction_to(quarry.body.position())]),
-            (Some((_, point)), _) => Some(self.step(&me, point, enemy.map_or(0.0, beyond_reach) > 0.0)),
-            (None, Some(contact)) if self.query.is_way_clear(me.entity, contact.point) => {
-                Some(self.step(&me, contact.point, true))
-            }
-            _ => None,
-        };
-        if decision.steer.is_some_and(|[direction, _]| direction != Vec2::ZERO) {
-            decision.ticks_to_next_look = decision.ticks_to_next_look.min(STEPPING_TICKS);
-        }
-        Some(decision)
-    }
-
-    fn see(&self, id: UnitId) -> Option<Seen<'_>> {
-        let entity = self.query.entity(id)?;
-        let (_, unit, body) = self.units.get(entity).ok()?;
-        Some(Seen { id, entity, unit, body, arms: self.battle.arms(id)? })
-    }
-
-    fn sees(&self, me: &Seen, other: &Seen) -> bool {
-        self.query.can_see(me.body.position(), other.body.position())
-    }
-
-    /// The enemy that it has been told to fight.
-    fn quarry(&self, me: &Seen) -> Option<Seen<'_>> {
-        let (&id, ..) = self.units.get(self.query.target(me.entity)?).ok()?;
-        self.see(id)
-            .filter(|other| self.query.are_enemies(me.unit.team, other.unit.team) && other.arms.health.is_some())
-    }
-
-    /// The nearest that it sees and can hurt, within a gap.
-    fn nearest_enemy(&self, me: &Seen, gap: f32) -> Option<Seen<'_>> {
-        let radius = gap + me.unit.radius + self.battle.greatest_radius;
-        let is_enemy = |team: u8| self.query.are_enemies(me.unit.team, team);
-        let is_mortal = |id: UnitId| self.battle.health(id).is_some();
-        let nearest = self.see(self.query.nearest_of_teams(me.body.position(), radius, is_enemy, is_mortal)?)?;
-        if self.sees(me, &nearest) {
-            return Some(nearest);
-        }
-        let mut tries = 0..MAX_HIDDEN;
-        let is_seen =
-            |id| tries.next().is_some() && is_mortal(id) && self.see(id).is_some_and(|other| self.sees(me, &other));
-        self.see(self.query.nearest_of_teams(me.body.position(), radius, is_enemy, is_seen)?)
-    }
-
-    /// Strikes if it can, and looks again as soon as it might.
-    fn strike(&self, me: &Seen, enemy: &Seen, tick: u32, decision: &mut Decision) {
-        if me.arms.damage <= 0.0 {
-            return;
-        }
-        let Some((fighter, _)) = self.battle.fighter(me.id) else { return };
-        let beyond_reach = me.gap_to(enemy) - me.arms.reach;
-        let ticks = if beyond_reach > 0.0 {
-            let soonest = (beyond_reach / CLOSING_SPEED * TICKS_PER_SECOND as f32) as u32;
-            let closing = (me.body.velocity() - enemy.body.velocity()).dot(me.direction_to(enemy.body.position()));
-            if closing > SLOW_SHARE * STEP_SHARE * me.unit.speed { soonest.max(LEAST_TICKS) } else { STANDING_TICKS }
-        } else if tick >= fighter.ready_tick {
-            decision.blow = Some((enemy.id, damage(&self.stance(me), &self.stance(enemy))));
-            reload_ticks(me.arms)
-        } else {
-            fighter.ready_tick - tick
-        };
-        decision.ticks_to_next_look = ticks.min(STANDING_TICKS);
-    }
-
-    fn stance<'a>(&self, seen: &Seen<'a>) -> Stance<'a> {
-        let position = seen.body.position();
-        let front = match self.query.formation(seen.entity) {
-            Some((formation, ..)) if *formation == Shape::Tercio.into() => None,
-            Some((.., facing)) => Some(facing),
-            None => Some(seen.body.heading()),
-        };
-        let frame = self.battlefield.frame();
-        let terrain = self.battlefield.terrain();
-        let on_map = frame.point_to_map(position);
-        let going = terrain.class(seen.unit.class).share_on(terrain.kind_at(on_map.as_ivec2()));
-        Stance { arms: seen.arms, position, front, height: terrain.surface_at(on_map) * frame.cell_size(), going }
-    }
-
-    /// Towards a point, if it wants to and no friend stands in the way.
-    fn step(&self, me: &Seen, point: Vec2, wants_to: bool) -> [Vec2; 2] {
-        let direction = me.direction_to(point);
-        let ahead = me.body.position() + direction * AHEAD_RADII * me.unit.radius;
-        let is_slow = |id: UnitId| {
-            let body = self.query.entity(id).and_then(|entity| self.units.get(entity).ok());
-            body.is_some_and(|(.., body)| body.velocity().dot(direction) < SLOW_SHARE * me.unit.speed)
-        };
-        let in_the_way =
-            || self.query.nearest_of_teams(ahead, LANE_RADII * me.unit.radius, |team| team == me.unit.team, is_slow);
-        [if wants_to && in_the_way().is_none() { direction * STEP_SHARE } else { Vec2::ZERO }, direction]
+    if let Some(prey) = prey {
+        decision.steer = hunt(field, me, &prey);
+    } else if let Some(party) = party.filter(|_| contact.is_none_or(Contact::is_kept)) {
+        let meeting = enemy.and_then(|enemy| meet(field, me, &enemy, contact, quarry));
+        decision.meeting = meeting.map(|meeting| (party, meeting));
+        decision.steer = contact.and_then(|contact| advance(field, me, meeting.and(enemy), contact));
     }
 }
 
-pub(super) fn reload_ticks(arms: &Arms) -> u32 {
-    ((arms.reload * TICKS_PER_SECOND as f32).round() as u32).max(1)
+/// One of the regiment that it was sent against, unless only another is in reach.
+fn choose_enemy<'a>(field: &'a Field, me: &Seen, sight: f32, quarry: Option<RegimentId>) -> Option<Seen<'a>> {
+    let nearest = field.nearest_enemy(me, sight)?;
+    let Some(quarry) = quarry.filter(|&quarry| !field.is_of(&nearest, quarry)) else { return Some(nearest) };
+    let is_quarry = |id| field.see(id).is_some_and(|other| field.is_of(&other, quarry));
+    let is_in_reach = |other: &Seen| me.gap_to(other) <= me.arms.reach;
+    let wanted = field.nearest_enemy_where(me, sight, is_quarry);
+    wanted.filter(|wanted| is_in_reach(wanted) || !is_in_reach(&nearest)).or(Some(nearest))
+}
+
+/// Strikes if it can, and looks again as soon as it might.
+fn strike(field: &Field, me: &Seen, enemy: &Seen, tick: u32, decision: &mut Decision) {
+    let Some((fighter, _)) = field.battle.fighter(me.id) else { return };
+    let beyond_reach = me.gap_to(enemy) - me.arms.reach;
+    if beyond_reach > 0.0 {
+        let closing = (me.body.velocity() - enemy.body.velocity()).dot(me.direction_to(enemy.position()));
+        if closing > JOSTLED_SPEED / 2.0 {
+            decision.look_within(((beyond_reach / CLOSING_SPEED * TICKS_PER_SECOND as f32) as u32).max(LEAST_TICKS));
+        }
+    } else if tick >= fighter.ready_tick {
+        decision.blow = Some(Blow::between(field, me, enemy));
+        decision.look_within(me.arms.reload_ticks());
+    } else {
+        decision.look_within(fighter.ready_tick - tick);
+    }
+}
+
+/// How it steers for the one enemy that it was sent against. With none, its order takes it there.
+fn hunt(field: &Field, me: &Seen, prey: &Seen) -> Option<[Vec2; 2]> {
+    let direction = me.direction_to(prey.position());
+    let receding = me.receding(prey);
+    match () {
+        () if me.gap_to(prey) > me.arms.reach + LUNGE => None,
+        // Its order stops in range of the prey, which may be short of its reach or behind a hill.
+        () if !field.is_at_hand(me, prey) => {
+            let has_stopped = me.body.velocity().length() < SLOW_SHARE * me.unit.speed;
+            let walks = (has_stopped || me.arms.shoots()) && field.query.is_way_clear(me.entity, prey.position());
+            walks.then_some([direction, direction])
+        }
+        () if receding < JOSTLED_SPEED => Some([Vec2::ZERO, direction]),
+        () => me.arms.shoots().then_some([direction * receding / me.unit.speed, direction]),
+    }
+}
+
+/// `None` if an enemy is no reason for its party to stop.
+fn meet(
+    field: &Field,
+    me: &Seen,
+    enemy: &Seen,
+    contact: Option<&Contact>,
+    quarry: Option<RegimentId>,
+) -> Option<Meeting> {
+    let gap = me.gap_to(enemy);
+    let direction = me.direction_to(enemy.position());
+    let march = field.query.goal(me.entity).and_then(|goal| (goal - me.position()).try_normalize());
+    let ahead = march.filter(|march| march.dot(direction) > AHEAD_COSINE);
+    let is_quarry = quarry.is_some_and(|quarry| field.is_of(enemy, quarry));
+    let is_met = match quarry {
+        // Others stop a pursuit only by barring its way.
+        Some(_) if !is_quarry => ahead.is_some() && gap <= me.arms.reach.min(LUNGE) + LUNGE,
+        _ => contact.is_some() || gap <= CONTACT_SHARE * me.arms.reach + CONTACT_DISTANCE,
+    };
+    let can_fight = || gap <= me.arms.reach || field.query.is_way_clear(me.entity, enemy.position());
+    let receding = me.receding(enemy);
+    (is_met && !field.battle.is_running(enemy.id) && can_fight()).then_some(Meeting {
+        point: enemy.position(),
+        way: ahead.unwrap_or(direction),
+        beyond_reach: gap - me.arms.reach,
+        receding: if receding < JOSTLED_SPEED { 0.0 } else { receding },
+        is_quarry,
+    })
+}
+
+/// How it steers while its party fights. With none, a wall is between and its order takes it round.
+fn advance(field: &Field, me: &Seen, enemy: Option<Seen>, contact: &Contact) -> Option<[Vec2; 2]> {
+    let point = enemy.map_or(contact.point, |enemy| enemy.position());
+    if enemy.is_none() && !field.query.is_way_clear(me.entity, point) {
+        return None;
+    }
+    let direction = me.direction_to(point);
+    let closest = CLOSE_SHARE * me.arms.reach;
+    let own_share = if me.arms.arm == Some(Arm::Horse) { 1.0 } else { STEP_SHARE };
+    let keeping_up = enemy.map_or(contact.receding, |enemy| me.receding(&enemy)) / me.unit.speed;
+    let keeping_up = if contact.receding > 0.0 { keeping_up } else { 0.0 };
+    let (way, is_there) = match enemy {
+        Some(enemy) if me.gap_to(&enemy) <= me.arms.reach + LUNGE => (direction, me.gap_to(&enemy) <= closest),
+        _ if !field.query.is_way_clear(me.entity, me.position() + contact.way * LUNGE) => (direction, false),
+        // A shooter who sees nobody goes on, up the hill that hides them.
+        None => (contact.way, (point - me.position()).dot(contact.way) <= me.unit.radius),
+        Some(_) => (contact.way, (point - me.position()).dot(contact.way) <= closest),
+    };
+    let share = if is_there { keeping_up } else { own_share + keeping_up };
+    Some([if share > 0.0 && !is_blocked(field, me, way) { way * share } else { Vec2::ZERO }, way])
+}
+
+fn is_blocked(field: &Field, me: &Seen, way: Vec2) -> bool {
+    let ahead = me.position() + way * AHEAD_RADII * me.unit.radius;
+    let is_slow = |id| field.body(id).is_some_and(|body| body.velocity().dot(way) < SLOW_SHARE * me.unit.speed);
+    field.query.nearest_of_teams(ahead, LANE_RADII * me.unit.radius, |team| team == me.unit.team, is_slow).is_some()
 }

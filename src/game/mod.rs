@@ -22,6 +22,7 @@ mod render;
 mod sandbox;
 mod selection;
 mod session;
+mod skirmish;
 #[cfg(test)]
 mod tests;
 mod view;

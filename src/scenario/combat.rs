@@ -7,14 +7,27 @@ use bevy::prelude::*;
 
 use super::fields::{Table, Value};
 use super::reader::{MAX_SECONDS, Reader, time};
-use crate::battle::{Arm, Arms, Battle, Goal, Opponent};
+use crate::battle::{Arm, Arms, Battle, Goal, Opponent, Skill};
 use crate::engine::ticks_in;
 use crate::files::Result;
+use crate::looks::BuiltInModels;
 use crate::map::CellRect;
-use crate::sim::Simulator;
+use crate::sim::{Model, Simulator};
 
 pub(super) const ARMS_KEYS: &[&str] = &["health", "damage", "reload", "reach", "arm", "flank", "footing", "morale"];
 pub(super) const ARM_NAMES: [(Arm, &str); 3] = [(Arm::Pike, "pike"), (Arm::Shot, "shot"), (Arm::Horse, "horse")];
+
+pub(crate) const SKILL_NAMES: [(Skill, &str); 3] =
+    [(Skill::Easy, "easy"), (Skill::Middle, "middle"), (Skill::Hard, "hard")];
+
+/// The built-in model of an arm.
+pub(crate) fn model_of(arm: Arm) -> Model {
+    match arm {
+        Arm::Pike => Model::Soldier,
+        Arm::Shot => Model::Musketeer,
+        Arm::Horse => Model::Rider,
+    }
+}
 
 /// Its ticks count from the scenario's start.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,6 +35,7 @@ pub(crate) struct Combat {
     pub arms: BTreeMap<String, Arms>,
     pub goal: Option<Goal>,
     pub opponent: Option<Opponent>,
+    pub skill: Skill,
 }
 
 impl Combat {
@@ -40,7 +54,7 @@ impl Combat {
         let groups = Simulator::state_of(world).groups();
         let mut arms = battle.arms_of_group.clone();
         arms.retain(|group, arms| groups.find(group).is_some() && is_in_range(arms));
-        Self { arms, goal, opponent }
+        Self { arms, goal, opponent, skill: world.get_resource().copied().unwrap_or_default() }
     }
 
     /// Changes the battle in a world that has the plugin wherever this says otherwise: all of it for a new game, and
@@ -49,6 +63,14 @@ impl Combat {
         let state = Simulator::state_of(world);
         let tick = state.tick();
         let held = Self::of(world, tick, state.grid().bounds());
+        world.insert_resource(self.skill);
+        world.try_resource_scope(|world, mut battle: Mut<Battle>| {
+            // Where some fight, the units that a player adds do too.
+            if !self.arms.is_empty() && !battle.arms_new_groups() {
+                battle
+                    .arm_new_groups(Simulator::state_of(world), Arm::ALL.map(|arm| (model_of(arm), arm.usual_arms())));
+            }
+        });
         let Some(mut battle) = world.get_resource_mut::<Battle>() else { return };
         for group in held.arms.keys().chain(self.arms.keys()).collect::<BTreeSet<_>>() {
             if held.arms.get(group) != self.arms.get(group) {
@@ -126,12 +148,13 @@ pub(super) fn read_arms(table: Table) -> Result<Option<Arms>> {
 impl Reader<'_> {
     /// Reads `[battle]`.
     pub(super) fn battle(&self, table: Table) -> Result<Combat> {
-        table.only(&[&["attacker", "defender", "area", "seconds", "opponent", "truce"]])?;
+        table.only(&[&["attacker", "defender", "area", "seconds", "opponent", "truce", "skill"]])?;
         let team = |value: Value| Ok(value.whole(1, u8::MAX.into())? as u8);
         let first_tick = table.optional("truce", time)?.unwrap_or(0);
         let opponent = table.optional("opponent", team)?.map(|team| Opponent { team, first_tick });
+        let skill = table.optional("skill", |value| value.choice(SKILL_NAMES))?.unwrap_or_default();
         if ["attacker", "defender", "area", "seconds"].iter().all(|key| table.get(key).is_none()) {
-            return Ok(Combat { opponent, ..default() });
+            return Ok(Combat { opponent, skill, ..default() });
         }
         let area = table.optional("area", |value| self.rect(value))?;
         let goal = Goal {
@@ -143,6 +166,6 @@ impl Reader<'_> {
         if goal.attacker == goal.defender {
             return Err(table.need("defender")?.error("must not be the attacker"));
         }
-        Ok(Combat { goal: Some(goal), opponent, ..default() })
+        Ok(Combat { goal: Some(goal), opponent, skill, ..default() })
     }
 }

@@ -39,7 +39,7 @@ pub struct Scenario {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) ticks: u32,
-    pub(super) seed: u64,
+    pub(crate) seed: u64,
     pub(crate) grid: Grid,
     pub(crate) terrain: Terrain,
     /// The units of a saved game are not here, but in its description.

@@ -30,12 +30,16 @@ mod rules;
 mod saved;
 mod script;
 mod simulation;
+#[cfg(feature = "game")]
+mod skirmish;
 mod snapshot;
 mod start;
 mod summary;
 mod validate;
 mod write;
 
+#[cfg(feature = "game")]
+pub(crate) use combat::{Combat, SKILL_NAMES, model_of};
 use content::{DEFAULT_SECONDS, Start, VERSION};
 pub use content::{Notes, Scenario};
 #[cfg(feature = "game")]

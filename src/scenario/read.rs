@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::*;
 use bevy::prelude::*;
 
-use super::combat::{ARMS_KEYS, read_arms};
+use super::combat::{ARMS_KEYS, model_of, read_arms};
 use super::fields::{Table, Value, read_table};
 use super::outline::error_at;
 use super::reader::{GROUP_KEYS, Reader, time};
@@ -92,11 +92,13 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
     reader.is_saved = is_saved;
     let mut listings = Vec::new();
     root.each_table("group", |table| {
-        let (group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance))?;
+        let (mut group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance))?;
         if scenario.groups.iter().any(|(other, _)| other.name == group.name) {
             return Err(table.error(format!("two groups are named `{}`", group.name)));
         }
-        scenario.combat.arms.extend(read_arms(table)?.map(|arms| (group.name.clone(), arms)));
+        let arms = read_arms(table)?;
+        group.model = group.model.or(arms.and_then(|arms| arms.arm).map(model_of));
+        scenario.combat.arms.extend(arms.map(|arms| (group.name.clone(), arms)));
         scenario.groups.push((group, start));
         listings.push(listing);
         Ok(())

@@ -44,7 +44,7 @@ mod traffic;
 mod vehicles;
 
 // The battle is compiled here again, as a game that had copied it would. So it can use only the public API.
-use tercio::{engine, formation, sim};
+use tercio::{engine, formation, math, sim};
 #[path = "../../src/battle/mod.rs"]
 #[allow(dead_code, unused_imports, missing_docs, reason = "it only has to compile")]
 mod copied_battle;

@@ -56,6 +56,16 @@ impl UnitControl<'_, '_> {
         self.acts.0.push((unit, Act::ShakeOff));
     }
 
+    /// Has a unit's regiment drop its orders and form up where it is, facing a way.
+    pub fn regroup(&mut self, unit: UnitId, facing: Vec2) {
+        self.acts.0.push((unit, Act::Regroup(facing)));
+    }
+
+    /// Despawns a unit. Those behind it step up, so that its formation keeps its front.
+    pub fn remove_closing_ranks(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::Fell));
+    }
+
     /// Despawns a unit. Its place in a formation stays empty.
     pub fn remove(&mut self, unit: UnitId) {
         self.acts.0.push((unit, Act::Remove));
@@ -68,7 +78,9 @@ enum Act {
     Affect(Effect, f32),
     Cure,
     ShakeOff,
+    Regroup(Vec2),
     Remove,
+    Fell,
 }
 
 #[derive(Default)]
@@ -92,6 +104,7 @@ fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
     acts.sort_by_key(|&(unit, _)| unit);
     let frame = Simulator::frame_of(world);
     let mut removed = Vec::new();
+    let mut fallen = Vec::new();
     let mut faults = Vec::new();
     let engine = &mut world.resource_mut::<Simulator>().into_inner().engine;
     for (unit, act) in acts {
@@ -103,12 +116,17 @@ fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
             }
             Act::Cure => engine.cure(unit),
             Act::ShakeOff => engine.shake_off_pursuers(unit),
+            Act::Regroup(facing) => engine.regroup(unit, frame.flip(facing)),
             Act::Remove => removed.push(unit),
+            Act::Fell => fallen.push(unit),
         }
     }
-    if !removed.is_empty() {
+    if !(removed.is_empty() && fallen.is_empty()) {
         removed.dedup();
+        fallen.dedup();
         engine.remove_leaving_gaps(&removed);
+        engine.remove_closing_ranks(&fallen);
+        removed.extend(fallen);
         UnitEntities::despawn(world, &removed);
     }
     faults.into_iter().for_each(|fault| refuse(world, fault));

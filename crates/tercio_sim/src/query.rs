@@ -169,6 +169,11 @@ impl UnitQuery<'_, '_> {
         }
     }
 
+    /// The regiment that a unit's order [pursues](crate::Aim::Pursue).
+    pub fn quarry(&self, entity: Entity) -> Option<RegimentId> {
+        Some(self.unit(entity)?.1.task().plan()?.quarry?.regiment)
+    }
+
     /// Where a unit will stand.
     pub fn goal(&self, entity: Entity) -> Option<Vec2> {
         Some(self.battlefield.frame().point_to_world(self.unit(entity)?.0.goal()))

@@ -8,12 +8,13 @@ use bevy::prelude::*;
 use super::clearing::{clearing_for, reveal};
 use super::commander::Commander;
 use super::undo::Change;
+use crate::battle::Battle;
 use crate::crowd::MAX_AGENTS;
 use crate::engine::{Drill, Party, State};
-use crate::game::MapUnits;
 use crate::game::formations::list::{Entry, Formations};
 use crate::game::selection::list::Selection;
 use crate::game::view::sight::{Sight, View};
+use crate::game::{MapUnits, Notices};
 use crate::math::direction_to_bearing;
 use crate::sim::{Aim, Command, CommandQueue, Deployment, Simulator, UnitId};
 
@@ -65,6 +66,11 @@ pub(super) fn cast(state: &State, subjects: Vec<UnitId>, selection: &Selection, 
 
 /// The selection, or else everyone, as far as the game lets them re-form.
 pub(super) fn granted_subjects(world: &mut World) -> Vec<Entity> {
+    // In a battle, a stray key must not throw a whole army out of its positions.
+    if world.resource::<Selection>().units().is_empty() && world.get_resource().is_some_and(Battle::is_undecided) {
+        world.resource_mut::<Notices>().post_briefly("Select a regiment first.");
+        return Vec::new();
+    }
     let entities = |units: MapUnits, selection: Res<Selection>| match selection.units() {
         [] => units.selectable().map(|(entity, _)| entity).collect(),
         selected => selected.to_vec(),

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
+use crate::battle::Battle;
 use crate::engine::{State, UnitRecord};
 use crate::files::Result;
 use crate::game::Notices;
@@ -39,6 +40,13 @@ pub(crate) struct PlayerActs;
 /// The player has changed something that a saved game keeps outside the simulation.
 #[derive(Event)]
 pub(crate) struct WindowChanged;
+
+/// The player wants to make a change, or to undo one. An observer may alter it, or say why it cannot be made.
+#[derive(Event)]
+pub(crate) struct Proposed {
+    pub change: Change,
+    pub refusal: Option<String>,
+}
 
 /// A change that can be undone. Queue it as one of Bevy's commands.
 #[derive(Debug)]
@@ -108,10 +116,16 @@ fn step(world: &mut World, backwards: bool) {
 
 /// Makes a change, and returns its reverse. `None` if it changed nothing.
 fn make(world: &mut World, change: Change) -> Option<Change> {
+    let mut proposed = Proposed { change, refusal: None };
+    world.trigger_ref(&mut proposed);
+    if let Some(refusal) = proposed.refusal {
+        world.resource_mut::<Notices>().post(refusal);
+        return None;
+    }
     world.trigger(PlayerActs);
     world.flush();
     apply_queued(world);
-    let outcome = match change {
+    let outcome = match proposed.change {
         Change::Map(commands) => change_map(world, commands),
         Change::Recruit { group, count, at } => recruit(world, group, count, at),
         Change::Remove(units) => remove(world, units),
@@ -206,7 +220,13 @@ fn recruit(world: &mut World, group: Group, count: u32, at: Vec2) -> Result<Opti
 
 fn remove(world: &mut World, units: Vec<UnitId>) -> Result<Option<Change>> {
     let record = |&id: &UnitId| Some((id, Simulator::state_of(world).record(id)?));
-    let records: Vec<_> = units.iter().filter_map(record).collect();
+    // One who came back would be a new unit, and so fresh.
+    let battle = world.get_resource::<Battle>();
+    let is_fresh = |&&id: &&UnitId| battle.is_none_or(|battle| battle.is_fresh(id));
+    let records: Vec<_> = units.iter().filter(is_fresh).filter_map(record).collect();
+    if units.iter().any(|id| !is_fresh(&id)) {
+        world.resource_mut::<Notices>().post("Undo will not bring back those who were wounded or running.");
+    }
     apply_now(world, Command::Remove(units.into()))?;
     Ok((!records.is_empty()).then_some(Change::Restore(records)))
 }

@@ -3,5 +3,6 @@
 pub(super) mod brush;
 mod fixtures;
 mod hero;
+pub(super) mod lock;
 pub(super) mod recruits;
 pub(super) mod tools;

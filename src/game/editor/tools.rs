@@ -32,6 +32,7 @@ impl Plugin for ToolsPlugin {
         add_once(app, crate::game::input::InputPlugin);
         add_once(app, crate::game::command::commander::CommanderPlugin);
         add_once(app, crate::game::draw::DrawPlugin);
+        app.add_plugins(super::lock::plugin);
         app.init_resource::<ToolSettings>().init_resource::<Lifted>();
         app.add_observer(use_keys).add_observer(pick_up).add_observer(use_tool).add_observer(place_fixture);
         app.add_systems(

@@ -6,8 +6,9 @@ use bevy_egui::egui::{self, Color32};
 use super::build::TOOLS;
 use super::buttons::Buttons;
 use super::minimap;
+use super::reading::plight;
 use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
-use crate::battle::{ATTACK, Battle};
+use crate::battle::{ATTACK, Battle, Report};
 use crate::engine::Order;
 use crate::game::MapUnits;
 use crate::game::input::{Action, Press, Tool};
@@ -51,7 +52,7 @@ pub(super) fn show(
         egui::ScrollArea::horizontal().min_scrolled_height(CARD.y).show(ui, |ui| {
             ui.horizontal(|ui| {
                 for (id, tally) in tallies.iter() {
-                    let response = show_card(ui, tally, &units, groups.as_deref(), battle);
+                    let response = show_card(ui, tally, &units, groups.as_deref(), battle.zip(tallies.report(id)));
                     if response.clicked() {
                         let adds = buttons.input.holds(Action::Add) || ui.input(|input| input.modifiers.shift);
                         let kept = if adds { selection.units().to_vec() } else { Vec::new() };
@@ -107,7 +108,7 @@ fn show_card(
     tally: &Tally,
     units: &MapUnits,
     groups: Option<&ControlGroups>,
-    battle: Option<&Battle>,
+    battle: Option<(&Battle, &Report)>,
 ) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(CARD, egui::Sense::click());
     if !ui.is_rect_visible(rect) {
@@ -145,9 +146,8 @@ fn show_card(
     let room = digits.left() - rect.left() - TEXT_INSET;
     let heads = head_count(tally.selected, tally.heads, |text| width_of(text, TEXT_SIZE) <= room);
     let order = units.state().order_of(ensign);
-    let order = match battle {
-        Some(battle) if battle.is_running(ensign.id) => "running!",
-        Some(battle) if battle.is_fighting(order) => "fighting",
+    let order = match battle.and_then(|(battle, report)| plight(report, battle.is_fighting(order))) {
+        Some(plight) => plight,
         _ if ensign.is_restrained() => match units.state().activity(ensign) {
             Activity::OnLink => "crossing",
             _ => "stunned",

@@ -3,15 +3,18 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::style::dialog;
+use super::style::{dialog, scrolling};
 use super::widgets::time_of;
-use crate::battle::Battle;
+use crate::battle::{Battle, Report};
 use crate::game::draw::{Canvas, Mark};
-use crate::game::session::{Replay, Request, Session};
+use crate::game::session::{Replay, Request, Session, Venue};
+use crate::game::skirmish::{SIDES, Terms};
 use crate::game::view::players_units::PlayerTeam;
 use crate::scenario::demos::BATTLES;
-use crate::sim::Battlefield;
+use crate::sim::{Battlefield, Simulator};
 
+/// That of the column of regiments' names, in points.
+const NAME_WIDTH: f32 = 140.0;
 const AREA_EDGE: [u8; 4] = [255, 214, 102, 230];
 const AREA_EDGE_METRES: f32 = 0.5;
 
@@ -24,8 +27,13 @@ pub(super) enum ResultScreen {
     Dismissed,
 }
 
-pub(super) fn draw_area(battle: Res<Battle>, battlefield: Res<Battlefield>, mut canvas: If<ResMut<Canvas>>) {
-    let Some([a, b]) = battle.goal.and_then(|goal| goal.area) else { return };
+pub(super) fn draw_area(
+    (battle, terms): (Res<Battle>, Option<Res<Terms>>),
+    (battlefield, simulator): (Res<Battlefield>, Res<Simulator>),
+    mut canvas: If<ResMut<Canvas>>,
+) {
+    let goal = terms.map(|terms| terms.goal(simulator.state())).or(battle.goal);
+    let Some([a, b]) = goal.and_then(|goal| goal.area) else { return };
     let corners = [a, a.with_x(b.x), b, b.with_x(a.x), a].map(|corner| battlefield.frame().point_to_map(corner));
     canvas.marks.extend(corners.windows(2).map(|side| Mark::line(side[0], side[1], AREA_EDGE_METRES, AREA_EDGE)));
 }
@@ -46,41 +54,63 @@ pub(super) fn show_standing(ui: &mut egui::Ui, battle: &Battle, team: u8, tick: 
     });
 }
 
-fn report(battle: &Battle, side: &str, team: u8) -> String {
-    let (raised, fallen) = battle.losses(team);
-    format!("{side} lost {fallen} of {raised}, and {} more ran.", raised - fallen - battle.standing(team))
+fn show_rolls(ui: &mut egui::Ui, reports: &[Report], own_team: u8) {
+    for (side, is_own) in [("You", true), ("The enemy", false)] {
+        let regiments = || reports.iter().filter(|report| (report.team == own_team) == is_own);
+        let sum = |value: fn(&Report) -> u32| regiments().map(value).sum::<u32>();
+        let ran = |report: &Report| report.raised.saturating_sub(report.fallen + report.standing);
+        let [fallen, raised] = [sum(|report| report.fallen), sum(|report| report.raised)];
+        ui.strong(format!("{side} lost {fallen} of {raised}, and {} more ran.", sum(ran)));
+        egui::Grid::new(side).min_col_width(56.0).striped(true).show(ui, |ui| {
+            ["Regiment", "Men", "Kills", "Losses", "Ran"].into_iter().for_each(|title| _ = ui.weak(title));
+            ui.end_row();
+            for report in regiments() {
+                ui.horizontal(|ui| {
+                    ui.set_width(NAME_WIDTH);
+                    ui.add(egui::Label::new(&report.name).truncate());
+                });
+                [report.raised, report.kills, report.fallen, ran(report)]
+                    .into_iter()
+                    .for_each(|count| _ = ui.label(count.to_string()));
+                ui.end_row();
+            }
+        });
+        ui.add_space(6.0);
+    }
 }
 
 pub(super) fn show_result(
     InRef(context): InRef<egui::Context>,
     (battle, team, session, replay): (Res<Battle>, Res<PlayerTeam>, Res<Session>, Option<Res<Replay>>),
     mut screen: ResMut<ResultScreen>,
-    mut reports: Local<[String; 2]>,
+    mut reports: Local<Vec<Report>>,
     mut commands: Commands,
 ) {
-    let Some((winner, goal)) = battle.winner().zip(battle.goal).filter(|_| replay.is_none()) else {
+    let Some(winner) = battle.winner().filter(|_| replay.is_none()) else {
         *screen = ResultScreen::Waiting;
         return;
     };
     if *screen == ResultScreen::Dismissed {
         return;
     }
-    // The fight goes on behind the result, but its figures are those that decided it.
     if *screen == ResultScreen::Waiting {
-        *reports = [report(&battle, "You", team.0), report(&battle, "The enemy", goal.foe_of(team.0))];
+        *reports = battle.reports();
     }
     let mut request = None;
-    let is_dismissed = dialog(context, if winner == team.0 { "Victory" } else { "Defeat" }, 320.0, |ui| {
-        for line in &*reports {
-            ui.label(line);
-        }
-        ui.horizontal(|ui| {
+    let is_dismissed = dialog(context, if winner == team.0 { "Victory" } else { "Defeat" }, 430.0, |ui| {
+        scrolling(ui, 140.0, |ui| show_rolls(ui, &reports, team.0));
+        ui.horizontal_wrapped(|ui| {
             request = ui.button("Fight again").clicked().then_some(Request::Restart);
             let next = BATTLES.iter().skip_while(|demo| demo.name != session.scenario.name).nth(1);
             if let Some(next) = next
                 && ui.button("Next battle").clicked()
             {
                 request = Some(Request::Demo(next));
+            }
+            let can_be_set_up =
+                session.scenario.first_tick() == 0 && session.scenario.combat.player() == Some(SIDES[0]);
+            if can_be_set_up && ui.button("Change the set-up").on_hover_text("As a skirmish").clicked() {
+                request = Some(Request::SetUp(Venue::ThisBattle));
             }
             if ui.button("Save the replay").clicked() {
                 commands.trigger(Request::SaveReplay(String::new()));

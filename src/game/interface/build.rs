@@ -5,9 +5,12 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Slider};
 
 use super::buttons::Buttons;
+use crate::battle::Arm;
 use crate::game::editor::brush::ToolSettings;
 use crate::game::editor::recruits::{KINDS, unit_of_kind};
 use crate::game::input::{Action, Tool};
+use crate::game::skirmish::{Levy, Terms};
+use crate::scenario::model_of;
 use crate::sim::Simulator;
 
 /// Each tool's label and how to use it.
@@ -45,6 +48,7 @@ pub(super) struct Section<'w, 's> {
     tool: Res<'w, Tool>,
     simulator: Res<'w, Simulator>,
     settings: Option<ResMut<'w, ToolSettings>>,
+    terms: Option<Res<'w, Terms>>,
     buttons: Buttons<'w, 's>,
 }
 
@@ -76,6 +80,13 @@ impl Section<'_, '_> {
             }
             Tool::Obstacle => {
                 _ = ui.add(Slider::new(&mut settings.obstacle_seconds, 1.0..=60.0).integer().text("Seconds"))
+            }
+            Tool::Recruit if self.terms.is_some() => {
+                let arm = Arm::ALL.into_iter().find(|&arm| model_of(arm) == settings.recruit_kind).unwrap_or(Arm::Pike);
+                settings.recruit_kind = model_of(arm);
+                let levy = Levy::of(arm);
+                let label = format!("{}, for {} points", levy.name, levy.points * settings.recruits);
+                ui.add(Slider::new(&mut settings.recruits, 1..=2000).logarithmic(true).text(label));
             }
             Tool::Recruit => {
                 ui.horizontal_wrapped(|ui| {

@@ -78,17 +78,30 @@ pub(super) struct Section<'w, 's> {
 }
 
 impl Section<'_, '_> {
-    pub fn show(&mut self, ui: &mut egui::Ui) {
+    /// For a battle it shows the shapes, and folds the pictures and words away.
+    pub fn show(&mut self, ui: &mut egui::Ui, is_martial: bool) {
         let Some((party, entry)) = &self.shown.0 else {
-            ui.weak("There are no units yet. Add some under Build.");
+            ui.weak(if is_martial {
+                "There is no regiment here."
+            } else {
+                "There are no units yet. Add some under Build."
+            });
             return;
         };
         let before = self.state.draft.as_ref().map_or(entry, |draft| &draft[1]).clone();
         let army = party.army;
         let up = self.sight.view().map_or(0.0, |view| math::direction_to_bearing(view.up()));
         let facing = before.facing.unwrap_or(math::direction_to_bearing(party.facing)) - up;
-        self.list(ui, &before);
-        self.additions(ui);
+        if is_martial {
+            self.list(ui, &before, |entry| entry.artwork.is_none());
+            section(ui, ["Pictures and words", "For the victory parade"], false, |ui| {
+                self.list(ui, &before, |entry| entry.artwork.is_some());
+                self.additions(ui);
+            });
+        } else {
+            self.list(ui, &before, |_| true);
+            self.additions(ui);
+        }
         let subject = Subject { entry: before.clone(), army, facing: facing.round() as i32 };
         let mut entry = before.clone();
         let mut is_reset = false;
@@ -125,10 +138,10 @@ impl Section<'_, '_> {
         }
     }
 
-    fn list(&mut self, ui: &mut egui::Ui, shown: &Entry) {
+    fn list(&mut self, ui: &mut egui::Ui, shown: &Entry, is_listed: impl Fn(&Entry) -> bool) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for entry in &self.formations.0 {
+            for entry in self.formations.0.iter().filter(|entry| is_listed(entry)) {
                 let name: String = entry.name.chars().take(MAX_NAME_LETTERS).collect();
                 let tooltip =
                     if entry.is_joint() { "All together make this" } else { "Each regiment takes this shape" };

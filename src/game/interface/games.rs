@@ -9,8 +9,8 @@ use super::dialog::{Dialog, FileKind};
 use super::style::{dialog, scrolling};
 use super::widgets::{submit_field, texture};
 use crate::game::session::folders::Folders;
-use crate::game::session::{Leaving, Request, SavedGame, Session, saved_games};
-use crate::scenario::demos::{BATTLES, DEMOS};
+use crate::game::session::{Leaving, Request, SavedGame, Session, Venue, saved_games};
+use crate::scenario::demos::{self, BATTLES, DEMOS};
 
 const LISTING_SECONDS: f64 = 0.5;
 const PICTURE_SIDE: f32 = 72.0;
@@ -52,6 +52,7 @@ pub(super) fn show(
                 }
             });
         }
+        request = show_venues(ui).or(request.take());
         ui.horizontal_wrapped(|ui| {
             if ui.button("Restart").on_hover_text("Begin this game again").clicked() {
                 request = Some(Request::Restart);
@@ -70,12 +71,32 @@ pub(super) fn show(
             }
         });
         ui.separator();
-        scrolling(ui, 190.0, |ui| request = show_saves(ui, &mut state).or(request.take()));
+        scrolling(ui, 240.0, |ui| request = show_saves(ui, &mut state).or(request.take()));
     });
     if is_dismissed || request.is_some() {
         *open = Dialog::None;
     }
     request.into_iter().for_each(|request| commands.trigger(request));
+}
+
+fn show_venues(ui: &mut egui::Ui) -> Option<Request> {
+    let map_of = |name: &str| demos::named(name.as_ref()).map(Venue::MapOf);
+    let venues = [
+        ("in the valley", "A river, a bridge, a ford and a fort", map_of("battle")),
+        ("in the hills", "Wide, open country", map_of("field")),
+        ("on a new map", "A flat field, to build on as you like", map_of("blank")),
+        ("on this map", "The walls and the ground that are here now", Some(Venue::ThisMap)),
+    ];
+    let mut request = None;
+    ui.horizontal_wrapped(|ui| {
+        ui.strong("Skirmish");
+        for (label, tooltip, venue) in venues {
+            if ui.button(label).on_hover_text(tooltip).clicked() {
+                request = venue.map(Request::SetUp);
+            }
+        }
+    });
+    request
 }
 
 fn show_saves(ui: &mut egui::Ui, State { saves, pictures, .. }: &mut State) -> Option<Request> {

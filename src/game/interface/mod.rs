@@ -17,9 +17,11 @@ mod looks;
 mod minimap;
 mod offer;
 mod opening;
+mod reading;
 mod recovered;
 mod show_editor;
 mod side;
+mod skirmish;
 mod style;
 mod thumbnail;
 mod timing;
@@ -58,8 +60,8 @@ impl Plugin for PanelPlugin {
         app.init_resource::<formations::Shown>().init_resource::<opening::WordFont>();
         app.add_observer(dialog::toggle).add_observer(use_keys).add_observer(opening::open_file);
         app.add_systems(Update, (opening::take_dropped_files, formations::find_shown).in_set(GameSystems::Respond));
-        let draw_area = battle::draw_area.run_if(resource_exists::<crate::battle::Battle>);
-        app.init_resource::<battle::ResultScreen>().add_systems(Update, draw_area.in_set(GameSystems::Draw));
+        let draw_battle = (battle::draw_area, reading::draw_ranges).run_if(resource_exists::<crate::battle::Battle>);
+        app.init_resource::<battle::ResultScreen>().add_systems(Update, draw_battle.in_set(GameSystems::Draw));
         app.add_systems(EguiPrimaryContextPass, show_panel);
     }
 
@@ -129,11 +131,13 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
 
 /// The first is the one at the top.
 fn show_cards(world: &mut World, context: &egui::Context) -> Vec<Option<egui::Rect>> {
+    _ = world.run_system_cached_with(reading::show_hovered, context);
     let cards = [
         world.run_system_cached_with(top::show, context),
         world.run_system_cached_with(side::show, context),
         world.run_system_cached_with(bar::show, context),
         world.run_system_cached_with(minimap::show, context),
+        world.run_system_cached_with(reading::show_alerts, context),
         world.run_system_cached_with(offer::show, context),
         world.run_system_cached_with(recovered::show, context),
         world.run_system_cached_with(velocity_space::show, context),

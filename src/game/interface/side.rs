@@ -7,12 +7,15 @@ use bevy_egui::egui;
 use super::buttons::Buttons;
 use super::style::{ACCENT, MARGIN, WIDTH, card};
 use super::widgets::{section, time_of};
-use super::{build, formations, looks, show_editor, timing, tuning};
+use super::{build, formations, looks, show_editor, skirmish, timing, tuning};
+use crate::battle::Battle;
 use crate::game::command::commander::Commander;
 use crate::game::command::undo::History;
+use crate::game::editor::lock::is_locked;
 use crate::game::input::Action;
 use crate::game::selection::list::Selection;
 use crate::game::session::Session;
+use crate::game::skirmish::Terms;
 use crate::sim::{Clock, Simulator};
 
 /// In a window narrower than this many points the panel starts folded.
@@ -25,6 +28,7 @@ pub(super) struct Head<'w, 's> {
     clock: Res<'w, Clock>,
     history: Res<'w, History>,
     session: Option<Res<'w, Session>>,
+    terms: Option<Res<'w, Terms>>,
     buttons: Buttons<'w, 's>,
 }
 
@@ -38,10 +42,8 @@ impl Head<'_, '_> {
                 ui.add(egui::Button::new(title).frame(false)).on_hover_text("Fold or unfold the panel").clicked();
             let selected = self.selection.units().len();
             let all = self.simulator.state().unit_count();
-            ui.add(
-                egui::Label::new(format!("{selected} of {all} selected  {}{speed}", time_of(self.clock.tick())))
-                    .truncate(),
-            );
+            let time = time_of(if self.terms.is_some() { 0 } else { self.clock.tick() });
+            ui.add(egui::Label::new(format!("{selected} of {all} selected  {time}{speed}")).truncate());
         });
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
@@ -71,12 +73,14 @@ type Sections<'w, 's> = ParamSet<
         Commander<'static, 'static>,
         looks::Sections<'static, 'static>,
         timing::Timing<'static, 'static>,
+        skirmish::Section<'static, 'static>,
     ),
 >;
 
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     mut sections: Sections,
+    battle: Option<Res<Battle>>,
     (mut is_folded, mut was_narrow): (Local<bool>, Local<bool>),
 ) -> Option<egui::Rect> {
     let is_narrow = context.content_rect().width() < ROOMY_WIDTH;
@@ -84,6 +88,8 @@ pub(super) fn show(
         *is_folded = is_narrow;
     }
     sections.p6().sample();
+    let is_locked = is_locked(battle);
+    let is_martial = is_locked || sections.p7().is_setting_up();
     Some(card(context, "panel", egui::Align2::LEFT_TOP, |ui| {
         ui.set_width(WIDTH);
         ui.spacing_mut().slider_width = 100.0;
@@ -95,16 +101,22 @@ pub(super) fn show(
         let area =
             egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]);
         area.show(ui, |ui| {
-            section(ui, ["Formation", "For the selection, or for everyone"], true, |ui| sections.p1().show(ui));
-            if sections.p2().has_tools() {
+            if sections.p7().is_setting_up() {
+                section(ui, ["Skirmish", "The armies and the goal"], true, |ui| sections.p7().show(ui));
+            }
+            let whom = if is_locked { "For the selection" } else { "For the selection, or for everyone" };
+            section(ui, ["Formation", whom], true, |ui| sections.p1().show(ui, is_martial));
+            if sections.p2().has_tools() && !is_locked {
                 section(ui, ["Build", "Walls, ground and new units"], false, |ui| sections.p2().show(ui));
             }
-            if sections.p3().has_show() {
+            if sections.p3().has_show() && !is_martial {
                 section(ui, ["Show", "Formations one after another"], false, |ui| sections.p3().show(ui));
             }
-            section(ui, ["Tune units", "How the selected units move"], false, |ui| {
-                tuning::show(ui, &mut sections.p4())
-            });
+            if !is_martial {
+                section(ui, ["Tune units", "How the selected units move"], false, |ui| {
+                    tuning::show(ui, &mut sections.p4())
+                });
+            }
             section(ui, ["Overlays", "See why units do what they do"], false, |ui| sections.p5().show_overlays(ui));
             section(ui, ["Settings", "Speed, size and detail"], false, |ui| sections.p5().show_settings(ui));
             section(ui, ["Timing", "Where the time of a frame goes"], false, |ui| sections.p6().show(ui));

@@ -54,6 +54,16 @@ pub(super) fn card_at(
     shown.response.rect
 }
 
+/// A card at a point, which takes no input.
+pub(super) fn floating(context: &egui::Context, name: &str, at: egui::Pos2, content: impl FnOnce(&mut egui::Ui)) {
+    let area = egui::Area::new(egui::Id::new(name)).fixed_pos(at).order(egui::Order::Tooltip).fade_in(false);
+    area.interactable(false).show(context, |ui| {
+        dress(ui);
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        frame().show(ui, content);
+    });
+}
+
 /// A card in the middle that takes all input, at most so wide. Tells whether the player has dismissed it.
 pub(super) fn dialog(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut egui::Ui)) -> bool {
     let id = egui::Id::new(title);

@@ -11,10 +11,13 @@ use crate::game::Notices;
 use crate::game::command::undo::PlayerActs;
 use crate::game::input::Tool;
 use crate::game::session::{Replay, Request, Session};
+use crate::game::skirmish::Terms;
 use crate::game::view::players_units::PlayerTeam;
 use crate::scenario::demos::BATTLES;
 use crate::sim::Clock;
 
+const SET_UP_HINT: &str = "The clock is stopped. Place regiments for both sides, or let Fill do it. To move one, click its \
+    banner and right-click, or right-drag to turn it too. Build shapes the map. Then press Fight.";
 const MAX_WIDTH: f32 = 600.0;
 const OFFSET: egui::Vec2 = egui::vec2((BESIDE_PANEL - MARGIN) / 2.0, 0.0);
 
@@ -26,7 +29,7 @@ pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (mut replay, session): (Option<ResMut<Replay>>, Option<Res<Session>>),
     (mut notices, mut clock, tool): (ResMut<Notices>, ResMut<Clock>, Res<Tool>),
-    (battle, team): (Option<Res<Battle>>, Option<Res<PlayerTeam>>),
+    (battle, team, terms): (Option<Res<Battle>>, Option<Res<PlayerTeam>>, Option<Res<Terms>>),
     mut tools: build::Section,
     mut commands: Commands,
 ) -> Option<egui::Rect> {
@@ -41,6 +44,9 @@ pub(super) fn show(
             }
             if let Some((battle, team)) = battle.zip(team) {
                 super::battle::show_standing(ui, &battle, team.0, clock.tick());
+            }
+            if terms.is_some() && in_hand.is_none() {
+                ui.label(SET_UP_HINT);
             }
             match in_hand {
                 Some((.., usage)) => {

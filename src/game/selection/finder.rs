@@ -4,6 +4,7 @@ use bevy::camera::primitives::Aabb;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::banners::Banners;
 use super::list::Selection;
 use crate::engine::UnitView;
 use crate::game::MapUnits;
@@ -25,6 +26,7 @@ pub(crate) struct Finder<'w, 's> {
     pub battlefield: Res<'w, Battlefield>,
     transforms: Query<'w, 's, &'static GlobalTransform, With<Unit>>,
     query: UnitQuery<'w, 's>,
+    banners: Option<Res<'w, Banners>>,
     children: Query<'w, 's, &'static Children>,
     boxes: Query<'w, 's, (&'static Aabb, &'static GlobalTransform)>,
 }
@@ -74,6 +76,11 @@ impl Finder<'_, '_> {
     /// The unit or building that an order at a pixel is meant for. Workers round a mine do not hide it, if they are
     /// selected or only near the pixel.
     pub fn clicked(&self, view: &View, pixel: Vec2, selection: &Selection) -> Option<Entity> {
+        let flagged = self.banners.as_ref().and_then(|banners| banners.at(pixel)).into_iter();
+        let bearer = flagged.flat_map(|regiment| self.query.members(regiment)).find(|&unit| self.units.is_seen(unit));
+        if let Some(stranger) = bearer.filter(|&unit| !self.units.is_selectable(unit)) {
+            return Some(stranger);
+        }
         let Pick { hit, beside } = self.pick(view, pixel, self.units.all());
         let other = hit.filter(|&unit| !selection.contains(unit));
         other.or_else(|| self.building_under(view, pixel)).or(hit).or(beside)

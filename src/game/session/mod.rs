@@ -23,7 +23,7 @@ pub(crate) use autosave::{Autosave, Recovered};
 pub(crate) use film::{Film, Subject};
 pub(crate) use game::{Quitting, Session};
 pub(crate) use replay::Replay;
-pub(crate) use requests::{Leaving, Request};
+pub(crate) use requests::{Leaving, Request, Venue};
 pub(crate) use saves::{SavedGame, saved_games};
 pub use screenshot::take_screenshot;
 
@@ -46,6 +46,7 @@ pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) 
         screenshot::plugin,
         autosave::plugin,
         capture::plugin,
+        crate::game::skirmish::plugin,
     ));
     // The panel may start a film between the two, and that pauses the recording.
     app.add_systems(PostUpdate, (report, game::keep_record).distributive_run_if(game::is_recording));

@@ -15,11 +15,14 @@ use crate::game::camera::Rig;
 use crate::game::command::show;
 use crate::game::command::undo::History;
 use crate::game::input::{Action, Press, Tool};
+use crate::game::skirmish::Terms;
 use crate::game::view::players_units::PlayerTeam;
 use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
 use crate::sim::{Battlefield, Clock, Simulator};
+
+const SET_UP_NAME: &str = "skirmish set-up";
 
 #[derive(Event, Clone)]
 pub(crate) enum Request {
@@ -27,6 +30,9 @@ pub(crate) enum Request {
     Demo(&'static Demo),
     Open(PathBuf),
     OpenPicture(PathBuf, Reading),
+    SetUp(Venue),
+    /// Ends the set-up of a skirmish, saves it and begins it.
+    Fight,
     Quit,
     /// Each of these takes a name, and an empty one stands for the game's.
     Save(String),
@@ -36,6 +42,15 @@ pub(crate) enum Request {
     Leave {
         saves_first: bool,
     },
+}
+
+/// What the set-up of a skirmish starts from.
+#[derive(Clone, Copy)]
+pub(crate) enum Venue {
+    MapOf(&'static Demo),
+    ThisMap,
+    /// The map and the armies that the present battle began with.
+    ThisBattle,
 }
 
 /// A request that would lose unsaved work, and waits for the player's answer.
@@ -95,6 +110,8 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
         Request::Save(name) => save_game(world, &name),
         Request::SaveReplay(name) => save_replay(world, &name),
         Request::SaveShow(name) => save_show(world, &name),
+        Request::Fight => fight(world),
+        Request::SetUp(Venue::ThisMap) if Simulator::state_of(world).unit_count() == 0 => leave(world, request),
         Request::Leave { saves_first } => {
             let Some(Leaving(request)) = world.remove_resource() else { return Ok(()) };
             if saves_first {
@@ -114,7 +131,15 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
 
 fn leave(world: &mut World, request: Request) -> Result<()> {
     let scenario = match request {
-        Request::Restart => world.resource::<Session>().scenario.clone(),
+        Request::Restart => {
+            let mut scenario = world.resource::<Session>().scenario.clone();
+            // The opponent does not play the same game twice.
+            if scenario.combat.opponent.is_some() && !scenario.is_replay && scenario.first_tick() == 0 {
+                scenario.seed = scenario.seed.wrapping_add(1);
+            }
+            scenario
+        }
+        Request::SetUp(venue) => return set_up(world, venue),
         Request::Demo(demo) => demo.load(None)?,
         Request::Open(path) => tried(Scenario::open_any(&path, None, None)?).in_file(&path)?,
         Request::OpenPicture(path, reading) => tried(Scenario::on_picture(&path, reading, None)?).in_file(&path)?,
@@ -124,9 +149,45 @@ fn leave(world: &mut World, request: Request) -> Result<()> {
             return Ok(());
         }
     };
+    change_to(world, scenario)
+}
+
+fn change_to(world: &mut World, scenario: Scenario) -> Result<()> {
     Session::conclude(world)?;
     world.resource_mut::<Notices>().clear_passing();
     begin(world, scenario, None)
+}
+
+fn set_up(world: &mut World, venue: Venue) -> Result<()> {
+    let present = &world.resource::<Session>().scenario;
+    let (scenario, combat) = match venue {
+        Venue::MapOf(demo) => (demo.load(None)?.emptied(SET_UP_NAME), default()),
+        Venue::ThisMap => (Scenario::map_of(Simulator::state_of(world), SET_UP_NAME), default()),
+        Venue::ThisBattle => (present.clone().disarmed(), present.combat.clone()),
+    };
+    let has_unsaved_work = matches!(venue, Venue::ThisMap) && world.resource::<History>().has_unsaved_work;
+    change_to(world, scenario)?;
+    world.resource_mut::<History>().has_unsaved_work = has_unsaved_work;
+    let state = Simulator::state_of(world);
+    let (terms, size) = (Terms::of(&combat, state), state.grid().size().as_vec2());
+    world.resource_mut::<Rig>().frame((0.15 * size, 0.85 * size));
+    // A restart, and a replay, then go back to the set-up too.
+    let window = SavedWindow { skirmish: Some(terms.clone()), ..default() };
+    world.resource_mut::<Session>().scenario.window = toml::Table::try_from(window).within("the skirmish")?;
+    terms.begin(world);
+    Ok(())
+}
+
+fn fight(world: &mut World) -> Result<()> {
+    let Some(terms) = world.get_resource::<Terms>() else { return Ok(()) };
+    let seed = world.resource::<Time<Real>>().elapsed().as_millis() as u64;
+    let mut scenario = tried(terms.scenario(Simulator::state_of(world), seed)?)?;
+    let path = world.resource::<Folders>().unused_save(scenario.name());
+    scenario.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    let window = SavedWindow { picture: SavedWindow::of(world).picture, ..default() };
+    change_to(world, scenario.clone())?;
+    // If it cannot be saved, the battle has still begun.
+    save(world, scenario, window, &path)
 }
 
 /// A trial start, so that a scenario that does not fit leaves the present game alone.

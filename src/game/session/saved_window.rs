@@ -16,6 +16,7 @@ use crate::game::render::chart;
 use crate::game::render::model::ModelFile;
 use crate::game::render::units::Wardrobe;
 use crate::game::selection::list::{ControlGroups, Selection};
+use crate::game::skirmish::Terms;
 use crate::sim::{Clock, Command, Simulator, UnitEntities, UnitId, apply_now};
 
 const PICTURE_PIXELS: f32 = 128.0;
@@ -51,6 +52,8 @@ pub(super) struct SavedWindow {
     #[serde(skip_serializing)]
     pub regiments: Vec<(OldCard, Runs)>,
     pub show: Show,
+    /// The terms of a skirmish that is being set up.
+    pub skirmish: Option<Terms>,
     /// The models that were dropped on the window, each with the units that have it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<(ModelFile, Runs)>,
@@ -75,6 +78,7 @@ impl SavedWindow {
             control_groups: world.resource::<ControlGroups>().0.iter().map(runs).collect(),
             regiments: Vec::new(),
             show: world.resource::<Show>().clone(),
+            skirmish: world.get_resource().cloned(),
             models: world.get_resource().map(models_in).unwrap_or_default(),
         }
     }
@@ -106,6 +110,8 @@ impl SavedWindow {
         world.insert_resource(selection_of(&self.selection, world));
         raise_regiments(world, &self.regiments);
         world.insert_resource(self.show);
+        world.remove_resource::<Terms>();
+        self.skirmish.into_iter().for_each(|terms| terms.begin(world));
     }
 }
 

@@ -40,6 +40,11 @@ impl MapUnits<'_, '_> {
         units.filter(|unit| !self.unseen.contains(unit.id)).filter_map(|unit| Some((self.entities.get(unit.id)?, unit)))
     }
 
+    /// Whether an entity is a unit that the player can see.
+    pub fn is_seen(&self, entity: Entity) -> bool {
+        self.get(entity).is_some_and(|unit| !self.unseen.contains(unit.id))
+    }
+
     /// Whether an entity is a unit that the player may command.
     pub fn is_selectable(&self, entity: Entity) -> bool {
         self.get(entity).is_some_and(|unit| !self.unseen.contains(unit.id) && self.is_players(entity, unit))

@@ -6,7 +6,7 @@ mod text;
 
 use base64::prelude::*;
 
-use super::combat::{ARM_NAMES, Combat, cells_of_area};
+use super::combat::{ARM_NAMES, Combat, SKILL_NAMES, cells_of_area};
 use super::content::{Scenario, Start, VERSION};
 use crate::battle::Arms;
 use crate::engine::seconds_of;
@@ -122,13 +122,16 @@ impl Writer {
         }
     }
 
-    fn battle(&mut self, Combat { goal, opponent, .. }: &Combat) {
+    fn battle(&mut self, Combat { goal, opponent, skill, .. }: &Combat) {
         if goal.is_some() || opponent.is_some() {
             self.text += "\n[battle]\n";
         }
         if let Some(opponent) = opponent {
             self.key("opponent", opponent.team);
             self.key("truce", format!("{:.4}", seconds_of(opponent.first_tick)));
+            if let Some((_, name)) = SKILL_NAMES.iter().find(|(known, _)| known == skill) {
+                self.key("skill", quoted(name));
+            }
         }
         if let Some(goal) = goal {
             self.key("attacker", goal.attacker);

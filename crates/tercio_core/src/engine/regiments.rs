@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::Vec2;
 
-use super::Engine;
-use super::state::{Drill, Quarry, Regiment, RegimentId, State, UnitId, UnitView};
+use super::state::{CommandId, Drill, Quarry, QueuedOrder, Regiment, RegimentId, State, UnitId, UnitView};
+use super::{Engine, orders};
 use crate::math;
 
 impl State {
@@ -38,6 +38,18 @@ impl State {
 }
 
 impl Engine {
+    /// Has a unit's regiment drop its orders and form up where it is. This is for a game's rules, and a recording does
+    /// not keep it.
+    pub fn regroup(&mut self, unit: UnitId, facing: Vec2) {
+        let Some(id) = self.state.unit(unit).map(|unit| self.state.regiment_of(unit)) else { return };
+        let Some(middle) = self.state.middle_of(id) else { return };
+        let drill = self.state.regiment(id).drill.clone().unwrap_or_default();
+        let mut plan = drill.plan(middle, 0.0);
+        plan.facing = facing.try_normalize().map(math::direction_to_bearing);
+        let members = self.state.members(id).map(|member| member.id).collect();
+        orders::issue(&mut self.orders_stage(), QueuedOrder::new(members, plan.into(), CommandId(0)), false);
+    }
+
     pub(super) fn enrol(&mut self, ids: &[UnitId], name: &str) {
         let State { units, regiments, .. } = &mut self.state;
         for &id in ids {

@@ -62,6 +62,15 @@ impl Engine {
         self.take_out(ids, false);
     }
 
+    /// Like [`Engine::remove_leaving_gaps`], but the files behind them step up, so that a formation keeps its front.
+    pub fn remove_closing_ranks(&mut self, ids: &[UnitId]) {
+        let mut ids = ids.to_vec();
+        ids.sort_unstable();
+        ids.dedup();
+        orders::close_ranks(&mut self.orders_stage(), &ids);
+        self.remove_leaving_gaps(&ids);
+    }
+
     fn count_losses(&mut self, ids: &[UnitId]) {
         for record in ids.iter().filter_map(|&id| self.state.units.record(id)) {
             let losses = &mut self.state.regiments.at_mut(record.regiment).losses;

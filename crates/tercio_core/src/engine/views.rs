@@ -38,6 +38,11 @@ pub enum Activity {
 }
 
 impl State {
+    /// The key of every seeded choice. See [`chance`](crate::math::chance).
+    pub fn seed(&self) -> u64 {
+        self.seed.0
+    }
+
     /// How many ticks have run.
     #[inline]
     pub fn tick(&self) -> u32 {

@@ -7,7 +7,7 @@ use super::acts::Acts;
 use super::fallen::{Corpse, Fallen};
 use super::gait::{Gait, Gaits, frame_of};
 use super::outfits::{Catalogue, Dress, Dresser};
-use super::wardrobe::{BOAT, CART, FLYER};
+use super::wardrobe::{BOAT, CART, FLYER, RIDER};
 use crate::engine::{State, UnitView};
 use crate::game::draw::{Canvas, Dot, Instance, Quality};
 use crate::game::render::model::{DEATH, LEVELS};
@@ -107,8 +107,9 @@ impl Frame<'_> {
         let slope = if built_in == CART { self.state.terrain().gradient(position) } else { Vec2::ZERO };
         // Wings and oars have no stride on the ground to keep pace with.
         let stride = if matches!(built_in, BOAT | FLYER) { settings.speed } else { radius };
-        // The legs of one who is thrown or ferried do not keep up with the ground.
-        let pace = body.velocity().length().min(if unit.is_restrained() { 0.4 * settings.speed } else { f32::MAX });
+        // The legs of one who is thrown or ferried do not keep up with the ground, unless it is a horse in a charge.
+        let is_carried = unit.is_restrained() && !(built_in == RIDER && body.velocity().dot(heading) > 0.0);
+        let pace = body.velocity().length().min(if is_carried { 0.4 * settings.speed } else { f32::MAX });
         let pose = gait.advance(pace / stride, self.acts.frame_seconds, &model.cycles);
         let (([first, second], blend), heading) =
             self.acts.of(id, place).map_or((pose, heading), |act| act.over(pose, heading));

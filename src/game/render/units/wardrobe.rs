@@ -27,6 +27,7 @@ pub(super) const SOLDIER: usize = 0;
 pub(super) const CART: usize = 2;
 pub(super) const BOAT: usize = 3;
 pub(super) const FLYER: usize = 4;
+pub(super) const RIDER: usize = 6;
 
 /// `None` for a model that is not built in.
 pub(super) fn place_of(model: Model) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! The orders stage: from each unit's order to a place to stand.
 
 mod approach;
+mod close_ranks;
 mod give_up;
 mod issue;
 mod keep;
@@ -20,6 +21,7 @@ mod upkeep;
 mod wander;
 
 pub(super) use approach::face;
+pub(super) use close_ranks::close_ranks;
 pub(crate) use issue::is_pulling_up;
 pub(super) use issue::{begin, issue, join};
 pub(super) use queue::interrupt;

@@ -1,0 +1,36 @@
+//! Setting up a skirmish. The armies have no arms yet, and go at once wherever they are sent.
+
+mod levy;
+mod terms;
+
+use bevy::prelude::*;
+
+pub(crate) use levy::{Levy, Muster, spent};
+pub(crate) use terms::{Mission, SIDES, Terms};
+
+use crate::game::command::player_order::{OrderKind, PlayerOrder};
+use crate::game::{GameSystems, MapUnits};
+use crate::sim::{Command, CommandQueue, Task};
+
+/// A unit walks to a place that is within this many metres, and is lifted to any other.
+const WALK_METRES: f32 = 1.5;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_observer(levy::charge_for_recruits).add_observer(only_deploy);
+    app.add_systems(Update, lift_to_places.run_if(resource_exists::<Terms>).in_set(GameSystems::Respond));
+}
+
+fn only_deploy(mut order: On<PlayerOrder>, _: If<Res<Terms>>) {
+    if matches!(order.kind, OrderKind::Attack | OrderKind::AttackMove | OrderKind::Follow | OrderKind::Patrol) {
+        order.kind = OrderKind::Move;
+    }
+}
+
+fn lift_to_places(units: MapUnits, mut queue: ResMut<CommandQueue>) {
+    let state = units.state();
+    for unit in state.units().filter(|&unit| matches!(state.order_of(unit).task(), Task::Move(_))) {
+        if unit.goal().distance(unit.body.position()) > WALK_METRES && !unit.is_held_up() {
+            queue.send(Command::Place { unit: vec![unit.id].into(), to: unit.goal() });
+        }
+    }
+}
