@@ -35,6 +35,7 @@
 //! | [`sim`] | units as entities, commands, the stages of a tick, and checkpoints | yes |
 //! | [`battle`] | health, blows, attack-move and an opponent | yes |
 //! | [`scenario`] | scenario files and runs without a window | it brings its own |
+//! | `network` | two players, on `ggrs` | yes |
 //! | `game` | selection, orders, camera, drawing, panel and overlays | yes |
 
 // The layers, each using only those before it.
@@ -44,6 +45,9 @@ mod looks;
 pub mod battle;
 
 pub mod scenario;
+
+#[cfg(feature = "network")]
+pub mod network;
 
 #[cfg(feature = "game")]
 pub mod game;

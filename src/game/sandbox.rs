@@ -11,7 +11,9 @@ use crate::game::interface::Offer;
 use crate::game::session::folders::Folders;
 use crate::game::session::settings;
 use crate::game::session::{self, Autosave, Film, Quitting, Request, Session, Subject};
+use crate::game::view::shared::Shared;
 use crate::scenario::{Reading, Scenario};
+use crate::sim::Clock;
 
 /// Adds what a game needs besides [`GamePlugins`](crate::game::GamePlugins) to be played by itself: settings, saves and
 /// autosaves, replays, screenshots and films. The `tercio` program is this in a window.
@@ -31,9 +33,18 @@ pub struct Sandbox {
     /// The file that the scenario came from, if nobody has said what it stands for. The player is asked about a
     /// picture that could stand for several things.
     pub guessed_from: Option<PathBuf>,
+    #[cfg(feature = "network")]
+    seat: Option<crate::network::Seat>,
 }
 
 impl Sandbox {
+    /// With a seat, the first scenario is a game of two.
+    #[cfg(feature = "network")]
+    #[must_use]
+    pub fn with_seat(self, seat: Option<crate::network::Seat>) -> Self {
+        Self { seat, ..self }
+    }
+
     /// The detail that the game will start with, if it or the settings say.
     pub fn chosen_quality(&self) -> Option<Quality> {
         self.quality.or_else(|| settings::saved_quality(&self.folders.clone().unwrap_or_else(Folders::usual)))
@@ -42,7 +53,13 @@ impl Sandbox {
     /// Loads the settings, and starts the first scenario.
     pub fn install(self, app: &mut App, scenario: Scenario) -> Result<()> {
         settings::install(app, self.folders.unwrap_or_else(Folders::usual), self.quality);
-        session::install(app, scenario, self.record.as_deref())?;
+        session::install(app);
+        #[cfg(feature = "network")]
+        let scenario = match self.seat {
+            Some(seat) => session::two_players::begin(app.world_mut(), seat, scenario, self.record.as_deref()).map(|()| None)?,
+            None => Some(scenario),
+        };
+        Option::from(scenario).into_iter().try_for_each(|alone| session::begin(app.world_mut(), alone, self.record.as_deref()))?;
         app.add_systems(PostUpdate, crate::game::draw::apply_quality);
         if let Some(path) = self.guessed_from
             && let guess = Reading::guess(&path)
@@ -64,6 +81,12 @@ impl Sandbox {
     /// Whether the game is over, and waits to be [concluded](Sandbox::conclude).
     pub fn has_quit(world: &World) -> bool {
         world.contains_resource::<Quitting>()
+    }
+
+    /// Whether the clock is at its limit. In a game of two, that has to be over for both.
+    pub fn is_time_up(world: &World) -> bool {
+        let clock = world.resource::<Clock>();
+        world.get_resource::<Shared>().map_or(clock.is_at_limit(), |shared| shared.is_closed && clock.limit().is_some())
     }
 
     /// Whether a film is being shot.

@@ -40,6 +40,8 @@ pub struct Scenario {
     pub(crate) description: String,
     pub(crate) ticks: u32,
     pub(crate) seed: u64,
+    /// How much has been added to the seed, so that an opponent does not play the same game twice.
+    pub(crate) rematches: u64,
     pub(crate) grid: Grid,
     pub(crate) terrain: Terrain,
     /// The units of a saved game are not here, but in its description.
@@ -120,6 +122,7 @@ impl Scenario {
             description: String::new(),
             ticks: crate::engine::ticks_in(DEFAULT_SECONDS),
             seed: 0,
+            rematches: 0,
             terrain: Terrain::flat(&grid),
             grid,
             groups: Vec::new(),
@@ -136,9 +139,10 @@ impl Scenario {
         }
     }
 
-    /// A replay of some events from the same start.
-    #[cfg(feature = "game")]
-    pub(crate) fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {
+    /// A replay of some [recorded](crate::sim::Simulator::take_recording) commands from the same start, so many ticks
+    /// long. Their ticks count from the start too.
+    #[must_use]
+    pub fn replayed(&self, events: Vec<(u32, Command)>, ticks: u32) -> Self {
         Self { events, ticks, is_replay: true, loops: false, waits: false, ..self.clone() }
     }
 

@@ -35,6 +35,7 @@ mod skirmish;
 mod snapshot;
 mod start;
 mod summary;
+mod two_players;
 mod validate;
 mod write;
 

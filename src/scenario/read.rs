@@ -16,7 +16,7 @@ use crate::files::GridFile;
 use crate::files::{Error, Result, ensure};
 use crate::formation::Picture;
 use crate::map::{CellRect, Grid};
-use crate::sim::{Group, Setting, Unit};
+use crate::sim::{Command, Group, Setting, Unit};
 
 const AVOIDANCE_KEYS: &[&str] = &["neighbor_distance", "max_neighbors", "time_horizon"];
 
@@ -28,6 +28,18 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
         check_head(root)?;
         contents(text, root, reader, units)
     })
+}
+
+/// The events of a file that has nothing else, by tick.
+pub(super) fn orders(text: &str, folder: &Path, scenario: &Scenario) -> Result<Vec<(u32, Command)>> {
+    let class_names = scenario.terrain.classes().iter().map(|class| class.name.clone()).collect();
+    let mut reader = Reader { folder, stretch: 1.0, bounds: scenario.grid.bounds(), pictures: default(), class_names, is_saved: false };
+    let mut events = Vec::new();
+    read_table(text, 0..text.len(), 0, |root| {
+        root.only(&[&["version", "event"]])?.each_table("event", |table| reader.event(table, &[]).map(|event| events.push(event)))
+    })?;
+    events.sort_by_key(|&(tick, _)| tick);
+    Ok(events)
 }
 
 fn check_head(root: Table) -> Result<()> {
@@ -74,6 +86,7 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
         description: root.optional("description", Value::string)?.unwrap_or_default().into(),
         ticks: root.optional("seconds", time)?.unwrap_or(ticks_in(DEFAULT_SECONDS)),
         seed: root.optional("seed", |seed| seed.whole(i64::MIN, i64::MAX))?.unwrap_or(0) as u64,
+        rematches: 0,
         terrain: reader.terrain(root, &grid)?,
         grid,
         groups: Vec::new(),

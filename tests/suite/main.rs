@@ -8,6 +8,7 @@ mod controls;
 mod crowd;
 #[cfg(feature = "game")]
 mod embedding;
+mod fights;
 mod files;
 mod formations;
 mod great_armies;

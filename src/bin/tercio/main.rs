@@ -5,7 +5,11 @@ mod formation;
 mod path;
 #[cfg(feature = "game")]
 mod play;
+#[cfg(feature = "network")]
+mod seat;
 mod sim;
+#[cfg(feature = "network")]
+mod sim_for_two;
 mod trace;
 mod values;
 #[cfg(feature = "game")]
@@ -22,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   tercio                                       play the default demo
   tercio play siege --record game.toml         play a demo and record it
+  tercio play battle --host 0.0.0.0:7400       wait for a second player
   tercio play city.map --units 5000            command an army on a Moving AI map
   tercio sim game.toml --plot tracks.png       replay without a window and draw the tracks
   tercio path city.map --from 3,4 --to 90,70   the exact shortest length

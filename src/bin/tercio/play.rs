@@ -51,6 +51,7 @@ pub struct Args {
     screenshot: Option<PathBuf>,
     /// Write an animation of the scenario, or of its first --seconds, and quit
     #[arg(long, value_name = "GIF")]
+    #[cfg_attr(feature = "network", arg(conflicts_with = "seat"))]
     film: Option<PathBuf>,
     /// How much detail to draw [default: low on a software adapter, otherwise high]
     #[arg(long, ignore_case = true)]
@@ -61,6 +62,9 @@ pub struct Args {
     /// Print the summary as one line of JSON
     #[arg(long)]
     json: bool,
+    #[cfg(feature = "network")]
+    #[command(flatten)]
+    seat: crate::seat::Args,
 }
 
 impl Args {
@@ -97,6 +101,8 @@ pub fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
         ticks: args.seconds.map(ticks_in),
         threads: args.threads,
         quality: args.quality,
+        #[cfg(feature = "network")]
+        seat: args.seat.seat(),
     };
     let report = window::play(scenario, &source, options, adapter)?;
     super::console::print(|out| {

@@ -8,7 +8,7 @@ use tercio::crowd::SimdLevel;
 use tercio::engine::ticks_in;
 use tercio::error::{Context, Result};
 use tercio::files::{encode_png, load_beside, write_whole};
-use tercio::scenario::{Scenario, Simulation, demos};
+use tercio::scenario::{Notes, Scenario, Simulation, demos};
 use tercio::sim::TICKS_PER_SECOND;
 
 const EXAMPLES: &str = "Examples:
@@ -25,6 +25,7 @@ pub struct Args {
     scenario: PathBuf,
     /// Write every unit's position over time
     #[arg(long, value_name = "CSV")]
+    #[cfg_attr(feature = "network", arg(conflicts_with = "seat"))]
     trace: Option<PathBuf>,
     /// Ticks between samples of the trace and the plot; 30 make a second
     #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_EVERY)]
@@ -38,6 +39,7 @@ pub struct Args {
     save: Option<PathBuf>,
     /// Draw the units' tracks
     #[arg(long, value_name = "PNG")]
+    #[cfg_attr(feature = "network", arg(conflicts_with = "seat"))]
     plot: Option<PathBuf>,
     /// Run for this long instead of the scenario's own time
     #[arg(long, value_name = "S", value_parser = super::values::parse_seconds)]
@@ -54,6 +56,9 @@ pub struct Args {
     /// Print the summary as one line of JSON
     #[arg(long)]
     json: bool,
+    #[cfg(feature = "network")]
+    #[command(flatten)]
+    for_two: crate::sim_for_two::Args,
 }
 
 impl Args {
@@ -72,6 +77,10 @@ fn parse_simd(name: &str) -> Result<SimdLevel, String> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    #[cfg(feature = "network")]
+    if let Some(seat) = args.for_two.seat.seat() {
+        return run_for_two(&args, &seat);
+    }
     let outputs = [("--trace", &args.trace), ("--plot", &args.plot), ("--save", &args.save)];
     let scenario = load_beside(&outputs, || Scenario::open_with_units(&args.scenario, args.units))?;
     if let Some(warning) = scenario.warning() {
@@ -80,12 +89,9 @@ pub fn run(args: Args) -> Result<()> {
     let ticks = args.seconds.map_or(scenario.ticks(), ticks_in);
     let first_tick = scenario.first_tick();
     let name = scenario.name().to_owned();
-    let mut simulation = Simulation::new(&scenario).in_file(&args.scenario)?.with_simd(args.simd.unwrap_or_default());
+    let mut simulation = start(&args, &scenario)?;
     // A game that a player has saved keeps its camera and models through a run here.
     let notes = scenario.into_notes();
-    if let Some(threads) = args.threads {
-        simulation = simulation.with_threads(threads)?;
-    }
     let mut plot = args.plot.as_ref().map(|_| Plot::new(&simulation));
     let every = if args.trace.is_some() || plot.is_some() { args.every } else { TICKS_PER_SECOND };
     let mut refusal = Ok(());
@@ -115,11 +121,38 @@ pub fn run(args: Args) -> Result<()> {
         None => play(None).in_file(&args.scenario),
     };
     refusal.in_file(&args.scenario).and(written)?;
-    if let Some((plot, path)) = plot.zip(args.plot) {
-        write_whole(&path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
+    if let Some((plot, path)) = plot.zip(args.plot.as_ref()) {
+        write_whole(path, |out| out.write_all(&encode_png(plot.finish(&simulation))))?;
     }
+    conclude(&args, simulation, &name, notes)
+}
+
+#[cfg(feature = "network")]
+fn run_for_two(args: &Args, seat: &tercio::network::Seat) -> Result<()> {
+    let (scenario, orders) = load_beside(&[("--record", &args.for_two.record), ("--save", &args.save)], || {
+        let scenario = Scenario::open_with_units(&args.scenario, args.units)?;
+        let orders = args.for_two.orders.as_ref().map(|path| scenario.read_orders(path)).transpose()?;
+        Ok((scenario, orders.unwrap_or_default()))
+    })?;
+    let end = crate::sim_for_two::End::open(seat, &scenario, orders).in_file(&args.scenario)?;
+    let mut simulation = start(args, &end.scenario)?;
+    end.play(&mut simulation, args.seconds.map_or(scenario.ticks(), ticks_in), &args.for_two)?;
+    let name = scenario.name().to_owned();
+    conclude(args, simulation, &name, scenario.into_notes())
+}
+
+fn start(args: &Args, scenario: &Scenario) -> Result<Simulation> {
+    let simulation = Simulation::new(scenario).in_file(&args.scenario)?.with_simd(args.simd.unwrap_or_default());
+    match args.threads {
+        Some(threads) => simulation.with_threads(threads),
+        None => Ok(simulation),
+    }
+}
+
+/// Writes the save, and prints the summary.
+fn conclude(args: &Args, mut simulation: Simulation, name: &str, notes: Notes) -> Result<()> {
     if let Some(path) = &args.save {
-        let save = Scenario::exact_save(simulation.world_mut(), &name).with_notes(notes);
+        let save = Scenario::exact_save(simulation.world_mut(), name).with_notes(notes);
         if !save.save_and_tell_if_exact(path)? {
             super::console::tell(format!("{}: {}", path.display(), Scenario::TOO_LARGE_TO_BE_EXACT));
         }

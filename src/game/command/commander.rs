@@ -7,6 +7,7 @@ use super::player_order::PlayerCommand;
 use crate::game::formations::list::Formations;
 use crate::game::selection::list::Selection;
 use crate::game::selection::tallies::TalliesPlugin;
+use crate::game::view::shared::Shared;
 use crate::game::{MapUnits, Notices, add_once};
 use crate::scenario::Script;
 use crate::sim::{Battlefield, Command, CommandQueue, Deployment, Refitted, Restarted, Task, UnitId, UnitQuery};
@@ -17,6 +18,8 @@ impl Plugin for CommanderPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, TalliesPlugin);
         add_once(app, super::undo::UndoPlugin);
+        #[cfg(feature = "network")]
+        app.add_plugins(super::network::plugin);
         app.init_resource::<Notices>().init_resource::<Formations>();
         app.add_systems(PostUpdate, |mut changes: MessageReader<Refitted>, mut notices: ResMut<Notices>| {
             changes.read().for_each(|change| notices.post(&change.note));
@@ -36,6 +39,7 @@ pub(crate) struct Commander<'w, 's> {
     pub battlefield: Res<'w, Battlefield>,
     pub units: MapUnits<'w, 's>,
     script: Option<ResMut<'w, Script>>,
+    shared: Option<Res<'w, Shared>>,
     pub notices: ResMut<'w, Notices>,
     pub commands: Commands<'w, 's>,
 }
@@ -48,6 +52,10 @@ fn deliver(world: &mut World, command: Command) {
     if !event.is_cancelled {
         world.trigger(super::undo::PlayerActs);
         world.flush();
+        #[cfg(feature = "network")]
+        if super::network::forward(world, &event.command) {
+ return;
+}
         world.resource_mut::<CommandQueue>().send(event.command);
     }
 }
@@ -82,7 +90,8 @@ impl Commander<'_, '_> {
 
     /// Takes some units out of the scenario's script. Tells whether there are any.
     fn take_over(&mut self, units: &[UnitId]) -> bool {
-        if let Some(script) = &mut self.script {
+        // In a game of two the script has to do the same at both ends.
+        if let Some(script) = self.script.as_mut().filter(|_| self.shared.is_none()) {
             script.released.extend(units);
         }
         !units.is_empty()

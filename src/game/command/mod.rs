@@ -5,6 +5,8 @@ pub(super) mod commander;
 mod dispatch;
 pub(super) mod intent;
 pub(super) mod marks;
+#[cfg(feature = "network")]
+mod network;
 pub(super) mod orders;
 pub(super) mod player_order;
 pub(super) mod reform;

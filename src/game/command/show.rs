@@ -45,6 +45,10 @@ fn longest_walk(from: &[Vec2], to: &[Vec2]) -> f32 {
 
 /// Has the selection, or everyone, begin the show. Tells whether there was a show and anyone to play it.
 pub(crate) fn play(world: &mut World) -> bool {
+    // A script at one end only would part the two games.
+    if world.contains_resource::<crate::game::view::shared::Shared>() {
+ return false;
+}
     if world.resource::<Show>().steps.is_empty() {
         return false;
     }

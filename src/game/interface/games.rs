@@ -19,6 +19,8 @@ const TILE_WIDTH: f32 = 270.0;
 #[derive(Default)]
 pub(super) struct State {
     name: String,
+    #[cfg(feature = "network")]
+    address: String,
     saves: Vec<SavedGame>,
     listed_at: Option<f64>,
     pictures: BTreeMap<SavedGame, Option<egui::TextureHandle>>,
@@ -53,6 +55,10 @@ pub(super) fn show(
             });
         }
         request = show_venues(ui).or(request.take());
+        #[cfg(feature = "network")]
+        if super::two_players::show_row(ui, &mut state.address, session.scenario.name(), &mut commands) {
+            *open = Dialog::None;
+        }
         ui.horizontal_wrapped(|ui| {
             if ui.button("Restart").on_hover_text("Begin this game again").clicked() {
                 request = Some(Request::Restart);
@@ -71,7 +77,7 @@ pub(super) fn show(
             }
         });
         ui.separator();
-        scrolling(ui, 240.0, |ui| request = show_saves(ui, &mut state).or(request.take()));
+        scrolling(ui, 270.0, |ui| request = show_saves(ui, &mut state).or(request.take()));
     });
     if is_dismissed || request.is_some() {
         *open = Dialog::None;

@@ -27,6 +27,8 @@ mod thumbnail;
 mod timing;
 mod top;
 mod tuning;
+#[cfg(feature = "network")]
+mod two_players;
 mod velocity_space;
 mod widgets;
 
@@ -112,7 +114,11 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
         _ = world.run_system_cached_with(top::show_notices, (context, top));
         show_dialogs(world, context);
     }
-    let is_asked = world.contains_resource::<Leaving>()
+    #[cfg(feature = "network")]
+    let is_held_up = world.run_system_cached_with(two_players::show, context).unwrap_or(false);
+    #[cfg(not(feature = "network"))]
+    let is_held_up = false;
+    let is_asked = is_held_up || world.contains_resource::<Leaving>()
         || *world.resource::<battle::ResultScreen>() == battle::ResultScreen::Shown;
     let in_dialog = is_filming || is_asked || *world.resource::<Dialog>() != Dialog::None;
     // A menu lies outside its card, and a click anywhere closes it.

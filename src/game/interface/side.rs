@@ -8,10 +8,9 @@ use super::buttons::Buttons;
 use super::style::{ACCENT, MARGIN, WIDTH, card};
 use super::widgets::{section, time_of};
 use super::{build, formations, looks, show_editor, skirmish, timing, tuning};
-use crate::battle::Battle;
 use crate::game::command::commander::Commander;
 use crate::game::command::undo::History;
-use crate::game::editor::lock::is_locked;
+use crate::game::editor::lock::Lock;
 use crate::game::input::Action;
 use crate::game::selection::list::Selection;
 use crate::game::session::Session;
@@ -80,7 +79,7 @@ type Sections<'w, 's> = ParamSet<
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     mut sections: Sections,
-    battle: Option<Res<Battle>>,
+    lock: Lock,
     (mut is_folded, mut was_narrow): (Local<bool>, Local<bool>),
 ) -> Option<egui::Rect> {
     let is_narrow = context.content_rect().width() < ROOMY_WIDTH;
@@ -88,7 +87,7 @@ pub(super) fn show(
         *is_folded = is_narrow;
     }
     sections.p6().sample();
-    let is_locked = is_locked(battle);
+    let is_locked = lock.is_on();
     let is_martial = is_locked || sections.p7().is_setting_up();
     Some(card(context, "panel", egui::Align2::LEFT_TOP, |ui| {
         ui.set_width(WIDTH);

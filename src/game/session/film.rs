@@ -18,6 +18,7 @@ use crate::game::command::undo::PlayerActs;
 use crate::game::input::{Action, Press};
 use crate::game::view::command_camera::Cameras;
 use crate::game::view::interface::Interface;
+use crate::game::view::shared::Shared;
 use crate::game::{GameSystems, Notices};
 use crate::math;
 use crate::scenario::Script;
@@ -108,6 +109,9 @@ impl Command for Subject {
     type Out = ();
 
     fn apply(self, world: &mut World) {
+        if world.contains_resource::<Shared>() {
+            return world.resource_mut::<Notices>().post("A game of two cannot be filmed, but its replay can.");
+        }
         if world.contains_resource::<Film>() || matches!(self, Self::Show) && !show::play(world) {
             return;
         }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::folders::unused;
 use crate::files::Result;
 use crate::game::Notices;
+use crate::game::view::shared::Shared;
 use crate::scenario::{Recording, Scenario, Script};
 use crate::sim::{self, Clock, Command, Simulator, TICKS_PER_SECOND};
 
@@ -93,6 +94,10 @@ impl Session {
     pub fn conclude(world: &mut World) -> Result<()> {
         sim::apply_queued(world);
         world.resource_scope(|world, mut session: Mut<Self>| {
+            if let Some(mut shared) = world.get_resource_mut::<Shared>() {
+                let tick = shared.settled_tick.unwrap_or(session.scenario.first_tick());
+                return session.write_down(std::mem::take(&mut shared.recording), tick);
+            }
             let mut commands = world.resource_mut::<Simulator>().take_recording();
             // A replay applies a command only on its way to the next tick.
             let written = session.history.last().map(|(tick, _)| session.scenario.first_tick() + tick);
@@ -119,14 +124,17 @@ impl Session {
 
 pub(super) fn keep_record(
     clock: Res<Clock>,
-    mut simulator: ResMut<Simulator>,
+    (mut simulator, shared): (ResMut<Simulator>, Option<ResMut<Shared>>),
     mut session: ResMut<Session>,
     mut notices: ResMut<Notices>,
 ) {
-    let commands = simulator.take_recording();
+    let (commands, tick) = match shared {
+        Some(mut shared) => (std::mem::take(&mut shared.recording), shared.settled_tick.unwrap_or(clock.tick())),
+        None => (simulator.take_recording(), clock.tick()),
+    };
     if (!commands.is_empty()
-        || clock.tick() >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
-        && let Err(error) = session.write_down(commands, clock.tick())
+        || tick >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
+        && let Err(error) = session.write_down(commands, tick)
     {
         notices.warn(error);
     }

@@ -14,8 +14,8 @@ mod saved_window;
 mod saves;
 mod screenshot;
 pub(super) mod settings;
-
-use std::path::Path;
+#[cfg(feature = "network")]
+pub(super) mod two_players;
 
 use bevy::prelude::*;
 
@@ -23,21 +23,19 @@ pub(crate) use autosave::{Autosave, Recovered};
 pub(crate) use film::{Film, Subject};
 pub(crate) use game::{Quitting, Session};
 pub(crate) use replay::Replay;
-pub(crate) use requests::{Leaving, Request, Venue};
+pub(crate) use requests::{Leaving, Request, Venue, begin};
 pub(crate) use saves::{SavedGame, saved_games};
 pub use screenshot::take_screenshot;
 
-use crate::files::Result;
 use crate::game::Notices;
 use crate::game::command::marks::Ordered;
 use crate::game::command::show::Show;
 use crate::game::command::undo::PlayerActs;
 use crate::game::view::map_units::MapUnits;
-use crate::scenario::Scenario;
 use crate::sim::{CommandRefused, Simulator, Unreachable};
 
-/// Starts the first scenario in an app that has the game's plugins.
-pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+/// For an app that has the game's plugins. A scenario has to [`begin`] before it runs.
+pub(crate) fn install(app: &mut App) {
     app.init_resource::<Show>().world_mut().resource_mut::<Simulator>().set_recording(true);
     app.add_plugins((
         requests::plugin,
@@ -54,7 +52,8 @@ pub(crate) fn install(app: &mut App, scenario: Scenario, record: Option<&Path>) 
     app.add_observer(|_: On<PlayerActs>, session: Res<Session>, mut notices: ResMut<Notices>| {
         notices.hint.take_if(|_| !session.is_waiting);
     });
-    requests::begin(app.world_mut(), scenario, record)
+    #[cfg(feature = "network")]
+    app.add_plugins(two_players::plugin);
 }
 
 fn report(

@@ -17,6 +17,7 @@ use crate::game::command::undo::History;
 use crate::game::input::{Action, Press, Tool};
 use crate::game::skirmish::Terms;
 use crate::game::view::players_units::PlayerTeam;
+use crate::game::view::shared::Shared;
 use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
@@ -53,6 +54,10 @@ pub(crate) enum Venue {
     ThisBattle,
 }
 
+/// The player wants a game of two to begin again.
+#[derive(Event)]
+pub(super) struct RestartForTwo;
+
 /// A request that would lose unsaved work, and waits for the player's answer.
 #[derive(Resource)]
 pub(crate) struct Leaving(pub Request);
@@ -72,7 +77,8 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// If only the recording fails, the game has still begun.
-pub(super) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+pub(crate) fn begin(world: &mut World, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    world.remove_resource::<Shared>();
     let clock = world.resource::<Clock>();
     let ticks_left = clock.limit().map(|limit| limit.saturating_sub(clock.tick()));
     // The last game may have been another program's save, which put the map elsewhere.
@@ -130,12 +136,17 @@ fn serve(world: &mut World, request: Request) -> Result<()> {
 }
 
 fn leave(world: &mut World, request: Request) -> Result<()> {
+    if matches!(request, Request::Restart) && world.contains_resource::<Shared>() {
+        world.trigger(RestartForTwo);
+        return Ok(());
+    }
     let scenario = match request {
         Request::Restart => {
             let mut scenario = world.resource::<Session>().scenario.clone();
             // The opponent does not play the same game twice.
             if scenario.combat.opponent.is_some() && !scenario.is_replay && scenario.first_tick() == 0 {
                 scenario.seed = scenario.seed.wrapping_add(1);
+ scenario.rematches += 1;
             }
             scenario
         }
@@ -179,15 +190,22 @@ fn set_up(world: &mut World, venue: Venue) -> Result<()> {
 }
 
 fn fight(world: &mut World) -> Result<()> {
-    let Some(terms) = world.get_resource::<Terms>() else { return Ok(()) };
+    let Some(scenario) = skirmish(world)? else { return Ok(()) };
+    Session::conclude(world)?;
+    begin(world, scenario, None)
+}
+
+/// The skirmish that is being set up, if one is. It is saved too.
+pub(super) fn skirmish(world: &mut World) -> Result<Option<Scenario>> {
+    let Some(terms) = world.get_resource::<Terms>() else { return Ok(None) };
     let seed = world.resource::<Time<Real>>().elapsed().as_millis() as u64;
     let mut scenario = tried(terms.scenario(Simulator::state_of(world), seed)?)?;
     let path = world.resource::<Folders>().unused_save(scenario.name());
     scenario.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let window = SavedWindow { picture: SavedWindow::of(world).picture, ..default() };
-    change_to(world, scenario.clone())?;
-    // If it cannot be saved, the battle has still begun.
-    save(world, scenario, window, &path)
+    // One that cannot be saved can still be fought.
+    save(world, scenario.clone(), window, &path).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error));
+    Ok(Some(scenario))
 }
 
 /// A trial start, so that a scenario that does not fit leaves the present game alone.
@@ -195,7 +213,7 @@ fn tried(scenario: Scenario) -> Result<Scenario> {
     Simulation::new(&scenario).map(|_| scenario)
 }
 
-fn save_game(world: &mut World, name: &str) -> Result<()> {
+pub(super) fn save_game(world: &mut World, name: &str) -> Result<()> {
     let path = path_for(world, name, "");
     let game = Scenario::exact_save(world, "");
     save(world, game, SavedWindow::of(world), &path)?;
@@ -208,7 +226,7 @@ fn note_saved(world: &mut World) {
     world.resource_mut::<Autosave>().discard();
 }
 
-fn save_replay(world: &mut World, name: &str) -> Result<()> {
+pub(super) fn save_replay(world: &mut World, name: &str) -> Result<()> {
     Session::conclude(world)?;
     let session = world.resource::<Session>();
     let replay = if world.contains_resource::<Replay>() { session.scenario.clone() } else { session.replay() };

@@ -78,3 +78,53 @@ fn a_dropped_model_goes_to_the_selected_regiment() {
     assert!(desk.texts.iter().any(|(text, _)| text.contains("bad.glb: not a glTF")) && dressed(&desk).is_empty());
     assert_eq!(dressed(desk.drop_file("assets/models/rider.glb")), [4, 5, 6, 7]);
 }
+
+#[test]
+fn a_battle_locks_the_tools_and_space_needs_a_selection() {
+    let (mut desk, _home) = skirmish(60);
+    let army = desk.army();
+    assert!(!desk.shows("Build") && !desk.shows("Spell") && desk.shows("Pictures and words"));
+    assert!(desk.tap(KeyCode::Space).shows("Select a regiment first") && desk.wait(2.0).army() == army);
+    desk.tap(KeyCode::KeyB).drag_on_map(Left, [50.0, 65.0], [70.0, 65.0]);
+    assert!(desk.state().grid().is_open(desk.state().grid().bounds()));
+    assert_eq!(desk.control(KeyCode::KeyA).tap(KeyCode::Delete).state().unit_count(), 45);
+}
+
+#[test]
+fn undo_brings_back_no_wounded() {
+    let text = "version = 1\nmap.size = [60, 60]
+        group = [{ name = 'a', team = 1, positions = [[30, 30], [10, 10]], health = 100 },
+            { name = 'b', team = 2, positions = [[31, 30]], damage = 1 }]";
+    let (mut desk, _home) = desk_with(&Scenario::parse(text, "").unwrap());
+    desk.wait(1.0).control(KeyCode::KeyA).tap(KeyCode::Delete).control(KeyCode::KeyZ).wait(1.0);
+    assert_eq!((desk.state().unit_count(), desk.get::<Battle>().standing(1)), (2, 1));
+}
+
+#[test]
+fn hovering_cards_and_alerts_tell_how_a_regiment_fares() {
+    let text = "version = 1\nmap.size = [120, 120]\nbattle = { attacker = 1, defender = 2, opponent = 2, truce = 90, seconds = 60 }
+        group = [{ name = 'blue', team = 1, count = 36, at = [60, 70], arm = 'pike', health = 400 },
+            { name = 'red', team = 2, count = 9, at = [60, 50], arm = 'shot', health = 4, damage = 1, reach = 28 }]";
+    let (mut desk, _home) = desk_with(&Scenario::parse(text, "").unwrap());
+    desk.app.world_mut().resource_mut::<Rig>().distance = 110.0;
+    assert!(desk.wait(1.0).shows("under fire") && desk.get::<crate::game::selection::banners::Banners>().0.len() == 2);
+    assert_eq!(desk.click("blue: under fire").selected(), 36);
+    let enemy = desk.wait(1.0).at(60.0, 50.0);
+    assert!(desk.point(enemy).wait(0.3).shows("red, firing") && desk.shows("9 of 9 muskets") && desk.shows("⚔"));
+}
+
+#[test]
+fn a_skirmish_is_set_up_from_a_budget_and_is_an_ordinary_scenario() {
+    let (mut desk, home) = super::desk::desk();
+    desk.click("Games").click("on a new map").wait(1.0).click("muskets");
+    (0..6).for_each(|index| _ = desk.click_on_map(Left, 50.0 + 14.0 * index as f32, 95.0));
+    assert!(desk.shows("Your army: 1000 of 1000") && desk.shows("This side has spent") && desk.shows("The enemy's army has no"));
+    desk.tap(KeyCode::Escape).click("Fill").click("hard").click("take ground");
+    desk.control(KeyCode::KeyA).click_on_map(Right, 80.0, 110.0).wait(1.0);
+    let deployed = desk.span_of(..500);
+    assert!((deployed.center().y - 110.0).abs() < 1.0 && desk.shows("500 of") && !desk.get::<Battle>().is_joined());
+    assert!(desk.click("Fight").shows("Take the marked ground") && desk.get::<Battle>().standing(1) == 500);
+    assert!(desk.span_of(..500).center().distance(deployed.center()) < 0.5);
+    let saved = std::fs::read_to_string(home.path().join("saves/skirmish.toml")).unwrap();
+    assert!(saved.contains("skill = \"hard\"") && Scenario::parse(&saved, "").is_ok());
+}

@@ -59,7 +59,8 @@ impl Desk {
         let window = app.world_mut().spawn((Window::default(), PrimaryWindow)).id();
         let [settings_file, saves, pictures] = ["settings.toml", "saves", "pictures"].map(|name| home.join(name));
         settings::install(&mut app, Folders { settings_file, saves, pictures }, None);
-        session::install(&mut app, scenario, Some(&home.join("record.toml"))).unwrap();
+        session::install(&mut app);
+        session::begin(app.world_mut(), scenario, Some(&home.join("record.toml"))).unwrap();
         let (texts, context, typist, pending) = default();
         let mut desk = Self { app, window, home: home.into(), texts, context, typist, pending };
         desk.wait(0.8);

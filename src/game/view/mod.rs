@@ -5,5 +5,6 @@ pub(super) mod interface;
 pub(super) mod links;
 pub(super) mod map_units;
 pub(super) mod players_units;
+pub(super) mod shared;
 pub(super) mod sight;
 pub(super) mod unseen;

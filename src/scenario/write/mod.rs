@@ -33,6 +33,15 @@ pub(super) fn fingerprint(scenario: &Scenario) -> String {
     hash_of(&writer.text)
 }
 
+/// A hash of its start and its events.
+pub(super) fn digest(scenario: &Scenario) -> u64 {
+    let mut writer = Writer::empty(scenario);
+    writer.flag("loop", scenario.loops);
+    writer.start(scenario);
+    scenario.events.iter().for_each(|(tick, command)| writer.event(*tick, command));
+    xxhash_rust::xxh3::xxh3_64(writer.text.as_bytes())
+}
+
 pub(super) fn hash_of(text: &str) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
 }

@@ -79,7 +79,7 @@ fn heed_closing(mut closing: MessageReader<WindowCloseRequested>, mut commands: 
 
 fn is_time_to_end(world: &World) -> bool {
     let has_quit = Sandbox::has_quit(world) || INTERRUPTED.load(Ordering::Relaxed);
-    let is_over = has_quit || world.resource::<Clock>().is_at_limit();
+    let is_over = has_quit || Sandbox::is_time_up(world);
     is_over && world.resource::<Frames>().is_warm() && !Sandbox::is_filming(world)
 }
 

@@ -34,6 +34,8 @@ pub(crate) struct Options {
     pub ticks: Option<u32>,
     pub threads: Option<usize>,
     pub quality: Option<Quality>,
+    #[cfg(feature = "network")]
+    pub seat: Option<tercio::network::Seat>,
 }
 
 /// Plays until the window is closed, the process is interrupted or the last tick has run.
@@ -56,6 +58,8 @@ pub(crate) fn play(scenario: Scenario, source: &Path, options: Options, adapter:
     sandbox.record = options.record;
     sandbox.film = options.film.map(|path| (path, options.ticks.map(|ticks| seconds_of(ticks) as f32)));
     sandbox.guessed_from = options.reading.is_none().then(|| source.into());
+    #[cfg(feature = "network")]
+    let sandbox = sandbox.with_seat(options.seat);
     sandbox.install(&mut app, scenario).in_file(source)?;
     let outcome = ending::install(&mut app, options.screenshot, adapter.name)?;
     app.add_plugins(frames::FramesPlugin);

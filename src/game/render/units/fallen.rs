@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::battle::Fell;
 use crate::engine::GroupIndex;
@@ -59,6 +60,9 @@ fn keep_fallen(
 ) {
     let tick = simulator.state().tick();
     let frame = battlefield.frame();
+    // A rollback brings some back to life, and has others fall twice.
+    let is_undone = |corpse: &Corpse| simulator.state().contains(corpse.unit);
+    let known = fallen.0.len();
     fallen.0.extend(deaths.read().filter(|fell| !unseen.contained(fell.unit)).filter_map(
         |Fell { unit, group, settings, body, .. }| {
             let position = frame.point_to_map(body.position());
@@ -74,6 +78,11 @@ fn keep_fallen(
             })
         },
     ));
+    if fallen.0.len() > known {
+        let mut seen = FxHashSet::default();
+        fallen.0.retain(|corpse| seen.insert(corpse.unit));
+    }
+    fallen.0.retain(|corpse| !is_undone(corpse));
     let surplus = fallen.0.len().saturating_sub(MAX_CORPSES);
     fallen.0.drain(..surplus);
     // A replay may have gone back to before some fell.

@@ -1,0 +1,118 @@
+//! Hosting and joining from the window, and what is kept when a game of two ends.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use super::game::Session;
+use super::requests::{self, RestartForTwo, save_game, save_replay};
+use crate::battle::Battle;
+use crate::files::{Result, ensure};
+use crate::game::command::undo::History;
+use crate::game::skirmish::Terms;
+use crate::game::view::shared::Shared;
+use crate::game::Notices;
+use crate::network::{Ending, Network, NetworkPlugin, Seat, Status};
+use crate::scenario::{Scenario, demos};
+use crate::sim::{Clock, Restarted};
+
+/// It is there while the game is one of two.
+#[derive(Resource)]
+pub(crate) struct Table {
+    pub seat: Seat,
+    /// As one player would play it.
+    scenario: Scenario,
+    /// The tick at which a winner was first seen, and whether the replay has been saved.
+    won_at_tick: Option<u32>,
+    is_kept: bool,
+}
+
+/// Begins the present game again. Queue it as one of Bevy's commands.
+pub(crate) enum Rematch {
+    As(Seat),
+    Alone,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    crate::game::add_once(app, NetworkPlugin);
+    app.add_systems(Update, follow_the_network.run_if(resource_exists::<Table>));
+    app.add_observer(|_: On<RestartForTwo>, table: If<Res<Table>>, mut commands: Commands| commands.queue(Rematch::As(table.seat.clone())));
+    app.add_observer(|_: On<Restarted>, mut commands: Commands| {
+        commands.remove_resource::<Network>();
+        commands.remove_resource::<Table>();
+    });
+}
+
+/// If the socket cannot be opened, the present game goes on.
+pub(crate) fn begin(world: &mut World, seat: Seat, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    let (for_two, network) = seat.take(&scenario)?;
+    let begun = requests::begin(world, for_two, record);
+    // A hint is written for the side of one who plays alone.
+    world.resource_mut::<Notices>().hint.take_if(|_| scenario.combat.player() != Some(network.team()));
+    world.insert_resource(network);
+    world.insert_resource(Table { seat, scenario, won_at_tick: None, is_kept: false });
+    begun
+}
+
+impl bevy::ecs::system::Command for Rematch {
+    type Out = ();
+
+    fn apply(self, world: &mut World) {
+        begin_again(world, self).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error));
+    }
+}
+
+fn begin_again(world: &mut World, how: Rematch) -> Result<()> {
+    let would_lose_work = world.resource::<History>().has_unsaved_work && !world.contains_resource::<Terms>();
+    ensure!(!would_lose_work, "Save this game first, and open the save. A game of two begins from the start.");
+    let known = world.get_resource::<Table>().map(|table| table.scenario.clone());
+    let scenario = known.or(requests::skirmish(world)?).unwrap_or_else(|| world.resource::<Session>().scenario.clone());
+    Session::conclude(world)?;
+    // The old socket may be on the very address.
+    world.remove_resource::<Network>();
+    match how {
+        Rematch::As(seat) => begin(world, seat, scenario, None),
+        Rematch::Alone => requests::begin(world, scenario, None),
+    }
+}
+
+fn follow_the_network(world: &mut World) {
+    let Some(mut network) = world.get_resource_mut::<Network>() else { return };
+    let (recorded, status, is_closed) = (network.take_recording(), network.status().clone(), network.is_closed());
+    let mut shared = world.get_resource_or_init::<Shared>();
+    shared.is_closed = is_closed;
+    if let Some((commands, tick)) = recorded {
+        shared.recording.extend(commands);
+        shared.settled_tick = Some(tick);
+    }
+    let settled_tick = shared.settled_tick;
+    let now = world.resource::<Clock>().tick();
+    let has_winner = world.get_resource().and_then(Battle::winner).is_some();
+    let mut table = world.resource_mut::<Table>();
+    table.won_at_tick = has_winner.then(|| table.won_at_tick.unwrap_or(now));
+    let is_won = table.won_at_tick.is_some() && settled_tick > table.won_at_tick;
+    let kept = match status {
+        Status::Ended(Ending::OtherScenario(name)) if is_closed => return try_again(world, &name),
+        Status::Ended(Ending::OtherScenario(_) | Ending::OtherRelease(_) | Ending::NoAnswer | Ending::Finished) => return,
+        _ if table.is_kept => return,
+        Status::Ended(Ending::Desync(_)) => save_game(world, "desync").and(save_replay(world, "desync")),
+        Status::Ended(_) => save_replay(world, ""),
+        _ if is_won => save_replay(world, ""),
+        _ => return,
+    };
+    world.resource_mut::<Table>().is_kept = true;
+    kept.unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error));
+}
+
+/// After a caller with another scenario the host waits again, and a guest changes to the host's if that is built in.
+fn try_again(world: &mut World, theirs: &str) {
+    let mut table = world.resource_mut::<Table>();
+    let seat = table.seat.clone();
+    if matches!(seat, Seat::Guest(_)) {
+        let demo = demos::named(theirs.as_ref()).filter(|demo| demo.name != table.scenario.name());
+        let Some(scenario) = demo.and_then(|demo| demo.load(None).ok()) else { return };
+        table.scenario = scenario;
+    }
+    world.commands().queue(Rematch::As(seat));
+    world.flush();
+}
