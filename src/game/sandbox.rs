@@ -52,14 +52,9 @@ impl Sandbox {
 
     /// Loads the settings, and starts the first scenario.
     pub fn install(self, app: &mut App, scenario: Scenario) -> Result<()> {
-        settings::install(app, self.folders.unwrap_or_else(Folders::usual), self.quality);
+        settings::install(app, self.folders.clone().unwrap_or_else(Folders::usual), self.quality);
         session::install(app);
-        #[cfg(feature = "network")]
-        let scenario = match self.seat {
-            Some(seat) => session::two_players::begin(app.world_mut(), seat, scenario, self.record.as_deref()).map(|()| None)?,
-            None => Some(scenario),
-        };
-        Option::from(scenario).into_iter().try_for_each(|alone| session::begin(app.world_mut(), alone, self.record.as_deref()))?;
+        self.begin(app.world_mut(), scenario)?;
         app.add_systems(PostUpdate, crate::game::draw::apply_quality);
         if let Some(path) = self.guessed_from
             && let guess = Reading::guess(&path)
@@ -71,6 +66,14 @@ impl Sandbox {
             Subject::WholeGame(path, seconds).apply(app.world_mut());
         }
         Ok(())
+    }
+
+    fn begin(&self, world: &mut World, scenario: Scenario) -> Result<()> {
+        #[cfg(feature = "network")]
+        if let Some(seat) = self.seat.clone() {
+            return session::two_players::begin(world, seat, scenario, self.record.as_deref());
+        }
+        session::begin(world, scenario, self.record.as_deref())
     }
 
     /// Asks the player about unsaved work, and then quits.

@@ -111,7 +111,11 @@ impl<A: Address> Guard<A> {
             }
             // Checksums travel in the stream.
             Body::ChecksumReport(..) => false,
-            Body::SyncRequest(_) | Body::SyncReply(_) | Body::InputAck(_) | Body::QualityReport(..) | Body::KeepAlive => true,
+            Body::SyncRequest(_)
+            | Body::SyncReply(_)
+            | Body::InputAck(_)
+            | Body::QualityReport(..)
+            | Body::KeepAlive => true,
         };
         if is_sound {
             line.last_heard = Some(Instant::now());
@@ -138,7 +142,13 @@ impl<A: Address> NonBlockingSocket<()> for Guard<A> {
 
 impl<A: Address> Drop for Guard<A> {
     fn drop(&mut self) {
-        let body = Body::Input { players: Vec::new(), is_farewell: true, first_frame: 0, acknowledged_frame: -1, packed: Vec::new() };
+        let body = Body::Input {
+            players: Vec::new(),
+            is_farewell: true,
+            first_frame: 0,
+            acknowledged_frame: -1,
+            packed: Vec::new(),
+        };
         let Some(farewell) = recast(&Packet { magic: 0, body }) else { return };
         (0..FAREWELLS).for_each(|_| self.send_to(&farewell, &()));
     }

@@ -24,11 +24,21 @@ const PNG_HEAD_LETTERS: usize = 56;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) enum Note {
     /// The first in each stream. Every release must write it alike.
-    Hello { release: String, name: String, digest: u64 },
+    Hello {
+        release: String,
+        name: String,
+        digest: u64,
+    },
     /// Its units go as the steps from each number to the next, which compress to runs or to about two bits each.
-    Command { command: Box<Command>, steps: Vec<i32> },
+    Command {
+        command: Box<Command>,
+        steps: Vec<i32>,
+    },
     Pause(bool),
-    Checksum { value: u64, is_last: bool },
+    Checksum {
+        value: u64,
+        is_last: bool,
+    },
 }
 
 impl Note {
@@ -36,7 +46,9 @@ impl Note {
         command.units_mut().into_iter().for_each(|units| *units = Units::Ids(Vec::new()));
         let look = match &mut command {
             Command::Drill { drill, .. } => Some((&mut drill.formation, drill.tint)),
-            other => other.as_order_mut().and_then(|(_, task)| task.plan_mut()).map(|plan| (&mut plan.formation, plan.tint)),
+            other => {
+                other.as_order_mut().and_then(|(_, task)| task.plan_mut()).map(|plan| (&mut plan.formation, plan.tint))
+            }
         };
         if let Some((Formation::Picture(picture), is_tinted)) = look {
             *picture = lightened(picture, is_tinted);
@@ -77,7 +89,8 @@ impl Note {
 /// The same picture in few enough bytes to cross in a moment.
 fn lightened(picture: &Picture, is_tinted: bool) -> Picture {
     let is_light = |picture: &Picture| {
-        picture.size().as_u64vec2().element_product() <= MAX_PICTURE_PIXELS && String::from(picture.clone()).len() <= PICTURE_BYTES
+        picture.size().as_u64vec2().element_product() <= MAX_PICTURE_PIXELS
+            && String::from(picture.clone()).len() <= PICTURE_BYTES
     };
     let mut lighter = picture.clone();
     let mut pixels = picture.pixels().clone();

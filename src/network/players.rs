@@ -81,12 +81,19 @@ impl Network {
     }
 
     /// Like [`Network::host`], on any `ggrs` socket. The first to call is the guest.
-    pub fn host_on<A: Clone + Eq + Hash + Send + Sync + 'static>(socket: impl NonBlockingSocket<A> + 'static, teams: [u8; 2]) -> Self {
+    pub fn host_on<A: Clone + Eq + Hash + Send + Sync + 'static>(
+        socket: impl NonBlockingSocket<A> + 'static,
+        teams: [u8; 2],
+    ) -> Self {
         Self::new(Exchange::new(socket, 0, None), teams, 0)
     }
 
     /// Like [`Network::join`], on any `ggrs` socket.
-    pub fn join_on<A: Clone + Eq + Hash + Send + Sync + 'static>(socket: impl NonBlockingSocket<A> + 'static, host: A, teams: [u8; 2]) -> Self {
+    pub fn join_on<A: Clone + Eq + Hash + Send + Sync + 'static>(
+        socket: impl NonBlockingSocket<A> + 'static,
+        host: A,
+        teams: [u8; 2],
+    ) -> Self {
         Self::new(Exchange::new(socket, 1, Some(host)), teams, 1)
     }
 
@@ -185,7 +192,8 @@ impl Network {
         if !self.is_closed() && self.exchange.poll() {
             self.speak(world);
             let speed = if self.exchange.lead() > 1 { SLOWED_SPEED } else { 1.0 };
-            self.owed_frames = (self.owed_frames + elapsed.as_secs_f32() * speed * TICKS_PER_SECOND as f32).min(MAX_OWED_FRAMES);
+            self.owed_frames =
+                (self.owed_frames + elapsed.as_secs_f32() * speed * TICKS_PER_SECOND as f32).min(MAX_OWED_FRAMES);
             while self.owed_frames >= 1.0 && self.updated.elapsed() < MAX_PLAYING_TIME {
                 self.owed_frames -= 1.0;
                 self.step(world).unwrap_or_else(|ending| self.end(world, ending));

@@ -13,10 +13,17 @@ pub(super) fn check(state: &State, team: u8, command: &Command) -> Result<Vec<Un
             ensure!(task.plan().is_none_or(|plan| plan.quarry.is_none()), "only a deployment can set a `quarry`");
             (units, "")
         }
-        Command::Skip(units) | Command::Unqueue { units, .. } | Command::Face { units, .. } | Command::Deploy { units, .. } => (units, ""),
+        Command::Skip(units)
+        | Command::Unqueue { units, .. }
+        | Command::Face { units, .. }
+        | Command::Deploy { units, .. } => (units, ""),
         Command::Enrol { units, regiment } => (units, regiment.as_str()),
         Command::Drill { units, drill } => (units, drill.name.as_str()),
-        _ => return Err(Error::new("a player can only order the units of their own team, and cannot build, add, change or remove")),
+        _ => {
+            return Err(Error::new(
+                "a player can only order the units of their own team, and cannot build, add, change or remove",
+            ));
+        }
     };
     ensure!(name.len() <= MAX_NAME_BYTES, "a name is over the limit of {MAX_NAME_BYTES} bytes");
     command.check()?;
@@ -28,7 +35,10 @@ pub(super) fn check(state: &State, team: u8, command: &Command) -> Result<Vec<Un
     match ids.iter().filter_map(|&id| state.record(id)).find(|record| record.settings.team != team) {
         Some(other) => {
             let group = &state.groups().at(other.group).name;
-            Err(Error::new(format!("`{group}` is of team {}, and this player commands team {team}", other.settings.team)))
+            Err(Error::new(format!(
+                "`{group}` is of team {}, and this player commands team {team}",
+                other.settings.team
+            )))
         }
         None => Ok(ids),
     }

@@ -43,7 +43,11 @@ impl fmt::Display for Ending {
             Self::NoAnswer => write!(out, "No host has answered in 10 seconds."),
             Self::Silent => write!(out, "The other player has been silent for 10 seconds."),
             Self::OtherRelease(theirs) => {
-                write!(out, "The release differs: the other player has {theirs:?}, and this is {}.", super::note::RELEASE)
+                write!(
+                    out,
+                    "The release differs: the other player has {theirs:?}, and this is {}.",
+                    super::note::RELEASE
+                )
             }
             Self::OtherScenario(name) => write!(out, "The scenario differs: the other player has one named {name:?}."),
             Self::Desync(tick) => write!(out, "The two games differ by tick {tick}: their checksums do not match."),

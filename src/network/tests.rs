@@ -62,7 +62,13 @@ struct Wire {
 
 fn line(seed: u64, faults: [u32; 2]) -> [Wire; 2] {
     let posts = <[Post; 2]>::default();
-    [0, 1].map(|number| Wire { number, posts: posts.clone(), polls: 0, faults, dice: Dice(seed << 32 | u64::from(number) << 31) })
+    [0, 1].map(|number| Wire {
+        number,
+        posts: posts.clone(),
+        polls: 0,
+        faults,
+        dice: Dice(seed << 32 | u64::from(number) << 31),
+    })
 }
 
 impl NonBlockingSocket<u8> for Wire {
@@ -88,7 +94,8 @@ struct Game([Simulation; 2]);
 impl Game {
     fn on([host, guest]: [Wire; 2], texts: [&str; 2], ticks: u32) -> Self {
         let mut ends = texts.map(|text| Simulation::new(&Scenario::parse(text, "").unwrap()).unwrap());
-        for (end, network) in ends.iter_mut().zip([Network::host_on(host, [1, 2]), Network::join_on(guest, 0, [1, 2])]) {
+        for (end, network) in ends.iter_mut().zip([Network::host_on(host, [1, 2]), Network::join_on(guest, 0, [1, 2])])
+        {
             end.world_mut().resource_mut::<Clock>().set_limit(Some(ticks));
             end.world_mut().resource_mut::<Simulator>().set_recording(true);
             end.world_mut().insert_resource(network);
@@ -121,7 +128,9 @@ impl Game {
     }
 
     fn send(&mut self, end: usize, command: Command) -> crate::files::Result<()> {
-        self.0[end].world_mut().resource_scope::<Network, _>(|world, mut network| network.send(Simulator::state_of(world), command))
+        self.0[end]
+            .world_mut()
+            .resource_scope::<Network, _>(|world, mut network| network.send(Simulator::state_of(world), command))
     }
 }
 
@@ -130,7 +139,12 @@ fn group(name: &str) -> Units {
 }
 
 fn noise(side: u32) -> Picture {
-    let pixel = |x: u32, y: u32| image::Rgba([0, 1, 2, 3].map(|channel| if channel == 3 { 255 } else { (255.0 * chance(&[x.into(), y.into(), channel])) as u8 }));
+    let pixel = |x: u32, y: u32| {
+        image::Rgba(
+            [0, 1, 2, 3]
+                .map(|channel| if channel == 3 { 255 } else { (255.0 * chance(&[x.into(), y.into(), channel])) as u8 }),
+        )
+    };
     Picture::from_pixels(image::RgbaImage::from_fn(side, side, pixel), Ink::Alpha).unwrap()
 }
 
@@ -197,7 +211,8 @@ fn framed(plain: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_note_that_would_unpack_to_much_is_refused() {
-    let blank = Picture::from_pixels(image::RgbaImage::from_pixel(1100, 1000, image::Rgba([0, 0, 0, 255])), Ink::Alpha).unwrap();
+    let blank = Picture::from_pixels(image::RgbaImage::from_pixel(1100, 1000, image::Rgba([0, 0, 0, 255])), Ink::Alpha)
+        .unwrap();
     let command = Command::Drill { units: Units::All, drill: Drill::of(blank) }.into();
     let picture = postcard::to_allocvec(&Note::Command { command, steps: Vec::new() }).unwrap();
     for stream in [framed(&picture), framed(&vec![0; 1 << 20]), vec![0xff; 4]] {
@@ -210,7 +225,10 @@ fn fuzzed_notes_never_panic_or_touch_the_other_side() {
     let to = Move::to(Vec2::new(60.0, 10.0));
     let commands = [
         Command::order(Units::All, to.clone().formation(Formation::Ranks(3)).facing(9.0).spacing(2.0)),
-        Command::queued(Units::All, Task::Patrol(to.clone().formation(Shape::Tercio).packed(), vec![Vec2::splat(50.0)])),
+        Command::queued(
+            Units::All,
+            Task::Patrol(to.clone().formation(Shape::Tercio).packed(), vec![Vec2::splat(50.0)]),
+        ),
         Command::order(Units::All, to.clone().formation(Formation::Blocks { picture: noise(2), step: 1, scale: 1.0 })),
         Command::order(Units::All, to.formation(Formation::Curve(vec![Vec2::ZERO, Vec2::X]))),
         Command::order(Units::All, Task::Targets(vec![Vec2::splat(55.0); 3])),
@@ -227,7 +245,9 @@ fn fuzzed_notes_never_panic_or_touch_the_other_side() {
     let mut applied = 0;
     for seed in 0..rounds(20) {
         let mut dice = Dice(seed << 32);
-        let mut engine = crate::engine::Engine::from(Simulator::state_of(Simulation::new(&Scenario::parse(FIELD, "").unwrap()).unwrap().world()).clone());
+        let mut engine = crate::engine::Engine::from(
+            Simulator::state_of(Simulation::new(&Scenario::parse(FIELD, "").unwrap()).unwrap().world()).clone(),
+        );
         for _ in 0..300 {
             let mut plain = notes[dice.below(notes.len())].clone();
             dice.damage(&mut plain);
@@ -236,7 +256,8 @@ fn fuzzed_notes_never_panic_or_touch_the_other_side() {
                 dice.damage(&mut stream);
             }
             for command in Reader::default().read(&stream).iter().flatten().filter_map(Note::command) {
-                applied += usize::from(rights::check(engine.state(), 2, &command).is_ok() && engine.apply(command).is_ok());
+                applied +=
+                    usize::from(rights::check(engine.state(), 2, &command).is_ok() && engine.apply(command).is_ok());
                 engine.tick();
             }
         }
@@ -278,7 +299,13 @@ fn a_stranger_is_not_heard_once_a_guest_has_joined() {
     let post = host.posts[0].clone();
     let mut game = Game::on([host, guest], [FIELD; 2], 40);
     game.at_tick(5);
-    let farewell = Body::Input { players: Vec::new(), is_farewell: true, first_frame: 0, acknowledged_frame: 0, packed: Vec::new() };
+    let farewell = Body::Input {
+        players: Vec::new(),
+        is_farewell: true,
+        first_frame: 0,
+        acknowledged_frame: 0,
+        packed: Vec::new(),
+    };
     for body in [Body::SyncRequest(7), farewell] {
         let message: Message = recast(&Packet { magic: 1, body }).unwrap();
         post.lock().unwrap().push_back((9, 0, postcard::to_allocvec(&message).unwrap()));

@@ -72,8 +72,8 @@ impl Timeline {
         let matter = notes.iter().any(|note| !matches!(note, Note::Checksum { .. }));
         self.frames[self.certain].notes[1 - self.player] = notes;
         if matter {
- self.forget_guesses(world);
-}
+            self.forget_guesses(world);
+        }
         self.certain += 1;
     }
 

@@ -68,7 +68,8 @@ impl NonBlockingSocket<SocketAddr> for Udp {
             match self.0.recv_from(&mut buffer) {
                 Ok((length, from)) => {
                     let body = buffer[..length].strip_prefix(SIGNATURE);
-                    messages.extend(body.and_then(|body| postcard::from_bytes(body).ok()).map(|message| (from, message)));
+                    messages
+                        .extend(body.and_then(|body| postcard::from_bytes(body).ok()).map(|message| (from, message)));
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                 // The other end is not there yet, or no longer.

@@ -33,10 +33,18 @@ pub(super) fn scenario(text: &str, folder: &Path, units: Option<u32>, stretch: f
 /// The events of a file that has nothing else, by tick.
 pub(super) fn orders(text: &str, folder: &Path, scenario: &Scenario) -> Result<Vec<(u32, Command)>> {
     let class_names = scenario.terrain.classes().iter().map(|class| class.name.clone()).collect();
-    let mut reader = Reader { folder, stretch: 1.0, bounds: scenario.grid.bounds(), pictures: default(), class_names, is_saved: false };
+    let mut reader = Reader {
+        folder,
+        stretch: 1.0,
+        bounds: scenario.grid.bounds(),
+        pictures: default(),
+        class_names,
+        is_saved: false,
+    };
     let mut events = Vec::new();
     read_table(text, 0..text.len(), 0, |root| {
-        root.only(&[&["version", "event"]])?.each_table("event", |table| reader.event(table, &[]).map(|event| events.push(event)))
+        root.only(&[&["version", "event"]])?
+            .each_table("event", |table| reader.event(table, &[]).map(|event| events.push(event)))
     })?;
     events.sort_by_key(|&(tick, _)| tick);
     Ok(events)

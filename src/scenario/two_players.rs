@@ -11,10 +11,13 @@ impl Scenario {
     /// The same with no computer on either side, and the host's and the guest's team: the lowest two above 0.
     pub fn for_two(&self) -> Result<(Self, [u8; 2])> {
         ensure!(!self.is_replay, "a replay cannot be played by two");
-        let teams: BTreeSet<u8> = self.groups.iter().map(|(group, _)| group.unit.team).filter(|&team| team > 0).collect();
+        let teams: BTreeSet<u8> =
+            self.groups.iter().map(|(group, _)| group.unit.team).filter(|&team| team > 0).collect();
         let teams: Vec<u8> = teams.into_iter().collect();
-        let &teams = teams.first_chunk().ok_or_else(|| Error::new("a game of two needs two teams above 0, as a battle has"))?;
-        let mut scenario = Self { waits: false, seed: self.seed.wrapping_sub(self.rematches), rematches: 0, ..self.clone() };
+        let &teams =
+            teams.first_chunk().ok_or_else(|| Error::new("a game of two needs two teams above 0, as a battle has"))?;
+        let mut scenario =
+            Self { waits: false, seed: self.seed.wrapping_sub(self.rematches), rematches: 0, ..self.clone() };
         scenario.combat.opponent.take_if(|opponent| teams.contains(&opponent.team));
         Ok((scenario, teams))
     }

@@ -13,7 +13,11 @@ struct Fight(Simulation);
 /// Groups and events are the insides of inline tables.
 fn fight(head: &str, groups: &[&str], events: &[&str]) -> Fight {
     let tables = |list: &[&str]| list.iter().map(|table| format!("{{ {table} }},")).collect::<String>();
-    let text = format!("version = 1\nmap.size = [200, 200]\n{head}\ngroup = [{}]\nevent = [{}]", tables(groups), tables(events));
+    let text = format!(
+        "version = 1\nmap.size = [200, 200]\n{head}\ngroup = [{}]\nevent = [{}]",
+        tables(groups),
+        tables(events)
+    );
     Fight(Simulation::new(&Scenario::parse(&text, "").unwrap()).unwrap())
 }
 
@@ -25,7 +29,11 @@ impl Fight {
 
     fn positions(&self, group: &str) -> Vec<Vec2> {
         let state = Simulator::state_of(self.0.world());
-        state.units().filter(|unit| state.groups().at(unit.group).name == group).map(|unit| unit.body.position()).collect()
+        state
+            .units()
+            .filter(|unit| state.groups().at(unit.group).name == group)
+            .map(|unit| unit.body.position())
+            .collect()
     }
 
     fn span(&self, group: &str) -> Rect {
@@ -52,7 +60,9 @@ fn the_survivors_of_a_regiment_stand_in_full_ranks_behind_its_old_front() {
         let front = fight.span("wall").min.y;
         let survivors = fight.wait(90.0).positions("wall");
         assert!(fight.positions("raiders").is_empty() && survivors.len() < 95);
-        let in_rank = |rank: usize| survivors.iter().filter(|at| (at.y - front - 3.0 * radius * rank as f32).abs() < 0.15).count();
+        let in_rank = |rank: usize| {
+            survivors.iter().filter(|at| (at.y - front - 3.0 * radius * rank as f32).abs() < 0.15).count()
+        };
         assert!((0..survivors.len() / 10).all(|rank| in_rank(rank) == 10), "radius {radius}");
     }
 }
@@ -61,7 +71,10 @@ fn the_survivors_of_a_regiment_stand_in_full_ranks_behind_its_old_front() {
 fn attackers_keep_their_frontage_against_a_narrower_enemy() {
     let line = format!("name = 'line', team = 1, count = 150, at = [60, 60], {PIKE}");
     let block = "name = 'block', team = 2, count = 25, at = [60, 30], health = 500";
-    let orders = ["time = 0, action = 'attack', group = 'line', to = [60, 60], facing = 0, width = 30", "time = 12, action = 'attack', group = 'line', to = [60, 5], width = 30"];
+    let orders = [
+        "time = 0, action = 'attack', group = 'line', to = [60, 60], facing = 0, width = 30",
+        "time = 12, action = 'attack', group = 'line', to = [60, 5], width = 30",
+    ];
     let span = fight("", &[&line, block], &orders).wait(30.0).span("line");
     assert!(span.width() > 32.0 && span.height() < 14.0 && span.min.y > 24.0, "{span:?}");
 }
@@ -69,8 +82,15 @@ fn attackers_keep_their_frontage_against_a_narrower_enemy() {
 #[test]
 fn a_pursuit_passes_other_enemies_by() {
     let own = format!("name = 'own', team = 1, count = 16, at = [20, 50], {PIKE}");
-    let others = ["name = 'bait', team = 2, count = 4, at = [45, 58], health = 5", "name = 'prey', team = 2, count = 4, at = [80, 50], health = 5"];
-    let mut fight = fight("", &[&own, others[0], others[1]], &["time = 0, action = 'deploy', group = 'own', target = 20, attack = true"]);
+    let others = [
+        "name = 'bait', team = 2, count = 4, at = [45, 58], health = 5",
+        "name = 'prey', team = 2, count = 4, at = [80, 50], health = 5",
+    ];
+    let mut fight = fight(
+        "",
+        &[&own, others[0], others[1]],
+        &["time = 0, action = 'deploy', group = 'own', target = 20, attack = true"],
+    );
     assert_eq!([fight.wait(30.0).positions("prey").len(), fight.positions("bait").len()], [0, 4]);
 }
 
@@ -78,12 +98,20 @@ fn a_pursuit_passes_other_enemies_by() {
 fn a_pursuer_strikes_on_the_move_and_an_attack_move_lets_a_scout_go() {
     for speed in [4.5, 9.0] {
         let hunter = format!("name = 'hunter', team = 1, positions = [[17, 15]], speed = {speed}, {PIKE}");
-        let orders = ["time = 0, action = 'move', group = 'prey', to = [190, 15]", "time = 0, action = 'attack', group = 'hunter', target = 0"];
-        let mut chase = fight("", &["name = 'prey', team = 2, positions = [[20, 15]], speed = 3, health = 10", &hunter], &orders);
+        let orders = [
+            "time = 0, action = 'move', group = 'prey', to = [190, 15]",
+            "time = 0, action = 'attack', group = 'hunter', target = 0",
+        ];
+        let mut chase =
+            fight("", &["name = 'prey', team = 2, positions = [[20, 15]], speed = 3, health = 10", &hunter], &orders);
         assert!(chase.wait(13.0).positions("prey").is_empty(), "at {speed} m/s");
         let own = format!("name = 'own', team = 1, count = 25, at = [8, 20], speed = {speed}, {PIKE}");
-        let orders = ["time = 0, action = 'attack', group = 'own', to = [70, 20]", "time = 4, action = 'move', group = 'scout', to = [30, 195]"];
-        let mut bait = fight("", &["name = 'scout', team = 2, positions = [[30, 24]], speed = 3, health = 1e6", &own], &orders);
+        let orders = [
+            "time = 0, action = 'attack', group = 'own', to = [70, 20]",
+            "time = 4, action = 'move', group = 'scout', to = [30, 195]",
+        ];
+        let mut bait =
+            fight("", &["name = 'scout', team = 2, positions = [[30, 24]], speed = 3, health = 1e6", &own], &orders);
         assert!(bait.wait(45.0).span("own").center().distance(Vec2::new(70.0, 20.0)) < 1.0, "at {speed} m/s");
     }
 }
@@ -93,12 +121,18 @@ fn horse_charges_shot_only_from_a_gallop_and_never_the_front_of_pikes() {
     let felled = |arm: &str, from: u32, seconds: f32| {
         let foot = format!("name = 'foot', team = 2, count = 144, at = [80, 30], arm = '{arm}', health = 10");
         let horse = format!("name = 'horse', team = 1, count = 25, at = [{from}, 30], {HORSE}");
-        let orders = ["time = 0, action = 'move', group = 'foot', to = [80, 30], facing = 270", "time = 2, action = 'attack', group = 'horse', to = [110, 30]"];
+        let orders = [
+            "time = 0, action = 'move', group = 'foot', to = [80, 30], facing = 270",
+            "time = 2, action = 'attack', group = 'horse', to = [110, 30]",
+        ];
         let mut fight = fight("", &[&foot, &horse], &orders);
         (fight.wait(seconds).report("horse").kills, fight.span("horse").max.x - 73.4)
     };
     let [gallop, standstill, pikes] = [felled("shot", 27, 10.0), felled("shot", 67, 5.0), felled("pike", 27, 10.0)];
-    assert!(gallop.0 >= standstill.0 + 5 && gallop.1 > 4.0 && pikes.0 == 0 && pikes.1 < 1.0, "{gallop:?} {standstill:?} {pikes:?}");
+    assert!(
+        gallop.0 >= standstill.0 + 5 && gallop.1 > 4.0 && pikes.0 == 0 && pikes.1 < 1.0,
+        "{gallop:?} {standstill:?} {pikes:?}"
+    );
 }
 
 #[test]
@@ -106,7 +140,10 @@ fn only_shot_reaches_a_flyer() {
     for (reach, left) in [(3, 1), (20, 0)] {
         let own = format!("name = 'own', team = 1, count = 4, at = [20, 20], damage = 1, reach = {reach}");
         let hawk = "name = 'hawk', team = 2, class = 'wings', positions = [[21, 21]], health = 3";
-        assert_eq!(fight("class = { name = 'wings', flies = true }", &[&own, hawk], &[]).wait(5.0).positions("hawk").len(), left);
+        assert_eq!(
+            fight("class = { name = 'wings', flies = true }", &[&own, hawk], &[]).wait(5.0).positions("hawk").len(),
+            left
+        );
     }
 }
 
@@ -132,7 +169,10 @@ fn morale_falls_faster_from_behind_and_recovers() {
 
 #[test]
 fn a_flight_shakes_the_neighbours_and_a_regiment_that_was_only_shaken_rallies() {
-    let friends = ["name = 'near', team = 1, count = 9, at = [135, 100], health = 1, morale = 0.6", "name = 'far', team = 1, count = 9, at = [190, 100], health = 1, morale = 0.6"];
+    let friends = [
+        "name = 'near', team = 1, count = 9, at = [135, 100], health = 1, morale = 0.6",
+        "name = 'far', team = 1, count = 9, at = [190, 100], health = 1, morale = 0.6",
+    ];
     let mut fight = assault(180, 40, &friends);
     assert!((0..80).any(|_| fight.wait(0.5).report("blue").standing == 0), "it never runs");
     assert!(fight.report("near").nerve < 0.9 && fight.report("far").nerve == 1.0);
@@ -148,7 +188,10 @@ fn a_late_attacker_wins_and_then_no_blow_lands() {
         "name = 'guard', team = 2, count = 16, at = [30, 20], health = 1",
         "name = 'guns', team = 2, count = 4, at = [70, 20], health = 1000, damage = 1, reach = 60",
     ];
-    let orders = ["time = 3, action = 'spawn', group = 'late', count = 25, at = [20, 20]", "time = 4, action = 'attack', group = 'late', to = [32, 20]"];
+    let orders = [
+        "time = 3, action = 'spawn', group = 'late', count = 25, at = [20, 20]",
+        "time = 4, action = 'attack', group = 'late', to = [32, 20]",
+    ];
     let mut fight = fight("battle = { attacker = 1, defender = 2, seconds = 90 }", &groups, &orders);
     assert_eq!(fight.wait(20.0).battle().winner(), Some(1));
     assert_eq!([fight.wait(5.0).report("late").hit.is_some(), fight.report("guns").is_firing], [false; 2]);
@@ -157,14 +200,20 @@ fn a_late_attacker_wins_and_then_no_blow_lands() {
 #[test]
 fn a_retuned_unit_fights_with_its_new_size_and_team() {
     let own = format!("name = 'own', team = 1, count = 9, at = [10, 20], {PIKE}");
-    let orders = ["time = 0.5, action = 'tune', group = 'giant', radius = 7, team = 2", "time = 1, action = 'attack', group = 'own', to = [40, 20]"];
+    let orders = [
+        "time = 0.5, action = 'tune', group = 'giant', radius = 7, team = 2",
+        "time = 1, action = 'attack', group = 'own', to = [40, 20]",
+    ];
     let mut fight = fight("", &["name = 'giant', team = 1, positions = [[40, 20]], health = 10", &own], &orders);
     assert_eq!([fight.wait(15.0).battle().losses(2), fight.battle().losses(1)], [(1, 1), (9, 0)]);
 }
 
 #[test]
 fn an_arm_picks_the_model_and_a_group_that_is_added_takes_its_model_s_arms() {
-    let orders = ["time = 0, action = 'group', name = 'new', team = 2, model = 'musketeer'", "time = 0, action = 'spawn', group = 'new', count = 30, at = [40, 20]"];
+    let orders = [
+        "time = 0, action = 'group', name = 'new', team = 2, model = 'musketeer'",
+        "time = 0, action = 'spawn', group = 'new', count = 30, at = [40, 20]",
+    ];
     let mut fight = fight("", &[&format!("name = 'horse', team = 1, count = 1, at = [20, 20], {HORSE}")], &orders);
     assert_eq!(Simulator::state_of(fight.0.world()).groups().as_slice()[0].model.unwrap().name(), "rider");
     assert_eq!(fight.wait(3.0).report("new").kills, 1);

@@ -85,7 +85,7 @@ pub(super) fn give_orders(
             .plan(troop)
             .and_then(|plan| command(&query, troop, plan))
             .into_iter()
-            .for_each(|command| _ = queue.send(command));
+            .for_each(|command| queue.send(command));
     }
 }
 

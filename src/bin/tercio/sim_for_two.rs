@@ -77,7 +77,9 @@ fn keep_playing(world: &mut World, orders: Vec<(u32, Command)>, first_tick: u32)
             Status::Playing => {
                 let played = world.resource::<Clock>().tick() - first_tick;
                 while let Some((_, command)) = orders.next_if(|&(tick, _)| tick <= played) {
-                    let sent = world.resource_scope::<Network, _>(|world, mut network| network.send(Simulator::state_of(world), command));
+                    let sent = world.resource_scope::<Network, _>(|world, mut network| {
+                        network.send(Simulator::state_of(world), command)
+                    });
                     sent.unwrap_or_else(|error| tell(format!("an order was not sent: {error}")));
                 }
             }
@@ -94,7 +96,8 @@ fn keep_playing(world: &mut World, orders: Vec<(u32, Command)>, first_tick: u32)
 /// Writes the recording, and a save into a new folder beside it.
 fn keep_evidence(world: &mut World, replay: &Scenario, record: Option<&Path>) -> Result<()> {
     let folder = record.and_then(Path::parent).unwrap_or(Path::new(""));
-    let folder = tempfile::Builder::new().prefix("desync-").tempdir_in(Path::new(".").join(folder)).in_file(folder)?.keep();
+    let folder =
+        tempfile::Builder::new().prefix("desync-").tempdir_in(Path::new(".").join(folder)).in_file(folder)?.keep();
     replay.save(record.unwrap_or(&folder.join("recording.toml")))?;
     Scenario::exact_save(world, replay.name()).save(folder.join("save.toml"))?;
     tell(format!("a save to compare is in {}", folder.display()));

@@ -54,8 +54,8 @@ fn deliver(world: &mut World, command: Command) {
         world.flush();
         #[cfg(feature = "network")]
         if super::network::forward(world, &event.command) {
- return;
-}
+            return;
+        }
         world.resource_mut::<CommandQueue>().send(event.command);
     }
 }

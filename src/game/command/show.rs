@@ -10,6 +10,7 @@ use crate::formation::quick_match;
 use crate::game::MapUnits;
 use crate::game::formations::list::Entry;
 use crate::game::selection::list::Selection;
+use crate::game::view::shared::Shared;
 use crate::game::view::sight::{Sight, View};
 use crate::math;
 use crate::scenario::{Script, Scripted};
@@ -46,9 +47,9 @@ fn longest_walk(from: &[Vec2], to: &[Vec2]) -> f32 {
 /// Has the selection, or everyone, begin the show. Tells whether there was a show and anyone to play it.
 pub(crate) fn play(world: &mut World) -> bool {
     // A script at one end only would part the two games.
-    if world.contains_resource::<crate::game::view::shared::Shared>() {
- return false;
-}
+    if world.contains_resource::<Shared>() {
+        return false;
+    }
     if world.resource::<Show>().steps.is_empty() {
         return false;
     }

@@ -20,8 +20,7 @@ pub(super) fn plugin(app: &mut App) {
         }
     });
     app.add_observer(|mut sent: On<PlayerCommand>, lock: Lock| {
-        if lock.is_on()
-            && matches!(sent.command, Command::Block { .. } | Command::Place { .. } | Command::Tune { .. })
+        if lock.is_on() && matches!(sent.command, Command::Block { .. } | Command::Place { .. } | Command::Tune { .. })
         {
             sent.cancel();
         }

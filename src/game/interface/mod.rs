@@ -118,7 +118,8 @@ pub(super) fn show(world: &mut World, context: &egui::Context) {
     let is_held_up = world.run_system_cached_with(two_players::show, context).unwrap_or(false);
     #[cfg(not(feature = "network"))]
     let is_held_up = false;
-    let is_asked = is_held_up || world.contains_resource::<Leaving>()
+    let is_asked = is_held_up
+        || world.contains_resource::<Leaving>()
         || *world.resource::<battle::ResultScreen>() == battle::ResultScreen::Shown;
     let in_dialog = is_filming || is_asked || *world.resource::<Dialog>() != Dialog::None;
     // A menu lies outside its card, and a click anywhere closes it.

@@ -40,12 +40,20 @@ pub(super) fn show_row(ui: &mut egui::Ui, address: &mut String, game: &str, comm
         let has_port = address.rsplit_once(':').is_some_and(|(_, port)| port.trim().parse::<u16>().is_ok());
         let whole = if has_port { address.trim().into() } else { format!("{}:{USUAL_PORT}", address.trim()) };
         let buttons = [
-            ("Host", format!("Wait on that address for a guest, to play {game} from its start"), Seat::Host(whole.clone())),
+            (
+                "Host",
+                format!("Wait on that address for a guest, to play {game} from its start"),
+                Seat::Host(whole.clone()),
+            ),
             ("Join", "Play against the host at that address".into(), Seat::Guest(whole)),
         ];
         for (label, tooltip, own) in buttons {
             let button = ui.add_enabled(!address.trim().is_empty(), egui::Button::new(label));
-            if button.on_disabled_hover_text("Type an address first, or pick one of yours").on_hover_text(tooltip).clicked() {
+            if button
+                .on_disabled_hover_text("Type an address first, or pick one of yours")
+                .on_hover_text(tooltip)
+                .clicked()
+            {
                 seat = Some(own);
             }
         }
@@ -75,7 +83,9 @@ pub(super) fn show(
             return true;
         }
         Status::Ended(ending) if !*is_dismissed && *ending != Ending::Finished => {
-            *is_dismissed = dialog(context, "The game has stopped", 380.0, |ui| show_ending(ui, ending, &table.seat, &mut commands));
+            *is_dismissed = dialog(context, "The game has stopped", 380.0, |ui| {
+                show_ending(ui, ending, &table.seat, &mut commands)
+            });
             return true;
         }
         _ => {}

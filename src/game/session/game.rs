@@ -132,8 +132,7 @@ pub(super) fn keep_record(
         Some(mut shared) => (std::mem::take(&mut shared.recording), shared.settled_tick.unwrap_or(clock.tick())),
         None => (simulator.take_recording(), clock.tick()),
     };
-    if (!commands.is_empty()
-        || tick >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
+    if (!commands.is_empty() || tick >= session.scenario.first_tick() + session.recorded_ticks + TICKS_PER_SECOND / 2)
         && let Err(error) = session.write_down(commands, tick)
     {
         notices.warn(error);

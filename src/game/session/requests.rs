@@ -146,7 +146,7 @@ fn leave(world: &mut World, request: Request) -> Result<()> {
             // The opponent does not play the same game twice.
             if scenario.combat.opponent.is_some() && !scenario.is_replay && scenario.first_tick() == 0 {
                 scenario.seed = scenario.seed.wrapping_add(1);
- scenario.rematches += 1;
+                scenario.rematches += 1;
             }
             scenario
         }

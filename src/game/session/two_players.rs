@@ -8,10 +8,10 @@ use super::game::Session;
 use super::requests::{self, RestartForTwo, save_game, save_replay};
 use crate::battle::Battle;
 use crate::files::{Result, ensure};
+use crate::game::Notices;
 use crate::game::command::undo::History;
 use crate::game::skirmish::Terms;
 use crate::game::view::shared::Shared;
-use crate::game::Notices;
 use crate::network::{Ending, Network, NetworkPlugin, Seat, Status};
 use crate::scenario::{Scenario, demos};
 use crate::sim::{Clock, Restarted};
@@ -36,7 +36,9 @@ pub(crate) enum Rematch {
 pub(super) fn plugin(app: &mut App) {
     crate::game::add_once(app, NetworkPlugin);
     app.add_systems(Update, follow_the_network.run_if(resource_exists::<Table>));
-    app.add_observer(|_: On<RestartForTwo>, table: If<Res<Table>>, mut commands: Commands| commands.queue(Rematch::As(table.seat.clone())));
+    app.add_observer(|_: On<RestartForTwo>, table: If<Res<Table>>, mut commands: Commands| {
+        commands.queue(Rematch::As(table.seat.clone()))
+    });
     app.add_observer(|_: On<Restarted>, mut commands: Commands| {
         commands.remove_resource::<Network>();
         commands.remove_resource::<Table>();
@@ -93,7 +95,9 @@ fn follow_the_network(world: &mut World) {
     let is_won = table.won_at_tick.is_some() && settled_tick > table.won_at_tick;
     let kept = match status {
         Status::Ended(Ending::OtherScenario(name)) if is_closed => return try_again(world, &name),
-        Status::Ended(Ending::OtherScenario(_) | Ending::OtherRelease(_) | Ending::NoAnswer | Ending::Finished) => return,
+        Status::Ended(Ending::OtherScenario(_) | Ending::OtherRelease(_) | Ending::NoAnswer | Ending::Finished) => {
+            return;
+        }
         _ if table.is_kept => return,
         Status::Ended(Ending::Desync(_)) => save_game(world, "desync").and(save_replay(world, "desync")),
         Status::Ended(_) => save_replay(world, ""),

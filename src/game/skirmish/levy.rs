@@ -1,6 +1,5 @@
 //! What regiments cost, and raising them.
 
-use bevy::ecs::system::Command as _;
 use bevy::prelude::*;
 
 use super::terms::{SIDES, Terms};

@@ -118,7 +118,11 @@ fn a_skirmish_is_set_up_from_a_budget_and_is_an_ordinary_scenario() {
     let (mut desk, home) = super::desk::desk();
     desk.click("Games").click("on a new map").wait(1.0).click("muskets");
     (0..6).for_each(|index| _ = desk.click_on_map(Left, 50.0 + 14.0 * index as f32, 95.0));
-    assert!(desk.shows("Your army: 1000 of 1000") && desk.shows("This side has spent") && desk.shows("The enemy's army has no"));
+    assert!(
+        desk.shows("Your army: 1000 of 1000")
+            && desk.shows("This side has spent")
+            && desk.shows("The enemy's army has no")
+    );
     desk.tap(KeyCode::Escape).click("Fill").click("hard").click("take ground");
     desk.control(KeyCode::KeyA).click_on_map(Right, 80.0, 110.0).wait(1.0);
     let deployed = desk.span_of(..500);
