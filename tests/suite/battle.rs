@@ -91,58 +91,6 @@ fn walls_and_hills_block_shots() {
     assert_eq!(winner(&fight(1, "", &armies, hill), 20), None);
 }
 
-/// A built-in battle with the player's orders: a time, an action, a group and a point for each.
-fn battle_with(name: &str, plan: &[(u32, &str, &str, [u32; 2])]) -> Scenario {
-    let event = |(time, action, group, to): &(_, _, _, _)| {
-        format!("[[event]]\ntime = {time}\naction = '{action}'\ngroup = '{group}'\nto = {to:?}\nfacing = 0\n")
-    };
-    let demo = std::fs::read_to_string(format!("assets/demos/{name}.toml")).unwrap();
-    Scenario::parse(&(demo + &plan.iter().map(event).collect::<String>()), "").unwrap()
-}
-
-#[track_caller]
-fn assert_idleness_loses_and_the_plan_wins(name: &str, plan: &[(u32, &str, &str, [u32; 2])]) {
-    assert_eq!(winner(&battle_with(name, &[]), 300), Some(2), "doing nothing");
-    assert_eq!(winner(&battle_with(name, plan), 300), Some(1), "with the plan");
-}
-
-#[test]
-fn the_bridge_is_lost_by_doing_nothing_and_held_by_a_good_plan() {
-    let plan = [
-        (2, "attack", "pikes", [110, 126]),
-        (2, "attack", "reserve", [66, 120]),
-        (2, "attack", "muskets", [130, 122]),
-        (2, "attack", "horse", [110, 146]),
-    ];
-    assert_idleness_loses_and_the_plan_wins("battle", &plan);
-}
-
-#[test]
-fn the_fort_is_lost_by_doing_nothing_and_taken_by_a_good_plan() {
-    let plan = [
-        (3, "attack", "horse", [110, 72]),
-        (14, "attack", "muskets", [110, 72]),
-        (70, "attack", "pikes", [110, 36]),
-        (76, "attack", "reserve", [110, 40]),
-    ];
-    assert_idleness_loses_and_the_plan_wins("fort", &plan);
-}
-
-#[test]
-fn the_field_is_lost_by_doing_nothing_and_won_by_a_good_plan() {
-    let plan = [
-        (52, "attack", "west horse", [230, 265]),
-        (52, "attack", "east horse", [290, 265]),
-        (60, "attack", "pikes", [232, 300]),
-        (60, "attack", "reserve", [288, 300]),
-        (100, "attack", "west muskets", [210, 260]),
-        (100, "attack", "east muskets", [310, 260]),
-        (110, "attack", "west pikes", [230, 240]),
-        (110, "attack", "east pikes", [290, 240]),
-    ];
-    assert_idleness_loses_and_the_plan_wins("field", &plan);
-}
-
 #[test]
 fn a_fight_saves_and_rolls_back_to_the_same_bits() {
     let mut straight = Simulation::new(&Scenario::open("battle").unwrap()).unwrap();

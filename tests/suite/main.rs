@@ -21,6 +21,7 @@ mod lockstep;
 mod marching;
 mod obstacles;
 #[cfg(feature = "game")]
+mod opponents;
 mod own_rules;
 mod paths;
 #[cfg(feature = "game")]

@@ -2,10 +2,10 @@
 
 mod council;
 mod ground;
+mod skill;
 mod troop;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::state::Battle;
 use super::tactics::ATTACK;
@@ -14,6 +14,7 @@ use crate::sim::{
     UnitQuery,
 };
 use council::{Council, Plan};
+pub use skill::Skill;
 use troop::Troop;
 
 /// An order stands unless the new one leads over this far from it.
@@ -26,29 +27,6 @@ pub struct Opponent {
     pub team: u8,
     /// It gives no order before this tick, so that a player has time to deploy.
     pub first_tick: u32,
-}
-
-/// How well the [`Opponent`] plays.
-#[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Skill {
-    /// It sends its regiments one by one against whoever is nearest.
-    Easy,
-    /// It keeps a line and a reserve, sends each arm against the one that it beats, and takes its horse round a wing.
-    #[default]
-    Middle,
-    /// It also draws its shot back from pikes, keeps its horse off them, and pulls out to charge again.
-    Hard,
-}
-
-impl Skill {
-    fn thinking_ticks(self) -> u32 {
-        TICKS_PER_SECOND
-            * match self {
-                Self::Easy => 4,
-                Self::Middle => 2,
-                Self::Hard => 1,
-            }
-    }
 }
 
 pub(super) fn give_orders(

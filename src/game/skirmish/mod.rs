@@ -1,11 +1,13 @@
 //! Setting up a skirmish. The armies have no arms yet, and go at once wherever they are sent.
 
 mod levy;
+mod muster;
 mod terms;
 
 use bevy::prelude::*;
 
-pub(crate) use levy::{Levy, Muster, spent};
+pub(crate) use levy::{Levy, spent};
+pub(crate) use muster::Muster;
 pub(crate) use terms::{Mission, SIDES, Terms};
 
 use crate::game::command::player_order::{OrderKind, PlayerOrder};
@@ -16,7 +18,7 @@ use crate::sim::{Command, CommandQueue, Task};
 const WALK_METRES: f32 = 1.5;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(levy::charge_for_recruits).add_observer(only_deploy);
+    app.add_observer(muster::charge_for_recruits).add_observer(only_deploy);
     app.add_systems(Update, lift_to_places.run_if(resource_exists::<Terms>).in_set(GameSystems::Respond));
 }
 

@@ -1,0 +1,29 @@
+//! The three opponents.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::sim::TICKS_PER_SECOND;
+
+/// How well the [`Opponent`](super::Opponent) plays.
+#[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Skill {
+    /// It sends its regiments one by one against whoever is nearest.
+    Easy,
+    /// It keeps a line and a reserve, sends each arm against the one that it beats, and takes its horse round a wing.
+    #[default]
+    Middle,
+    /// It also draws its shot back from pikes, keeps its horse off them, and pulls out to charge again.
+    Hard,
+}
+
+impl Skill {
+    pub(super) fn thinking_ticks(self) -> u32 {
+        TICKS_PER_SECOND
+            * match self {
+                Self::Easy => 4,
+                Self::Middle => 2,
+                Self::Hard => 1,
+            }
+    }
+}
