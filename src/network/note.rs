@@ -39,6 +39,8 @@ pub(super) enum Note {
         value: u64,
         is_last: bool,
     },
+    /// The host's game as a file, for a guest who has another.
+    Offer(String),
 }
 
 impl Note {
@@ -124,6 +126,10 @@ pub(super) struct Reader(Vec<u8>);
 impl Reader {
     /// The notes that some more bytes complete. `None` if the stream is garbled.
     pub fn read(&mut self, bytes: &[u8]) -> Option<Vec<Note>> {
+        // A garbled stream is never drained, and must not grow.
+        if self.0.len() > 2 * MAX_COMMAND_BYTES {
+            return None;
+        }
         self.0.extend(bytes);
         let mut notes = Vec::new();
         while let Some((length, rest)) = self.0.split_first_chunk() {

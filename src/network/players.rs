@@ -51,6 +51,9 @@ pub struct Network {
     name: String,
     digest: u64,
     has_greeted: bool,
+    /// What the host sends a guest whose game differs, and what the guest has got of that.
+    offer: Vec<u8>,
+    offered: Option<String>,
     status: Status,
     /// When it was made or when it ended, and when it last ran.
     since: Instant,
@@ -108,6 +111,8 @@ impl Network {
             name: String::new(),
             digest: 0,
             has_greeted: false,
+            offer: Vec::new(),
+            offered: None,
             status: Status::Waiting,
             since: Instant::now(),
             updated: Instant::now(),
@@ -126,6 +131,17 @@ impl Network {
     #[must_use]
     pub fn playing(self, name: &str, digest: u64) -> Self {
         Self { name: name.chars().take(MAX_NAME_LETTERS).collect(), digest, ..self }
+    }
+
+    /// Has the host send a file to a guest whose game differs. One of over [`MAX_COMMAND_BYTES`] is not sent.
+    #[must_use]
+    pub fn offering(self, file: String) -> Self {
+        Self { offer: Note::Offer(file).to_bytes().unwrap_or_default(), ..self }
+    }
+
+    /// The file that the host has [offered](Network::offering). It is a stranger's, so ask the player before you open it.
+    pub fn offered(&self) -> Option<&str> {
+        self.offered.as_deref()
     }
 
     /// How the game stands.
@@ -234,14 +250,28 @@ impl Network {
     /// Lets one frame's time pass.
     fn step(&mut self, world: &mut World) -> Result<(), Ending> {
         let step = self.exchange.step();
+        let is_busy = step.own.iter().chain(&step.theirs).any(|piece| !piece.bytes().is_empty());
+        match self.status {
+            // The line stays open while an offer crosses.
+            Status::Ended(Ending::OtherScenario(_)) if is_busy => self.since = Instant::now(),
+            Status::Ended(_) => return Ok(()),
+            Status::Waiting | Status::Playing => {}
+        }
+        let theirs: Vec<_> =
+            step.theirs.iter().map(|piece| self.readers[1 - self.player].read(piece.bytes())).collect();
+        for note in theirs.iter().flatten().flatten() {
+            if let Note::Offer(file) = note {
+                self.offered = Some(file.clone());
+            }
+        }
         if matches!(self.status, Status::Ended(_)) {
             return Ok(());
         }
         if let Some(piece) = step.own {
             self.timeline.open(self.readers[self.player].read(piece.bytes()).ok_or(Ending::Garbled)?);
         }
-        for piece in step.theirs {
-            let notes = self.readers[1 - self.player].read(piece.bytes()).ok_or(Ending::Garbled)?;
+        for notes in theirs {
+            let notes = notes.ok_or(Ending::Garbled)?;
             notes.iter().try_for_each(|note| self.check_greeting(note))?;
             self.timeline.confirm(world, notes);
         }
@@ -309,6 +339,9 @@ impl Network {
     fn end(&mut self, world: &mut World, ending: Ending) {
         if !matches!(self.status, Status::Ended(_)) {
             self.timeline.forget_guesses(world);
+            if matches!(ending, Ending::OtherScenario(_)) && self.player == 0 {
+                self.exchange.write(&self.offer);
+            }
             self.status = Status::Ended(ending);
             self.since = Instant::now();
         }

@@ -16,12 +16,15 @@ pub enum Seat {
 impl Seat {
     /// Opens the socket. Returns the scenario [for two](Scenario::for_two), and the network to insert once that has started.
     pub fn take(&self, scenario: &Scenario) -> Result<(Scenario, Network)> {
-        let (scenario, teams) = scenario.for_two()?;
+        let (for_two, teams) = scenario.for_two()?;
         let network = match self {
-            Self::Host(address) => Network::host(address, teams)?,
+            Self::Host(address) => match scenario.file_for_a_guest() {
+                Some(file) => Network::host(address, teams)?.offering(file),
+                None => Network::host(address, teams)?,
+            },
             Self::Guest(address) => Network::join(address, teams)?,
         };
-        let network = network.playing(scenario.name(), scenario.digest());
-        Ok((scenario, network))
+        let network = network.playing(for_two.name(), for_two.digest());
+        Ok((for_two, network))
     }
 }

@@ -193,6 +193,20 @@ fn another_start_is_refused_and_a_desync_puts_both_ends_at_one_tick() {
 }
 
 #[test]
+fn a_guest_with_another_game_is_offered_the_hosts() {
+    let positions: Vec<_> = (0..900).map(|index| [1.0 + 70.0 * chance(&[index]), 1.0 + 0.06 * index as f32]).collect();
+    let own = FIELD.replace("count = 30, at = [15, 30]", &format!("positions = {positions:?}"));
+    let scenario = Scenario::parse(&own, "").unwrap();
+    let mut game = Game::on(line(4, [8, 10]), [&own, FIELD], 60);
+    let host = game.0[0].world_mut().remove_resource::<Network>().unwrap();
+    game.0[0].world_mut().insert_resource(host.offering(scenario.file_for_a_guest().unwrap()));
+    game.until(|game| game.0[1].world().resource::<Network>().is_closed());
+    let offered = game.0[1].world().resource::<Network>().offered().unwrap();
+    assert_eq!(Scenario::parse(offered, "").unwrap().digest(), scenario.digest());
+    assert_eq!(Scenario::open("battle").unwrap().file_for_a_guest(), None);
+}
+
+#[test]
 fn selections_and_pictures_are_sent_in_few_bytes() {
     let bytes = |command, ids: Vec<u32>| Note::of(command, &ids.into_iter().map(UnitId).collect::<Vec<_>>()).to_bytes();
     let stop = || Command::order(Units::All, Task::Stop);

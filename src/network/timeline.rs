@@ -154,7 +154,7 @@ impl Play {
                 world.resource_mut::<CommandQueue>().send(command);
                 sim::apply_queued(world);
             }
-            Note::Command { .. } | Note::Checksum { .. } => {}
+            Note::Command { .. } | Note::Checksum { .. } | Note::Offer(_) => {}
         }
     }
 }

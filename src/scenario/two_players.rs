@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Scenario, read, write};
+use super::{Scenario, demos, read, write};
 use crate::files::{Context, Error, Result, ensure, read_text};
 use crate::sim::Command;
 
@@ -16,10 +16,20 @@ impl Scenario {
         let teams: Vec<u8> = teams.into_iter().collect();
         let &teams =
             teams.first_chunk().ok_or_else(|| Error::new("a game of two needs two teams above 0, as a battle has"))?;
-        let mut scenario =
-            Self { waits: false, seed: self.seed.wrapping_sub(self.rematches), rematches: 0, ..self.clone() };
+        let mut scenario = Self { waits: false, ..self.first_match() };
         scenario.combat.opponent.take_if(|opponent| teams.contains(&opponent.team));
         Ok((scenario, teams))
+    }
+
+    /// The text of a file that gives the same game. `None` for one that is built in.
+    pub fn file_for_a_guest(&self) -> Option<String> {
+        let scenario = Self { window: toml::Table::new(), ..self.first_match() };
+        let demo = demos::named(self.name.as_ref()).and_then(|demo| demo.load(None).ok());
+        demo.is_none_or(|demo| demo.digest() != scenario.digest()).then(|| write::scenario(&scenario, true))
+    }
+
+    fn first_match(&self) -> Self {
+        Self { seed: self.seed.wrapping_sub(self.rematches), rematches: 0, ..self.clone() }
     }
 
     /// A hash of all in it that decides how a game goes.

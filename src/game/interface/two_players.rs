@@ -6,10 +6,8 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::style::{ACCENT, WARNING, card_at, dialog};
-use crate::game::session::Session;
 use crate::game::session::two_players::{Rematch, Table};
 use crate::network::{Ending, Network, Seat, Status};
-use crate::scenario::demos;
 use crate::sim::Clock;
 
 const USUAL_PORT: u16 = 7400;
@@ -64,7 +62,7 @@ pub(super) fn show_row(ui: &mut egui::Ui, address: &mut String, game: &str, comm
 /// Tells whether a dialog is on screen.
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
-    (network, table, session, clock): (Res<Network>, Res<Table>, Res<Session>, Res<Clock>),
+    (network, table, clock): (Res<Network>, Res<Table>, Res<Clock>),
     mut is_dismissed: Local<bool>,
     mut commands: Commands,
 ) -> bool {
@@ -74,12 +72,24 @@ pub(super) fn show(
         Status::Waiting | Status::Ended(Ending::OtherScenario(_)) if !network.is_closed() => {
             let mut cancels = false;
             cancels |= dialog(context, "Waiting", 380.0, |ui| {
-                show_wait(ui, &network, &table.seat, session.scenario.name());
+                show_wait(ui, &network, &table.seat);
                 cancels = ui.button("Cancel").clicked();
             });
             if cancels || context.input(|input| input.key_pressed(egui::Key::Escape)) {
                 commands.queue(Rematch::Alone);
             }
+            return true;
+        }
+        Status::Ended(Ending::OtherScenario(name)) if network.offered().is_some() => {
+            let mut answer = None;
+            let is_declined = dialog(context, "The host's game", 380.0, |ui| {
+                ui.label(format!("The host has sent {name:?}. Open it only if you would open a file of theirs."));
+                ui.horizontal(|ui| {
+                    answer = ui.button("Open it and join").clicked().then(|| Rematch::Offered(table.seat.clone()));
+                    answer = ui.button("Play alone").clicked().then_some(Rematch::Alone).or(answer.take());
+                });
+            });
+            answer.or(is_declined.then_some(Rematch::Alone)).into_iter().for_each(|answer| commands.queue(answer));
             return true;
         }
         Status::Ended(ending) if !*is_dismissed && *ending != Ending::Finished => {
@@ -93,8 +103,16 @@ pub(super) fn show(
     false
 }
 
-fn show_wait(ui: &mut egui::Ui, network: &Network, seat: &Seat, game: &str) {
+fn show_wait(ui: &mut egui::Ui, network: &Network, seat: &Seat) {
     let Some(address) = network.address() else { return };
+    if let Status::Ended(Ending::OtherScenario(name)) = network.status() {
+        ui.label(match seat {
+            Seat::Host(_) => "A player has called, and is fetching your game.".into(),
+            Seat::Guest(_) => format!("Fetching the host's game, {name:?}. A hilly map can take half a minute."),
+        });
+        ui.spinner();
+        return;
+    }
     if matches!(seat, Seat::Guest(_)) {
         ui.label(format!("Calling the host at {address}."));
         return;
@@ -108,16 +126,15 @@ fn show_wait(ui: &mut egui::Ui, network: &Network, seat: &Seat, game: &str) {
             }
         });
     }
-    if demos::named(game.as_ref()).is_none() {
-        ui.colored_label(WARNING, format!("They have to open a copy of the file of {game} first."));
-    }
     ui.weak("The traffic is not encrypted.");
 }
 
 fn show_ending(ui: &mut egui::Ui, ending: &Ending, seat: &Seat, commands: &mut Commands) {
     ui.label(ending.to_string());
     match ending {
-        Ending::OtherScenario(_) => _ = ui.label("Ask the host for that file, open it under Games, and join again."),
+        Ending::OtherScenario(_) => {
+            _ = ui.label("It is too large to send. Ask the host for its file, open that, and join again.")
+        }
         Ending::Desync(_) => _ = ui.label("A save and a replay named desync are under Games, to compare with theirs."),
         Ending::Left | Ending::Silent => _ = ui.label("The replay is under Games."),
         _ => {}

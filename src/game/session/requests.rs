@@ -209,7 +209,7 @@ pub(super) fn skirmish(world: &mut World) -> Result<Option<Scenario>> {
 }
 
 /// A trial start, so that a scenario that does not fit leaves the present game alone.
-fn tried(scenario: Scenario) -> Result<Scenario> {
+pub(super) fn tried(scenario: Scenario) -> Result<Scenario> {
     Simulation::new(&scenario).map(|_| scenario)
 }
 

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::game::Session;
 use super::requests::{self, RestartForTwo, save_game, save_replay};
 use crate::battle::Battle;
-use crate::files::{Result, ensure};
+use crate::files::{Context, Result, ensure};
 use crate::game::Notices;
 use crate::game::command::undo::History;
 use crate::game::skirmish::Terms;
@@ -30,6 +30,8 @@ pub(crate) struct Table {
 /// Begins the present game again. Queue it as one of Bevy's commands.
 pub(crate) enum Rematch {
     As(Seat),
+    /// Not the present game, but the one that the host has offered.
+    Offered(Seat),
     Alone,
 }
 
@@ -67,15 +69,25 @@ impl bevy::ecs::system::Command for Rematch {
 fn begin_again(world: &mut World, how: Rematch) -> Result<()> {
     let would_lose_work = world.resource::<History>().has_unsaved_work && !world.contains_resource::<Terms>();
     ensure!(!would_lose_work, "Save this game first, and open the save. A game of two begins from the start.");
-    let known = world.get_resource::<Table>().map(|table| table.scenario.clone());
+    let known = match world.get_resource().and_then(Network::offered) {
+        Some(file) if matches!(how, Rematch::Offered(_)) => Some(read_offer(file).within("the host's game")?),
+        _ => world.get_resource::<Table>().map(|table| table.scenario.clone()),
+    };
     let scenario = known.or(requests::skirmish(world)?).unwrap_or_else(|| world.resource::<Session>().scenario.clone());
     Session::conclude(world)?;
     // The old socket may be on the very address.
     world.remove_resource::<Network>();
     match how {
-        Rematch::As(seat) => begin(world, seat, scenario, None),
+        Rematch::As(seat) | Rematch::Offered(seat) => begin(world, seat, scenario, None),
         Rematch::Alone => requests::begin(world, scenario, None),
     }
+}
+
+/// The host has no say in how this window looks.
+fn read_offer(file: &str) -> Result<Scenario> {
+    let mut scenario = Scenario::parse(file, "")?;
+    scenario.window.clear();
+    requests::tried(scenario)
 }
 
 fn follow_the_network(world: &mut World) {
@@ -110,10 +122,11 @@ fn follow_the_network(world: &mut World) {
 
 /// After a caller with another scenario the host waits again, and a guest changes to the host's if that is built in.
 fn try_again(world: &mut World, theirs: &str) {
+    let has_offer = world.resource::<Network>().offered().is_some();
     let mut table = world.resource_mut::<Table>();
     let seat = table.seat.clone();
     if matches!(seat, Seat::Guest(_)) {
-        let demo = demos::named(theirs.as_ref()).filter(|demo| demo.name != table.scenario.name());
+        let demo = demos::named(theirs.as_ref()).filter(|demo| !has_offer && demo.name != table.scenario.name());
         let Some(scenario) = demo.and_then(|demo| demo.load(None).ok()) else { return };
         table.scenario = scenario;
     }
