@@ -11,7 +11,8 @@ use super::field::Field;
 use super::morale::{JUDGING_TICKS, LOSS_SHOCK_MEN};
 use super::state::Battle;
 use super::tactics;
-use crate::sim::{Body, Clock, Outbox, Unit, UnitControl, UnitId, UnitQuery};
+use crate::engine::Order;
+use crate::sim::{Body, Clock, Outbox, Simulator, Unit, UnitControl, UnitId, UnitQuery};
 
 const JOB_FIGHTERS: usize = 128;
 
@@ -37,6 +38,15 @@ pub struct Fell {
     pub settings: Unit,
     /// Where it stood.
     pub body: Body,
+}
+
+/// An attack does not look for a way round the enemy.
+pub(super) fn confront(simulator: Res<Simulator>, mut control: UnitControl) {
+    let state = simulator.state();
+    let is_attack = |order: &&Order| order.task().plan().is_some_and(|plan| plan.tag == tactics::ATTACK);
+    for order in state.orders().filter(is_attack).filter(|order| !order.confronts() && order.members().len() > 1) {
+        order.members().iter().find(|&&id| state.record(id).is_some()).into_iter().for_each(|&id| control.confront(id));
+    }
 }
 
 /// The decisions of those whose turn it is to look round, by number.

@@ -59,8 +59,8 @@ impl Plugin for BattlePlugin {
         app.init_saved_state::<Battle>("battle").init_saved_state::<enlist::Recruits>("battle_recruits");
         app.add_saved_message::<Struck>("battle_struck").add_saved_message::<Fell>("battle_fell");
         app.add_observer(enlist::note_arms);
-        let rules =
-            (enlist::arm_new_groups, enlist::enlist, fight::decide.pipe(fight::act), morale::weigh, fight::judge);
+        let fighting = (fight::confront, fight::decide.pipe(fight::act));
+        let rules = (enlist::arm_new_groups, enlist::enlist, fighting.chain(), morale::weigh, fight::judge);
         app.add_systems(Tick, rules.chain().in_set(GameRules));
         // It is a player, so its commands come before the tick, like anyone's.
         app.add_systems(Tick, opponent::give_orders.run_if(resource_exists::<Opponent>).before(Stage::Orders));

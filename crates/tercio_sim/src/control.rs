@@ -51,6 +51,11 @@ impl UnitControl<'_, '_> {
         self.acts.0.push((unit, Act::Cure));
     }
 
+    /// Has a unit's formation march at enemies who stand in its way, and not round them, until its order ends.
+    pub fn confront(&mut self, unit: UnitId) {
+        self.acts.0.push((unit, Act::Confront));
+    }
+
     /// Ends every pursuit of a unit's regiment.
     pub fn shake_off_pursuers(&mut self, unit: UnitId) {
         self.acts.0.push((unit, Act::ShakeOff));
@@ -77,6 +82,7 @@ enum Act {
     Release,
     Affect(Effect, f32),
     Cure,
+    Confront,
     ShakeOff,
     Regroup(Vec2),
     Remove,
@@ -115,6 +121,7 @@ fn carry_out(world: &mut World, mut acts: Vec<(UnitId, Act)>) {
                 faults.extend(engine.affect(unit, frame.effect_to_map(effect), seconds).err());
             }
             Act::Cure => engine.cure(unit),
+            Act::Confront => engine.confront(unit),
             Act::ShakeOff => engine.shake_off_pursuers(unit),
             Act::Regroup(facing) => engine.regroup(unit, frame.flip(facing)),
             Act::Remove => removed.push(unit),

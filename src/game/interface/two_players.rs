@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::style::{ACCENT, WARNING, card_at, dialog};
+use super::style::{ACCENT, card_at, dialog};
 use crate::game::session::two_players::{Rematch, Table};
 use crate::network::{Ending, Network, Seat, Status};
 use crate::sim::Clock;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec2;
 
-use super::state::{CommandId, Drill, Quarry, QueuedOrder, Regiment, RegimentId, State, UnitId, UnitView};
+use super::state::{CommandId, Drill, Quarry, QueuedOrder, Regiment, RegimentId, State, Traveller, UnitId, UnitView};
 use super::{Engine, orders};
 use crate::math;
 
@@ -70,6 +70,18 @@ impl Engine {
             if !drill.is_joint() {
                 regiment.drill = Some(drill.clone());
             }
+        }
+    }
+
+    /// Has a unit's formation march at enemies who stand in its way, and not round them, until its order ends. It is
+    /// for a game's rules, so a recording does not keep it.
+    pub fn confront(&mut self, unit: UnitId) {
+        let State { units, orders, map, .. } = &mut self.state;
+        let Some(row) = units.roster.row(unit) else { return };
+        let order = &mut orders[units.assignments[row].order];
+        order.confronts = true;
+        for row in units.roster.rows(&order.members) {
+            map.prepare(Traveller::from(&units.settings[row]).confronting());
         }
     }
 

@@ -94,6 +94,7 @@ fn bevy_plugins(adapter: &Adapter, is_lean: bool) -> PluginGroupBuilder {
         })
         .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { compute, ..default() } })
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+        .set(bevy::pbr::PbrPlugin { gltf_enable_standard_materials: false, ..default() })
         .disable::<TerminalCtrlCHandlerPlugin>()
         .disable::<bevy::gizmos::GizmoPlugin>()
         .disable::<bevy::gizmos_render::GizmoRenderPlugin>()

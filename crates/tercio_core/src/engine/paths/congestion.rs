@@ -67,9 +67,11 @@ pub(super) fn update(stage: &mut PathsStage) {
         let costs = if march.in_step {
             // In whole metres, so that columns of about one size share their costs.
             let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
+            let layer = march.traveller.layer;
+            let crowds = traffic.crowding.iter().filter(|(_, crowding)| march.minds(crowding, &stage.seen.map.alliances));
             let standing = standing_by_filing_cost
-                .entry(filing_cost)
-                .or_insert_with(|| standing_costs(&traffic.crowding, filing_cost as f32));
+                .entry((filing_cost, layer.confronts.then_some(layer.team)))
+                .or_insert_with(|| standing_costs(crowds.copied(), filing_cost as f32));
             column_costs(march, standing, &queues, &doors)
         } else {
             traffic.congestion.clone()
@@ -84,9 +86,9 @@ pub(super) fn update(stage: &mut PathsStage) {
 
 /// What standing units cost a column, which pays at least `filing_cost` wherever it must close to a file. A wide one
 /// pays part of that beside them too, or it would take any crack between two crowds for a road.
-fn standing_costs(crowding: &[(IVec2, Crowding)], filing_cost: f32) -> Arc<CongestionCosts> {
+fn standing_costs(crowding: impl Iterator<Item = (IVec2, Crowding)>, filing_cost: f32) -> Arc<CongestionCosts> {
     let mut costs = CongestionCosts::default();
-    for &(patch, crowding) in crowding {
+    for (patch, crowding) in crowding {
         costs.charge(patch, blocking_cost(crowding.standing));
         if crowding.is_crowded() {
             costs.charge(patch, filing_cost);
@@ -143,7 +145,7 @@ fn blocking_cost(cover: f32) -> f32 {
 fn count(stage: &mut PathsStage) {
     let seen = &stage.seen;
     let faded = |(patch, old): (IVec2, Crowding)| {
-        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None })
+        (patch, Crowding { standing: old.standing * MEMORY, slowed: old.slowed * MEMORY, oldest: None, team: 0 })
     };
     let mut patches: FxHashMap<IVec2, Crowding> = stage.traffic.crowding.drain(..).map(faded).collect();
     let is_on_ground = |row: usize| seen.map.level(seen.settings[row].class) == Level::Ground;
@@ -158,7 +160,10 @@ fn count(stage: &mut PathsStage) {
             () => 0.0,
         };
         if order.progress == Progress::AtRest {
-            patches.entry(patch).or_default().standing += cover;
+            let crowding = patches.entry(patch).or_default();
+            crowding.standing += cover;
+            // The greatest, so that the order of the rows does not matter.
+            crowding.team = crowding.team.max(seen.settings[row].team);
         } else if lost_share > NEGLIGIBLE_COVER {
             let crowding = patches.entry(patch).or_default();
             crowding.slowed += cover * lost_share;

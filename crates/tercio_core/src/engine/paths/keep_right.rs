@@ -47,9 +47,10 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
             })
         };
         let walks = stage.seen.map.level(march.traveller.layer.class) == Level::Ground;
-        if let Some(lanes) = &mut march.lanes {
-            Arc::make_mut(lanes).share(is_oncoming, |point| walks && traffic.is_crowded(point));
-        }
+        let Some(mut lanes) = march.lanes.take() else { continue };
+        let minds = |crowd| march.minds(crowd, &stage.seen.map.alliances);
+        Arc::make_mut(&mut lanes).share(is_oncoming, |point| walks && traffic.crowd_at(point).is_some_and(minds));
+        march.lanes = Some(lanes);
     }
     traffic.marches = marches;
 }

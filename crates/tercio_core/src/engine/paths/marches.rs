@@ -44,7 +44,8 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
                 Some(march) if march.layout == order.layout && !is_due(seen.tick, order.serial, VIA_TICKS) => march.via,
                 _ => via_for(seen, stage.passages, order.part(part), known),
             };
-            if known.is_none_or(|march| (march.layout, march.via) != (order.layout, via))
+            let is_too_shy = |march: &March| order.confronts && planned_for(seen, order, march.traveller) != march.traveller;
+            if known.is_none_or(|march| (march.layout, march.via) != (order.layout, via) || is_too_shy(march))
                 && let Some(march) = plan(seen, order, order.part(part), via, marches.remove(&id))
             {
                 marches.insert(id, march);
@@ -76,6 +77,11 @@ fn via_for(
     }
 }
 
+/// The traveller that a road is planned for. A member that has grown since its order was to confront has no such map.
+fn planned_for(seen: &Seen, order: &Order, largest: Traveller) -> Traveller {
+    Some(largest.confronting()).filter(|&bold| order.confronts && seen.map.is_prepared(bold)).unwrap_or(largest)
+}
+
 /// Keeps what still serves of the `earlier` march of some members.
 fn plan(seen: &Seen, order: &Order, members: &[UnitId], via: Option<Vec2>, earlier: Option<March>) -> Option<March> {
     let rows = || seen.roster.rows(members);
@@ -94,10 +100,11 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], via: Option<Vec2>, earli
         (extent, math::centroid(places().map(|place| place.spot)))
     };
     let ((traveller, front_rank, start), (extent, middle)) = jobs::both(members.len(), of_units, of_places);
-    let traveller = traveller?;
+    let kind = traveller?.kind();
+    let traveller = planned_for(seen, order, traveller?);
     let map = seen.map.view(traveller);
     let centre = via.unwrap_or(ideal_centre + order.shift);
-    let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == traveller.kind());
+    let largest = rows().filter(|&row| Traveller::from(&seen.settings[row]).kind() == kind);
     let is_gathered =
         |&row: &usize| seen.bodies[row].position.distance(start) < 2.0 * extent + GATHERED_METRES * map.scale();
     let (goal, gathered) = jobs::both(

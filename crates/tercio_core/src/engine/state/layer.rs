@@ -20,6 +20,8 @@ pub(crate) struct LayerKey {
     pub class: u8,
     /// They are vehicles, for which parked ones make way.
     pub drives: bool,
+    /// They march at enemies who stand in their way, and not round them.
+    pub confronts: bool,
 }
 
 /// All of a unit that decides where it can go.
@@ -32,11 +34,16 @@ pub(crate) struct Traveller {
 impl From<&Unit> for Traveller {
     #[inline]
     fn from(unit: &Unit) -> Self {
-        Self { layer: LayerKey { team: unit.team, class: unit.class, drives: unit.is_vehicle() }, radius: unit.radius }
+        let layer = LayerKey { team: unit.team, class: unit.class, drives: unit.is_vehicle(), confronts: false };
+        Self { layer, radius: unit.radius }
     }
 }
 
 impl Traveller {
+    pub fn confronting(self) -> Self {
+        Self { layer: LayerKey { confronts: true, ..self.layer }, ..self }
+    }
+
     /// Travellers for which this is equal can use the same ways.
     pub fn kind(self) -> (Footprint, LayerKey) {
         (Footprint::of_radius(self.radius), self.layer)
@@ -122,8 +129,9 @@ impl Layer {
     pub fn count_blocker(&mut self, blocker: &Blocker, Land { terrain, alliances, .. }: Land, change: i16) -> bool {
         let LayerKey { team, class, .. } = blocker.unit.layer;
         let stays = match blocker.firmness {
-            Firmness::Enemies => alliances.are_enemies(self.key.team, team),
-            Firmness::EnemiesAndWalkers => alliances.are_enemies(self.key.team, team) || !self.key.drives,
+            _ if alliances.are_enemies(self.key.team, team) => !self.key.confronts,
+            Firmness::Enemies => false,
+            Firmness::EnemiesAndWalkers => !self.key.drives,
             Firmness::Everyone => true,
         };
         if terrain.class(class).level() != self.level || !stays {

@@ -107,6 +107,10 @@ impl WorldMap {
         }
     }
 
+    pub fn is_prepared(&self, Traveller { layer: key, radius }: Traveller) -> bool {
+        self.layers.iter().any(|layer| layer.key == key && layer.nav.is_prepared(Footprint::of_radius(radius)))
+    }
+
     #[inline]
     pub fn view(&self, traveller: impl Into<Traveller>) -> MapView<'_> {
         let Traveller { layer: key, radius } = traveller.into();

@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::{LayerKey, MarchId, Place, Ticket, Traveller, UnitId};
+use crate::crowd::Alliances;
 use crate::map::{Footprint, scale_for};
 use crate::path::{CongestionCosts, Detours, FlowField, Lanes, PATCH, Route};
 
@@ -77,6 +78,11 @@ impl March {
         }
     }
 
+    /// Whether it would rather keep clear of those who stand in a patch.
+    pub fn minds(&self, crowding: &Crowding, alliances: &Alliances) -> bool {
+        !(self.traveller.layer.confronts && alliances.are_enemies(self.traveller.layer.team, crowding.team))
+    }
+
     pub fn is_near_goal(&self, position: Vec2) -> bool {
         position.distance(self.centre) < self.extent + NEAR_GOAL * self.scale()
     }
@@ -99,6 +105,8 @@ pub(crate) struct Crowding {
     pub slowed: f32,
     /// The serial of the oldest order that is held up there.
     pub oldest: Option<u32>,
+    /// The team of one of those at rest.
+    pub team: u8,
 }
 
 impl Crowding {
@@ -137,11 +145,11 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
-    /// Whether units stand in a crowd at a point.
-    pub fn is_crowded(&self, point: Vec2) -> bool {
+    /// The crowd that stands at a point, if one does.
+    pub fn crowd_at(&self, point: Vec2) -> Option<&Crowding> {
         let found =
             self.crowding.binary_search_by_key(&(point.as_ivec2() / PATCH).to_array(), |(patch, _)| patch.to_array());
-        found.is_ok_and(|index| self.crowding[index].1.is_crowded())
+        Some(&self.crowding[found.ok()?].1).filter(|crowding| crowding.is_crowded())
     }
 
     pub fn ticket_of(&self, id: UnitId) -> Option<Ticket> {

@@ -54,6 +54,8 @@ pub struct Order {
     pub(crate) command: Option<CommandId>,
     pub(crate) task: Task,
     pub(crate) policy: Policy,
+    /// Its road leads at enemies who stand in the way, and not round them.
+    pub(crate) confronts: bool,
     /// By number. It may list units that have left, until [`Orders::thinned`](super::Orders::thinned) is dealt with.
     pub(crate) members: Vec<UnitId>,
     /// The members in lots that each find their own way. It is empty if they all take one.
@@ -140,6 +142,11 @@ impl Order {
         self.policy.is_endless
     }
 
+    /// Whether it has been [told to confront](crate::engine::Engine::confront) enemies.
+    pub fn confronts(&self) -> bool {
+        self.confronts
+    }
+
     /// Whether walls shut some members out.
     pub fn is_cut_off(&self) -> bool {
         self.cut_off
@@ -155,6 +162,7 @@ impl Order {
             serial,
             command: None,
             policy: Policy::of(&task),
+            confronts: false,
             task,
             members,
             parts: Vec::new(),
