@@ -12,11 +12,11 @@ const GALLOP_SHARE: f32 = 0.6;
 const RUN_UP_TICKS: u32 = 3 * TICKS_PER_SECOND / 2;
 /// A charge begins at this gap, before the rider would shy away, and goes on for so many seconds.
 const LAUNCH_GAP: f32 = 3.5;
-const CHARGE_SECONDS: f32 = 1.9;
+const CHARGE_SECONDS: f32 = 1.5;
 /// An enemy is ahead within the angle that has this cosine.
 const AHEAD_COSINE: f32 = 0.5;
 /// A charging rider strikes this often and so many times as hard. Each blow shakes as the loss of so many men.
-const TRAMPLE_TICKS: u32 = TICKS_PER_SECOND / 3;
+const TRAMPLE_TICKS: u32 = TICKS_PER_SECOND / 2;
 const TRAMPLE_TIMES: f32 = 2.0;
 const TRAMPLE_SHOCK_MEN: f32 = 0.5;
 /// Those who are within this gap are thrown aside, at this share of the rider's speed and for so many seconds.

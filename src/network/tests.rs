@@ -288,7 +288,7 @@ fn fuzzed_packets_never_panic_the_session() {
     for seed in 0..rounds(60) {
         let [host, guest] = line(seed, [seed as u32 % 7, 0]);
         let post = host.posts[0].clone();
-        let mut ends = [Exchange::new(host, 0, None), Exchange::new(guest, 1, Some(0))];
+        let mut ends = [Exchange::new(host, 0, Some(1)), Exchange::new(guest, 1, Some(0))];
         let mut dice = Dice(seed << 32);
         for round in 0..400 {
             for end in &mut ends {

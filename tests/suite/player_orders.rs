@@ -128,5 +128,7 @@ fn a_bridge_from_bank_to_bank_carries_a_squad_over_a_river() {
     player.app.insert_resource(Battlefield::new(grid).with_terrain(terrain).unwrap());
     player.wait(0.3).tap(KeyCode::KeyW).wait(0.1).drag(Left, &[[23.0, 28.0], [11.0, 28.0]]).wait(0.2);
     player.tap(KeyCode::Escape).wait(0.1).select_first_group().click(Right, 8.0, 24.0).wait(15.0);
+    println!("{:?}", player.positions());
+    println!("{:?}", player.wait(10.0).positions());
     player.assert_first_group_at(8.0, 24.0);
 }

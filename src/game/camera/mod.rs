@@ -31,9 +31,10 @@ const LAYOUT_FRAMES: u8 = 6;
 const LEASH: f32 = 0.04;
 const FOLLOW_PER_SECOND: f32 = 1.5;
 const MAX_FOLLOWED_UNITS: usize = 500;
-/// The focus closes this share of the gap to the ground each second, and the eye keeps so far above the ground.
+/// The focus closes this share of the gap to the ground each second.
 const CLIMB_PER_SECOND: f32 = 5.0;
-const CLEARANCE_METRES: f32 = 1.6;
+/// The eye stays this many metres above the ground: at the usual pitch, and fully tilted.
+const CLEARANCE_METRES: (f32, f32) = (2.0, 1.6);
 /// Fully tilted, the camera is this many metres up, and looks level at as high a point.
 const EYE_METRES: f32 = 1.7;
 const TILT_PER_SECOND: f32 = 0.8;
@@ -305,7 +306,7 @@ fn place_camera(
     rig.height = Some(height);
     let mut eye = rig.transform();
     eye.translation.y += height;
-    let least = terrain.surface_at(eye.translation.xz()) + CLEARANCE_METRES;
+    let least = terrain.surface_at(eye.translation.xz()) + CLEARANCE_METRES.0.lerp(CLEARANCE_METRES.1, rig.tilt);
     if eye.translation.y < least {
         eye.translation.y = least;
         eye.look_at(level(rig.focus).with_y(height + EYE_METRES * rig.tilt), Vec3::Y);

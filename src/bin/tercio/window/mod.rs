@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 
 use bevy::app::{PluginGroupBuilder, TaskPoolThreadAssignmentPolicy, TerminalCtrlCHandlerPlugin};
 use bevy::ecs::schedule::SingleThreadedExecutor;
+use bevy::gizmos::GizmoPlugin;
+use bevy::light::LightPlugin;
 use bevy::log::{Level, LogPlugin};
+use bevy::pbr::PbrPlugin;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{ExitCondition, WindowResolution};
@@ -94,15 +97,14 @@ fn bevy_plugins(adapter: &Adapter, is_lean: bool) -> PluginGroupBuilder {
         })
         .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { compute, ..default() } })
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
-        .set(bevy::pbr::PbrPlugin { gltf_enable_standard_materials: false, ..default() })
+        .set(PbrPlugin { gltf_enable_standard_materials: false, ..default() })
         .disable::<TerminalCtrlCHandlerPlugin>()
-        .disable::<bevy::gizmos::GizmoPlugin>()
         .disable::<bevy::gizmos_render::GizmoRenderPlugin>()
         .disable::<bevy::gltf::GltfPlugin>()
         .disable::<bevy::animation::AnimationPlugin>();
     // Bevy's lighting costs a software adapter time in every frame, even when nothing uses it.
     let bevy =
-        if is_lean { bevy.disable::<bevy::pbr::PbrPlugin>().disable::<bevy::light::LightPlugin>() } else { bevy };
+        if is_lean { bevy.disable::<PbrPlugin>().disable::<LightPlugin>().disable::<GizmoPlugin>() } else { bevy };
     // Without a GPU the same cores would run both halves of a frame, so overlapping them only adds lag.
     if adapter.is_software { bevy.disable::<PipelinedRenderingPlugin>() } else { bevy }
 }

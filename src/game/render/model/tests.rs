@@ -262,7 +262,7 @@ fn a_model_that_stays_dense_on_the_finest_lattice_is_simplified_until_it_fits() 
     let numbers: Vec<f32> = (0..9 * TRIANGLES).map(|index| crate::math::chance(&[index])).collect();
     let mut file = File::new();
     let positions = file.floats("VEC3", &numbers);
-    let file = file.with("/meshes/0/primitives", json!([{ "attributes": { "POSITION": positions } }]));
+    let file = file.with("meshes/0/primitives", json!([{ "attributes": { "POSITION": positions } }]));
     let model = UnitModel::bake(file.0.to_string().as_bytes(), Path::new(""), &default(), None).unwrap();
     assert!((10_000..=40_000).contains(&model.levels[0][0].vertices.len()));
 }

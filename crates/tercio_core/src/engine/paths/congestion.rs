@@ -68,7 +68,8 @@ pub(super) fn update(stage: &mut PathsStage) {
             // In whole metres, so that columns of about one size share their costs.
             let filing_cost = (FILING_COST * march.extent).min(MAX_FILING_COST) as u32;
             let layer = march.traveller.layer;
-            let crowds = traffic.crowding.iter().filter(|(_, crowding)| march.minds(crowding, &stage.seen.map.alliances));
+            let crowds =
+                traffic.crowding.iter().filter(|(_, crowding)| march.minds(crowding, &stage.seen.map.alliances));
             let standing = standing_by_filing_cost
                 .entry((filing_cost, layer.confronts.then_some(layer.team)))
                 .or_insert_with(|| standing_costs(crowds.copied(), filing_cost as f32));

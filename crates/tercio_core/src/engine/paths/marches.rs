@@ -44,7 +44,8 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
                 Some(march) if march.layout == order.layout && !is_due(seen.tick, order.serial, VIA_TICKS) => march.via,
                 _ => via_for(seen, stage.passages, order.part(part), known),
             };
-            let is_too_shy = |march: &March| order.confronts && planned_for(seen, order, march.traveller) != march.traveller;
+            let is_too_shy =
+                |march: &March| order.confronts && planned_for(seen, order, march.traveller) != march.traveller;
             if known.is_none_or(|march| (march.layout, march.via) != (order.layout, via) || is_too_shy(march))
                 && let Some(march) = plan(seen, order, order.part(part), via, marches.remove(&id))
             {

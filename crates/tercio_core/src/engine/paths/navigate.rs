@@ -158,8 +158,8 @@ fn update(
         return None;
     }
     let is_held_up = !traffic.crowding.is_empty() && seen.steering[row].impatience > 0.0;
-    follower.among_bystanders =
-        is_held_up && [seen.bodies[row].position, follower.waypoint].into_iter().any(|point| traffic.crowd_at(point).is_some());
+    follower.among_bystanders = is_held_up
+        && [seen.bodies[row].position, follower.waypoint].into_iter().any(|point| traffic.crowd_at(point).is_some());
     Navigator::new(seen, traffic, row, entry).look(follower, route)
 }
 
