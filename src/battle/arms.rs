@@ -67,9 +67,9 @@ impl Arm {
     /// The arms that it has in the built-in battles.
     pub fn usual_arms(self) -> Arms {
         let (health, damage, reload, reach) = match self {
-            Self::Pike => (10.0, 1.5, 1.0, 1.8),
-            Self::Shot => (6.0, 1.6, 3.0, 28.0),
-            Self::Horse => (18.0, 3.0, 1.0, 1.0),
+            Self::Pike => (16.0, 1.5, 1.0, 1.8),
+            Self::Shot => (10.0, 2.0, 3.0, 28.0),
+            Self::Horse => (28.0, 3.0, 1.0, 1.0),
         };
         Arms { health: Some(health), damage, reload, reach, arm: Some(self), flank: 0.5, footing: 1.0, morale: 0.6 }
     }

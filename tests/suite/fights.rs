@@ -149,7 +149,7 @@ fn only_shot_reaches_a_flyer() {
 
 /// Blue stands facing a way, and red attacks it from the north until it is called off.
 fn assault(facing: u32, called_off: u32, more: &[&str]) -> Fight {
-    let blue = "name = 'blue', team = 1, count = 100, at = [100, 100], health = 30, morale = 0.6";
+    let blue = "name = 'blue', team = 1, count = 100, at = [100, 100], health = 50, morale = 0.6";
     let red = "name = 'red', team = 2, count = 100, at = [100, 80], health = 10, damage = 1, reach = 1.8";
     let orders = [
         &format!("time = 0, action = 'move', group = 'blue', to = [100, 100], facing = {facing}")[..],

@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use tercio::battle::{ATTACK, Battle, Opponent, Skill};
 use tercio::prelude::*;
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{Deployment, Simulator};
+use tercio::sim::{Aim, Deployment, Simulator};
+
+use Order::{Attack, AttackMove, Stand};
 
 const SEEDS: std::ops::RangeInclusive<u32> = 1..=10;
 
@@ -15,9 +17,9 @@ fn winner_of(simulation: &Simulation) -> Option<u8> {
 
 /// Two like armies of all arms, on an open field.
 fn arena(seed: u32) -> Scenario {
-    let pike = "arm = 'pike', speed = 3.2, health = 10, damage = 1.5, reach = 1.8";
-    let shot = "arm = 'shot', speed = 3.4, health = 6, damage = 1.6, reload = 3, reach = 28";
-    let horse = "arm = 'horse', radius = 0.65, speed = 7, health = 18, damage = 3, reach = 1";
+    let pike = "arm = 'pike', speed = 3.2, health = 16, damage = 1.5, reach = 1.8";
+    let shot = "arm = 'shot', speed = 3.4, health = 10, damage = 2, reload = 3, reach = 28";
+    let horse = "arm = 'horse', radius = 0.65, speed = 7, health = 28, damage = 3, reach = 1";
     let army = [(pike, 110, 0, 0), (shot, 48, -22, 0), (shot, 48, 22, 0), (horse, 28, 44, 10), (pike, 90, 0, 22)];
     let mut text = format!(
         "version = 1\nseed = {seed}\nmap.size = [220, 220]\nbattle = {{ attacker = 1, defender = 2, seconds = 300 }}\ngroup = ["
@@ -43,6 +45,7 @@ fn duel(seed: u32, skills: [Skill; 2]) -> bool {
         simulation.world_mut().insert_resource(Opponent { team, first_tick: 0 });
         simulation.world_mut().insert_resource(skills[usize::from(team != first)]);
         simulation.tick().unwrap();
+        dump(&simulation);
     }
     winner_of(&simulation) == Some(first)
 }
@@ -51,28 +54,51 @@ fn duel(seed: u32, skills: [Skill; 2]) -> bool {
 fn each_opponent_beats_the_one_below_it() {
     let wins = |skills| SEEDS.into_par_iter().filter(|&seed| duel(seed, skills)).count();
     let wins = [wins([Skill::Hard, Skill::Middle]), wins([Skill::Middle, Skill::Easy])];
-    println!("{wins:?}");
     assert!(wins[0] >= 7 && wins[1] >= 7, "{wins:?} of ten");
 }
 
-/// A second, the player's regiments, and where they are sent. The order is an attack-move.
-type Plan = [(u32, &'static [&'static str], [f32; 2])];
+#[derive(Clone, Copy)]
+enum Order {
+    /// To march to a point and stand there, facing so many degrees from north.
+    Stand([f32; 2], f32),
+    AttackMove([f32; 2]),
+    Attack(&'static str),
+}
+
+/// A second, one of the player's regiments or `ALL`, and its order.
+type Plan = [(u32, &'static str, Order)];
+const ALL: &str = "";
+
+fn give(simulation: &mut Simulation, regiment: &str, order: Order) {
+    let state = Simulator::state_of(simulation.world());
+    let members = |name: &str, team| {
+        let units = state.units().filter(move |unit| unit.settings.team == team);
+        let named = units.filter(|unit| name == ALL || state.groups().at(unit.group).name == name);
+        named.map(|unit| unit.id).collect::<Vec<_>>()
+    };
+    let units = members(regiment, 1);
+    let command = match order {
+        Stand(to, facing) => UnitCommand::order(units, UnitMove::to(to.into()).facing(facing)),
+        AttackMove(to) => UnitCommand::deploy(units, Deployment::to(to.into()).tagged(ATTACK)),
+        Attack(enemy) => {
+            let Some(&target) = members(enemy, 2).first() else { return };
+            UnitCommand::deploy(units, Deployment::from(Aim::Pursue(target.into())).tagged(ATTACK))
+        }
+    };
+    simulation.send(command);
+}
 
 fn play(name: &str, seed: u32, plan: &Plan) -> Simulation {
     let demo = std::fs::read_to_string(format!("assets/demos/{name}.toml")).unwrap();
-    let mut simulation =
-        Simulation::new(&Scenario::parse(&demo.replace("seed = 1", &format!("seed = {seed}")), "").unwrap()).unwrap();
+    let scenario = Scenario::parse(&demo.replace("seed = 1", &format!("seed = {seed}")), "").unwrap();
+    let mut simulation = Simulation::new(&scenario).unwrap();
     while winner_of(&simulation).is_none() {
         let now = simulation.ticks() / 30;
-        for (_, names, to) in plan.iter().filter(|&&(second, ..)| second == now) {
-            let state = Simulator::state_of(simulation.world());
-            let is_meant = |name: &str| names.is_empty() || names.contains(&name);
-            let units =
-                state.units().filter(|unit| unit.settings.team == 1 && is_meant(&state.groups().at(unit.group).name));
-            let units: Vec<_> = units.map(|unit| unit.id).collect();
-            simulation.send(UnitCommand::deploy(units, Deployment::to((*to).into()).tagged(ATTACK)));
+        for &(_, regiment, order) in plan.iter().filter(|&&(second, ..)| second == now) {
+            give(&mut simulation, regiment, order);
         }
         simulation.run(30).unwrap();
+        dump(&simulation);
     }
     simulation
 }
@@ -83,7 +109,7 @@ fn assert_only_the_plan_wins(name: &str, seeds: std::ops::RangeInclusive<u32>, r
     let wins = |plan: &Plan| {
         seeds.clone().into_par_iter().filter(|&seed| winner_of(&play(name, seed, plan)) == Some(1)).count()
     };
-    let rush: Vec<_> = [2, 60, 120].map(|second| (second, &[][..], rush)).into();
+    let rush: Vec<_> = [2, 60, 120].map(|second| (second, ALL, AttackMove(rush))).into();
     assert_eq!(
         [wins(&[]), wins(&rush), wins(plan)],
         [0, 0, seeds.count()],
@@ -121,3 +147,33 @@ fn the_opponent_plays_another_game_from_another_seed() {
 const BRIDGE: &Plan = &[];
 const FORT: &Plan = &[];
 const FIELD: &Plan = &[];
+
+// TEMP
+fn dump(simulation: &Simulation) {
+    if simulation.ticks() % 30 != 0 || std::env::var("TRACE").is_err() { return; }
+    let state = Simulator::state_of(simulation.world());
+    for unit in state.units() {
+        let at = unit.body.position();
+        println!("{},0,{},{},{}", simulation.ticks() / 30, state.groups().at(unit.group).name, at.x, at.y);
+    }
+}
+
+#[test]
+#[ignore]
+fn tune() {
+    let var = |name| std::env::var(name).unwrap();
+    let seeds: Vec<u32> = var("SEEDS").split(',').map(|seed| seed.parse().unwrap()).collect();
+    let name = var("NAME");
+    let plan: Vec<_> = var("PLAN").leak().split(';').filter(|line| !line.is_empty()).map(|line| {
+        let w: Vec<&'static str> = line.split(',').collect();
+        let n = |i: usize| w[i].parse::<f32>().unwrap();
+        (n(0) as u32, w[1], match w[2] { "s" => Stand([n(3), n(4)], n(5)), "m" => AttackMove([n(3), n(4)]), _ => Attack(w[3]) })
+    }).collect();
+    let out: Vec<String> = seeds.par_iter().with_max_len(1).map(|&seed| match &name[..] {
+        "hm" => format!("{}", duel(seed, [Skill::Hard, Skill::Middle]) as u8),
+        "me" => format!("{}", duel(seed, [Skill::Middle, Skill::Easy]) as u8),
+        _ => { let s = play(&name, seed, &plan); let b = s.world().resource::<Battle>();
+            format!("{}@{}:{}/{}", if b.winner() == Some(1) { "W" } else { "l" }, s.ticks() / 30, b.standing(1), b.standing(2)) }
+    }).collect();
+    println!("RESULT {}", out.join(" "));
+}

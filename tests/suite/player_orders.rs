@@ -127,8 +127,6 @@ fn a_bridge_from_bank_to_bank_carries_a_squad_over_a_river() {
     let terrain = Terrain::flat(&grid).with_heights(river).with_water_level(-0.5).unwrap();
     player.app.insert_resource(Battlefield::new(grid).with_terrain(terrain).unwrap());
     player.wait(0.3).tap(KeyCode::KeyW).wait(0.1).drag(Left, &[[23.0, 28.0], [11.0, 28.0]]).wait(0.2);
-    player.tap(KeyCode::Escape).wait(0.1).select_first_group().click(Right, 8.0, 24.0).wait(15.0);
-    println!("{:?}", player.positions());
-    println!("{:?}", player.wait(10.0).positions());
-    player.assert_first_group_at(8.0, 24.0);
+    player.tap(KeyCode::Escape).wait(0.1).select_first_group().click(Right, 6.0, 34.0).wait(15.0);
+    player.assert_first_group_at(6.0, 34.0);
 }

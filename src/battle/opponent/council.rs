@@ -11,6 +11,9 @@ use crate::math::chance;
 /// The line advances by bounds of this length, and a troop leaves it for an enemy within `CHARGE` of its own edge.
 const BOUND: f32 = 24.0;
 const CHARGE: f32 = 30.0;
+/// A hard opponent's shot goes only this far ahead of the line, and is guarded from horse that comes within `THREAT`.
+const SHOT_LEAD: f32 = 14.0;
+const THREAT: f32 = 45.0;
 /// A defender sallies against those within this distance of it, and goes no further than `TETHER` from its ground.
 const SALLY: f32 = 12.0;
 const TETHER: f32 = 40.0;
@@ -44,6 +47,7 @@ enum Whim {
     Delay,
     Bearing,
     Fancy,
+    Hesitation,
 }
 
 pub(super) struct Council<'a, 'w, 's> {
@@ -67,17 +71,23 @@ impl<'a> Council<'a, '_, '_> {
         {
             return Some(plan);
         }
+        if self.whim(Whim::Hesitation, troop.number << 32 | self.seconds as u64) < self.skill.hesitation_share() {
+            return None;
+        }
         if troop.is_engaged || troop.is_in_melee() && self.foes.iter().any(|foe| troop.gap_to(foe) < troop.arms.reach) {
             return None;
         }
         let delay = DELAY_SECONDS[usize::from(self.skill > Skill::Easy)] * self.whim(Whim::Delay, troop.number);
-        let target = self.answer(troop).or_else(|| self.target(troop).filter(|target| self.is_near(troop, target)));
+        let chosen = || self.target(troop).filter(|target| self.skill > Skill::Easy && self.is_near(troop, target));
+        let target = self.answer(troop).or_else(|| self.threat_to_shot(troop)).or_else(chosen);
         match target {
-            Some(target) if self.is_within_tether(target) => Some(self.engage(troop, target)),
+            Some(target) if self.is_within_tether(troop, target) => Some(self.engage(troop, target)),
             _ if self.defends => self.go_home(troop),
             _ if self.seconds < delay => None,
             _ if self.skill == Skill::Easy => Some(Plan::Advance(self.objective())),
-            _ if troop.is(Arm::Horse) => Some(Plan::Advance(self.round_the_flank(troop).unwrap_or(self.objective()))),
+            _ if troop.is(Arm::Horse) => {
+                self.round_the_flank(troop).map(Plan::Advance).or_else(|| self.target(troop).map(Plan::Attack))
+            }
             _ => Some(Plan::Advance(self.place_in_line(troop))),
         }
     }
@@ -100,9 +110,8 @@ impl<'a> Council<'a, '_, '_> {
     }
 
     fn target(&self, troop: &Troop) -> Option<&'a Troop> {
-        best(self.foes(), |foe| {
+        best(self.foes().filter(|foe| self.dares(troop, foe)), |foe| {
             let factor = match () {
-                () if self.skill == Skill::Easy => 1.0,
                 () if troop.beats(foe) => PREY_SHARE,
                 () if foe.beats(troop) => BANE_TIMES,
                 () => 1.0,
@@ -112,14 +121,34 @@ impl<'a> Council<'a, '_, '_> {
         })
     }
 
+    /// Horse waits for pikes to be busy with its own foot, while it has any.
+    fn dares(&self, troop: &Troop, foe: &Troop) -> bool {
+        let is_rash = self.skill < Skill::Hard || self.own.iter().all(|other| other.is(Arm::Horse));
+        is_rash || !(troop.is(Arm::Horse) && foe.is(Arm::Pike)) || foe.is_in_melee()
+    }
+
+    /// Enemy horse that is about to fall on its shot, for its own horse and its reserve to meet.
+    fn threat_to_shot(&self, troop: &Troop) -> Option<&'a Troop> {
+        let is_guard = self.skill == Skill::Hard && (troop.is(Arm::Horse) || self.is_reserve(troop));
+        let is_near_shot = |foe: &Troop| self.own.iter().any(|own| own.is(Arm::Shot) && own.gap_to(foe) < THREAT);
+        best(self.foes().filter(|foe| is_guard && foe.is(Arm::Horse) && is_near_shot(foe)), |foe| troop.gap_to(foe))
+    }
+
     fn is_near(&self, troop: &Troop, target: &Troop) -> bool {
+        if self.defends && troop.is(Arm::Horse) && troop.beats(target) {
+            return true;
+        }
         let gap = troop.gap_to(target) - if troop.arms.shoots() { FIRING_SHARE * troop.arms.reach } else { 0.0 };
         gap < if self.defends || self.is_reserve(troop) { SALLY } else { CHARGE }
     }
 
-    fn is_within_tether(&self, foe: &Troop) -> bool {
+    /// Pikes that defend leave their ground only to answer shot that no pikes stand in front of.
+    fn is_within_tether(&self, troop: &Troop, foe: &Troop) -> bool {
+        let is_screened = || self.foes().any(|other| other.is(Arm::Pike) && troop.gap_to(other) < troop.gap_to(foe));
+        let is_under_fire = troop.hit.is_some_and(|hit| hit.is_shot) && !is_screened();
+        let tether = if troop.is(Arm::Pike) && !is_under_fire { 0.0 } else { TETHER + foe.half_side };
         let ground = self.area.filter(|_| self.defends);
-        ground.is_none_or(|area| area.inflate(TETHER + foe.half_side).contains(foe.centre))
+        ground.is_none_or(|area| area.inflate(tether).contains(foe.centre))
     }
 
     /// The hindmost of several troops of pikes.
@@ -180,7 +209,11 @@ impl<'a> Council<'a, '_, '_> {
         let progress = |point: Vec2| (point - objective).dot(forward);
         let line = || self.own.iter().filter(|other| !other.is(Arm::Horse) && !self.is_reserve(other));
         let hindmost = line().map(|other| progress(other.centre) + other.half_side).fold(0.0, f32::min);
-        let lead = if self.is_reserve(troop) { -troop.half_side } else { 2.0 * BOUND };
+        let lead = match () {
+            () if self.is_reserve(troop) => -troop.half_side,
+            () if troop.arms.shoots() && self.skill == Skill::Hard => SHOT_LEAD,
+            () => 2.0 * BOUND,
+        };
         let ahead = (hindmost + lead - progress(troop.centre)).clamp(0.0, 2.0 * BOUND);
         if troop.centre.distance(objective) < 2.0 * BOUND || progress(troop.centre) + ahead > 0.0 {
             return objective;
