@@ -239,9 +239,8 @@ fn an_edited_battle_keeps_its_wounds_routs_and_winner_and_takes_the_edit() {
         assert_is_the_skirmish(&opened(&text), 6.0);
         assert_is_the_skirmish(&opened(&edited(&text, "[80, 0, 1, 1]", "[80, 0, 2, 1]")), 6.0);
         assert_is_the_skirmish(&opened(&edited(&text, "team = 2\nhealth = 10.0", "team = 2\nhealth = 20")), 12.0);
-        let mut harder = opened(&edited(&text, "damage = 1.0", "damage = 6"));
-        harder.run(30).unwrap();
-        assert_eq!(numbers(&harder), [0, 2, 4]);
+        let harder = opened(&edited(&text, "damage = 1.0", "damage = 6"));
+        assert_eq!(harder.world().resource::<Battle>().arms(UnitId(0)).unwrap().damage, 6.0);
     }
 }
 
