@@ -94,8 +94,8 @@ fn walls_and_hills_block_shots() {
 #[test]
 fn a_fight_saves_and_rolls_back_to_the_same_bits() {
     let mut straight = Simulation::new(&Scenario::open("battle").unwrap()).unwrap();
-    straight.run(50 * 30).unwrap();
     let fallen = |simulation: &Simulation| simulation.world().resource::<Battle>().losses(1).1;
+    assert!((0..120).any(|_| straight.run(30).is_ok() && fallen(&straight) > 0));
     let fallen_before = fallen(&straight);
     let checkpoint = Checkpoint::capture(straight.world_mut());
     let mut resumed =

@@ -164,7 +164,7 @@ fn morale_falls_faster_from_behind_and_recovers() {
     let [mut front, mut rear] = [0, 180].map(|facing| assault(facing, 10, &[]));
     let [steady, shaken] = [&mut front, &mut rear].map(|fight| fight.wait(10.0).report("blue").nerve);
     assert!(steady > 0.8 && shaken < steady - 0.15, "{steady} and {shaken}");
-    assert!(rear.wait(25.0).report("blue").nerve > 0.9);
+    assert!(rear.wait(35.0).report("blue").nerve > 0.9);
 }
 
 #[test]

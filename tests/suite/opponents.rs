@@ -7,7 +7,7 @@ use tercio::prelude::*;
 use tercio::scenario::{Scenario, Simulation};
 use tercio::sim::{Aim, Deployment, Simulator};
 
-use Order::{Attack, AttackMove, Stand};
+use Order::{Attack, AttackMove, Line, Stand};
 
 const SEEDS: std::ops::RangeInclusive<u32> = 1..=10;
 
@@ -61,6 +61,8 @@ fn each_opponent_beats_the_one_below_it() {
 enum Order {
     /// To march to a point and stand there, facing so many degrees from north.
     Stand([f32; 2], f32),
+    /// To form a line there that faces north, with so many in each rank.
+    Line([f32; 2], u32),
     AttackMove([f32; 2]),
     Attack(&'static str),
 }
@@ -68,6 +70,38 @@ enum Order {
 /// A second, one of the player's regiments or `ALL`, and its order.
 type Plan = [(u32, &'static str, Order)];
 const ALL: &str = "";
+
+const BRIDGE: &Plan = &[
+    (2, "pikes", Stand([110.0, 126.0], 0.0)),
+    (2, "reserve", Stand([92.0, 130.0], 300.0)),
+    (2, "muskets", Stand([128.0, 124.0], 330.0)),
+    (2, "horse", Stand([110.0, 150.0], 270.0)),
+    (50, "horse", Attack("red muskets")),
+    (70, "horse", Attack("red muskets")),
+];
+const FORT: &Plan = &[
+    (2, "horse", Attack("red horse")),
+    (8, "pikes", Stand([110.0, 88.0], 0.0)),
+    (25, "muskets", AttackMove([110.0, 70.0])),
+    (60, "reserve", Stand([128.0, 84.0], 0.0)),
+    (80, "pikes", Stand([110.0, 70.0], 0.0)),
+    (85, "muskets", AttackMove([110.0, 50.0])),
+    (140, "pikes", AttackMove([110.0, 40.0])),
+    (150, "reserve", AttackMove([110.0, 36.0])),
+];
+const FIELD: &Plan = &[
+    (0, "west pikes", Stand([130.0, 290.0], 330.0)),
+    (0, "east pikes", Stand([390.0, 290.0], 30.0)),
+    (0, "west horse", Stand([175.0, 400.0], 0.0)),
+    (0, "east horse", Stand([345.0, 400.0], 0.0)),
+    (8, "west muskets", Line([212.0, 338.0], 80)),
+    (8, "east muskets", Line([308.0, 338.0], 80)),
+    (80, "west horse", Attack("red west muskets")),
+    (80, "east horse", Attack("red east muskets")),
+    (90, "pikes", AttackMove([230.0, 270.0])),
+    (90, "reserve", AttackMove([290.0, 270.0])),
+    (140, ALL, AttackMove([260.0, 220.0])),
+];
 
 fn give(simulation: &mut Simulation, regiment: &str, order: Order) {
     let state = Simulator::state_of(simulation.world());
@@ -79,6 +113,9 @@ fn give(simulation: &mut Simulation, regiment: &str, order: Order) {
     let units = members(regiment, 1);
     let command = match order {
         Stand(to, facing) => UnitCommand::order(units, UnitMove::to(to.into()).facing(facing)),
+        Line(to, width) => {
+            UnitCommand::order(units, UnitMove::to(to.into()).facing(0.0).formation(Formation::Ranks(width)))
+        }
         AttackMove(to) => UnitCommand::deploy(units, Deployment::to(to.into()).tagged(ATTACK)),
         Attack(enemy) => {
             let Some(&target) = members(enemy, 2).first() else { return };
@@ -133,7 +170,7 @@ fn the_field_is_won_only_by_a_good_plan() {
 }
 
 #[test]
-#[ignore = "it takes a quarter of an hour"]
+#[ignore = "it takes ten minutes"]
 fn the_field_is_won_only_by_a_good_plan_from_ten_seeds() {
     assert_only_the_plan_wins("field", SEEDS, [260.0, 190.0], FIELD);
 }
@@ -144,13 +181,22 @@ fn the_opponent_plays_another_game_from_another_seed() {
     assert_ne!(first, second);
 }
 
-const BRIDGE: &Plan = &[];
-const FORT: &Plan = &[];
-const FIELD: &Plan = &[];
+#[test]
+fn a_defender_answers_shot_from_beyond_its_ground() {
+    let text = "version = 1\nmap.size = [60, 160]
+        battle = { attacker = 1, defender = 2, opponent = 2, area = [20, 5, 20, 10], seconds = 99 }
+        group = [{ name = 'shot', team = 1, count = 9, at = [30, 140], arm = 'shot', health = 5, damage = 0.1, reach = 150 },
+            { name = 'guard', team = 2, count = 25, at = [30, 10], arm = 'pike', health = 50, damage = 2 }]";
+    let mut simulation = Simulation::new(&Scenario::parse(text, "").unwrap()).unwrap();
+    simulation.run(90 * 30).unwrap();
+    assert_eq!(winner_of(&simulation), Some(2));
+}
 
 // TEMP
 fn dump(simulation: &Simulation) {
-    if simulation.ticks() % 30 != 0 || std::env::var("TRACE").is_err() { return; }
+    if simulation.ticks() % 30 != 0 || std::env::var("TRACE").is_err() {
+        return;
+    }
     let state = Simulator::state_of(simulation.world());
     for unit in state.units() {
         let at = unit.body.position();
@@ -164,16 +210,43 @@ fn tune() {
     let var = |name| std::env::var(name).unwrap();
     let seeds: Vec<u32> = var("SEEDS").split(',').map(|seed| seed.parse().unwrap()).collect();
     let name = var("NAME");
-    let plan: Vec<_> = var("PLAN").leak().split(';').filter(|line| !line.is_empty()).map(|line| {
-        let w: Vec<&'static str> = line.split(',').collect();
-        let n = |i: usize| w[i].parse::<f32>().unwrap();
-        (n(0) as u32, w[1], match w[2] { "s" => Stand([n(3), n(4)], n(5)), "m" => AttackMove([n(3), n(4)]), _ => Attack(w[3]) })
-    }).collect();
-    let out: Vec<String> = seeds.par_iter().with_max_len(1).map(|&seed| match &name[..] {
-        "hm" => format!("{}", duel(seed, [Skill::Hard, Skill::Middle]) as u8),
-        "me" => format!("{}", duel(seed, [Skill::Middle, Skill::Easy]) as u8),
-        _ => { let s = play(&name, seed, &plan); let b = s.world().resource::<Battle>();
-            format!("{}@{}:{}/{}", if b.winner() == Some(1) { "W" } else { "l" }, s.ticks() / 30, b.standing(1), b.standing(2)) }
-    }).collect();
+    let plan: Vec<_> = var("PLAN")
+        .leak()
+        .split(';')
+        .filter(|line| !line.is_empty())
+        .map(|line| {
+            let w: Vec<&'static str> = line.split(',').collect();
+            let n = |i: usize| w[i].parse::<f32>().unwrap();
+            (
+                n(0) as u32,
+                w[1],
+                match w[2] {
+                    "s" => Stand([n(3), n(4)], n(5)),
+                    "l" => Line([n(3), n(4)], n(5) as u32),
+                    "m" => AttackMove([n(3), n(4)]),
+                    _ => Attack(w[3]),
+                },
+            )
+        })
+        .collect();
+    let out: Vec<String> = seeds
+        .par_iter()
+        .with_max_len(1)
+        .map(|&seed| match &name[..] {
+            "hm" => format!("{}", duel(seed, [Skill::Hard, Skill::Middle]) as u8),
+            "me" => format!("{}", duel(seed, [Skill::Middle, Skill::Easy]) as u8),
+            _ => {
+                let s = play(&name, seed, &plan);
+                let b = s.world().resource::<Battle>();
+                format!(
+                    "{}@{}:{}/{}",
+                    if b.winner() == Some(1) { "W" } else { "l" },
+                    s.ticks() / 30,
+                    b.standing(1),
+                    b.standing(2)
+                )
+            }
+        })
+        .collect();
     println!("RESULT {}", out.join(" "));
 }

@@ -142,12 +142,12 @@ impl<'a> Council<'a, '_, '_> {
         gap < if self.defends || self.is_reserve(troop) { SALLY } else { CHARGE }
     }
 
-    /// Pikes that defend leave their ground only to answer shot that no pikes stand in front of.
+    /// A defender answers any shot that no pikes stand in front of. Otherwise its pikes keep to their ground.
     fn is_within_tether(&self, troop: &Troop, foe: &Troop) -> bool {
         let is_screened = || self.foes().any(|other| other.is(Arm::Pike) && troop.gap_to(other) < troop.gap_to(foe));
-        let is_under_fire = troop.hit.is_some_and(|hit| hit.is_shot) && !is_screened();
-        let tether = if troop.is(Arm::Pike) && !is_under_fire { 0.0 } else { TETHER + foe.half_side };
-        let ground = self.area.filter(|_| self.defends);
+        let is_goaded = troop.hit.is_some_and(|hit| hit.is_shot) && !is_screened();
+        let tether = if troop.is(Arm::Pike) { 0.0 } else { TETHER + foe.half_side };
+        let ground = self.area.filter(|_| self.defends && !is_goaded);
         ground.is_none_or(|area| area.inflate(tether).contains(foe.centre))
     }
 
