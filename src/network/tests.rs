@@ -284,27 +284,30 @@ fn fuzzed_notes_never_panic_or_touch_the_other_side() {
 
 #[test]
 fn fuzzed_packets_never_panic_the_session() {
-    let mut heard = 0;
-    for seed in 0..rounds(60) {
+    for seed in 0..rounds(200) {
         let [host, guest] = line(seed, [seed as u32 % 7, 0]);
         let post = host.posts[0].clone();
         let mut ends = [Exchange::new(host, 0, Some(1)), Exchange::new(guest, 1, Some(0))];
         let mut dice = Dice(seed << 32);
-        for round in 0..400 {
-            for end in &mut ends {
-                if end.poll() {
-                    end.write(&[0, 0xa5, 0xff, dice.below(256) as u8][..dice.below(5)]);
-                    heard += end.step().theirs.len();
-                }
-            }
-            for (_, _, packet) in post.lock().unwrap().iter_mut().filter(|_| round > 100) {
+        let mut play_a_round = |dice: &mut Dice| {
+            let running = ends.iter_mut().filter_map(|end| end.poll().then_some(end));
+            let heard = running.map(|end| {
+                end.write(&[0, 0xa5, 0xff, dice.below(256) as u8][..dice.below(5)]);
+                end.step().theirs.len()
+            });
+            heard.sum::<usize>()
+        };
+        // A forged acknowledgement soon stalls a session, so the damage begins in one that is known to run.
+        assert!((0..100).map(|_| play_a_round(&mut dice)).sum::<usize>() > 10);
+        for _ in 0..100 {
+            for (_, _, packet) in post.lock().unwrap().iter_mut() {
                 if dice.below(10) == 0 {
                     dice.damage(packet);
                 }
             }
+            play_a_round(&mut dice);
         }
     }
-    assert!(heard > 10_000, "only {heard} frames were played");
 }
 
 #[test]
