@@ -48,7 +48,7 @@ fn set_the_scene(assets: Res<AssetServer>, mut commands: Commands) {
     commands.spawn(DirectionalLight { shadow_maps_enabled: true, ..default() });
     for (x, z) in [(0.0, 8.0), (-12.0, -7.0)] {
         let color = Color::srgb(1.0, 0.62, 0.28);
-        let lamp = PointLight { color, intensity: 9e5, range: 25.0, shadow_maps_enabled: true, ..default() };
+        let lamp = PointLight { color, intensity: 1.6e6, range: 25.0, shadow_maps_enabled: true, ..default() };
         commands.spawn((lamp, Transform::from_xyz(x, 3.5, z)));
     }
     let hamlet = assets.load(GltfAssetLabel::Scene(0).from_asset("models/hamlet.glb"));
@@ -85,9 +85,9 @@ fn pass_the_day(
     // The moon takes the sun's way again by night.
     let (rise, east) = (TAU * (hour.0 % 0.5)).sin_cos();
     transform.look_to(-Vec3::new(east, rise + 0.1, 0.4), Vec3::Y);
-    light.illuminance = 250f32.lerp(5000.0, daylight) * (4.0 * rise).min(1.0);
+    light.illuminance = 1100f32.lerp(5000.0, daylight) * (4.0 * rise).min(1.0);
     light.color = Color::srgb(0.55, 0.68, 1.0).mix(&Color::srgb(1.0, 0.95, 0.85), daylight);
-    ambient.brightness = 70f32.lerp(900.0, daylight);
+    ambient.brightness = 240f32.lerp(900.0, daylight);
     sky.0 = NIGHT_SKY.mix(&DAY_SKY, daylight);
     fog.color = sky.0;
 }

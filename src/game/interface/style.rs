@@ -22,6 +22,7 @@ fn dress(ui: &mut egui::Ui) {
     *ui.visuals_mut() = egui::Visuals::dark();
     ui.visuals_mut().widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(215);
     ui.visuals_mut().widgets.inactive.fg_stroke.color = egui::Color32::from_gray(215);
+    ui.visuals_mut().weak_text_color = Some(egui::Color32::from_gray(160));
     ui.visuals_mut().selection.bg_fill = egui::Color32::from_rgb(52, 100, 190);
     ui.style_mut().animation_time = 0.0;
     ui.style_mut().interaction.selectable_labels = false;

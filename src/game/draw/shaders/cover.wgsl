@@ -61,7 +61,7 @@ fn with_water(bare: Surface, at: vec2f, depth: f32) -> Surface {
     var surface = bare;
     surface.albedo = mix(bare.albedo, mix(body * (1.0 - fresnel), FOAM, foam), wet);
     surface.normal = mix(bare.normal, normal, wet);
-    surface.roughness = mix(bare.roughness, 0.16, wet * (1.0 - foam));
+    surface.roughness = mix(bare.roughness, 0.34, wet * (1.0 - foam));
     surface.glow = sky_color(vec3f(mirrored.x, abs(mirrored.y), mirrored.z)) * sky_share() * fresnel * wet;
     return surface;
 }
