@@ -45,7 +45,6 @@ fn duel(seed: u32, skills: [Skill; 2]) -> bool {
         simulation.world_mut().insert_resource(Opponent { team, first_tick: 0 });
         simulation.world_mut().insert_resource(skills[usize::from(team != first)]);
         simulation.tick().unwrap();
-        dump(&simulation);
     }
     winner_of(&simulation) == Some(first)
 }
@@ -135,7 +134,6 @@ fn play(name: &str, seed: u32, plan: &Plan) -> Simulation {
             give(&mut simulation, regiment, order);
         }
         simulation.run(30).unwrap();
-        dump(&simulation);
     }
     simulation
 }
@@ -190,63 +188,4 @@ fn a_defender_answers_shot_from_beyond_its_ground() {
     let mut simulation = Simulation::new(&Scenario::parse(text, "").unwrap()).unwrap();
     simulation.run(90 * 30).unwrap();
     assert_eq!(winner_of(&simulation), Some(2));
-}
-
-// TEMP
-fn dump(simulation: &Simulation) {
-    if simulation.ticks() % 30 != 0 || std::env::var("TRACE").is_err() {
-        return;
-    }
-    let state = Simulator::state_of(simulation.world());
-    for unit in state.units() {
-        let at = unit.body.position();
-        println!("{},0,{},{},{}", simulation.ticks() / 30, state.groups().at(unit.group).name, at.x, at.y);
-    }
-}
-
-#[test]
-#[ignore]
-fn tune() {
-    let var = |name| std::env::var(name).unwrap();
-    let seeds: Vec<u32> = var("SEEDS").split(',').map(|seed| seed.parse().unwrap()).collect();
-    let name = var("NAME");
-    let plan: Vec<_> = var("PLAN")
-        .leak()
-        .split(';')
-        .filter(|line| !line.is_empty())
-        .map(|line| {
-            let w: Vec<&'static str> = line.split(',').collect();
-            let n = |i: usize| w[i].parse::<f32>().unwrap();
-            (
-                n(0) as u32,
-                w[1],
-                match w[2] {
-                    "s" => Stand([n(3), n(4)], n(5)),
-                    "l" => Line([n(3), n(4)], n(5) as u32),
-                    "m" => AttackMove([n(3), n(4)]),
-                    _ => Attack(w[3]),
-                },
-            )
-        })
-        .collect();
-    let out: Vec<String> = seeds
-        .par_iter()
-        .with_max_len(1)
-        .map(|&seed| match &name[..] {
-            "hm" => format!("{}", duel(seed, [Skill::Hard, Skill::Middle]) as u8),
-            "me" => format!("{}", duel(seed, [Skill::Middle, Skill::Easy]) as u8),
-            _ => {
-                let s = play(&name, seed, &plan);
-                let b = s.world().resource::<Battle>();
-                format!(
-                    "{}@{}:{}/{}",
-                    if b.winner() == Some(1) { "W" } else { "l" },
-                    s.ticks() / 30,
-                    b.standing(1),
-                    b.standing(2)
-                )
-            }
-        })
-        .collect();
-    println!("RESULT {}", out.join(" "));
 }
