@@ -50,6 +50,8 @@ pub(super) fn show_standing(ui: &mut egui::Ui, battle: &Battle, team: u8, tick: 
     let time_left = time_of(goal.last_tick.saturating_sub(tick));
     ui.strong(match battle.winner() {
         Some(winner) => format!("{task}: {}.", if winner == team { "won" } else { "lost" }),
+        // Nobody is counted before the first tick.
+        None if own + enemy == 0 => format!("{task}: {time_left} left."),
         None => format!("{task}: {time_left} left.   You {own}, the enemy {enemy}."),
     });
 }

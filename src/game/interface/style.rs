@@ -67,21 +67,45 @@ pub(super) fn floating(context: &egui::Context, name: &str, at: egui::Pos2, cont
 
 /// A card in the middle that takes all input, at most so wide. Tells whether the player has dismissed it.
 pub(super) fn dialog(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut egui::Ui)) -> bool {
-    let id = egui::Id::new(title);
-    let modal = egui::Modal::new(id)
-        .area(egui::Modal::default_area(id).fade_in(false))
-        .frame(frame().fill(egui::Color32::from_rgb(24, 28, 34)));
-    let shown = modal.show(context, |ui| {
-        dress(ui);
-        ui.set_width(width.min(context.content_rect().width() - 5.0 * MARGIN));
+    let shown = modal(context, title, width, |ui| {
         let head = ui.horizontal(|ui| {
-            ui.label(egui::RichText::new(title).heading().color(ACCENT));
+            heading(ui, title);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.button("Close").clicked()).inner
         });
         content(ui);
         head.inner
     });
     shown.inner || shown.backdrop_response.clicked()
+}
+
+/// A dialog that only its own buttons end. A click that brings the window back to the front leaves it be.
+#[cfg(feature = "network")]
+pub(super) fn question(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut egui::Ui)) {
+    modal(context, title, width, |ui| {
+        heading(ui, title);
+        content(ui);
+    });
+}
+
+fn heading(ui: &mut egui::Ui, title: &str) {
+    ui.label(egui::RichText::new(title).heading().color(ACCENT));
+}
+
+fn modal<T>(
+    context: &egui::Context,
+    title: &str,
+    width: f32,
+    content: impl FnOnce(&mut egui::Ui) -> T,
+) -> egui::ModalResponse<T> {
+    let id = egui::Id::new(title);
+    let modal = egui::Modal::new(id)
+        .area(egui::Modal::default_area(id).fade_in(false))
+        .frame(frame().fill(egui::Color32::from_rgb(24, 28, 34)));
+    modal.show(context, |ui| {
+        dress(ui);
+        ui.set_width(width.min(context.content_rect().width() - 5.0 * MARGIN));
+        content(ui)
+    })
 }
 
 /// The part of a dialog that scrolls. It leaves so many points of the window's height to the rest.

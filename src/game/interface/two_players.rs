@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::style::{ACCENT, card_at, dialog};
+use super::style::{ACCENT, card_at, dialog, question};
 use crate::game::session::two_players::{Rematch, Table};
 use crate::network::{Ending, Network, Seat, Status};
 use crate::sim::Clock;
@@ -71,7 +71,7 @@ pub(super) fn show(
         Status::Playing => show_line(context, &network, clock.paused),
         Status::Waiting | Status::Ended(Ending::OtherScenario(_)) if !network.is_closed() => {
             let mut cancels = false;
-            cancels |= dialog(context, "Waiting", 380.0, |ui| {
+            question(context, "Waiting", 380.0, |ui| {
                 show_wait(ui, &network, &table.seat);
                 cancels = ui.button("Cancel").clicked();
             });
@@ -82,14 +82,14 @@ pub(super) fn show(
         }
         Status::Ended(Ending::OtherScenario(name)) if network.offered().is_some() => {
             let mut answer = None;
-            let is_declined = dialog(context, "The host's game", 380.0, |ui| {
+            question(context, "The host's game", 380.0, |ui| {
                 ui.label(format!("The host has sent {name:?}. Open it only if you would open a file of theirs."));
                 ui.horizontal(|ui| {
                     answer = ui.button("Open it and join").clicked().then(|| Rematch::Offered(table.seat.clone()));
                     answer = ui.button("Play alone").clicked().then_some(Rematch::Alone).or(answer.take());
                 });
             });
-            answer.or(is_declined.then_some(Rematch::Alone)).into_iter().for_each(|answer| commands.queue(answer));
+            answer.into_iter().for_each(|answer| commands.queue(answer));
             return true;
         }
         Status::Ended(ending) if !*is_dismissed && *ending != Ending::Finished => {

@@ -49,6 +49,9 @@ pub(super) fn plugin(app: &mut App) {
 
 /// If the socket cannot be opened, the present game goes on.
 pub(crate) fn begin(world: &mut World, seat: Seat, scenario: Scenario, record: Option<&Path>) -> Result<()> {
+    // A guest learns the game from the host, so any battle will do to call with.
+    let needs_a_battle = matches!(seat, Seat::Guest(_)) && scenario.for_two().is_err();
+    let scenario = if needs_a_battle { demos::BATTLES[0].load(None)? } else { scenario };
     let (for_two, network) = seat.take(&scenario)?;
     let begun = requests::begin(world, for_two, record);
     // A hint is written for the side of one who plays alone.

@@ -8,3 +8,5 @@ mod interface;
 mod regiments;
 mod saving;
 mod shows;
+#[cfg(feature = "network")]
+mod two_players;
