@@ -44,12 +44,15 @@ impl Goal {
             inside[side] += usize::from(area.is_some_and(|area| area.contains(position)));
         }
         let is_taken = inside[0] >= LEAST_TO_TAKE.min(heads[0]).max(1 + ODDS_TO_TAKE * inside[1]);
-        // A side that has yet to arrive has not lost.
-        let is_routed = |side: usize, team| raised(team) > 0 && heads[side] * ROUT_ONE_IN <= raised(team) as usize;
         match () {
-            () if is_routed(0, self.attacker) => Some(self.defender),
-            () if is_routed(1, self.defender) || is_taken => Some(self.attacker),
+            () if is_routed(heads[0], raised(self.attacker)) => Some(self.defender),
+            () if is_routed(heads[1], raised(self.defender)) || is_taken => Some(self.attacker),
             () => (tick >= self.last_tick).then_some(self.defender),
         }
     }
+}
+
+/// A side that has yet to arrive has not lost.
+pub(super) fn is_routed(standing: usize, raised: u32) -> bool {
+    raised > 0 && standing * ROUT_ONE_IN <= raised as usize
 }

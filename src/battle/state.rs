@@ -100,6 +100,12 @@ impl Battle {
         firm.map(Company::heads).sum()
     }
 
+    /// Whether three quarters of a team have fallen or run.
+    pub fn is_broken(&self, team: u8) -> bool {
+        let (raised, _) = self.losses(team);
+        super::goal::is_routed(self.standing(team) as usize, raised)
+    }
+
     /// How each regiment that has had any fighters fares, by team and name.
     pub fn reports(&self) -> Vec<Report> {
         let report =

@@ -17,7 +17,9 @@ pub(super) struct Udp(UdpSocket);
 
 fn resolve(address: &str) -> Result<SocketAddr> {
     let found = address.trim().to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-    found.ok_or_else(|| Error::new(format!("`{address}` is no address with a port, such as 192.168.1.20:7400")))
+    found.ok_or_else(|| {
+        Error::new(format!("`{address}` is no address with a port of up to 65535, such as 192.168.1.20:7400"))
+    })
 }
 
 impl Udp {

@@ -11,7 +11,7 @@ use crate::game::session::{Replay, Request, Session, Venue};
 use crate::game::skirmish::{SIDES, Terms};
 use crate::game::view::players_units::PlayerTeam;
 use crate::scenario::demos::BATTLES;
-use crate::sim::{Battlefield, Simulator};
+use crate::sim::{Battlefield, Clock, Simulator};
 
 /// That of the column of regiments' names, in points.
 const NAME_WIDTH: f32 = 140.0;
@@ -81,11 +81,24 @@ fn show_rolls(ui: &mut egui::Ui, reports: &[Report], own_team: u8) {
     }
 }
 
+/// Why the battle has ended, and when.
+fn verdict_of(battle: &Battle, is_won: bool, tick: u32) -> String {
+    let Some((goal, winner)) = battle.goal.zip(battle.winner()) else { return String::new() };
+    let [victor, loser] = if is_won { ["You", "The enemy"] } else { ["The enemy", "Your army"] };
+    let time = time_of(tick.min(goal.last_tick));
+    match () {
+        () if battle.is_broken(goal.foe_of(winner)) => format!("{loser} broke after {time}."),
+        () if winner == goal.attacker => format!("{victor} took the marked ground after {time}."),
+        () => format!("{victor} held out for {time}."),
+    }
+}
+
 pub(super) fn show_result(
     InRef(context): InRef<egui::Context>,
     (battle, team, session, replay): (Res<Battle>, Res<PlayerTeam>, Res<Session>, Option<Res<Replay>>),
     mut screen: ResMut<ResultScreen>,
-    mut reports: Local<Vec<Report>>,
+    clock: Res<Clock>,
+    (mut reports, mut verdict): (Local<Vec<Report>>, Local<String>),
     mut commands: Commands,
 ) {
     let Some(winner) = battle.winner().filter(|_| replay.is_none()) else {
@@ -97,10 +110,12 @@ pub(super) fn show_result(
     }
     if *screen == ResultScreen::Waiting {
         *reports = battle.reports();
+        *verdict = verdict_of(&battle, winner == team.0, clock.tick());
     }
     let mut request = None;
     let is_dismissed = dialog(context, if winner == team.0 { "Victory" } else { "Defeat" }, 430.0, |ui| {
-        scrolling(ui, 140.0, |ui| show_rolls(ui, &reports, team.0));
+        ui.label(&*verdict);
+        scrolling(ui, 160.0, |ui| show_rolls(ui, &reports, team.0));
         ui.horizontal_wrapped(|ui| {
             request = ui.button("Fight again").clicked().then_some(Request::Restart);
             let next = BATTLES.iter().skip_while(|demo| demo.name != session.scenario.name).nth(1);

@@ -5,7 +5,9 @@ use std::net::{IpAddr, SocketAddr};
 use bevy::prelude::*;
 use bevy_egui::egui;
 
+use super::battle::ResultScreen;
 use super::style::{ACCENT, card_at, dialog, question};
+use crate::game::platform;
 use crate::game::session::two_players::{Rematch, Table};
 use crate::network::{Ending, Network, Seat, Status};
 use crate::sim::Clock;
@@ -15,8 +17,7 @@ const FIELD_WIDTH: f32 = 190.0;
 
 /// This machine's addresses, with the one that only it can reach last.
 fn own_addresses(port: u16) -> Vec<SocketAddr> {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let mut addresses: Vec<IpAddr> = interfaces.iter().map(if_addrs::Interface::ip).filter(IpAddr::is_ipv4).collect();
+    let mut addresses: Vec<IpAddr> = platform::own_addresses().into_iter().filter(IpAddr::is_ipv4).collect();
     addresses.sort_by_key(IpAddr::is_loopback);
     addresses.into_iter().map(|ip| SocketAddr::new(ip, port)).collect()
 }
@@ -35,7 +36,7 @@ pub(super) fn show_row(ui: &mut egui::Ui, address: &mut String, game: &str, comm
                 }
             }
         });
-        let has_port = address.rsplit_once(':').is_some_and(|(_, port)| port.trim().parse::<u16>().is_ok());
+        let has_port = address.contains(':') && !address.trim().ends_with(']');
         let whole = if has_port { address.trim().into() } else { format!("{}:{USUAL_PORT}", address.trim()) };
         let buttons = [
             (
@@ -63,6 +64,7 @@ pub(super) fn show_row(ui: &mut egui::Ui, address: &mut String, game: &str, comm
 pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     (network, table, clock): (Res<Network>, Res<Table>, Res<Clock>),
+    result: Res<ResultScreen>,
     mut is_dismissed: Local<bool>,
     mut commands: Commands,
 ) -> bool {
@@ -92,6 +94,8 @@ pub(super) fn show(
             answer.into_iter().for_each(|answer| commands.queue(answer));
             return true;
         }
+        // One dialog at a time.
+        Status::Ended(_) if *result == ResultScreen::Shown => {}
         Status::Ended(ending) if !*is_dismissed && *ending != Ending::Finished => {
             *is_dismissed = dialog(context, "The game has stopped", 380.0, |ui| {
                 show_ending(ui, ending, &table.seat, &mut commands)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
+use super::autosave::copy_of;
 use super::game::Session;
 use super::requests::{self, RestartForTwo, save_game, save_replay};
 use crate::battle::Battle;
@@ -22,6 +23,8 @@ pub(crate) struct Table {
     pub seat: Seat,
     /// As one player would play it.
     scenario: Scenario,
+    /// The skirmish as it was being set up, to go back to if nobody comes.
+    set_up: Option<Scenario>,
     /// The tick at which a winner was first seen, and whether the replay has been saved.
     won_at_tick: Option<u32>,
     is_kept: bool,
@@ -53,11 +56,16 @@ pub(crate) fn begin(world: &mut World, seat: Seat, scenario: Scenario, record: O
     let needs_a_battle = matches!(seat, Seat::Guest(_)) && scenario.for_two().is_err();
     let scenario = if needs_a_battle { demos::BATTLES[0].load(None)? } else { scenario };
     let (for_two, network) = seat.take(&scenario)?;
+    // A host that has let the system choose its port must wait there again, since that is what the guest knows.
+    let seat = match (seat, network.address()) {
+        (Seat::Host(_), Some(bound)) => Seat::Host(bound.to_string()),
+        (seat, _) => seat,
+    };
     let begun = requests::begin(world, for_two, record);
     // A hint is written for the side of one who plays alone.
     world.resource_mut::<Notices>().hint.take_if(|_| scenario.combat.player() != Some(network.team()));
     world.insert_resource(network);
-    world.insert_resource(Table { seat, scenario, won_at_tick: None, is_kept: false });
+    world.insert_resource(Table { seat, scenario, set_up: None, won_at_tick: None, is_kept: false });
     begun
 }
 
@@ -76,14 +84,20 @@ fn begin_again(world: &mut World, how: Rematch) -> Result<()> {
         Some(file) if matches!(how, Rematch::Offered(_)) => Some(read_offer(file).within("the host's game")?),
         _ => world.get_resource::<Table>().map(|table| table.scenario.clone()),
     };
+    let set_up = match world.get_resource::<Table>() {
+        Some(table) => table.set_up.clone().filter(|_| world.resource::<Clock>().tick() == 0),
+        None => world.contains_resource::<Terms>().then(|| copy_of(world, false)),
+    };
     let scenario = known.or(requests::skirmish(world)?).unwrap_or_else(|| world.resource::<Session>().scenario.clone());
     Session::conclude(world)?;
     // The old socket may be on the very address.
     world.remove_resource::<Network>();
     match how {
-        Rematch::As(seat) | Rematch::Offered(seat) => begin(world, seat, scenario, None),
-        Rematch::Alone => requests::begin(world, scenario, None),
+        Rematch::As(seat) | Rematch::Offered(seat) => begin(world, seat, scenario, None)?,
+        Rematch::Alone => return requests::begin(world, set_up.unwrap_or(scenario), None),
     }
+    world.resource_mut::<Table>().set_up = set_up;
+    Ok(())
 }
 
 /// The host has no say in how this window looks.

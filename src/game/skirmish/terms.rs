@@ -93,12 +93,11 @@ impl Terms {
     }
 
     /// The battle, as an ordinary scenario.
-    pub fn scenario(&self, state: &State, seed: u64) -> Result<Scenario> {
+    pub fn scenario(&self, state: &State) -> Result<Scenario> {
         self.check(state)?;
         let opponent = Opponent { team: SIDES[1], first_tick: ticks_in(TRUCE_SECONDS) };
         let combat = Combat { goal: Some(self.goal(state)), opponent: Some(opponent), skill: self.skill, ..default() };
         let mut scenario = Scenario::battle_of(state, "skirmish", combat);
-        scenario.seed = seed;
         scenario.description =
             "Click a banner, then right-click an enemy. Pikes stop horse, horse rides down muskets, \
             and muskets wear down pikes."

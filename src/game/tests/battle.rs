@@ -35,6 +35,7 @@ fn a_right_click_on_the_enemy_wins_and_the_result_offers_another_fight() {
     let (_, fallen) = desk.get::<Battle>().losses(1);
     assert_eq!(desk.get::<Battle>().standing(1), 36 - fallen);
     assert!(desk.shows("Victory") && (1..=fallen).any(|then| desk.shows(&format!("You lost {then} of 36, and 0"))));
+    assert!(desk.shows("The enemy broke after 0:"));
     desk.assert_replays("record.toml");
     desk.click("Fight again").wait(0.5);
     assert!(desk.state().unit_count() == 45 && !desk.shows("Victory"));
@@ -63,6 +64,7 @@ fn attack_move_fights_on_the_way_and_waiting_loses() {
     assert_eq!(desk.get::<Battle>().winner(), Some(1));
     let (mut desk, _home) = skirmish(3);
     assert!(desk.shows("Take the marked ground") && desk.wait(3.0).shows("Defeat"));
+    assert!(desk.shows("The enemy held out for 0:03."));
 }
 
 #[test]
@@ -131,4 +133,12 @@ fn a_skirmish_is_set_up_from_a_budget_and_is_an_ordinary_scenario() {
     assert!(desk.span_of(..500).center().distance(deployed.center()) < 0.5);
     let saved = std::fs::read_to_string(home.path().join("saves/skirmish.toml")).unwrap();
     assert!(saved.contains("skill = \"hard\"") && Scenario::parse(&saved, "").is_ok());
+}
+
+#[test]
+fn in_the_set_up_a_click_on_the_other_side_takes_that_side() {
+    let (mut desk, _home) = super::desk::desk();
+    desk.click("Games").click("on a new map").wait(1.0).click("muskets").click_on_map(Left, 80.0, 95.0);
+    desk.tap(KeyCode::Escape).click("The enemy:").wait(1.0).click_on_map(Left, 80.0, 95.0);
+    assert!(desk.selected() > 0 && desk.get::<crate::game::PlayerTeam>().0 == 1);
 }

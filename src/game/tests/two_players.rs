@@ -5,6 +5,7 @@ use bevy_egui::egui::pos2;
 
 use super::desk::{Desk, desk, desk_with};
 use crate::game::session::two_players::Rematch;
+use crate::game::session::{Request, Venue, saved_games};
 use crate::network::{Network, Seat, Status};
 use crate::scenario::Scenario;
 
@@ -48,4 +49,15 @@ fn only_cancel_ends_the_wait_for_a_guest() {
     assert!(host.quick_click(pos2(20.0, 300.0)).shows("Waiting"));
     host.click("Cancel").wait(0.4);
     assert!(!host.shows("Waiting") && !host.app.world().contains_resource::<Network>());
+}
+
+#[test]
+fn cancelling_goes_back_to_the_set_up_which_is_saved_once() {
+    let (mut host, home) = desk_with(&Scenario::parse(&DUEL.replace("health", "arm = 'pike', health"), "").unwrap());
+    host.app.world_mut().trigger(Request::SetUp(Venue::ThisBattle));
+    for _ in 0..3 {
+        Rematch::As(Seat::Host("127.0.0.1:0".into())).apply(host.wait(0.4).app.world_mut());
+        assert!(host.wait(0.4).click("Cancel").wait(0.4).shows("Your army: 4 of"));
+    }
+    assert_eq!(saved_games(&home.path().join("saves")).len(), 1);
 }
