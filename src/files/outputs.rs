@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use super::write::destination;
+use super::destination::destination;
 use tercio_core::error::{Context, Result, ensure};
 
 thread_local! {

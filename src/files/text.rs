@@ -9,8 +9,7 @@ use tercio_core::error::{Context, Error, Result, ensure};
 pub fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     super::outputs::note_read(path);
     let limit = limit_mib << 20;
-    let file = std::fs::File::open(path).in_file(path)?;
-    let claimed = file.metadata().in_file(path)?.len();
+    let (file, claimed) = super::store::open(path).in_file(path)?;
     let mut bytes = Vec::new();
     if claimed <= limit {
         file.take(limit + 1).read_to_end(&mut bytes).in_file(path)?;

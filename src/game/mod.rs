@@ -17,6 +17,7 @@ mod input;
 mod interface;
 mod level;
 mod notices;
+mod platform;
 mod plugins;
 mod render;
 mod sandbox;

@@ -5,15 +5,20 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 
 use crate::files::Result;
-use crate::game::Quality;
+use crate::game::command::reform::Reform;
 use crate::game::command::undo::History;
+use crate::game::formations::list::Entry;
 use crate::game::interface::Offer;
 use crate::game::session::folders::Folders;
 use crate::game::session::settings;
 use crate::game::session::{self, Autosave, Film, Quitting, Request, Session, Subject};
 use crate::game::view::shared::Shared;
+use crate::game::{Notices, Quality};
 use crate::scenario::{Reading, Scenario};
 use crate::sim::Clock;
+
+/// A word forms clear of the panel, which has found its size after this many frames.
+const LAYOUT_FRAMES: u32 = 4;
 
 /// Adds what a game needs besides [`GamePlugins`](crate::game::GamePlugins) to be played by itself: settings, saves and
 /// autosaves, replays, screenshots and films. The `tercio` program is this in a window.
@@ -33,6 +38,8 @@ pub struct Sandbox {
     /// The file that the scenario came from, if nobody has said what it stands for. The player is asked about a
     /// picture that could stand for several things.
     pub guessed_from: Option<PathBuf>,
+    /// What the army is to spell at the start.
+    pub word: Option<String>,
     #[cfg(feature = "network")]
     seat: Option<crate::network::Seat>,
 }
@@ -61,6 +68,9 @@ impl Sandbox {
             && guess.is_doubtful
         {
             app.insert_resource(Offer(path, Some(guess.reading)));
+        }
+        if let Some(word) = self.word {
+            app.add_systems(Update, spell(word).run_if(is_laid_out));
         }
         if let Some((path, seconds)) = self.film {
             Subject::WholeGame(path, seconds).apply(app.world_mut());
@@ -110,5 +120,18 @@ impl Sandbox {
             world.resource_mut::<Autosave>().discard();
         }
         written.and(filmed)
+    }
+}
+
+fn is_laid_out(mut frames: Local<u32>) -> bool {
+    *frames = frames.saturating_add(1);
+    *frames == LAYOUT_FRAMES
+}
+
+/// The word does not join the player's list, since someone else may have written the link.
+fn spell(word: String) -> impl FnMut(ResMut<Notices>, Commands) {
+    move |mut notices, mut commands| match Entry::from_text(&word, None) {
+        Ok(entry) => commands.queue(Reform::Pick(entry)),
+        Err(error) => notices.warn(error),
     }
 }

@@ -4,11 +4,12 @@
 
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use ggrs::{Message, NonBlockingSocket};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use web_time::{Instant, SystemTime};
 
 use super::piece::MAX_PREDICTION_FRAMES;
 

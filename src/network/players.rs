@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use ggrs::NonBlockingSocket;
 

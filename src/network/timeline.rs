@@ -2,8 +2,9 @@
 //! is played again if they turn out to matter.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 use super::note::Note;

@@ -8,7 +8,7 @@ use super::rules::{LINK_KEYS, affect, teams};
 use crate::battle::ATTACK;
 use crate::engine::{MAX_NUMBERS, Quarry, Runs};
 use crate::files::PictureFile;
-use crate::files::{Context, Result, read_bytes};
+use crate::files::{Context, Result, read_bytes, store};
 use crate::formation::{Formation, Ink, Picture, Shape};
 use crate::sim::{
     Aim, Approach, Command, Deployment, Drill, Effect, Move, ObstacleId, RegimentId, Setting, Target, Task, UnitId,
@@ -326,7 +326,7 @@ impl Reader<'_> {
         {
             return Ok(known.clone());
         }
-        let picture = match super::pictures::picture_bytes(&name).filter(|_| !path.is_file()) {
+        let picture = match super::pictures::picture_bytes(&name).filter(|_| !store::is_file(&path)) {
             Some(bytes) => Picture::from_bytes(bytes, ink),
             None => Picture::load(path, ink),
         };

@@ -7,6 +7,7 @@ use super::pictures::landscape_bytes;
 use super::reader::Reader;
 use crate::files::HeightsFile;
 use crate::files::Result;
+use crate::files::store;
 use crate::map::{CellRect, Class, Grid, Heights, Terrain};
 
 pub(super) const MAP_KEYS: &[&str] = &["heights", "height_range", "height_data", "reshaped", "water_level", "ground"];
@@ -57,7 +58,7 @@ impl Reader<'_> {
         let range = low? * self.stretch..=high? * self.stretch;
         Heights::check_range(&range).map_err(|error| given.locate(error))?;
         let path = self.path(file)?;
-        let heights = match landscape_bytes(file.string()?).filter(|_| !path.is_file()) {
+        let heights = match landscape_bytes(file.string()?).filter(|_| !store::is_file(&path)) {
             Some(bytes) => Heights::from_bytes(bytes, range),
             None => Heights::load(path, range),
         };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Scenario, demos, read, write};
-use crate::files::{Context, Result, ensure, read_text, write_whole};
+use crate::files::{Context, Result, ensure, read_text, store, write_whole};
 
 const MAX_FILE_BYTES: usize = 64 << 20;
 
@@ -24,11 +24,11 @@ impl Scenario {
     /// With `units`, the groups that have a `count` are scaled to that total, and a demo's map grows to hold them.
     pub fn open_with_units(path: &Path, units: Option<u32>) -> Result<Self> {
         if let Some(demo) = demos::named(path)
-            && !path.is_file()
+            && !store::is_file(path)
         {
             return demo.load(units).in_file(path);
         }
-        let is_bare_name = !path.exists() && path.extension().is_none() && path.components().count() == 1;
+        let is_bare_name = !store::exists(path) && path.extension().is_none() && path.components().count() == 1;
         let hint = if is_bare_name { format!("; the built-in demos are {}", demos::names()) } else { String::new() };
         let text = read_text(path).map_err(|error| crate::Error::new(format!("{error}{hint}")))?;
         read::scenario(&text, path.parent().unwrap_or(path), units, 1.0).in_file(path)

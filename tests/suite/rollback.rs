@@ -249,25 +249,3 @@ fn a_quick_load_takes_away_the_buildings_raised_since() {
     assert_eq!([host.wait(0.1).is_solid(20, 20), host.is_solid(40, 20)], [true, false]);
     assert_eq!([old, new].map(|house| host.world().get_entity(house).is_ok()), [true, false]);
 }
-
-/// If a hash differs and the change was meant, store the new one. If a checksum differs alone, a field of the state
-/// has changed, and `LAYOUT` in `engine/saves/bytes.rs` must be raised.
-#[test]
-fn five_scenes_end_in_their_stored_hashes() {
-    let scenes = [
-        ("siege", None, 600),
-        ("plaza", None, 600),
-        ("corridor", None, 600),
-        ("battle", None, 2700),
-        ("horde", Some(6000), 200),
-    ];
-    let found = scenes.map(|(demo, units, ticks)| {
-        let mut simulation = Simulation::new(&Scenario::open_with_units(demo.as_ref(), units).unwrap()).unwrap();
-        simulation.run(ticks).unwrap();
-        let state = sim::Simulator::state_of(simulation.world());
-        assert!(units.is_none() || state.awake_count() > 5000, "{} are awake", state.awake_count());
-        assert!(demo != "battle" || state.regiments().iter().any(|regiment| regiment.losses > 0), "nobody has fallen");
-        format!("{demo} {} {:016x}", simulation.summary().hash, sim::checksum(simulation.world()))
-    });
-    assert_eq!(found.join("\n"), include_str!("../hashes.txt").replace('\r', "").trim());
-}

@@ -1,7 +1,7 @@
 //! Keeps the thread pool's workers awake through the serial parts of a large stage.
 //!
 //! Rayon puts a worker to sleep after some microseconds without a job, and a sleeper is slow to come back. That is
-//! worst in a virtual machine, whose host gives an idle simulator away.
+//! worst in a virtual machine, whose host gives an idle core away.
 
 use std::sync::{Arc, Weak};
 

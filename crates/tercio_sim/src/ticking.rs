@@ -1,8 +1,9 @@
 //! Runs the ticks that are due in each frame.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::ecs::message::{MessageRegistry, MessageUpdateSystems, ShouldUpdateMessages};
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 use crate::announce::tell_tick;

@@ -1,8 +1,9 @@
 //! How long ticks and their stages take. Nothing in the simulation reads this.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 use crate::Stage;

@@ -8,20 +8,23 @@ use tercio_core::error::{Context, Result};
 
 /// The threads that ticks run on. Without this resource they use rayon's global pool.
 #[derive(Resource, Debug, Clone)]
-pub struct Workers(Arc<rayon::ThreadPool>);
+pub struct Workers(Option<Arc<rayon::ThreadPool>>);
 
 impl Workers {
-    /// A pool of so many threads, or of one for each core.
+    /// A pool of so many threads, or of one for each core. In a browser, ticks run on the page's one thread.
     pub fn new(threads: Option<usize>) -> Result<Self> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(Self(None));
+        }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
-        Ok(Self(Arc::new(pool.within("cannot start the threads")?)))
+        Ok(Self(Some(Arc::new(pool.within("cannot start the threads")?))))
     }
 
     /// Runs a whole job on the pool, so that each parallel loop in it starts without waking a thread.
     pub fn install<T: Send>(workers: Option<&Self>, job: impl FnOnce() -> T + Send) -> T {
         match workers {
-            Some(Self(pool)) => pool.install(job),
-            None => rayon::scope(|_| job()),
+            Some(Self(Some(pool))) => pool.install(job),
+            _ => rayon::scope(|_| job()),
         }
     }
 

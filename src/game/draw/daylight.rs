@@ -5,6 +5,7 @@ use bevy::prelude::*;
 
 use super::canvas::{Canvas, Lighting};
 use super::quality::Quality;
+use crate::game::platform;
 use crate::game::view::sight::Sight;
 use crate::sim::Battlefield;
 
@@ -98,7 +99,8 @@ fn cascades(height: f32, cell_size: f32, quality: Quality) -> CascadeShadowConfi
     let nearest = 0.1 + 0.4 * height;
     let furthest = SHADOW_HEIGHTS * height + SHADOW_METRES;
     let builder = CascadeShadowConfigBuilder {
-        num_cascades: if quality == Quality::High { 3 } else { 2 },
+        // WebGL2 has only one.
+        num_cascades: if platform::IS_BROWSER { 1 } else { 2 + usize::from(quality == Quality::High) },
         minimum_distance: nearest * cell_size,
         first_cascade_far_bound: nearest.lerp(furthest, FIRST_CASCADE_SHARE) * cell_size,
         maximum_distance: furthest * cell_size,

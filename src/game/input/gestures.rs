@@ -77,6 +77,10 @@ impl Gesture {
     }
 }
 
+/// A finger has tapped the world. It has to do for both buttons, and the selection decides which [`Gesture`] it is.
+#[derive(Event, Debug, Clone)]
+pub(crate) struct Tap(pub Gesture);
+
 /// The wheel turned by some lines with the pointer over the world.
 #[derive(Event, Debug, Clone, Copy)]
 pub(crate) struct Scroll {

@@ -8,6 +8,7 @@ mod bindings;
 mod gestures;
 mod keyboard;
 mod state;
+mod touch;
 
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use leafwing_input_manager::prelude::InputMap;
 pub use actions::{Action, Tool, Way};
 pub(crate) use bindings::{Binding, Button, DEFAULTS};
 pub use gestures::UiCover;
-pub(crate) use gestures::{CLICK_PIXELS, Gesture, Grabbed, Modifiers, Press, Scroll};
+pub(crate) use gestures::{CLICK_PIXELS, Gesture, Grabbed, Modifiers, Press, Scroll, Tap};
 pub(crate) use state::InputState;
 
 use crate::game::GameSystems;
@@ -29,7 +30,7 @@ const PIXELS_PER_WHEEL_LINE: f32 = 50.0;
 /// A pointer this near to the window's edge scrolls the view.
 pub(crate) const EDGE_PIXELS: f32 = 4.0;
 
-/// Reads the pointer and the keyboard. The plugins that need it add it themselves.
+/// Reads the pointer, the keyboard and a touch screen. The plugins that need it add it themselves.
 #[derive(Debug, Default)]
 pub(crate) struct InputPlugin;
 
@@ -83,6 +84,7 @@ fn window_of(event: &WindowEvent) -> Option<Entity> {
         WindowEvent::KeyboardInput(event) => event.window,
         WindowEvent::MouseButtonInput(event) => event.window,
         WindowEvent::MouseWheel(event) => event.window,
+        WindowEvent::TouchInput(event) => event.window,
         WindowEvent::CursorMoved(event) => event.window,
         WindowEvent::CursorEntered(event) => event.window,
         WindowEvent::CursorLeft(event) => event.window,
@@ -107,6 +109,7 @@ fn follow_pointer(world: &mut World, event: WindowEvent, window_size: Vec2) {
                 world.trigger(Grabbed(from, moved.position));
             }
         }
+        WindowEvent::TouchInput(touch) => touch::follow_touch(world, touch),
         WindowEvent::CursorEntered(_) => input.has_left = false,
         WindowEvent::CursorLeft(_) => {
             input.pointer = None;

@@ -9,7 +9,7 @@ use super::bindings::MODIFIERS;
 use super::keyboard::KeyNames;
 use super::{Action, Binding, Button, CLICK_PIXELS, Gesture, Modifiers, Press, UiCover, Way};
 
-const DOUBLE_PRESS: Duration = Duration::from_millis(400);
+pub(super) const DOUBLE_PRESS: Duration = Duration::from_millis(400);
 
 /// The pointer and the buttons, as they are now.
 #[derive(Resource, Debug, Default)]
@@ -28,6 +28,9 @@ pub(crate) struct InputState {
     pub key_names: KeyNames,
     /// A click in this frame may have landed in a text field, and no interface has had time to say so.
     pub(super) may_be_typing: bool,
+    /// Each finger that has come down on the world, and where it is.
+    pub(super) fingers: Vec<(u64, Vec2)>,
+    pub(super) last_touch: Option<(Duration, Vec2)>,
     /// Each button by its position.
     down: Vec<(Button, Option<Action>)>,
     /// Actions pressed in this frame, which count as held for it even if they were let go.
@@ -47,6 +50,7 @@ impl InputState {
         self.gesture = None;
         self.rebinding = None;
         self.down.clear();
+        self.fingers.clear();
         self.tapped.clear();
     }
 
@@ -69,7 +73,7 @@ impl InputState {
         self.down.iter().any(|(_, held)| *held == Some(action))
     }
 
-    fn modifiers(&self) -> Modifiers {
+    pub(super) fn modifiers(&self) -> Modifiers {
         Modifiers {
             add: self.is_down(Action::Add),
             toggle: self.is_down(Action::Toggle),

@@ -7,7 +7,7 @@ use super::build::TOOLS;
 use super::buttons::Buttons;
 use super::minimap;
 use super::reading::plight;
-use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
+use super::style::{ACCENT, MARGIN, beside_panel, card_at, is_stacked};
 use crate::battle::{ATTACK, Battle, Report};
 use crate::engine::Order;
 use crate::game::MapUnits;
@@ -39,9 +39,10 @@ pub(super) fn show(
 ) -> Option<egui::Rect> {
     let count = Some(tallies.iter().count()).filter(|&count| count > 0)?;
     let battle = battle.as_deref().filter(|battle| battle.is_joined());
-    let right = minimap::side(context) + 4.0 * MARGIN;
-    let room = (context.content_rect().width() - BESIDE_PANEL - right - 3.0 * MARGIN).max(CARD.x);
-    let offset = egui::vec2((BESIDE_PANEL - right - MARGIN) / 2.0, 0.0);
+    let left = beside_panel(context);
+    let right = if is_stacked(context) { 0.0 } else { minimap::side(context) + 4.0 * MARGIN };
+    let room = (context.content_rect().width() - left - right - 3.0 * MARGIN).max(CARD.x);
+    let offset = egui::vec2((left - right - MARGIN) / 2.0, 0.0);
     Some(card_at(context, "regiments", egui::Align2::CENTER_BOTTOM, offset, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.set_width((count as f32 * (CARD.x + 4.0)).max(ORDERS_WIDTH).min(room));

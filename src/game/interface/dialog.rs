@@ -5,19 +5,20 @@ use bevy::prelude::*;
 use crate::game::input::{Action, Press};
 
 #[derive(Resource, Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(super) enum Dialog {
+pub(in crate::game) enum Dialog {
     #[default]
     None,
     Controls,
     Games,
-    Browser(FileKind),
+    Chooser(FileKind),
 }
 
 /// What a file is being chosen for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum FileKind {
+pub(in crate::game) enum FileKind {
     Picture,
     Font,
+    Model,
     Game,
 }
 

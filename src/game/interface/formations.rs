@@ -81,11 +81,7 @@ impl Section<'_, '_> {
     /// For a battle it shows the shapes, and folds the pictures and words away.
     pub fn show(&mut self, ui: &mut egui::Ui, is_martial: bool) {
         let Some((party, entry)) = &self.shown.0 else {
-            ui.weak(if is_martial {
-                "There is no regiment here."
-            } else {
-                "There are no units yet. Add some under Build."
-            });
+            ui.weak(if is_martial { "There is no regiment here." } else { "You have no units. Add some under Build." });
             return;
         };
         let before = self.state.draft.as_ref().map_or(entry, |draft| &draft[1]).clone();
@@ -164,11 +160,11 @@ impl Section<'_, '_> {
                 .on_hover_text("Form a picture of your own. You can also drop it on the window.")
                 .clicked()
             {
-                *self.dialog = Dialog::Browser(FileKind::Picture);
+                *self.dialog = Dialog::Chooser(FileKind::Picture);
             }
             match &self.font.0 {
                 None if ui.button("Font…").on_hover_text("Spell in a font file of your own").clicked() => {
-                    *self.dialog = Dialog::Browser(FileKind::Font);
+                    *self.dialog = Dialog::Chooser(FileKind::Font);
                 }
                 Some(path)
                     if ui.button("Usual font").on_hover_text(format!("In place of {}", path.display())).clicked() =>
@@ -176,6 +172,9 @@ impl Section<'_, '_> {
                     self.font.0 = None;
                 }
                 _ => {}
+            }
+            if ui.button("Model…").on_hover_text("Dress the selected regiments in a rigged glTF model").clicked() {
+                *self.dialog = Dialog::Chooser(FileKind::Model);
             }
             if self.session.is_some() {
                 self.buttons.plain(ui, Action::Film, "Film it", "Save a GIF of the last order, from its start");

@@ -56,7 +56,9 @@ pub(super) fn show(
         }
         request = show_venues(ui).or(request.take());
         #[cfg(feature = "network")]
-        if super::two_players::show_row(ui, &mut state.address, session.scenario.name(), &mut commands) {
+        if !crate::game::platform::IS_BROWSER
+            && super::two_players::show_row(ui, &mut state.address, session.scenario.name(), &mut commands)
+        {
             *open = Dialog::None;
         }
         ui.horizontal_wrapped(|ui| {
@@ -64,7 +66,7 @@ pub(super) fn show(
                 request = Some(Request::Restart);
             }
             if ui.button("Open a file…").on_hover_text("A saved game, a replay, a scenario or a map").clicked() {
-                *open = Dialog::Browser(FileKind::Game);
+                *open = Dialog::Chooser(FileKind::Game);
             }
         });
         ui.separator();
@@ -113,7 +115,9 @@ fn show_saves(ui: &mut egui::Ui, State { saves, pictures, .. }: &mut State) -> O
     for row in saves.chunks(((ui.available_width() / TILE_WIDTH) as usize).max(1)) {
         ui.horizontal(|ui| {
             for save in row {
-                if show_save(ui, save, pictures).on_hover_text(save.path.display().to_string()).clicked() {
+                let tile = show_save(ui, save, pictures);
+                super::chooser::show_file_buttons(ui, tile.rect, &save.path);
+                if tile.on_hover_text(save.path.display().to_string()).clicked() {
                     request = Some(Request::Open(save.path.clone()));
                 }
             }
@@ -140,7 +144,7 @@ fn show_save(
             .paint_at(ui, egui::Rect::from_center_size(tile.min + egui::Vec2::splat(PICTURE_SIDE / 2.0), size));
     }
     let name = save.path.file_stem().unwrap_or_default().to_string_lossy();
-    for (y, text, size, grey) in [(24.0, &*name, 15.0, 240), (48.0, &save.date(), 12.0, 170)] {
+    for (y, text, size, grey) in [(16.0, &*name, 15.0, 240), (36.0, &save.date(), 12.0, 170)] {
         let at = tile.min + egui::vec2(PICTURE_SIDE + 10.0, y);
         painter.text(
             at,

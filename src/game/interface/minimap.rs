@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32};
 use image::RgbImage;
 
-use super::style::card;
+use super::style::{card_at, is_stacked};
 use crate::game::MapUnits;
 use crate::game::camera::Rig;
 use crate::game::command::orders::OrderAt;
@@ -16,6 +16,8 @@ use crate::game::view::sight::Sight;
 use crate::sim::WallsChanged;
 
 const SIDE: f32 = 150.0;
+/// The points from the bottom of the regiments' bar to a card over it.
+const OVER_THE_BAR: f32 = 98.0;
 const REDRAW_SECONDS: f64 = 0.33;
 
 /// What the minimap shows between redraws.
@@ -30,7 +32,7 @@ pub(super) struct Drawn {
 
 /// In points.
 pub(super) fn side(context: &egui::Context) -> f32 {
-    SIDE.min(context.content_rect().height() / 4.5).max(8.0)
+    SIDE.min(context.content_rect().size().min_elem() / 4.5).max(8.0)
 }
 
 pub(super) fn show(
@@ -63,7 +65,8 @@ pub(super) fn show(
         drawn.at_seconds = now;
     }
     let picture = drawn.picture.as_ref()?;
-    Some(card(context, "minimap", egui::Align2::RIGHT_BOTTOM, |ui| {
+    let offset = egui::vec2(0.0, if is_stacked(context) { -OVER_THE_BAR } else { 0.0 });
+    Some(card_at(context, "minimap", egui::Align2::RIGHT_BOTTOM, offset, |ui| {
         let size = (state.grid().size().as_vec2() * zoom).round().max(Vec2::ONE);
         let (response, painter) = ui.allocate_painter(size.to_array().into(), egui::Sense::click_and_drag());
         let corner = response.rect.min;

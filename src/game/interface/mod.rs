@@ -4,9 +4,9 @@
 
 mod bar;
 mod battle;
-mod browser;
 mod build;
 mod buttons;
+mod chooser;
 mod dialog;
 mod egui_setup;
 mod film_bar;
@@ -61,7 +61,8 @@ impl Plugin for PanelPlugin {
         app.init_resource::<Interface>().init_resource::<Dialog>().add_message::<crate::game::draw::ReliefChanged>();
         app.init_resource::<formations::Shown>().init_resource::<opening::WordFont>();
         app.add_observer(dialog::toggle).add_observer(use_keys).add_observer(opening::open_file);
-        app.add_systems(Update, (opening::take_dropped_files, formations::find_shown).in_set(GameSystems::Respond));
+        let drops = crate::game::platform::dropped_files.pipe(opening::open_dropped_files);
+        app.add_systems(Update, (drops, formations::find_shown).in_set(GameSystems::Respond));
         let draw_battle = (battle::draw_area, reading::draw_ranges).run_if(resource_exists::<crate::battle::Battle>);
         app.init_resource::<battle::ResultScreen>().add_systems(Update, draw_battle.in_set(GameSystems::Draw));
         app.add_systems(EguiPrimaryContextPass, show_panel);
@@ -162,7 +163,7 @@ fn show_dialogs(world: &mut World, context: &egui::Context) {
     _ = world.run_system_cached_with(battle::show_result, context);
     _ = world.run_system_cached_with(help::show, context);
     _ = world.run_system_cached_with(games::show, context);
-    _ = world.run_system_cached_with(browser::show, context);
+    _ = world.run_system_cached_with(chooser::show, context);
     _ = world.run_system_cached_with(games::ask_before_leaving, context);
 }
 

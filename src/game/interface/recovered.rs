@@ -5,7 +5,7 @@ use bevy_egui::egui;
 
 use super::offer::{ABOVE_THE_BAR, Offer};
 use super::style::card_at;
-use crate::files::Context;
+use crate::files::{Context, store};
 use crate::game::Notices;
 use crate::game::session::{Recovered, Request};
 
@@ -29,7 +29,7 @@ pub(super) fn show(
             if opens {
                 commands.trigger(Request::Open(path.clone()));
             }
-            if deletes && let Err(error) = std::fs::remove_file(path).in_file(path) {
+            if deletes && let Err(error) = store::remove_file(path).in_file(path) {
                 notices.warn(error);
             }
             if opens || keeps || deletes {

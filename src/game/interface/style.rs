@@ -6,10 +6,19 @@ use bevy_egui::egui;
 pub(super) const WIDTH: f32 = 268.0;
 pub(super) const MARGIN: f32 = 8.0;
 const PADDING: i8 = 9;
-/// From the window's left edge to a margin beyond the panel.
-pub(super) const BESIDE_PANEL: f32 = WIDTH + 2.0 * (MARGIN + PADDING as f32);
+/// A window under this many points wide, as a phone's is, has its cards above one another.
+const STACKED_WIDTH: f32 = 620.0;
 pub(super) const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 214, 102);
 pub(super) const WARNING: egui::Color32 = egui::Color32::from_rgb(255, 150, 120);
+
+pub(super) fn is_stacked(context: &egui::Context) -> bool {
+    context.content_rect().width() < STACKED_WIDTH
+}
+
+/// From the window's left edge to where other cards may begin.
+pub(super) fn beside_panel(context: &egui::Context) -> f32 {
+    if is_stacked(context) { MARGIN } else { WIDTH + 2.0 * (MARGIN + PADDING as f32) }
+}
 
 pub(super) fn frame() -> egui::Frame {
     egui::Frame::new()

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::build::{self, TOOLS};
-use super::style::{ACCENT, BESIDE_PANEL, MARGIN, card_at};
+use super::style::{ACCENT, MARGIN, beside_panel, card_at, is_stacked};
 use super::widgets::time_of;
 use crate::battle::Battle;
 use crate::game::Notices;
@@ -19,10 +19,15 @@ use crate::sim::Clock;
 const SET_UP_HINT: &str = "The clock is stopped. Place regiments for both sides, or let Fill do it. To move one, click its \
     banner and right-click, or right-drag to turn it too. Build shapes the map. Then press Fight.";
 const MAX_WIDTH: f32 = 600.0;
-const OFFSET: egui::Vec2 = egui::vec2((BESIDE_PANEL - MARGIN) / 2.0, 0.0);
+/// The points from the top of the folded panel to a card under it.
+const UNDER_PANEL: f32 = 70.0;
+
+fn offset(context: &egui::Context) -> egui::Vec2 {
+    egui::vec2((beside_panel(context) - MARGIN) / 2.0, if is_stacked(context) { UNDER_PANEL } else { 0.0 })
+}
 
 fn room(context: &egui::Context) -> f32 {
-    (context.content_rect().width() - BESIDE_PANEL - 4.0 * MARGIN).clamp(100.0, MAX_WIDTH)
+    (context.content_rect().width() - beside_panel(context) - 4.0 * MARGIN).clamp(100.0, MAX_WIDTH)
 }
 
 pub(super) fn show(
@@ -37,7 +42,7 @@ pub(super) fn show(
     let is_fighting = team.is_some() && battle.is_some();
     let has_content = is_fighting || replay.is_some() || notices.hint.is_some() || in_hand.is_some();
     has_content.then(|| {
-        card_at(context, "top", egui::Align2::CENTER_TOP, OFFSET, |ui| {
+        card_at(context, "top", egui::Align2::CENTER_TOP, offset(context), |ui| {
             ui.set_width(room(context));
             if let Some(replay) = &mut replay {
                 show_timeline(ui, replay, &mut clock, &mut commands);
@@ -122,7 +127,7 @@ pub(super) fn show_notices(
     mut notices: ResMut<Notices>,
 ) {
     notices.age(time.delta_secs());
-    let offset = OFFSET + egui::vec2(0.0, top + MARGIN);
+    let offset = offset(context).max(egui::vec2(0.0, top)) + egui::vec2(0.0, MARGIN);
     let area = egui::Area::new("notices".into()).anchor(egui::Align2::CENTER_TOP, offset).order(egui::Order::Tooltip);
     area.interactable(false).show(context, |ui| {
         ui.set_width(room(context));

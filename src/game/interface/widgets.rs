@@ -1,16 +1,8 @@
 //! Fields and sliders that the sections share.
 
-use std::path::{Path, PathBuf};
-
 use bevy_egui::egui::{self, Slider};
 
 use super::style::WIDTH;
-
-/// A path as people paste it, with spaces or quotes round it.
-pub(super) fn typed_path(text: &str) -> PathBuf {
-    let path = Path::new(text.trim().trim_matches(['"', '\'']));
-    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
-}
 
 /// A text field with a button. True when either submits it.
 pub(super) fn submit_field(ui: &mut egui::Ui, text: &mut String, hint: &str, button: &str) -> bool {

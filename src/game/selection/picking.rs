@@ -9,7 +9,7 @@ use super::finder::Finder;
 use super::list::{ControlGroups, Selection};
 use crate::game::camera::Rig;
 use crate::game::draw::{Canvas, Mark};
-use crate::game::input::{Action, Gesture, InputState, Press, Tool, UiCover};
+use crate::game::input::{Action, Gesture, InputState, Press, Tap, Tool, UiCover};
 use crate::game::view::players_units::{PlayerTeam, Selectable};
 use crate::game::view::sight::{Sight, View};
 use crate::game::{GameSystems, MapUnits, add_once};
@@ -41,7 +41,7 @@ impl Plugin for SelectionPlugin {
             .register_type::<PlayerTeam>()
             .register_type::<Selectable>();
         app.add_kept_component::<Selectable>();
-        app.add_observer(select_by_gesture).add_observer(select_by_key);
+        app.add_observer(select_by_gesture).add_observer(select_by_key).add_observer(read_tap);
         app.add_systems(
             Update,
             (
@@ -67,6 +67,13 @@ fn taken_by(gesture: &Gesture, view: &View, finder: &Finder, banners: &Banners) 
         Some(regiment) => finder.units.members(regiment).collect(),
         None => unit.into_iter().collect(),
     }
+}
+
+/// A tap on the player's own selects it, and one anywhere else is an order.
+fn read_tap(tap: On<Tap>, (sight, finder): (Sight, Finder), banners: Res<Banners>, mut commands: Commands) {
+    let Some(view) = sight.view() else { return };
+    let action = if taken_by(&tap.0, &view, &finder, &banners).is_empty() { Action::Order } else { Action::Select };
+    commands.trigger(Gesture { action, ..tap.0.clone() });
 }
 
 fn select_by_gesture(

@@ -1,8 +1,9 @@
 //! Keeps a copy of the game that the player is in, for when the program ends without asking.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 use super::film::Film;
@@ -10,8 +11,9 @@ use super::folders::Folders;
 use super::game::Session;
 use super::keeper::{Keeper, recover};
 use super::saved_window::SavedWindow;
-use crate::game::Notices;
-use crate::game::command::undo::{PlayerActs, WindowChanged};
+use crate::battle::Battle;
+use crate::game::command::undo::{History, PlayerActs, WindowChanged};
+use crate::game::{Notices, platform};
 use crate::scenario::Scenario;
 use crate::sim::{self, Clock, Restarted};
 
@@ -64,27 +66,34 @@ fn keep(world: &mut World) {
     let tick = world.resource::<Clock>().tick();
     // Bevy exits this way when it loses the graphics device.
     let is_exiting = !world.resource::<Messages<AppExit>>().is_empty();
-    let autosave = world.resource::<Autosave>();
+    // A page is always left without a word, and only what would be missed should be on offer at the next visit.
+    let is_trifle = platform::IS_BROWSER
+        && !world.resource::<History>().has_unsaved_work
+        && !world.get_resource().is_some_and(Battle::is_undecided);
+    let mut autosave = world.resource_mut::<Autosave>();
+    if is_trifle {
+        autosave.discard();
+    }
     let trouble = autosave.keeper.trouble();
     let has_run_on =
         autosave.kept.is_some_and(|(then, at)| at != tick && (is_exiting || now >= then + RUNNING_INTERVAL));
     if (autosave.is_stale || has_run_on) && (is_exiting || now >= autosave.not_before) {
         let began = Instant::now();
-        let copy = copy_of(world);
+        let copy = copy_of(world, true);
         let mut autosave = world.resource_mut::<Autosave>();
         autosave.keeper.keep(copy);
         autosave.is_stale = false;
         autosave.kept = Some((now, tick));
         autosave.not_before = now + LEAST_INTERVAL.max(TIME_SHARE * began.elapsed());
     }
-    if let Some(error) = trouble {
-        world.resource_mut::<Notices>().warn(format!("The game cannot be saved automatically: {error}"));
+    if let Some(trouble) = trouble {
+        world.resource_mut::<Notices>().warn(trouble);
     }
 }
 
-fn copy_of(world: &mut World) -> Scenario {
+pub(super) fn copy_of(world: &mut World, paused: bool) -> Scenario {
     sim::apply_queued(world);
     let mut copy = Scenario::snapshot(world, world.resource::<Session>().scenario.name());
-    copy.window = toml::Table::try_from(SavedWindow { paused: true, ..SavedWindow::of(world) }).unwrap_or_default();
+    copy.window = toml::Table::try_from(SavedWindow { paused, ..SavedWindow::of(world) }).unwrap_or_default();
     copy
 }

@@ -7,7 +7,7 @@ use bevy::render::view::screenshot::ScreenshotCaptured;
 
 use super::folders::Folders;
 use super::game::{Quitting, Session};
-use super::gif_writer::{FRAME_CENTISECONDS, GifWriter};
+use super::gif::{FRAME_CENTISECONDS, GifWriter};
 use super::replay::Replay;
 use crate::engine::seconds_of;
 use crate::files::Result;
@@ -19,7 +19,7 @@ use crate::game::input::{Action, Press};
 use crate::game::view::command_camera::Cameras;
 use crate::game::view::interface::Interface;
 use crate::game::view::shared::Shared;
-use crate::game::{GameSystems, Notices};
+use crate::game::{GameSystems, Notices, platform};
 use crate::math;
 use crate::scenario::Script;
 use crate::sim::{self, Checkpoint, Clock, Restarted, Simulator, UnitId};
@@ -228,8 +228,8 @@ fn finish(world: &mut World) {
     let written: Result<()> = writer.finish();
     let Some(interrupted) = interrupted else { return world.insert_resource(Quitting(written)) };
     interrupted.resume(world);
-    match written {
-        Ok(()) => world.resource_mut::<Notices>().post(format!("Filmed as {}", path.display())),
+    match written.and_then(|()| platform::hand_over(&path)) {
+        Ok(name) => world.resource_mut::<Notices>().post(format!("Filmed as {name}")),
         Err(error) => world.resource_mut::<Notices>().warn(error),
     }
 }

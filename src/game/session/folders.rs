@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
+use crate::files::store;
+
 /// So many letters of any script fit in a file name.
 const MAX_NAME_LETTERS: usize = 60;
 
@@ -23,7 +25,7 @@ pub(in crate::game) fn unused(path: &Path) -> PathBuf {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
-    std::iter::once(path.to_owned()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
+    std::iter::once(path.to_owned()).chain(numbered).find(|path| !store::exists(path)).unwrap_or_default()
 }
 
 impl Folders {
@@ -50,7 +52,7 @@ impl Folders {
 
     /// A path for a new screenshot or film, in a folder that now exists if it can.
     pub(crate) fn unused_picture(&self, name: &str, extension: &str) -> PathBuf {
-        _ = std::fs::create_dir_all(&self.pictures);
+        _ = store::create_dir_all(&self.pictures);
         unused(&self.pictures.join(file_name(name, extension)))
     }
 }

@@ -1,7 +1,8 @@
 //! Watching a replay: seeking both ways from checkpoints, and taking command.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 use super::game::{Session, is_recording};

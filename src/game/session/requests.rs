@@ -9,8 +9,7 @@ use super::folders::Folders;
 use super::game::{Quitting, Session};
 use super::replay::Replay;
 use super::saved_window::SavedWindow;
-use crate::files::{Context, Result, ensure};
-use crate::game::Notices;
+use crate::files::{Context, Result, ensure, store};
 use crate::game::camera::Rig;
 use crate::game::command::show;
 use crate::game::command::undo::History;
@@ -18,6 +17,7 @@ use crate::game::input::{Action, Press, Tool};
 use crate::game::skirmish::Terms;
 use crate::game::view::players_units::PlayerTeam;
 use crate::game::view::shared::Shared;
+use crate::game::{Notices, platform};
 use crate::map::Grid;
 use crate::scenario::demos::Demo;
 use crate::scenario::{Reading, Scenario, Script, Simulation};
@@ -52,6 +52,13 @@ pub(crate) enum Venue {
     ThisMap,
     /// The map and the armies that the present battle began with.
     ThisBattle,
+}
+
+/// The skirmish that was saved last. The same one is not saved again.
+#[derive(Resource)]
+struct LastSkirmish {
+    digest: u64,
+    name: String,
 }
 
 /// The player wants a game of two to begin again.
@@ -199,12 +206,21 @@ fn fight(world: &mut World) -> Result<()> {
 pub(super) fn skirmish(world: &mut World) -> Result<Option<Scenario>> {
     let Some(terms) = world.get_resource::<Terms>() else { return Ok(None) };
     let seed = world.resource::<Time<Real>>().elapsed().as_millis() as u64;
-    let mut scenario = tried(terms.scenario(Simulator::state_of(world), seed)?)?;
+    let mut scenario = tried(terms.scenario(Simulator::state_of(world))?)?;
+    let digest = scenario.digest();
+    scenario.seed = seed;
+    if let Some(last) = world.get_resource::<LastSkirmish>().filter(|last| last.digest == digest) {
+        scenario.name.clone_from(&last.name);
+        return Ok(Some(scenario));
+    }
     let path = world.resource::<Folders>().unused_save(scenario.name());
     scenario.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let window = SavedWindow { picture: SavedWindow::of(world).picture, ..default() };
     // One that cannot be saved can still be fought.
-    save(world, scenario.clone(), window, &path).unwrap_or_else(|error| world.resource_mut::<Notices>().warn(error));
+    match save(world, scenario.clone(), window, &path) {
+        Ok(()) => world.insert_resource(LastSkirmish { digest, name: scenario.name.clone() }),
+        Err(error) => world.resource_mut::<Notices>().warn(error),
+    }
     Ok(Some(scenario))
 }
 
@@ -256,12 +272,12 @@ fn save(world: &mut World, mut scenario: Scenario, window: SavedWindow, path: &P
         .map(|(file, _)| format!("{} is too large to go into the save, so keep it where it is.", file.path))
         .collect();
     scenario.window = toml::Table::try_from(window).in_file(path)?;
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
+    path.parent().map_or(Ok(()), store::create_dir_all).in_file(path)?;
     if !scenario.save_and_tell_if_exact(path)? {
         notes.push(format!("{}: {}", scenario.name, Scenario::TOO_LARGE_TO_BE_EXACT));
     }
     let mut notices = world.resource_mut::<Notices>();
-    notices.post(format!("Saved as {}", path.display()));
+    notices.post(format!("Saved as {}", platform::name_of_save(path)));
     notes.into_iter().for_each(|note| notices.warn(note));
     Ok(())
 }

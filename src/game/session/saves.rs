@@ -7,7 +7,8 @@ use std::time::SystemTime;
 use base64::prelude::*;
 use image::RgbaImage;
 
-use crate::files::decode_picture;
+use crate::files::{decode_picture, store};
+use crate::game::platform;
 use crate::map::Grid;
 
 /// A save's picture is looked for in this many of its first bytes.
@@ -21,10 +22,9 @@ pub(crate) struct SavedGame {
 
 /// The newest first.
 pub(crate) fn saved_games(folder: &Path) -> Vec<SavedGame> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-    let scenarios = paths.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
-    let dated = |path: PathBuf| Some(SavedGame { saved_at: path.metadata().ok()?.modified().ok()?, path });
-    let mut games: Vec<SavedGame> = scenarios.filter_map(dated).collect();
+    let files = store::list(folder).into_iter();
+    let scenarios = files.filter(|(path, _)| path.extension().is_some_and(|extension| extension == "toml"));
+    let mut games: Vec<SavedGame> = scenarios.map(|(path, saved_at)| SavedGame { saved_at, path }).collect();
     games.sort_by(|a, b| b.cmp(a));
     games
 }
@@ -32,12 +32,12 @@ pub(crate) fn saved_games(folder: &Path) -> Vec<SavedGame> {
 impl SavedGame {
     /// In the local time.
     pub fn date(&self) -> String {
-        jiff::Zoned::try_from(self.saved_at).map_or(String::new(), |time| time.strftime("%-d %b %Y, %H:%M").to_string())
+        platform::local_date(self.saved_at)
     }
 
     /// It reads only the head of the file, which may be large.
     pub fn picture(&self) -> Option<RgbaImage> {
-        let head = BufReader::new(std::fs::File::open(&self.path).ok()?.take(HEAD_BYTES));
+        let head = BufReader::new(store::open(&self.path).ok()?.0.take(HEAD_BYTES));
         let line = head.lines().map_while(Result::ok).find(|line| line.starts_with("window.picture"))?;
         let png = BASE64_STANDARD.decode(line.split('"').nth(1)?).ok()?;
         decode_picture(&png, Grid::check_size).ok()

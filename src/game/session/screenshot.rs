@@ -8,8 +8,8 @@ use bevy::render::view::screenshot::ScreenshotCaptured;
 use super::folders::Folders;
 use super::game::Session;
 use crate::files::{Context, Result, encode_png, write_whole};
-use crate::game::Notices;
 use crate::game::input::{Action, Press};
+use crate::game::{Notices, platform};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|press: On<Press>, folders: Res<Folders>, session: Res<Session>, mut commands: Commands| {
@@ -17,10 +17,11 @@ pub(super) fn plugin(app: &mut App) {
             return;
         }
         let path = folders.unused_picture(session.scenario.name(), "png");
-        let saved = format!("Saved as {}", path.display());
-        take_screenshot(&mut commands, path, move |world, outcome| match outcome {
-            Ok(()) => world.resource_mut::<Notices>().post(&saved),
-            Err(error) => world.resource_mut::<Notices>().warn(error),
+        take_screenshot(&mut commands, path.clone(), move |world, outcome| {
+            match outcome.and_then(|()| platform::hand_over(&path)) {
+                Ok(name) => world.resource_mut::<Notices>().post(format!("Saved as {name}")),
+                Err(error) => world.resource_mut::<Notices>().warn(error),
+            }
         });
     });
 }

@@ -7,7 +7,7 @@ use leafwing_input_manager::prelude::InputMap;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{Folders, unused};
-use crate::files::{Context, Result, ensure, read_text, write_whole};
+use crate::files::{Context, Result, ensure, read_text, store, write_whole};
 use crate::game::Notices;
 use crate::game::camera::Rig;
 use crate::game::draw::Quality;
@@ -53,7 +53,7 @@ impl Settings {
 
     fn write(&self, path: &Path) -> Result<()> {
         let text = toml::to_string(self).in_file(path)?;
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).in_file(path)?;
+        path.parent().map_or(Ok(()), store::create_dir_all).in_file(path)?;
         write_whole(path, |out| out.write_all(text.as_bytes()))
     }
 }
@@ -76,10 +76,10 @@ pub(in crate::game) fn saved_quality(folders: &Folders) -> Option<Quality> {
 pub(in crate::game) fn install(app: &mut App, folders: Folders, forced_quality: Option<Quality>) {
     let world = app.world_mut();
     let path = &folders.settings_file;
-    let loaded = if path.exists() { Settings::read(path) } else { Ok(default()) };
+    let loaded = if store::exists(path) { Settings::read(path) } else { Ok(default()) };
     let loaded = loaded.map(Some).unwrap_or_else(|error| {
         let aside = unused(&path.with_extension("damaged.toml"));
-        let moved = std::fs::rename(path, &aside).is_ok();
+        let moved = store::rename(path, &aside).is_ok();
         let outcome = if moved {
             format!("It was set aside as {}.", aside.display())
         } else {

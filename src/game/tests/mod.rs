@@ -8,5 +8,6 @@ mod interface;
 mod regiments;
 mod saving;
 mod shows;
+mod touch;
 #[cfg(feature = "network")]
 mod two_players;

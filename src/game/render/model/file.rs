@@ -29,7 +29,7 @@ impl ModelFile {
         let neighbour = |uri: &str| fetch(uri, path.parent().unwrap_or(path)).unwrap_or_default();
         let whole = with_neighbours(&bytes, neighbour).in_file(path)?.unwrap_or(bytes);
         let data = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec(&whole, COMPRESSION_LEVEL));
-        let path = std::path::absolute(path).in_file(path)?.to_string_lossy().into();
+        let path = std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into();
         Ok((Self { path, data: Some(data) }, model))
     }
 

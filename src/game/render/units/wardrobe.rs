@@ -92,7 +92,7 @@ pub(crate) fn give_model_to_selection(world: &mut World, path: &Path) -> Result<
     let chosen = tallies.iter().filter(|(_, tally)| is_alone || tally.selected > 0);
     let units: Vec<UnitId> =
         chosen.flat_map(|(id, _)| Simulator::state_of(world).members(id)).map(|unit| unit.id).collect();
-    ensure!(!units.is_empty(), "Select a regiment, and then drop the model again.");
+    ensure!(!units.is_empty(), "Select a regiment, and then open the model again.");
     let mut wardrobe = world.get_resource_mut::<Wardrobe>().ok_or(Error::new("This game draws its own units."))?;
     wardrobe.give(ModelFile::load(path)?, &units);
     world.resource_mut::<History>().has_unsaved_work = true;

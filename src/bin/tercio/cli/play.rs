@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::window::{self, Adapter, Options};
+use crate::app::Adapter;
+use crate::cli::window::{self, Options};
 use tercio::engine::ticks_in;
 use tercio::error::{Context, Result};
 use tercio::files::{load_beside, read_text};
@@ -64,7 +65,7 @@ pub struct Args {
     json: bool,
     #[cfg(feature = "network")]
     #[command(flatten)]
-    seat: crate::seat::Args,
+    seat: crate::cli::seat::Args,
 }
 
 impl Args {
@@ -81,7 +82,7 @@ impl Args {
     }
 }
 
-/// `adapter` is what [`crate::window::probe`] found. Bad files are reported before a missing display is.
+/// `adapter` is what [`crate::cli::window::probe`] found. Bad files are reported before a missing display is.
 pub fn run(args: Args, adapter: Result<Adapter>) -> Result<()> {
     let outputs = [("--record", &args.record), ("--screenshot", &args.screenshot), ("--film", &args.film)];
     let (scenario, model) = load_beside(&outputs, || {

@@ -1,15 +1,8 @@
 //! Bevy panics without a display or a graphics adapter, so this looks for both first.
 
+use crate::app::Adapter;
 use tercio::error::{Error, Result};
 use tercio::game::Quality;
-
-#[derive(Debug, Clone)]
-pub(crate) struct Adapter {
-    pub name: String,
-    pub is_software: bool,
-    /// The detail that it can afford.
-    pub quality: Quality,
-}
 
 pub(crate) fn probe() -> Result<Adapter> {
     #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy::prelude::{First, Messages, World};
 
-use crate::console::tell;
+use crate::cli::console::tell;
 use tercio::error::{Context, Error, Result};
 use tercio::network::{Ending, Network, Seat, Status};
 use tercio::scenario::{Scenario, Simulation};
@@ -17,7 +17,7 @@ const POLLING_TIME: Duration = Duration::from_millis(3);
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    pub seat: crate::seat::Args,
+    pub seat: crate::cli::seat::Args,
     /// With --host or --join: a file of [[event]] tables that this player gives at their times
     #[arg(long, value_name = "FILE", requires = "seat")]
     pub orders: Option<PathBuf>,

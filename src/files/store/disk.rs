@@ -1,14 +1,15 @@
-//! Writes a file whole or not at all.
+//! Files on a disk.
 
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+#[cfg(feature = "game")]
+pub use std::fs::{create_dir_all, remove_file, rename};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use tercio_core::error::{Context, Result};
 
-/// A longer chain of symbolic links is taken for a loop, as Linux takes it.
-const MAX_LINKS: usize = 40;
+use crate::files::destination::destination;
 
 /// Writes a file whole or not at all, so a failure or an interruption leaves the old one as it was. On Linux the new
 /// one has no name until it is complete, and so nothing is left beside that either.
@@ -29,22 +30,26 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
     attempt().in_file(path)
 }
 
-/// The file that writing to a path makes or replaces, through any links. A pipe or a device has none: it is only
-/// written to. A folder and a read-only file are refused.
-pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
-    match path.metadata() {
-        Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(existing) if !existing.is_file() => return Ok(None),
-        Ok(existing) if existing.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
-        Ok(_) => return File::options().append(true).open(path).and_then(|_| path.canonicalize()).map(Some),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-        Err(_) => {}
-    }
-    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let end =
-        std::iter::successors(Some(std::path::absolute(path)?), follow).take(MAX_LINKS).last().unwrap_or_default();
-    let (folder, name) = end.parent().zip(end.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
-    Ok(Some(folder.canonicalize()?.join(name)))
+/// A file and the length that it claims.
+pub fn open(path: &Path) -> io::Result<(impl Read + use<>, u64)> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    Ok((file, length))
+}
+
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+/// What is in a folder, and when each was written.
+#[cfg(feature = "game")]
+pub fn list(folder: &Path) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
+    let dated = |file: std::fs::DirEntry| Some((file.path(), file.path().metadata().ok()?.modified().ok()?));
+    folder.read_dir().into_iter().flatten().flatten().filter_map(dated).collect()
 }
 
 #[cfg(test)]

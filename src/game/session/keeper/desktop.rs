@@ -1,4 +1,4 @@
-//! Writes the autosave on a thread of its own, and finds those that earlier runs have left.
+//! Writes on a thread of its own.
 //!
 //! Each run has a folder with a locked file in it. The system frees the lock however the run ends, so a game that is
 //! still being played in another window is never taken for a lost one.
@@ -10,20 +10,21 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use super::folders::{Folders, file_name};
-use super::saves::saved_games;
+use super::recovery::move_to_saves;
 use crate::files::{Context, Error, Result};
+use crate::game::session::folders::{Folders, file_name};
+use crate::game::session::saves::saved_games;
 use crate::scenario::Scenario;
 
 const LOCK_NAME: &str = "lock";
-/// After each write the thread rests so many times as long, so that a great army's autosave does not take a simulator.
+/// After each write the thread rests so many times as long, so that a great army's autosave does not take a whole core.
 const REST_TIMES: u32 = 10;
 
 /// The game to keep in place of the last, or `None` to keep none.
 type Job = Option<Box<Scenario>>;
 
 /// Dropping it waits until the last game is written. So does a panic that unwinds, and so does Cmd+Q.
-pub(super) struct Keeper {
+pub struct Keeper {
     worker: Option<(Sender<Job>, JoinHandle<()>)>,
     troubles: Mutex<Receiver<Error>>,
 }
@@ -36,17 +37,18 @@ impl Keeper {
         Self { worker: Some((jobs, thread)), troubles: troubles.into() }
     }
 
-    pub fn keep(&self, game: Scenario) {
+    pub fn keep(&mut self, game: Scenario) {
         self.send(Some(game.into()));
     }
 
-    pub fn discard(&self) {
+    pub fn discard(&mut self) {
         self.send(None);
     }
 
-    /// Why writing has begun to fail, once.
-    pub fn trouble(&self) -> Option<Error> {
-        self.troubles.lock().ok()?.try_recv().ok()
+    /// What to tell the player when writing has begun to fail, once.
+    pub fn trouble(&mut self) -> Option<String> {
+        let error = self.troubles.lock().ok()?.try_recv().ok()?;
+        Some(format!("The game cannot be saved automatically: {error}"))
     }
 
     fn send(&self, job: Job) {
@@ -118,20 +120,11 @@ impl Slot {
 }
 
 /// Moves the autosaves of runs that have ended to the saved games, and returns the newest.
-pub(super) fn recover(folders: &Folders) -> Option<PathBuf> {
+pub fn recover(folders: &Folders) -> Option<PathBuf> {
     let runs = folders.autosaves().read_dir().ok()?.flatten().map(|entry| entry.path());
     let has_ended = |run: &PathBuf| File::open(run.join(LOCK_NAME)).is_ok_and(|lock| lock.try_lock().is_ok());
     let ended: Vec<PathBuf> = runs.filter(has_ended).collect();
-    let mut games: Vec<_> = ended.iter().flat_map(|run| saved_games(run)).collect();
-    games.sort();
-    let mut newest = None;
-    for game in games {
-        let name = game.path.file_stem().unwrap_or_default().to_string_lossy();
-        let path = folders.unused_save(&format!("{} recovered", name.trim_end_matches(" recovered")));
-        if std::fs::rename(&game.path, &path).is_ok() {
-            newest = Some(path);
-        }
-    }
+    let newest = move_to_saves(ended.iter().flat_map(|run| saved_games(run)).collect(), folders);
     for run in ended.iter().filter(|run| saved_games(run).is_empty()) {
         _ = std::fs::remove_dir_all(run);
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::trace::{self, Column, Plot};
+use crate::cli::trace::{self, Column, Plot};
 use tercio::crowd::SimdLevel;
 use tercio::engine::ticks_in;
 use tercio::error::{Context, Result};
@@ -58,7 +58,7 @@ pub struct Args {
     json: bool,
     #[cfg(feature = "network")]
     #[command(flatten)]
-    for_two: crate::sim_for_two::Args,
+    for_two: crate::cli::sim_for_two::Args,
 }
 
 impl Args {
@@ -134,7 +134,7 @@ fn run_for_two(args: &Args, seat: &tercio::network::Seat) -> Result<()> {
         let orders = args.for_two.orders.as_ref().map(|path| scenario.read_orders(path)).transpose()?;
         Ok((scenario, orders.unwrap_or_default()))
     })?;
-    let end = crate::sim_for_two::End::open(seat, &scenario, orders).in_file(&args.scenario)?;
+    let end = crate::cli::sim_for_two::End::open(seat, &scenario, orders).in_file(&args.scenario)?;
     let mut simulation = start(args, &end.scenario)?;
     end.play(&mut simulation, args.seconds.map_or(scenario.ticks(), ticks_in), &args.for_two)?;
     let name = scenario.name().to_owned();

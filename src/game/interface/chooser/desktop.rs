@@ -6,28 +6,36 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 
-use super::dialog::{Dialog, FileKind};
-use super::opening::{FONTS, GAMES, OpenFile, PICTURES, has_extension};
-use super::widgets::{submit_field, typed_path};
+use crate::game::interface::dialog::{Dialog, FileKind};
+use crate::game::interface::opening::{OpenFile, extensions_of, has_extension};
+use crate::game::interface::widgets::submit_field;
 use crate::game::session::folders::Folders;
 
 /// The width in points of the side that has the field for a path.
 const FIELD_WIDTH: f32 = 230.0;
 
 #[derive(Default)]
-pub(super) struct State {
+pub struct State {
     browser: Option<FileDialog>,
     /// It opens where the player last chose a file.
     folder: Option<PathBuf>,
     typed: String,
 }
 
+/// A path as people paste it, with spaces or quotes round it.
+fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
+}
+
 fn browser_for(kind: FileKind, folder: &Path, folders: Option<&Folders>) -> FileDialog {
-    let (title, name, extensions) = match kind {
-        FileKind::Picture => ("Choose a picture", "Pictures", PICTURES.to_vec()),
-        FileKind::Font => ("Choose a font", "Fonts", FONTS.to_vec()),
-        FileKind::Game => ("Choose a game or a map", "Games and maps", [GAMES, PICTURES].concat()),
+    let (title, name) = match kind {
+        FileKind::Picture => ("Choose a picture", "Pictures"),
+        FileKind::Font => ("Choose a font", "Fonts"),
+        FileKind::Model => ("Choose a model", "glTF models"),
+        FileKind::Game => ("Choose a game or a map", "Games and maps"),
     };
+    let extensions = extensions_of(kind);
     let mut browser = FileDialog::new()
         .title(title)
         .initial_directory(folder.into())
@@ -45,7 +53,7 @@ fn browser_for(kind: FileKind, folder: &Path, folders: Option<&Folders>) -> File
     browser
 }
 
-pub(super) fn show(
+pub fn show(
     InRef(context): InRef<egui::Context>,
     folders: Option<Res<Folders>>,
     mut open: ResMut<Dialog>,
@@ -53,7 +61,7 @@ pub(super) fn show(
     mut commands: Commands,
 ) {
     let State { browser, folder, typed } = &mut *state;
-    let Dialog::Browser(kind) = *open else {
+    let Dialog::Chooser(kind) = *open else {
         *browser = None;
         return;
     };
@@ -80,3 +88,6 @@ pub(super) fn show(
         None => {}
     }
 }
+
+/// A desktop has a file manager to copy and delete with.
+pub fn show_file_buttons(_: &mut egui::Ui, _: egui::Rect, _: &Path) {}
