@@ -16,5 +16,6 @@ bind_wasm() {
   library=$(cargo pkgid --manifest-path "$root/Cargo.toml" wasm-bindgen)
   CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback \
     cargo install --quiet --root "$target/tools" "wasm-bindgen-cli@${library##*@}" --bin wasm-bindgen
-  "$target/tools/bin/wasm-bindgen" --target web --no-typescript --out-dir "$2" "$target/wasm32-unknown-unknown/web/$1"
+  "$target/tools/bin/wasm-bindgen" --target web --no-typescript --remove-name-section \
+    --out-dir "$2" "$target/wasm32-unknown-unknown/web/$1"
 }
