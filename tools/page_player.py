@@ -19,6 +19,13 @@ READ_STORAGE = """async () => {
     database.close();
     return Object.fromEntries(paths.map((path, index) => [path, new TextDecoder().decode(files[index].bytes)]));
 }"""
+FORGET = """async (paths) => {
+    const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await answer(indexedDB.open("tercio"));
+    const table = database.transaction("files", "readwrite").objectStore("files");
+    await Promise.all(paths.map((path) => answer(table.delete(path))));
+    database.close();
+}"""
 DROP = """([name, base64]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
@@ -95,6 +102,10 @@ class Player:
     def stored(self) -> dict[str, str]:
         files: dict[str, str] = self.page.evaluate(READ_STORAGE)
         return files
+
+    def forget_saves(self) -> None:
+        """They are gone from the list at the next visit."""
+        self.page.evaluate(FORGET, [path for path in self.stored() if path.startswith("saves/")])
 
     def save(self) -> Save:
         before = self.stored()

@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use ggrs::{Config, GgrsRequest, PredictRepeatLast, SessionBuilder};
 use tercio::battle::{ATTACK, Arms, Battle, BattlePlugin, Fell, Struck};
 use tercio::prelude::*;
-use tercio::scenario::{Scenario, Simulation};
 use tercio::sim::{self, Checkpoint, Clock, GameRules, SavedStateApp, Spawned, Stage, Tick, UnitId, WallsChanged};
 
 use crate::host::Host;
