@@ -112,9 +112,10 @@ fn contents(text: &str, root: Table, mut reader: Reader, units: Option<u32>) -> 
     let is_saved = ["saved", "state"].iter().any(|key| root.get(key).is_some());
     reader.is_saved = is_saved;
     let mut listings = Vec::new();
+    let mut names = rustc_hash::FxHashSet::default();
     root.each_table("group", |table| {
         let (mut group, start, listing) = reader.group(table, Unit::default().with_all(&avoidance))?;
-        if scenario.groups.iter().any(|(other, _)| other.name == group.name) {
+        if !names.insert(group.name.clone()) {
             return Err(table.error(format!("two groups are named `{}`", group.name)));
         }
         let arms = read_arms(table)?;

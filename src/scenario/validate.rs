@@ -1,6 +1,6 @@
 //! The checks that need the whole scenario, made before the first tick.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Scenario, Start};
 use crate::crowd::MAX_AGENTS;
@@ -22,8 +22,9 @@ pub(super) fn groups(scenario: &Scenario) -> Result<()> {
 pub(super) struct Census {
     /// Each with its members.
     groups: Vec<(Group, Runs)>,
+    place_of_group: BTreeMap<String, usize>,
     /// The names of the regiments that are not named after a group.
-    regiments: Vec<String>,
+    regiments: BTreeSet<String>,
     /// The names of the links that there have been.
     links: BTreeSet<String>,
     heads: usize,
@@ -37,7 +38,8 @@ impl Census {
         let open_area = scenario.grid.bounds().cells().filter(|&cell| !scenario.grid.is_solid(cell)).count() as f32;
         let groups = scenario.groups.iter().map(|(group, _)| (group.clone(), Runs::default())).collect();
         let links = scenario.links.iter().map(|link| link.name.clone()).collect();
-        Self { groups, regiments: Vec::new(), links, heads: 0, next: 0, open_area }
+        let place_of_group = scenario.groups.iter().map(|(group, _)| group.name.clone()).zip(0..).collect();
+        Self { groups, place_of_group, regiments: BTreeSet::new(), links, heads: 0, next: 0, open_area }
     }
 
     pub fn of(scenario: &Scenario) -> Self {
@@ -59,7 +61,7 @@ impl Census {
         match command {
             Command::Enrol { units, regiment } => {
                 self.listed(units)?;
-                self.regiments.push(regiment.clone());
+                self.regiments.insert(regiment.clone());
             }
             Command::Order { units, task, .. } | Command::Interrupt { units, task } => self.check_order(units, task)?,
             Command::Deploy { units, deployment: Deployment { aim: Aim::Pursue(Target::Unit(id)), .. }, .. }
@@ -93,7 +95,8 @@ impl Census {
             }
             Command::Clear(rect) => self.open_area += rect.size().as_vec2().element_product(),
             Command::AddGroup(group) => {
-                ensure!(self.group(&group.name).is_err(), "two groups are named `{}`", group.name);
+                ensure!(!self.place_of_group.contains_key(&group.name), "two groups are named `{}`", group.name);
+                self.place_of_group.insert(group.name.clone(), self.groups.len());
                 self.groups.push((group.clone(), Runs::default()));
             }
             _ => {}
@@ -129,7 +132,7 @@ impl Census {
                 names().take(20).collect::<Vec<_>>().join(", ")
             ))
         };
-        names().position(|known| known == name).ok_or_else(unknown)
+        self.place_of_group.get(name).copied().ok_or_else(unknown)
     }
 
     /// Numbers count whether or not their units are still there.
@@ -140,7 +143,9 @@ impl Census {
         let listed = match units {
             Units::Groups(names) => joined(names.iter().map(members).collect::<Result<_>>()?),
             Units::Regiments(names) => {
-                let unknown = names.iter().find(|name| self.group(name).is_err() && !self.regiments.contains(name));
+                let unknown = names
+                    .iter()
+                    .find(|name| !self.place_of_group.contains_key(*name) && !self.regiments.contains(*name));
                 ensure!(unknown.is_none(), "unknown regiment `{}`", unknown.map_or("", String::as_str));
                 Runs::default()
             }

@@ -34,11 +34,9 @@ impl Engine {
     /// The units are sorted.
     pub(super) fn unqueue(&mut self, units: &[UnitId], places: Range<u32>) {
         let mut next_place = vec![0; units.len()];
-        self.state.orders.queued.retain_mut(|queued| {
-            let concerned: Vec<usize> = queued.units.iter().filter_map(|id| units.binary_search(id).ok()).collect();
-            queued.retain(|id| !units.binary_search(&id).is_ok_and(|index| places.contains(&next_place[index])));
-            concerned.into_iter().for_each(|index| next_place[index] += 1);
-            !queued.units.is_empty()
+        self.state.orders.queued.take_out(units, |index| {
+            next_place[index] += 1;
+            places.contains(&(next_place[index] - 1))
         });
     }
 

@@ -11,7 +11,7 @@ use crate::math;
 impl State {
     /// Every regiment that there has been, by [`RegimentId`]. Some may have no members left.
     pub fn regiments(&self) -> &[Regiment] {
-        &self.regiments.0
+        self.regiments.as_slice()
     }
 
     /// The regiment with an id. It panics for one that is not from this game.
@@ -62,7 +62,8 @@ impl Engine {
     pub(super) fn drill(&mut self, ids: &[UnitId], drill: &Drill) {
         let State { units, regiments, .. } = &mut self.state;
         let concerned: BTreeSet<RegimentId> = ids.iter().filter_map(|&id| Some(units.record(id)?.regiment)).collect();
-        let numbers = regiments.0.iter().filter_map(|regiment| regiment.joint.as_ref()).map(|&(number, _)| number);
+        let numbers =
+            regiments.as_slice().iter().filter_map(|regiment| regiment.joint.as_ref()).map(|&(number, _)| number);
         let unused_number = numbers.max().map_or(0, |highest| highest.wrapping_add(1));
         for id in concerned {
             let regiment = regiments.at_mut(id);

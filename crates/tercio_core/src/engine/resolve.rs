@@ -14,8 +14,11 @@ impl State {
             let find =
                 |name: &String| self.groups.find(name).ok_or_else(|| Error::new(format!("no group is named `{name}`")));
             let groups: Vec<GroupIndex> = names.iter().map(find).collect::<Result<_>>()?;
-            let is_member = |&id: &UnitId| roster.row(id).is_some_and(|row| groups.contains(&self.units.groups[row]));
-            Ok(roster.ids().filter(is_member).map(Some).collect())
+            let mut members: Vec<UnitId> =
+                groups.iter().flat_map(|&group| self.units.in_group(group)).copied().collect();
+            members.sort_unstable();
+            members.dedup();
+            Ok(members.into_iter().map(Some).collect())
         };
         Ok(match units {
             Units::All => roster.ids().map(Some).collect(),
@@ -28,9 +31,7 @@ impl State {
             Units::Groups(names) => members(names)?,
             Units::Regiments(names) => {
                 // A group's regiment is raised with its first unit.
-                let is_known = |name: &str| {
-                    self.groups.find(name).is_some() || self.regiments().iter().any(|known| known.name == name)
-                };
+                let is_known = |name: &str| self.groups.find(name).is_some() || !self.regiments.named(name).is_empty();
                 let unknown = names.iter().find(|name| !is_known(name));
                 ensure!(unknown.is_none(), "no regiment is named `{}`", unknown.map_or("", String::as_str));
                 let are_named: Vec<bool> = self.regiments().iter().map(|known| names.contains(&known.name)).collect();

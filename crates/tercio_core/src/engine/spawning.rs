@@ -98,7 +98,7 @@ impl Engine {
         // It must not come back in the wall that a ladder leads over.
         record.body.position = self.end_ride(id).map_or(record.body.position, |ride| ride.to);
         self.take_out(&[id], true);
-        self.state.orders.queued.iter_mut().for_each(|queued| queued.retain(|other| other != id));
+        self.state.orders.queued.take_out(&[id], |_| true);
         let body = Body::at(record.body.position, record.body.heading);
         self.state.units.disabled.insert(id, UnitRecord { body, ..record });
     }
@@ -202,10 +202,8 @@ fn free_square(state: &mut State, count: usize, at: Vec2, largest: &Unit) -> Vec
 /// The formation that holds most of a group's units.
 fn formation_of_group(state: &State, group: GroupIndex) -> Option<OrderId> {
     let mut heads = BTreeMap::<OrderId, u32>::new();
-    for (_, assignment) in
-        state.units.groups.iter().zip(state.units.assignments.iter()).filter(|(own, _)| **own == group)
-    {
-        *heads.entry(assignment.order).or_default() += 1;
+    for row in state.units.roster.rows(state.units.in_group(group)) {
+        *heads.entry(state.units.assignments[row].order).or_default() += 1;
     }
     let formations = heads.into_iter().filter(|&(order, _)| state.orders[order].task.plan().is_some());
     formations.max_by_key(|&(_, heads)| heads).map(|(order, _)| order)

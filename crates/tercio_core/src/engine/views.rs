@@ -185,14 +185,12 @@ impl State {
 
     /// The tasks that are queued for a unit, in turn. One that has been put aside comes first.
     pub fn queued_for(&self, unit: UnitId) -> impl DoubleEndedIterator<Item = &Task> {
-        let own = self.orders.queued.iter().filter(move |queued| queued.units.binary_search(&unit).is_ok());
-        own.map(|queued| &queued.task)
+        self.orders.queued.of(unit).map(|queued| &queued.task)
     }
 
     /// Like [`State::queued_for`]. A task that has a point for each of its units has only this one's.
     pub fn own_queue_of(&self, unit: UnitId) -> Vec<Task> {
-        let own = self.orders.queued.iter().filter(|queued| queued.units.binary_search(&unit).is_ok());
-        let narrowed = own.cloned().map(|mut queued| {
+        let narrowed = self.orders.queued.of(unit).cloned().map(|mut queued| {
             queued.retain(|id| id == unit);
             queued.task
         });
@@ -201,7 +199,7 @@ impl State {
 
     /// Whether a unit's present order has interrupted another, which waits.
     pub fn is_interrupted(&self, unit: UnitId) -> bool {
-        self.orders.queued.iter().any(|queued| queued.is_put_aside && queued.units.binary_search(&unit).is_ok())
+        self.orders.queued.of(unit).any(|queued| queued.is_put_aside)
     }
 
     /// What a unit is doing.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::claims::TOLERANCE;
 use super::{Claims, Vicinity, quick_match};
-use crate::map::{CellRect, MapView, SIDES, Width};
+use crate::map::{CellRect, MapView, SECTOR, SIDES, Width};
 
 /// A flood gives up after crossing this many metres without ground that would do.
 const MAX_BARREN_METRES: f32 = 16.0;
@@ -54,7 +54,13 @@ impl<'a> FreeGround<'a> {
         let footprint = self.map.footprint();
         let grid = self.map.nav.grid();
         let accept = |node| footprint.fits(grid, node) && self.is_in_region(node);
-        Some(footprint.centre(grid.nearest_cell(footprint.to_node_space(point), i32::MAX, accept)?))
+        let point = footprint.to_node_space(point);
+        let Some(region) = self.region else {
+            return Some(footprint.centre(grid.nearest_cell(point, i32::MAX, accept)?));
+        };
+        let is_near = |node: &IVec2| node.as_vec2().distance(point) < (SECTOR - 1) as f32;
+        let near = grid.nearest_cell(point, SECTOR, accept).filter(is_near);
+        Some(footprint.centre(near.or_else(|| self.map.regions().nearest_led_to(region, point))?))
     }
 
     /// The nearest point to `point` that the units can reach and that nobody has claimed.

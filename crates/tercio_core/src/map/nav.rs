@@ -1,7 +1,7 @@
 //! The map as units of one class and each size see it.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -16,8 +16,8 @@ const JOB_ROWS: usize = 64;
 #[derive(Debug, Clone)]
 pub(crate) struct NavGrid {
     grid: Grid,
-    /// `None` while all open ground is plain.
-    paces: Option<Paces>,
+    /// `None` while all open ground is plain. Clones share it until the ground changes.
+    paces: Option<Arc<Paces>>,
     /// No ground that the class could meet weighs less.
     least_weight: u16,
     regions: BTreeMap<Footprint, Regions>,
@@ -36,7 +36,7 @@ impl NavGrid {
     }
 
     pub fn paces(&self) -> Option<&Paces> {
-        self.paces.as_ref()
+        self.paces.as_deref()
     }
 
     pub fn least_weight(&self) -> u16 {
@@ -66,7 +66,7 @@ impl NavGrid {
 
     /// Must come before any question about this size.
     pub fn prepare(&mut self, footprint: Footprint) {
-        self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, self.paces.as_ref(), footprint));
+        self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, self.paces.as_deref(), footprint));
         self.bits.entry(footprint).or_default();
     }
 
@@ -103,7 +103,7 @@ impl NavGrid {
         }
         let mut rejoined = false;
         for regions in self.regions.values_mut() {
-            rejoined |= regions.update(&self.grid, self.paces.as_ref(), &rects);
+            rejoined |= regions.update(&self.grid, self.paces.as_deref(), &rects);
         }
         rejoined
     }
@@ -126,7 +126,7 @@ impl NavGrid {
         let mut in_turn = shares.iter();
         closed.paint(rect, |cell| in_turn.next() == Some(&0.0) || is_wall(cell));
         if terrain.class(class).has_paces() {
-            let paces = self.paces.get_or_insert_with(|| Paces::plain(closed.size()));
+            let paces = Arc::make_mut(self.paces.get_or_insert_with(|| Paces::plain(closed.size()).into()));
             paces.paint(rect, &shares, |cell| !closed.is_solid(cell));
         }
     }
@@ -155,7 +155,7 @@ impl Serialize for NavGrid {
 impl<'de> Deserialize<'de> for NavGrid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (grid, paces, least_weight, hops) =
-            <(Grid, Option<Paces>, u16, Vec<(Footprint, Vec<Hop>)>)>::deserialize(deserializer)?;
+            <(Grid, Option<Arc<Paces>>, u16, Vec<(Footprint, Vec<Hop>)>)>::deserialize(deserializer)?;
         let mut map = Self { paces, least_weight, ..Self::new(grid) };
         for (footprint, hops) in hops {
             map.prepare(footprint);

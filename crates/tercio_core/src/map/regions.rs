@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use super::{CellRect, Footprint, Grid, Hop, Paces, SECTOR, SIDES};
 
@@ -115,8 +115,45 @@ impl Regions {
 
     /// Whether a cell is in a region, or in one that hops lead to from there.
     pub fn leads_to(&self, region: u32, cell: IVec2) -> bool {
-        let is_beyond = |to: u32| self.beyond.get(&region).is_some_and(|beyond| beyond.contains(&to));
-        self.region(cell).is_some_and(|to| to == region || is_beyond(to))
+        self.region(cell).is_some_and(|to| self.is_reached(region, to))
+    }
+
+    fn is_reached(&self, from: u32, to: u32) -> bool {
+        to == from || self.beyond.get(&from).is_some_and(|beyond| beyond.contains(&to))
+    }
+
+    /// The cell nearest to a point that a region [leads to](Regions::leads_to). It passes over whole sectors.
+    pub fn nearest_led_to(&self, region: u32, point: Vec2) -> Option<IVec2> {
+        let home = self.cells.nearest_point(point).as_ivec2().min(self.cells.max - 1) / SECTOR;
+        let area_of = |sector: IVec2| CellRect { min: sector * SECTOR, max: (sector + 1) * SECTOR };
+        let has_any = |&sector: &IVec2| {
+            let index = self.index(sector);
+            let parts = &self.region_of_part[self.first_part[index] as usize..][..self.sectors[index].parts.into()];
+            parts.iter().any(|&to| self.is_reached(region, to))
+        };
+        let mut best = (f32::MAX, None);
+        for ring in 0..self.extent.max.max_element() {
+            if best.0 <= ((ring - 1) * SECTOR) as f32 {
+                break;
+            }
+            let edges = CellRect::of_cell(home).grown(ring).edges().into_iter();
+            let sectors = edges.flat_map(|edge| edge.intersection(self.extent).cells()).filter(has_any);
+            let mut areas: Vec<_> =
+                sectors.map(area_of).map(|area| (area.nearest_point(point).distance(point), area)).collect();
+            areas.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for (gap, area) in areas {
+                if gap >= best.0 {
+                    break;
+                }
+                for cell in area.cells() {
+                    let distance = (cell.as_vec2() + 0.5).distance(point);
+                    if distance < best.0 && self.leads_to(region, cell) {
+                        best = (distance, Some(cell));
+                    }
+                }
+            }
+        }
+        best.1
     }
 
     fn relabel(&mut self, grid: &Grid, paces: Option<&Paces>, edited: CellRect) -> bool {

@@ -5,6 +5,7 @@ mod driving;
 mod effects;
 mod getting_there;
 mod links;
+mod many;
 mod queues;
 mod regiments;
 

@@ -23,10 +23,7 @@ pub(crate) fn issue(stage: &mut OrdersStage, mut new: QueuedOrder, queue: bool) 
         stage.orders.queued.push(new);
         return;
     }
-    stage.orders.queued.retain_mut(|queued| {
-        queued.retain(|id| new.units.binary_search(&id).is_err());
-        !queued.units.is_empty()
-    });
+    stage.orders.queued.take_out(&new.units, |_| true);
     list_places(stage, &new.units, &mut new.task);
     if !renew(stage, &new) {
         begin(stage, new.units, new.task, Some(new.command));
@@ -92,7 +89,7 @@ pub(super) fn turn_patrols(stage: &mut OrdersStage) {
 pub(crate) fn join(stage: &mut OrdersStage, formation: OrderId, recruits: &[UnitId]) {
     let is_member = |&row: &usize| stage.assignments[row].order == formation;
     let member = stage.roster.rows(&stage.orders[formation].members).find(is_member).map(|row| stage.roster.id(row));
-    for queued in stage.orders.queued.iter_mut().filter(|queued| !matches!(queued.task, Task::Targets(_))) {
+    for queued in stage.orders.queued.all_mut().iter_mut().filter(|queued| !matches!(queued.task, Task::Targets(_))) {
         if member.is_some_and(|id| queued.units.binary_search(&id).is_ok()) {
             queued.units.extend(recruits);
         }

@@ -2,11 +2,11 @@
 //!
 //! This runs after all of a tick's commands, so two companies that swap ends do not count each other as in the way.
 
-use super::OrdersStage;
 use super::matching::match_places;
 use super::members::Members;
 use super::shape::{draw_shape, is_great_formation, is_unprepared, prepare_great_shapes};
 use super::spots::{find_spots, room_round_places};
+use super::{OrdersStage, crowded_goals};
 use crate::engine::state::{Access, Order, OrderId, Progress, Rework};
 use crate::formation::Claims;
 use crate::map::{CellRect, scale_for};
@@ -22,6 +22,8 @@ struct Draft {
     /// Of the places, before any has moved to free ground.
     area: CellRect,
     redrawn: bool,
+    /// Its spots have been found together with those of other orders.
+    has_spots: bool,
 }
 
 /// Returns the great formations that it worked on.
@@ -56,39 +58,53 @@ fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<D
         if redrawn {
             draw_shape(stage, &mut members);
         }
-        Draft { area: members.area(), members, redrawn }
+        Draft { area: members.area(), members, redrawn, has_spots: false }
     };
     due.into_iter().map(draft).collect()
 }
 
 /// Finds spots for some orders, clear of each other and of those other orders that `count`.
-fn place_all(stage: &mut OrdersStage, drafts: Vec<Draft>, counts: impl Fn(&Order) -> bool) {
+fn place_all(stage: &mut OrdersStage, mut drafts: Vec<Draft>, counts: impl Fn(&Order) -> bool) {
     let mut claims = claims_round(stage, &drafts, counts);
-    for Draft { mut members, area, redrawn } in drafts {
-        let id = members.order;
-        let surveyed = area.grown(CLAIM_MARGIN / 2);
-        // A great army sets out in one tick, and its places move to free ground in the next.
-        let put_off = redrawn && is_great_formation(&stage.orders[id]);
-        let classes = if put_off {
-            stage.orders[id].displaced = false;
-            vec![(0..members.rows.len()).collect()]
-        } else if stage.orders[id].policy.claims_places {
-            find_spots(stage, &mut members, &mut claims)
-        } else {
-            Vec::new()
-        };
-        let area = if put_off { area } else { members.area() };
-        // Spots that have moved far, as those of a formation that is shut out do, must be checked where they are now.
-        let has_strayed = surveyed.union(area) != surveyed;
-        stage.orders[id].rework = if put_off || has_strayed { Rework::Spots } else { Rework::None };
-        stage.orders[id].area = area;
-        if redrawn || !members.keep_their_spots(stage) {
-            // Those who are on their way keep their places, unless the match was still being made.
-            if redrawn || !stage.orders[id].refinements.is_empty() {
-                match_places(stage, &mut members, classes);
-            }
-            hand_out(stage, &members);
+    let crowded = crowded_goals::find(stage, drafts.iter().map(|draft| &draft.members));
+    for index in 0..drafts.len() {
+        if let Some(lot) = crowded.get(&index) {
+            lot.iter().for_each(|&index| drafts[index].has_spots = true);
+            let of_lot = drafts.iter_mut().enumerate().filter(|(index, _)| lot.binary_search(index).is_ok());
+            crowded_goals::find_spots(stage, of_lot.map(|(_, draft)| &mut draft.members).collect(), &mut claims);
         }
+        place(stage, &mut drafts[index], &mut claims);
+    }
+}
+
+fn place(
+    stage: &mut OrdersStage,
+    &mut Draft { ref mut members, area, redrawn, has_spots }: &mut Draft,
+    claims: &mut Claims,
+) {
+    let id = members.order;
+    let surveyed = area.grown(CLAIM_MARGIN / 2);
+    // A great army sets out in one tick, and its places move to free ground in the next.
+    let put_off = redrawn && is_great_formation(&stage.orders[id]);
+    let classes = if put_off {
+        stage.orders[id].displaced = false;
+        vec![(0..members.rows.len()).collect()]
+    } else if stage.orders[id].policy.claims_places && !has_spots {
+        find_spots(stage, members, claims)
+    } else {
+        Vec::new()
+    };
+    let area = if put_off { area } else { members.area() };
+    // Spots that have moved far, as those of a formation that is shut out do, must be checked where they are now.
+    let has_strayed = surveyed.union(area) != surveyed;
+    stage.orders[id].rework = if put_off || has_strayed { Rework::Spots } else { Rework::None };
+    stage.orders[id].area = area;
+    if redrawn || !members.keep_their_spots(stage) {
+        // Those who are on their way keep their places, unless the match was still being made.
+        if redrawn || !stage.orders[id].refinements.is_empty() {
+            match_places(stage, members, classes);
+        }
+        hand_out(stage, members);
     }
 }
 

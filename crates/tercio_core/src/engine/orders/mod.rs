@@ -2,12 +2,14 @@
 
 mod approach;
 mod close_ranks;
+mod crowded_goals;
 mod give_up;
 mod issue;
 mod keep;
 mod layout;
 mod matching;
 mod members;
+mod own_layers;
 mod pursue;
 mod queue;
 mod repeat;

@@ -30,8 +30,7 @@ fn aimed_again(stage: &OrdersStage, id: OrderId) -> Option<QueuedOrder> {
     let units: Vec<_> = rows.iter().map(|&row| stage.roster.id(row)).collect();
     // Those whom a game's rules steer are busy, as in a fight, and a new order would drop those that are queued.
     let is_busy = rows.iter().any(|&row| stage.assignments[row].steered.is_some());
-    let mut queued = stage.orders.queued.iter().flat_map(|queued| &queued.units);
-    if units.is_empty() || is_busy || queued.any(|unit| units.binary_search(unit).is_ok()) {
+    if units.is_empty() || is_busy || stage.orders.queued.has_any_of(&units) {
         return None;
     }
     let hunted = stage.regiments.iter().zip(stage.bodies).filter(|&(&regiment, _)| regiment == quarry.regiment);

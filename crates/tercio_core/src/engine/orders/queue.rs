@@ -23,7 +23,7 @@ pub(crate) fn interrupt(stage: &mut OrdersStage, mut new: QueuedOrder) {
         return;
     }
     let aside: Vec<QueuedOrder> = by_order.into_iter().map(|(id, units)| put_aside(stage, id, &units)).collect();
-    stage.orders.queued.splice(0..0, aside);
+    stage.orders.queued.all_mut().splice(0..0, aside);
     list_places(stage, &new.units, &mut new.task);
     begin(stage, new.units, new.task, Some(new.command));
 }
@@ -60,7 +60,7 @@ fn delays(order: &Order, next: &QueuedOrder) -> bool {
 pub(super) fn start_queued_orders(stage: &mut OrdersStage) {
     let mut spoken_for = FxHashSet::default();
     let mut away = FxHashSet::<UnitId>::default();
-    for mut queued in std::mem::take(&mut stage.orders.queued) {
+    for mut queued in std::mem::take(stage.orders.queued.all_mut()) {
         let at_hand = || queued.units.iter().filter(|id| !away.contains(*id));
         let is_busy = |id: &UnitId| {
             let order = stage.roster.row(*id).map(|row| &stage.orders[stage.assignments[row].order]);

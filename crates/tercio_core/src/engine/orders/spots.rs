@@ -48,36 +48,57 @@ pub(super) fn room_round_places(order: &Order) -> f32 {
 /// Sets each member's spot and claims it. Returns the members of each class.
 pub(super) fn find_spots(stage: &mut OrdersStage, members: &mut Members, claims: &mut Claims) -> Vec<Vec<usize>> {
     let order = &stage.orders[members.order];
+    let Some(plan) = order.task.plan() else {
+        let classes = find_loose_spots(stage, members, claims);
+        note_outcome(stage, members, Vec2::ZERO);
+        return classes;
+    };
     let first_claim = claims.len();
     let mut classes = classes(stage, order, members);
-    let mut shift = Vec2::ZERO;
+    let shift = place_formation(plan.to, &mut classes, members, claims);
+    claims.reserve_room(first_claim, room_round_places(order));
+    let classes = take_spots(classes, members);
+    note_outcome(stage, members, shift);
+    classes
+}
+
+/// Like [`find_spots`], for places that make no shape. [`note_outcome`] must follow.
+pub(super) fn find_loose_spots(stage: &OrdersStage, members: &mut Members, claims: &mut Claims) -> Vec<Vec<usize>> {
+    let order = &stage.orders[members.order];
+    let first_claim = claims.len();
+    let mut classes = classes(stage, order, members);
     let target =
         order.policy.approach.and_then(|approach| Some((Outline::of(stage, approach.target)?, approach.range())));
-    match (order.task.plan(), &target) {
-        (Some(plan), _) => shift = place_formation(plan.to, &mut classes, members, claims),
-        (_, Some((outline, range))) => place_round(outline, *range, stage.map.grid(), &mut classes, members, claims),
-        _ => {
-            members.places.iter_mut().for_each(|place| place.access = Access::Open);
-            for class in &mut classes {
-                class.refused = class.ground.claim_free(&class.spots, |_| true, claims);
-            }
-            place_one_by_one(&mut classes, members, order.policy.stands, claims);
+    if let Some((outline, range)) = &target {
+        place_round(outline, *range, stage.map.grid(), &mut classes, members, claims);
+    } else {
+        members.places.iter_mut().for_each(|place| place.access = Access::Open);
+        for class in &mut classes {
+            class.refused = class.ground.claim_free(&class.spots, |_| true, claims);
         }
+        place_one_by_one(&mut classes, members, order.policy.stands, claims);
     }
     claims.reserve_room(first_claim, room_round_places(order));
-    for class in &classes {
-        class.members.iter().zip(&class.spots).for_each(|(&index, &spot)| members.places[index].spot = spot);
-    }
+    let classes = take_spots(classes, members);
     // Round a target the best place is the one that there is, so that looking again moves nobody.
     for place in members.places.iter_mut().filter(|place| target.is_some() && place.access == Access::Open) {
         place.ideal = place.spot;
     }
-    let classes = classes.into_iter().map(|class| class.members).collect();
+    classes
+}
+
+fn take_spots(classes: Vec<Class>, members: &mut Members) -> Vec<Vec<usize>> {
+    for class in &classes {
+        class.members.iter().zip(&class.spots).for_each(|(&index, &spot)| members.places[index].spot = spot);
+    }
+    classes.into_iter().map(|class| class.members).collect()
+}
+
+pub(super) fn note_outcome(stage: &mut OrdersStage, members: &Members, shift: Vec2) {
     let order = &mut stage.orders[members.order];
     order.shift = shift;
     order.displaced = members.places.iter().any(|place| place.spot != place.ideal);
     order.cut_off = members.places.iter().any(|place| place.access == Access::CutOff);
-    classes
 }
 
 /// The members by size, layer and region, the largest first.

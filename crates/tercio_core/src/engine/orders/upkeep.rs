@@ -1,6 +1,6 @@
 //! Notices what has put an order's places out of date: members who left, and changes to the ground.
 
-use super::OrdersStage;
+use super::{OrdersStage, own_layers};
 use crate::engine::state::{Access, Blocker, Edit, Event, Firmness, Order, OrderId, Place, Progress, Rework};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::CellRect;
@@ -47,6 +47,7 @@ pub(super) fn update_map(stage: &mut OrdersStage) {
         let blocker = stage.roster.row(id).and_then(|row| blocker_in(stage, row));
         stage.map.set_blocker(id, blocker);
     }
+    own_layers::provide(stage);
     stage.map.refresh();
 }
 

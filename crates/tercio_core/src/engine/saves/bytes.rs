@@ -16,7 +16,7 @@ use crate::map::Terrain;
 
 /// The tag of an exact state. Raise it whenever a field of the state changes: older saves then open from their
 /// descriptions.
-const LAYOUT: u32 = 7;
+const LAYOUT: u32 = 8;
 const DESCRIPTION_TAG: u32 = u32::from_le_bytes(*b"Terc");
 const COMPRESSION_LEVEL: u8 = 3;
 /// No game within the limits on maps and units unpacks to more than this many bytes.

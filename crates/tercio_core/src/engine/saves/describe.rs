@@ -34,7 +34,7 @@ impl Description {
 
 fn groups(state: &State, records: &[(UnitId, UnitRecord)]) -> Vec<Muster> {
     let mut groups: Vec<_> =
-        state.groups.0.iter().map(|group| Muster { group: group.clone(), members: Vec::new() }).collect();
+        state.groups.as_slice().iter().map(|group| Muster { group: group.clone(), members: Vec::new() }).collect();
     for (id, UnitRecord { group, body, .. }) in records {
         groups[group.0 as usize].members.push(Member::new(*id, state.map.clamp(body.position), body.heading));
     }
@@ -57,7 +57,7 @@ fn orders(state: &State) -> Vec<GivenOrder> {
     let mut by_age: Vec<_> = state.orders.iter().collect();
     by_age.sort_by_key(|(_, order)| order.serial);
     let present = by_age.into_iter().map(|(id, order)| present_order(state, id, order));
-    let queued = state.orders.queued.iter().cloned().map(|mut queued| {
+    let queued = state.orders.queued.all().iter().cloned().map(|mut queued| {
         queued.retain(|id| state.units.roster.row(id).is_some());
         GivenOrder {
             units: queued.units.into_iter().collect(),

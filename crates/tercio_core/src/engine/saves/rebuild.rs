@@ -20,8 +20,9 @@ impl Description {
         let mut state = State::empty(self.walls.clone(), Arc::new(self.terrain.clone()));
         state.tick = self.details.tick;
         state.seed = Seed(self.seed);
-        state.groups = Groups(self.groups.iter().map(|muster| muster.group.clone()).collect());
-        state.regiments = Regiments(self.details.regiments.iter().map(|(regiment, _)| regiment.clone()).collect());
+        state.groups = Groups::of(self.groups.iter().map(|muster| muster.group.clone()));
+        state.regiments =
+            Regiments::from(self.details.regiments.iter().map(|(regiment, _)| regiment.clone()).collect::<Vec<_>>());
         self.raise_walls(&mut state);
         self.open_links(&mut state);
         self.alliances.iter().for_each(|teams| state.map.alliances.form(teams));

@@ -1,5 +1,7 @@
 //! Named groups of units, as scenarios declare them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Setting, Unit, UnitId};
@@ -59,29 +61,60 @@ pub struct GroupIndex(pub u32);
 
 /// The groups of a game, in the order in which they were added.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct Groups(pub(crate) Vec<Group>);
+#[serde(from = "List", into = "List")]
+pub struct Groups {
+    groups: Vec<Group>,
+    by_name: BTreeMap<String, GroupIndex>,
+}
+
+/// The groups as a save has them.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Groups")]
+struct List(Vec<Group>);
+
+impl From<List> for Groups {
+    fn from(List(groups): List) -> Self {
+        Self::of(groups)
+    }
+}
+
+impl From<Groups> for List {
+    fn from(groups: Groups) -> Self {
+        Self(groups.groups)
+    }
+}
 
 impl Groups {
+    pub(crate) fn of(groups: impl IntoIterator<Item = Group>) -> Self {
+        let mut all = Self::default();
+        groups.into_iter().for_each(|group| _ = all.push(group));
+        all
+    }
+
+    pub(crate) fn push(&mut self, group: Group) -> GroupIndex {
+        let index = GroupIndex(self.groups.len() as u32);
+        self.by_name.entry(group.name.clone()).or_insert(index);
+        self.groups.push(group);
+        index
+    }
+
     /// The group with a name.
     pub fn find(&self, name: &str) -> Option<GroupIndex> {
-        self.0.iter().position(|group| group.name == name).map(|index| GroupIndex(index as u32))
+        self.by_name.get(name).copied()
     }
 
     /// The group at an index. It panics for one that is not from this game.
     #[inline]
     pub fn at(&self, index: GroupIndex) -> &Group {
-        &self.0[index.0 as usize]
+        &self.groups[index.0 as usize]
     }
 
     /// All of them, by index.
     pub fn as_slice(&self) -> &[Group] {
-        &self.0
+        &self.groups
     }
 
     pub(crate) fn find_or_add(&mut self, name: &str) -> GroupIndex {
-        self.find(name).unwrap_or_else(|| {
-            self.0.push(Group { name: name.into(), ..Group::default() });
-            GroupIndex(self.0.len() as u32 - 1)
-        })
+        self.find(name).unwrap_or_else(|| self.push(Group { name: name.into(), ..Group::default() }))
     }
 }

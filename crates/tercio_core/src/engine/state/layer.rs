@@ -1,12 +1,13 @@
 //! The map that the units of one team and class plan on: the walls, the ground, and the units that will not move for
 //! them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{OpenLink, Unit, Walls};
+use super::{OpenLink, Unit, UnitId, Walls};
 use crate::crowd::Alliances;
 use crate::map::{CellRect, Footprint, Grid, Hop, Level, MapView, NavGrid, SparseGrid, Terrain};
 
@@ -22,6 +23,13 @@ pub(crate) struct LayerKey {
     pub drives: bool,
     /// They march at enemies who stand in their way, and not round them.
     pub confronts: bool,
+}
+
+impl LayerKey {
+    /// That of the same units if they had no enemies.
+    pub fn common(self) -> Self {
+        Self { team: 0, confronts: false, ..self }
+    }
 }
 
 /// All of a unit that decides where it can go.
@@ -71,6 +79,18 @@ impl Blocker {
     pub fn area(&self) -> CellRect {
         CellRect::covering((self.centre - self.unit.radius, self.centre + self.unit.radius))
     }
+
+    /// Whether the units with a key go round it.
+    pub fn blocks(&self, key: LayerKey, terrain: &Terrain, alliances: &Alliances) -> bool {
+        let LayerKey { team, class, .. } = self.unit.layer;
+        let stays = match self.firmness {
+            _ if alliances.are_enemies(key.team, team) => !key.confronts,
+            Firmness::Enemies => false,
+            Firmness::EnemiesAndWalkers => !key.drives,
+            Firmness::Everyone => true,
+        };
+        stays && terrain.class(class).level() == terrain.class(key.class).level()
+    }
 }
 
 /// What every layer is made from.
@@ -79,6 +99,8 @@ pub(super) struct Land<'a> {
     pub walls: &'a Walls,
     pub terrain: &'a Terrain,
     pub alliances: &'a Alliances,
+    pub links: &'a [OpenLink],
+    pub blockers: &'a BTreeMap<UnitId, Blocker>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -98,7 +120,7 @@ pub(super) struct Layer {
 
 impl Layer {
     /// It must be refreshed before it is used.
-    pub fn new(key: LayerKey, Land { walls, terrain, alliances }: Land) -> Self {
+    pub fn new(key: LayerKey, land @ Land { walls, terrain, alliances, .. }: Land) -> Self {
         let gates = walls.gates_open_to(key.team, alliances);
         let walls = &*walls.grid;
         let class = terrain.class(key.class);
@@ -118,7 +140,29 @@ impl Layer {
             layer.mark_stale(walls.bounds());
         }
         gates.into_iter().for_each(|gate| layer.mark_stale(gate));
+        land.blockers.values().for_each(|blocker| _ = layer.count_blocker(blocker, land, 1));
         layer
+    }
+
+    /// Like [`Layer::new`] for a key of the same class. It shares this one's grids until they differ.
+    pub fn for_key(&self, key: LayerKey, Land { walls, terrain, alliances, blockers, .. }: Land) -> Self {
+        let closed = self.closed.clone().filter(|_| self.level == Level::Air || self.minds_the_ground(terrain));
+        let mut layer = Self { key, passes_gates: false, closed, ..self.clone() };
+        walls.gates.keys().flat_map(|id| &walls.obstacles[id]).for_each(|&gate| layer.mark_stale(gate));
+        for blocker in blockers.values() {
+            let [before, after] = [self.key, key].map(|key| i16::from(blocker.blocks(key, terrain, alliances)));
+            if before != after {
+                layer.count_cells(blocker, after - before);
+            }
+        }
+        layer
+    }
+
+    pub fn prepare(&mut self, footprint: Footprint, land: Land) {
+        if !self.nav.is_prepared(footprint) {
+            Arc::make_mut(&mut self.nav).prepare(footprint);
+            self.place_links(land);
+        }
     }
 
     fn minds_the_ground(&self, terrain: &Terrain) -> bool {
@@ -127,22 +171,19 @@ impl Layer {
 
     /// Adds or takes away a blocker, and tells whether it is one on this layer.
     pub fn count_blocker(&mut self, blocker: &Blocker, Land { terrain, alliances, .. }: Land, change: i16) -> bool {
-        let LayerKey { team, class, .. } = blocker.unit.layer;
-        let stays = match blocker.firmness {
-            _ if alliances.are_enemies(self.key.team, team) => !self.key.confronts,
-            Firmness::Enemies => false,
-            Firmness::EnemiesAndWalkers => !self.key.drives,
-            Firmness::Everyone => true,
-        };
-        if terrain.class(class).level() != self.level || !stays {
-            return false;
+        let blocks = blocker.blocks(self.key, terrain, alliances);
+        if blocks {
+            self.count_cells(blocker, change);
         }
+        blocks
+    }
+
+    fn count_cells(&mut self, blocker: &Blocker, change: i16) {
         let distance = |cell: IVec2| CellRect::of_cell(cell).nearest_point(blocker.centre).distance(blocker.centre);
         for cell in blocker.area().cells().filter(|&cell| distance(cell) < blocker.unit.radius - GRAZE) {
             self.blockers_on_cell.set(cell, self.blockers_on_cell.get(cell).saturating_add_signed(change));
         }
         self.stale.push(blocker.area());
-        true
     }
 
     /// Notes that the walls or the ground have changed.
@@ -166,7 +207,7 @@ impl Layer {
         Arc::make_mut(&mut self.nav).paint(&rects, |cell| closed.is_solid(cell) || self.blockers_on_cell.get(cell) > 0)
     }
 
-    fn refresh_ground(&mut self, Land { walls, terrain, alliances }: Land) {
+    fn refresh_ground(&mut self, Land { walls, terrain, alliances, .. }: Land) {
         let stale = std::mem::take(&mut self.stale_ground);
         let gates = walls.gates_open_to(self.key.team, alliances);
         self.passes_gates |= !gates.is_empty();
@@ -191,7 +232,7 @@ impl Layer {
     }
 
     /// Finds the ends of the links for each size of unit, and tells whether they lead anywhere else than before.
-    pub fn place_links(&mut self, links: &[OpenLink], walls: &Walls) -> bool {
+    pub fn place_links(&mut self, Land { links, walls, .. }: Land) -> bool {
         let mut rejoined = false;
         for footprint in self.nav.footprints().collect::<Vec<_>>() {
             let map = self.view(walls, footprint.cells() as f32 / 2.0);

@@ -1,12 +1,13 @@
 //! The map of a running game: its walls, and the views of it that paths are planned on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::layer::{Land, Layer};
+use super::layer::Land;
+use super::layers::Layers;
 use super::{Blocker, Condition, Firmness, LayerKey, OpenLink, Traveller, Unit, UnitId, Walls};
 use crate::crowd::{Alliances, CLASSES};
 use crate::map::{CellRect, Footprint, Grid, Level, MapView, Terrain, Viewer};
@@ -26,6 +27,8 @@ enum Cause {
     Immovables,
     /// Units of one team, which only its enemies go round.
     Team(u8),
+    /// A team has got a layer of its own.
+    LayerOf(u8),
 }
 
 /// A change to where units can go.
@@ -45,7 +48,11 @@ impl Edit {
 
     /// Whether it changes the map that a team plans on.
     pub fn concerns(&self, team: u8, alliances: &Alliances) -> bool {
-        !matches!(self.cause, Cause::Team(own) if !alliances.are_enemies(own, team))
+        match self.cause {
+            Cause::Walls | Cause::Immovables => true,
+            Cause::Team(other) => alliances.are_enemies(other, team),
+            Cause::LayerOf(owner) => owner == team,
+        }
     }
 }
 
@@ -57,8 +64,7 @@ pub(crate) struct WorldMap {
     pub alliances: Alliances,
     /// A change to them is an edit at both ends.
     pub links: Vec<OpenLink>,
-    /// One for each key that a unit has had.
-    layers: Vec<Layer>,
+    layers: Layers,
     blockers: BTreeMap<UnitId, Blocker>,
     /// The edits that the layers have yet to take in.
     pending: Vec<Edit>,
@@ -74,7 +80,7 @@ impl WorldMap {
             terrain,
             alliances: Alliances::default(),
             links: Vec::new(),
-            layers: Vec::new(),
+            layers: Layers::default(),
             blockers: BTreeMap::new(),
             pending: Vec::new(),
             edits: Vec::new(),
@@ -89,41 +95,54 @@ impl WorldMap {
     /// Must come before any view for such a traveller.
     pub fn prepare(&mut self, traveller: impl Into<Traveller>) {
         let Traveller { layer: key, radius } = traveller.into();
-        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
-        let index = self.layers.iter().position(|layer| layer.key == key).unwrap_or_else(|| {
-            let mut layer = Layer::new(key, land);
-            for blocker in self.blockers.values() {
-                layer.count_blocker(blocker, land, 1);
-            }
-            layer.refresh(land);
-            self.layers.push(layer);
-            self.layers.len() - 1
-        });
-        let footprint = Footprint::of_radius(radius);
-        let layer = &mut self.layers[index];
-        if !layer.nav.is_prepared(footprint) {
-            Arc::make_mut(&mut layer.nav).prepare(footprint);
-            layer.place_links(&self.links, &self.walls);
-        }
+        let (layers, land) = self.layers_and_land();
+        layers.prepare(key, Footprint::of_radius(radius), land);
     }
 
     pub fn is_prepared(&self, Traveller { layer: key, radius }: Traveller) -> bool {
-        self.layers.iter().any(|layer| layer.key == key && layer.nav.is_prepared(Footprint::of_radius(radius)))
+        self.layers.is_prepared(key, Footprint::of_radius(radius))
+    }
+
+    fn layers_and_land(&mut self) -> (&mut Layers, Land<'_>) {
+        let Self { walls, terrain, alliances, links, blockers, layers, .. } = self;
+        (layers, Land { walls, terrain, alliances, links, blockers })
+    }
+
+    /// The keys that plan on the common layer of their class.
+    pub fn sharers(&self) -> &BTreeSet<LayerKey> {
+        self.layers.sharers()
+    }
+
+    pub fn blockers(&self) -> impl Iterator<Item = &Blocker> {
+        self.blockers.values()
+    }
+
+    /// Whether the common layer is wrong about a blocker, for a key.
+    pub fn sets_apart(&self, blocker: &Blocker, key: LayerKey) -> bool {
+        let blocks = |key| blocker.blocks(key, &self.terrain, &self.alliances);
+        blocks(key) != blocks(key.common())
+    }
+
+    /// Gives a sharer a layer of its own, in place of that of an idle key if there is one.
+    pub fn give_own_layer(&mut self, key: LayerKey, is_idle: impl Fn(LayerKey) -> bool) {
+        let (layers, land) = self.layers_and_land();
+        layers.drop_one(is_idle, land);
+        layers.add(key, land);
+        let news = self.blockers().filter(|blocker| self.sets_apart(blocker, key));
+        let edit =
+            |blocker: &Blocker| Edit { rect: blocker.area(), opens: key.confronts, cause: Cause::LayerOf(key.team) };
+        self.pending.extend(news.map(edit).collect::<Vec<_>>());
+        self.rejoined = true;
     }
 
     #[inline]
     pub fn view(&self, traveller: impl Into<Traveller>) -> MapView<'_> {
         let Traveller { layer: key, radius } = traveller.into();
-        self.layer(key).view(&self.walls, radius)
-    }
-
-    #[inline]
-    fn layer(&self, key: LayerKey) -> &Layer {
-        self.layers.iter().find(|layer| layer.key == key).expect("the map is prepared for every unit")
+        self.layers.of(key).view(&self.walls, radius)
     }
 
     pub fn viewer(&self, unit: &Unit) -> Viewer {
-        (unit.class, self.layer(Traveller::from(unit).layer).passes_gates.then_some(unit.team))
+        (unit.class, self.layers.of(Traveller::from(unit).layer).passes_gates.then_some(unit.team))
     }
 
     #[inline]
@@ -162,16 +181,17 @@ impl WorldMap {
 
     /// What the units on a level collide with, in the order that the crowd takes.
     pub fn walls_on(&self, level: Level) -> Vec<&Grid> {
-        let layers = || self.layers.iter().filter(|layer| layer.level == level);
-        if layers().any(|layer| layer.passes_gates) {
+        let keys = || self.layers.on_level(level);
+        if keys().any(|(_, layer)| layer.passes_gates) {
             // Two teams' worth is what tells the crowd that they go by team.
-            let teams = layers().map(|layer| usize::from(layer.key.team) + 1).fold(2, usize::max);
+            let teams = keys().map(|(key, _)| usize::from(key.team) + 1).fold(2, usize::max);
             let mut grids = vec![self.grid(); teams * CLASSES];
-            for (key, closed) in layers().filter_map(|layer| Some((layer.key, layer.closed.as_deref()?))) {
+            for (key, closed) in keys().filter_map(|(key, layer)| Some((key, layer.closed.as_deref()?))) {
                 grids[usize::from(key.team) * CLASSES + usize::from(key.class)] = closed;
             }
             return grids;
         }
+        let layers = || keys().map(|(_, layer)| layer);
         let walls_of = |class: u8| layers().find(|layer| layer.key.class == class)?.closed.as_deref();
         let last = layers().map(|layer| layer.key.class).max().unwrap_or(0);
         let is_alike =
@@ -220,9 +240,9 @@ impl WorldMap {
     }
 
     fn count_blocker(&mut self, blocker: &Blocker, change: i16) {
-        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
+        let (layers, land) = self.layers_and_land();
         let mut blocks_any = false;
-        for layer in &mut self.layers {
+        for layer in layers.iter_mut() {
             blocks_any |= layer.count_blocker(blocker, land, change);
         }
         if blocks_any {
@@ -240,11 +260,17 @@ impl WorldMap {
         if self.pending.is_empty() {
             return;
         }
-        let land = Land { walls: &self.walls, terrain: &self.terrain, alliances: &self.alliances };
-        for layer in &mut self.layers {
-            self.rejoined |= layer.refresh(land);
-            self.rejoined |= layer.place_links(&self.links, &self.walls);
+        let (layers, land) = self.layers_and_land();
+        for key in layers.parted_by_gates(land) {
+            self.give_own_layer(key, |_| false);
         }
+        let (layers, land) = self.layers_and_land();
+        let mut rejoined = false;
+        for layer in layers.iter_mut() {
+            rejoined |= layer.refresh(land);
+            rejoined |= layer.place_links(land);
+        }
+        self.rejoined |= rejoined;
         self.pending.sort_by_key(|edit| (edit.opens, edit.cause));
         for alike in self.pending.chunk_by(|a, b| (a.opens, a.cause) == (b.opens, b.cause)) {
             let rects = CellRect::merge_neighbors(alike.iter().map(|edit| edit.rect));

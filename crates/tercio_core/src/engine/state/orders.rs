@@ -4,14 +4,15 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Order, OrderId, QueuedOrder, Task, UnitId};
+use super::queues::Queues;
+use super::{Order, OrderId, Task, UnitId};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Orders {
     slots: Vec<Option<Order>>,
     vacant: Vec<OrderId>,
     issued: u32,
-    pub queued: Vec<QueuedOrder>,
+    pub queued: Queues,
     /// The orders that members have left.
     pub thinned: Vec<OrderId>,
     /// The units that friends are approaching, by number.

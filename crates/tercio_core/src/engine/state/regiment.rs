@@ -1,5 +1,7 @@
 //! Regiments: the bodies that are commanded as one, and the formations that they keep from order to order.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -74,16 +76,46 @@ impl Drill {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Regiments(pub Vec<Regiment>);
+#[serde(from = "Vec<Regiment>", into = "Vec<Regiment>")]
+pub(crate) struct Regiments {
+    regiments: Vec<Regiment>,
+    by_name: BTreeMap<String, Vec<RegimentId>>,
+}
+
+impl From<Vec<Regiment>> for Regiments {
+    fn from(regiments: Vec<Regiment>) -> Self {
+        let mut all = Self::default();
+        regiments.into_iter().for_each(|regiment| _ = all.push(regiment));
+        all
+    }
+}
+
+impl From<Regiments> for Vec<Regiment> {
+    fn from(all: Regiments) -> Self {
+        all.regiments
+    }
+}
 
 impl Regiments {
-    /// The newest are tried first, since units mostly come in runs that are alike.
+    fn push(&mut self, regiment: Regiment) -> RegimentId {
+        let id = RegimentId(self.regiments.len() as u32);
+        self.by_name.entry(regiment.name.clone()).or_default().push(id);
+        self.regiments.push(regiment);
+        id
+    }
+
+    pub fn as_slice(&self) -> &[Regiment] {
+        &self.regiments
+    }
+
+    /// Those of every team.
+    pub fn named(&self, name: &str) -> &[RegimentId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
     pub fn find_or_add(&mut self, name: &str, team: u8) -> RegimentId {
-        let known = self.0.iter().rposition(|regiment| regiment.team == team && regiment.name == name);
-        RegimentId(known.unwrap_or_else(|| {
-            self.0.push(Regiment { name: name.into(), team, ..Regiment::default() });
-            self.0.len() - 1
-        }) as u32)
+        let known = self.named(name).iter().copied().rfind(|&id| self.at(id).team == team);
+        known.unwrap_or_else(|| self.push(Regiment { name: name.into(), team, ..Regiment::default() }))
     }
 
     /// The regiment of the same name in a team.
@@ -92,10 +124,11 @@ impl Regiments {
     }
 
     pub fn at(&self, id: RegimentId) -> &Regiment {
-        &self.0[id.0 as usize]
+        &self.regiments[id.0 as usize]
     }
 
+    /// Its name must stay.
     pub fn at_mut(&mut self, id: RegimentId) -> &mut Regiment {
-        &mut self.0[id.0 as usize]
+        &mut self.regiments[id.0 as usize]
     }
 }

@@ -1,7 +1,7 @@
 //! All the units, as columns with one row for each.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,9 @@ pub(crate) struct UnitStore {
     pub affected: Affected,
     /// The units that are out of the game for now. They have no row.
     pub disabled: BTreeMap<UnitId, UnitRecord>,
+    /// The units in the game, by their groups' indices. It is built when it is first asked for.
+    #[serde(skip)]
+    by_group: OnceLock<BTreeMap<u32, Vec<UnitId>>>,
 }
 
 /// Does the same to every column.
@@ -71,6 +74,9 @@ impl UnitStore {
         map.prepare(&record.settings);
         self.roster.push(id);
         self.groups.push(record.group);
+        if let Some(by_group) = self.by_group.get_mut() {
+            by_group.entry(record.group.0).or_default().push(id);
+        }
         self.regiments.push(record.regiment);
         self.settings.push(record.settings);
         self.assignments.push(Assignment::standing(order, record.body.position));
@@ -160,6 +166,7 @@ impl UnitStore {
         self.affected.spells.remove(&self.roster.id(row));
         self.affected.rides.remove(&self.roster.id(row));
         self.roster.swap_remove(row);
+        self.by_group.take();
         each_column!(self, column => column.swap_remove(row));
     }
 
@@ -196,6 +203,18 @@ impl UnitStore {
         let mut rows = self.roster.by_row().iter().enumerate();
         lengths.iter().all(|&length| length == self.roster.len())
             && rows.all(|(row, &id)| self.roster.row(id) == Some(row))
+    }
+
+    /// A group's units that are in the game, in no set order.
+    pub fn in_group(&self, group: GroupIndex) -> &[UnitId] {
+        let by_group = self.by_group.get_or_init(|| {
+            let mut by_group = BTreeMap::<u32, Vec<UnitId>>::new();
+            for (group, &id) in self.groups.iter().zip(self.roster.by_row()) {
+                by_group.entry(group.0).or_default().push(id);
+            }
+            by_group
+        });
+        by_group.get(&group.0).map_or(&[], Vec::as_slice)
     }
 
     /// The regiment of a unit that is in the game or disabled, to change it.

@@ -44,7 +44,7 @@ impl State {
     pub(crate) fn add_group(&mut self, group: Group) -> Result<()> {
         ensure!(self.groups.find(&group.name).is_none(), "two groups are named `{}`", group.name);
         self.map.terrain.check_class(group.unit.class)?;
-        self.groups.0.push(group);
+        self.groups.push(group);
         Ok(())
     }
 
