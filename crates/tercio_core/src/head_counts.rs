@@ -3,7 +3,7 @@
 /// A formation of more than so many is laid out over several ticks.
 pub(crate) const GREAT_FORMATION_UNITS: usize = 20_000;
 
-/// With so many awake, units that only walk on keep their steering for a tick or two.
+/// With so many awake, units that only walk on keep their steering for a tick or two, and their waypoints for longer.
 pub(crate) const CRUISING_UNITS: usize = 2048;
 
 /// With so many awake, neighbour lists last for several steps.

@@ -145,15 +145,19 @@ impl Engine {
     fn set_steering(&mut self, id: UnitId, how: Option<[Vec2; 2]>) {
         let units = &mut self.state.units;
         let Some(row) = units.roster.row(id) else { return };
-        let assignment = &mut units.assignments[row];
-        let was_steered = assignment.steered.is_some();
+        let was = units.assignments[row].steered;
         let packed = |share: Vec2| (share.clamp_length_max(1.0) * f32::from(i8::MAX)).to_array().map(|part| part as i8);
-        assignment.steered = how.map(|[share, _]| packed(share));
-        if was_steered || how.is_some() {
-            assignment.facing = how.and_then(|[_, facing]| facing.try_normalize());
+        let steered = how.map(|[share, _]| packed(share));
+        if was.or(steered).is_none() {
+            return;
         }
-        if was_steered != how.is_some() {
+        let facing = how.and_then(|[_, facing]| facing.try_normalize());
+        units.assignments[row].steered = steered;
+        units.assignments[row].facing = facing;
+        if was.is_some() != steered.is_some() {
             units.set_out_afresh(row);
+        } else if was != steered || facing.is_some_and(|way| !units.bodies[row].nearly_faces(way)) {
+            units.wake(row);
         }
     }
 

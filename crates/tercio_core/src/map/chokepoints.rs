@@ -2,41 +2,12 @@
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
-use super::{CellRect, Grid, connected};
+use super::{CellRect, Grid, Width, connected};
 
-/// Units need an open square of so many of their radii to pass each other in good order.
-const WIDE_RADII: f32 = 11.0;
-/// The grid knows no open square that is wider than this many cells.
-const MAX_WIDE_CELLS: f32 = 31.0;
-/// A patch of narrow ground that is larger than so many such squares, as a whole maze is, is too large for one side to
+/// A patch of narrow ground that is larger than so many squares of its width, as a whole maze is, is too large for one side to
 /// have to itself.
 const MAX_SQUARES: usize = 41;
-
-/// The side, in cells, of the least open square in which units of some size can pass each other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Width(u8);
-
-impl Width {
-    /// That of a soldier, and of any smaller unit.
-    pub const USUAL: Self = Self(5);
-
-    #[inline]
-    pub fn for_radius(radius: f32) -> Self {
-        Self(((WIDE_RADII * radius + 0.5).min(MAX_WIDE_CELLS) as u8).max(Self::USUAL.0))
-    }
-}
-
-impl Grid {
-    /// Whether a cell is open, but no open square of some width covers it.
-    #[inline]
-    pub(crate) fn is_narrow(&self, cell: IVec2, Width(width): Width) -> bool {
-        let may_be = (1..=width / 2).contains(&self.margin(cell));
-        let corners = CellRect { min: cell - i32::from(width - 1), max: cell + 1 };
-        may_be && corners.cells().all(|corner| self.open_square(corner) < width)
-    }
-}
 
 /// A connected patch of narrow ground. Patches and their mouths are named by their first cells, so that classes which
 /// see the same door agree on it.
@@ -75,7 +46,7 @@ impl Chokepoints {
     }
 
     fn explore(&mut self, viewer: Viewer, width: Width, grid: &Grid, seed: IVec2) {
-        let most = MAX_SQUARES * usize::from(width.0).pow(2);
+        let most = MAX_SQUARES * width.cells().pow(2) as usize;
         let cells = connected(seed, most, |cell| grid.is_narrow(cell, width));
         let index = (cells.len() <= most).then_some(self.found.len());
         self.index_of_cell.extend(cells.iter().map(|&cell| ((viewer, width, cell), index)));

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::CellRect;
+use super::{CellRect, Width};
 use crate::error::{Result, ensure};
 
 /// The greatest width and height of a map, in cells.
@@ -39,6 +39,8 @@ pub struct Grid {
     cells: Vec<Clearance>,
     /// Row by row. So few bytes stay in the cache.
     blocks: Vec<Block>,
+    /// For each block, whether any cell is [narrow](Grid::is_narrow) for soldiers.
+    has_narrows: Vec<bool>,
 }
 
 #[inline]
@@ -58,7 +60,7 @@ impl Grid {
         let cells = vec![Clearance::default(); (width as usize + 2) * (height as usize + 2)];
         let size = IVec2::new(width as i32, height as i32);
         let blocks = vec![Block::Open; blocks_across(size).element_product() as usize];
-        let mut grid = Self { size, cells, blocks };
+        let mut grid = Self { size, cells, has_narrows: vec![false; blocks.len()], blocks };
         grid.paint(grid.bounds(), solid);
         Ok(grid)
     }
@@ -119,6 +121,15 @@ impl Grid {
         if block == Block::FarFromWalls { MAX_MARGIN } else { self.cells[self.index(cell)].margin }
     }
 
+    /// Whether a cell is open, but no open square of some width covers it.
+    #[inline]
+    pub(crate) fn is_narrow(&self, cell: IVec2, width: Width) -> bool {
+        let width = width.cells() as u8;
+        let may_be = (1..=width / 2).contains(&self.margin(cell));
+        let corners = CellRect { min: cell - i32::from(width - 1), max: cell + 1 };
+        may_be && corners.cells().all(|corner| self.open_square(corner) < width)
+    }
+
     /// Sets each cell of `rect` and mends the clearances around it.
     pub fn paint(&mut self, rect: CellRect, mut solid: impl FnMut(IVec2) -> bool) {
         let rect = rect.intersection(self.bounds());
@@ -164,6 +175,10 @@ impl Grid {
                 () if self.is_open(area) => Block::Open,
                 () => Block::Walled,
             };
+            if area.overlaps(rect.grown(Width::USUAL.cells())) {
+                let is_by_a_wall = !self.is_open(area.grown(Width::USUAL.cells() / 2));
+                self.has_narrows[index] = is_by_a_wall && area.cells().any(|cell| self.is_narrow(cell, Width::USUAL));
+            }
         }
     }
 
@@ -177,6 +192,15 @@ impl Grid {
         let stride = blocks_across(self.size).x as usize;
         let is_open = |blocks: &[Block]| blocks.iter().all(|&block| block != Block::Walled);
         (first.y..=last.y).all(|row| is_open(&self.blocks[row * stride..][first.x..=last.x]))
+    }
+
+    /// A quick test that errs towards yes: whether a cell within `reach` of a point is narrow for soldiers.
+    #[inline]
+    pub(crate) fn may_have_narrows(&self, point: Vec2, reach: f32) -> bool {
+        let [first, last] = [point - reach, point + reach]
+            .map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, self.size - 1).as_usizevec2() / BLOCK_SIDE as usize);
+        let stride = blocks_across(self.size).x as usize;
+        (first.y..=last.y).any(|row| self.has_narrows[row * stride..][first.x..=last.x].iter().any(|&has| has))
     }
 
     /// A rectangle round all the cells in which two maps differ, if any do.
@@ -250,6 +274,21 @@ impl<'de> Deserialize<'de> for Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_alley_is_known_from_each_block_that_it_is_in() {
+        for offset in 0..BLOCK_SIDE {
+            let mut grid = Grid::new(80, 80).unwrap();
+            let [west, east] = [30, 35].map(|x| CellRect::new(x + offset, 20 + offset, 1, 6));
+            grid.set_solid(west, true);
+            for solid in [true, false] {
+                grid.set_solid(east, solid);
+                let narrow: Vec<_> = grid.bounds().cells().filter(|&cell| grid.is_narrow(cell, Width::USUAL)).collect();
+                assert!(narrow.iter().all(|cell| grid.may_have_narrows(cell.as_vec2() + 0.5, 0.0)));
+                assert_eq!((grid.has_narrows.contains(&true), !narrow.is_empty()), (solid, solid));
+            }
+        }
+    }
 
     #[test]
     fn blocks_agree_with_their_cells_as_walls_rise_and_fall() {

@@ -22,9 +22,10 @@ mod terrain;
 pub(crate) mod terrain_description;
 mod view;
 mod wall_bits;
+mod width;
 
 pub use bake::bake;
-pub(crate) use chokepoints::{Chokepoints, Viewer, Width};
+pub(crate) use chokepoints::{Chokepoints, Viewer};
 pub(crate) use class::Level;
 pub use class::{Class, find_named};
 pub(crate) use flood::connected;
@@ -44,3 +45,4 @@ pub(crate) use sparse::SparseGrid;
 pub use terrain::Terrain;
 pub(crate) use view::MapView;
 pub(crate) use wall_bits::{Lines, WINDOW, WallBits};
+pub(crate) use width::Width;

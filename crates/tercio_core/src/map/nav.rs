@@ -1,7 +1,7 @@
 //! The map as units of one class and each size see it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -21,8 +21,7 @@ pub(crate) struct NavGrid {
     /// No ground that the class could meet weighs less.
     least_weight: u16,
     regions: BTreeMap<Footprint, Regions>,
-    /// Each is made when a search first needs it.
-    bits: BTreeMap<Footprint, OnceLock<WallBits>>,
+    bits: BTreeMap<Footprint, WallBits>,
 }
 
 impl NavGrid {
@@ -67,11 +66,20 @@ impl NavGrid {
     /// Must come before any question about this size.
     pub fn prepare(&mut self, footprint: Footprint) {
         self.regions.entry(footprint).or_insert_with(|| Regions::new(&self.grid, self.paces.as_deref(), footprint));
-        self.bits.entry(footprint).or_default();
+        self.bits.entry(footprint).or_insert_with(|| WallBits::new(&self.grid, footprint));
     }
 
     pub fn wall_bits(&self, footprint: Footprint) -> &WallBits {
-        self.bits[&footprint].get_or_init(|| WallBits::new(&self.grid, footprint))
+        &self.bits[&footprint]
+    }
+
+    /// [`Grid::is_clear`], for a long line among walls. The bits settle all but those that graze one.
+    pub fn is_clear(&self, footprint: Footprint, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let bits = self.wall_bits(footprint);
+        let crosses_a_wall = || footprint.cells() == 1 && !bits.is_clear(from, to, 0.0);
+        self.grid.is_surely_clear(from, to, radius)
+            || bits.is_clear(from, to, radius)
+            || !crosses_a_wall() && self.grid.is_clear(from, to, radius)
     }
 
     pub fn regions(&self, footprint: Footprint) -> &Regions {
@@ -98,7 +106,7 @@ impl NavGrid {
         for &rect in &rects {
             self.grid.paint(rect, &solid);
         }
-        for bits in self.bits.values_mut().filter_map(OnceLock::get_mut) {
+        for bits in self.bits.values_mut() {
             rects.iter().for_each(|&rect| bits.update(&self.grid, rect));
         }
         let mut rejoined = false;

@@ -125,13 +125,19 @@ impl Grid {
     /// Whether a disc can slide straight from one point to another.
     pub fn is_clear(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let radius = radius.max(0.01);
-        // A cell more covers the rounding.
-        let reach = radius + 1.0;
-        if (from + to).is_finite() && self.is_surely_open(from.min(to) - reach, from.max(to) + reach) {
+        if self.is_surely_clear(from, to, radius) {
             return true;
         }
         let (direction, length) = (to - from).normalize_and_length();
         self.wall_distance(to, radius) >= radius && self.sweep(from, direction, length, radius) >= length
+    }
+
+    /// A quick test that errs towards no.
+    #[inline]
+    pub(super) fn is_surely_clear(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        // A cell more covers the rounding.
+        let reach = radius + 1.0;
+        (from + to).is_finite() && self.is_surely_open(from.min(to) - reach, from.max(to) + reach)
     }
 
     /// The accepted cell whose centre is nearest to `point`, searching outwards ring by ring.

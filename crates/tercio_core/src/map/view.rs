@@ -115,7 +115,12 @@ impl<'a> MapView<'a> {
     /// Whether it can walk straight from one point to another.
     pub fn sees(self, from: Vec2, to: Vec2) -> bool {
         let within_reach = from.distance_squared(to) < (ARMS_LENGTH + self.radius).powi(2);
-        let grid = if within_reach { self.walls } else { self.nav.grid() };
-        grid.is_clear(from, to, Footprint::sight_radius(self.radius))
+        let radius = Footprint::sight_radius(self.radius);
+        if within_reach { self.walls.is_clear(from, to, radius) } else { self.is_clear(from, to, radius) }
+    }
+
+    /// Whether a disc can slide from one point to another, past all that the unit plans round.
+    pub fn is_clear(self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        self.nav.is_clear(self.footprint(), from, to, radius)
     }
 }

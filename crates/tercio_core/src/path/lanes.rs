@@ -3,6 +3,8 @@
 //! A point on it has *march coordinates*: `x` metres along the route and `y` metres right of the formation's middle,
 //! measured as if it were never narrowed.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,8 @@ use crate::map::{Footprint, Grid, NavGrid, Width, scale_for};
 
 /// Metres that an edge of the lanes may close in for each metre along them.
 const FUNNEL_SLOPE: f32 = 0.7;
+/// A formation sees this many metres beyond where it would have to begin to close in.
+const NOTICE_METRES: f32 = 60.0;
 const WALL_GAP: f32 = 0.3;
 /// Walls that are less than this many metres apart make a gap, even for a narrow formation.
 const GAP_METRES: f32 = 14.0;
@@ -148,9 +152,14 @@ impl Lanes {
 
     /// Fits the formation into the free width, or into its right half wherever `oncoming(point, ahead)` holds.
     /// Where a point is `crowded` it closes to a file, which bystanders can step aside from. It keeps clear of a
-    /// crowd beside its road.
-    pub fn share(&mut self, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
+    /// crowd beside its road. It looks only at the stretch that it `covers`, and far enough round that to swerve in time.
+    pub fn share(&mut self, covers: Range<f32>, oncoming: impl Fn(Vec2, Vec2) -> bool, crowded: impl Fn(Vec2) -> bool) {
+        let notice = NOTICE_METRES * scale_for(self.radius) + 2.0 * self.half_width / FUNNEL_SLOPE;
+        let near = self.index(covers.start - notice)..=self.index(covers.end + notice);
         for section in &mut self.sections {
+            *section = Section { band: section.free, crowded: false, two_way: false, ..*section };
+        }
+        for section in &mut self.sections[near] {
             section.crowded = crowded(section.point);
             section.two_way =
                 !section.narrow && section.street(self.half_width).any(|point| oncoming(point, section.ahead));
@@ -184,6 +193,7 @@ impl Lanes {
         }
     }
 
+    #[inline]
     pub fn length(&self) -> f32 {
         (self.sections.len() - 1) as f32 * self.step
     }
@@ -226,17 +236,20 @@ impl Lanes {
         (0..=steps as u32).map(move |i| point + ahead.perp() * (band.left + width * i as f32 / steps))
     }
 
+    #[inline]
     pub fn centre(&self, along: f32) -> Vec2 {
         self.sections[self.index(along)].point
     }
 
     /// Whether the formation has to close its files here.
+    #[inline]
     pub fn is_narrowed(&self, along: f32) -> bool {
         let band = self.sections[self.index(along)].band;
         band.right - band.left < 1.6 * self.half_width - 0.1
     }
 
     /// Whether it goes between walls here, as on a bridge or in a gate.
+    #[inline]
     pub fn is_gap(&self, along: f32) -> bool {
         self.sections[self.index(along)].gap
     }
@@ -282,6 +295,7 @@ impl Lanes {
         rest.map(|pair| map.travel(pair[0].point, pair[1].point) + congestion.along(pair[0].point, pair[1].point)).sum()
     }
 
+    #[inline]
     fn index(&self, along: f32) -> usize {
         ((along / self.step) as usize).min(self.sections.len() - 1)
     }

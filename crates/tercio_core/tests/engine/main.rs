@@ -8,6 +8,7 @@ mod links;
 mod many;
 mod queues;
 mod regiments;
+mod steered;
 
 use tercio_core::engine::{Command, Engine, Setting, TICKS_PER_SECOND, Task, UnitId};
 use tercio_core::glam::Vec2;

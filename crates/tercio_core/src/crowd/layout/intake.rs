@@ -71,7 +71,7 @@ impl Band<'_> {
         let bodies = &mut self.bodies[..is_filled.len()];
         let intents = &mut self.intents[..is_filled.len()];
         let positions = &mut self.positions[..is_filled.len()];
-        let motion_of = source.motions();
+        let mut motion_of = source.motions();
         let mut greatest_speed = 0.0;
         let mut last_likeness = None;
         let mut body = Body::of(&Agent::NOBODY, false);

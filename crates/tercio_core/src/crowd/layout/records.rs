@@ -44,8 +44,9 @@ impl Body {
     }
     #[inline]
     pub fn with(&self, motion: &Motion) -> Self {
-        let Motion { position, velocity, course, .. } = *motion;
-        let [.., radius, mobility, squad, _] = self.0;
+        let Motion { position, velocity, course, squad, .. } = *motion;
+        let [.., radius, mobility, flags, _] = self.0;
+        let squad = f32::from_bits(squad & SQUAD | flags.to_bits() & !SQUAD);
         Self([position.x, position.y, velocity.x, velocity.y, radius, mobility, squad, course_bits(course)])
     }
     pub fn position(&self) -> Vec2 { Vec2::new(self.0[0], self.0[1]) }

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use crate::crowd::Agent;
 
-/// The fields of an [`Agent`] that differ from one soldier of a marching army to the next.
+/// The fields of an [`Agent`] that differ from one soldier or worker to the next.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Motion {
     pub position: Vec2,
@@ -15,6 +15,7 @@ pub(crate) struct Motion {
     pub max_speed: f32,
     pub insistence: f32,
     pub course: [i16; 2],
+    pub squad: u32,
 }
 
 /// Agents by index. They are sorted by position alone, and most are then read only for their [`Motion`].
@@ -32,7 +33,7 @@ pub(crate) trait Source: Sync {
     fn agent(&self, index: usize) -> Agent;
 
     /// An agent whose likeness is not known is read whole.
-    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<Self::Likeness>);
+    fn motions(&self) -> impl FnMut(usize) -> (Motion, Option<Self::Likeness>);
 }
 
 impl Source for [Agent] {
@@ -55,10 +56,10 @@ impl Source for [Agent] {
         self[index]
     }
 
-    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<()>) {
+    fn motions(&self) -> impl FnMut(usize) -> (Motion, Option<()>) {
         |index| {
-            let Agent { position, velocity, preferred, max_speed, insistence, course, .. } = self[index];
-            (Motion { position, velocity, preferred, max_speed, insistence, course }, None)
+            let Agent { position, velocity, preferred, max_speed, insistence, course, squad, .. } = self[index];
+            (Motion { position, velocity, preferred, max_speed, insistence, course, squad }, None)
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::crowd::{Agent, Motion, Source};
-use crate::engine::state::{Condition, MAX_SPEED, Policy, Restraint, Stance, State, Target, Unit, UnitView};
+use crate::engine::state::{Condition, MAX_SPEED, OrderId, Policy, Restraint, Stance, State, Target, Unit, UnitView};
 
 /// The share of its preferred velocity that a wholly impatient unit forces on the crowd, and that of one who
 /// [insists](crate::engine::state::Steering::insists).
@@ -45,6 +45,8 @@ pub(super) fn is_following(state: &State, follower: UnitView, leader: UnitView) 
 #[derive(PartialEq)]
 pub(super) struct Likeness {
     settings_entry: u32,
+    /// A byte each for whether its order has mates, holds, and escorts.
+    policy: u32,
     stance: Stance,
     condition: Condition,
 }
@@ -81,46 +83,66 @@ impl Source for Waking<'_> {
     }
 
     #[inline(always)]
-    fn motions(&self) -> impl Fn(usize) -> (Motion, Option<Likeness>) {
+    fn motions(&self) -> impl FnMut(usize) -> (Motion, Option<Likeness>) {
         let Self { state, rows } = *self;
         let view = state.units.views();
+        let mut last_order = OrderId(u32::MAX);
+        let mut squad = 0;
+        let mut policy = 0;
         #[inline(always)]
         move |index| {
             let unit = view(rows[index] as usize);
+            if unit.assignment.order != last_order {
+                last_order = unit.assignment.order;
+                let order = &state.orders[last_order];
+                let Policy { mates, holds, escorts, .. } = order.policy;
+                squad = order.serial;
+                policy = u32::from_le_bytes([mates, holds, escorts, false].map(u8::from));
+            }
             let settings_entry = state.units.settings.entry(unit.row);
-            let likeness = Likeness { settings_entry, stance: stance_of(state, unit), condition: *unit.condition };
-            (motion_of(state, unit), Some(likeness))
+            let likeness =
+                Likeness { settings_entry, policy, stance: stance_of(state, unit), condition: *unit.condition };
+            (motion_of(state, unit, squad), Some(likeness))
         }
     }
 }
 
 #[inline(always)]
-fn motion_of(state: &State, unit: UnitView) -> Motion {
+fn motion_of(state: &State, unit: UnitView, squad: u32) -> Motion {
     if unit.condition.restraint == Restraint::Thrown {
-        return motion_in_flight(state, unit);
+        return motion_in_flight(state, unit, squad);
     }
     Motion {
         position: unit.body.position,
         velocity: unit.body.velocity,
         preferred: unit.steering.preferred,
-        max_speed: state.map.top_speed(unit.settings, *unit.condition, unit.body.position),
+        max_speed: unit.condition.top_speed(unit.settings, unit.steering.ground_share),
         insistence: unit.steering.impatience * INSISTENCE[usize::from(unit.steering.insists)],
         course: unit.steering.course,
+        squad,
     }
 }
 
 /// The crowd does not move it, but the others see it coming.
 #[cold]
-fn motion_in_flight(state: &State, unit: UnitView) -> Motion {
+fn motion_in_flight(state: &State, unit: UnitView, squad: u32) -> Motion {
     let velocity = state.units.affected.throw_of(unit.id).unwrap_or_default().clamp_length_max(MAX_SPEED);
     let max_speed = velocity.length().max(unit.settings.speed);
-    Motion { position: unit.body.position, velocity, preferred: velocity, max_speed, insistence: 0.0, course: [0; 2] }
+    Motion {
+        position: unit.body.position,
+        velocity,
+        preferred: velocity,
+        max_speed,
+        insistence: 0.0,
+        course: [0; 2],
+        squad,
+    }
 }
 
 #[inline(always)]
 fn stance_of(state: &State, unit: UnitView) -> Stance {
     if state.units.sleep.is_cruising(unit.row) {
-        return Stance::plain(unit.assignment.order);
+        return Stance::PLAIN;
     }
     Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick)
 }
@@ -128,9 +150,9 @@ fn stance_of(state: &State, unit: UnitView) -> Stance {
 #[inline(always)]
 pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
     let settings = unit.settings;
-    let motion = motion_of(state, unit);
+    let order = &state.orders[unit.assignment.order];
+    let motion = motion_of(state, unit, order.serial);
     let stance = stance_of(state, unit);
-    let order = &state.orders[stance.order];
     let Condition { speed_factor, restraint } = *unit.condition;
     let idle = restraint == Restraint::Frozen || stance.settled || stance.waiting || stance.returning;
     let state_factor = match () {
@@ -163,7 +185,7 @@ pub(crate) fn agent_of(state: &State, unit: UnitView) -> Agent {
         mobility,
         insistence: motion.insistence,
         interval: settings.interval,
-        squad: order.serial,
+        squad: motion.squad,
         loner: !order.policy.mates,
         idle,
         class: settings.class,

@@ -99,7 +99,10 @@ fn note_surroundings(State { units, map, tick, .. }: &mut State, step: &Step) ->
                     && map.view(settings).walls.free_distance(units.bodies[row].position) < 4.0 * settings.radius
             };
             let is_held_by_firm = step.crowd.has_any_unyielding() && units.steering[row].impatience == 1.0;
-            if sensed.needs_a_look || is_held_by_firm || sidestep.is_retreating(*tick) || is_blocked_by_a_wall() {
+            let has_reason =
+                sensed.needs_a_look || is_held_by_firm || sidestep.is_retreating(*tick) || is_blocked_by_a_wall();
+            // One that a game has told to stand neither steps aside nor needs anyone else to.
+            if has_reason && units.assignments[row].steered != Some([0; 2]) {
                 looking.push(agent);
             }
         }

@@ -24,7 +24,7 @@ const FAR: f32 = 4.0;
 const FAR_TICKS: u32 = 8;
 
 pub(super) fn list(stage: &OrdersStage) -> Vec<(OrderId, Approach)> {
-    let ids = stage.orders.ids_where(|order| order.policy.approach.is_some());
+    let ids = stage.orders.eventful_where(|order| order.policy.approach.is_some());
     ids.into_iter().filter_map(|id| Some((id, stage.orders[id].policy.approach?))).collect()
 }
 
@@ -32,7 +32,7 @@ pub(super) fn list(stage: &OrdersStage) -> Vec<(OrderId, Approach)> {
 pub(super) fn lose_targets(stage: &mut OrdersStage) -> Vec<(Vec<UnitId>, Option<CommandId>)> {
     let is_gone = |approach: Approach| Outline::of(stage, approach.target).is_none();
     let mut lost = Vec::new();
-    for id in stage.orders.ids_where(|order| order.policy.approach.is_some_and(is_gone)) {
+    for id in stage.orders.eventful_where(|order| order.policy.approach.is_some_and(is_gone)) {
         let is_member = |unit: &UnitId| stage.roster.row(*unit).is_some_and(|row| stage.assignments[row].order == id);
         let members: Vec<UnitId> = stage.orders[id].members.iter().copied().filter(is_member).collect();
         stage.roster.rows(&members).for_each(|row| stage.report(row, News::TargetLost));

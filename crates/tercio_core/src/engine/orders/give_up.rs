@@ -185,7 +185,7 @@ fn note_obstructions(stage: &mut OrdersStage, stalled: &BTreeMap<OrderId, Vec<Ve
 
 pub(super) fn try_again(stage: &mut OrdersStage) {
     let waits = |order: &Order| order.retry_tick.is_some() || !order.obstructions.is_empty();
-    for id in stage.orders.ids_where(|order| waits(order) && is_due(stage.tick, order.serial, CHECK_TICKS)) {
+    for id in stage.orders.eventful_where(|order| waits(order) && is_due(stage.tick, order.serial, CHECK_TICKS)) {
         let is_sent_off = |obstruction: &Obstruction| {
             stage.roster.row(obstruction.unit).is_none_or(|row| {
                 let has_moved =

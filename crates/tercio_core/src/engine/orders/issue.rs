@@ -66,12 +66,14 @@ fn transfer(stage: &mut OrdersStage, row: usize, order: OrderId) {
     assignment.news = None;
     assignment.facing = None;
     assignment.errand = Errand::default();
-    assignment.steered = None;
+    if assignment.steered.take().is_some() {
+        stage.wake(row);
+    }
 }
 
 /// Starts the next leg of each patrol that has finished one.
 pub(super) fn turn_patrols(stage: &mut OrdersStage) {
-    for id in stage.orders.ids_where(|order| order.policy.is_endless && order.progress > Progress::UnderWay) {
+    for id in stage.orders.eventful_where(|order| order.policy.is_endless && order.progress > Progress::UnderWay) {
         let order = &mut stage.orders[id];
         if let Task::Patrol(Move { to, .. }, further) = &mut order.task
             && let Some(next) = further.first_mut()

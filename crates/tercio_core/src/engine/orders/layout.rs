@@ -50,7 +50,7 @@ pub(super) fn lay_out(stage: &mut OrdersStage) -> Vec<OrderId> {
 /// The due orders of some kind with their shapes drawn, those at rest first and then by age.
 fn drafts(stage: &mut OrdersStage, is_of_kind: impl Fn(&Order) -> bool) -> Vec<Draft> {
     let mut due =
-        stage.orders.ids_where(|order| order.rework > Rework::None && is_of_kind(order) && !is_unprepared(order));
+        stage.orders.eventful_where(|order| order.rework > Rework::None && is_of_kind(order) && !is_unprepared(order));
     due.sort_unstable_by_key(|&id| (stage.orders[id].progress != Progress::AtRest, stage.orders[id].serial));
     let draft = |id| {
         let mut members = Members::collect(stage, id);

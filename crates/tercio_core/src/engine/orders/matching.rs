@@ -82,7 +82,7 @@ pub(super) fn match_for_roads(stage: &mut OrdersStage) {
 /// The `busy` orders have had enough work for this tick.
 pub(super) fn refine(stage: &mut OrdersStage, busy: &[OrderId], simd: SimdLevel) {
     let mut spent = 0;
-    let due = stage.orders.ids_where(|order| order.rework == Rework::None && !order.refinements.is_empty());
+    let due = stage.orders.eventful_where(|order| order.rework == Rework::None && !order.refinements.is_empty());
     for id in due.into_iter().filter(|&id| !busy.contains(&id) && !awaits_road(stage.traffic, id)) {
         let refinements = &mut stage.orders[id].refinements;
         if spent >= PAIRS_PER_TICK {

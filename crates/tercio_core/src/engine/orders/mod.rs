@@ -34,6 +34,7 @@ use crate::crowd::SimdLevel;
 
 /// Tells whether it worked on the layout of a great formation, which is enough extra work for one tick.
 pub(super) fn run(stage: &mut OrdersStage, simd: SimdLevel) -> bool {
+    stage.orders.note_routine();
     matching::make_trades(stage);
     queue::start_queued_orders(stage);
     for (units, command) in approach::lose_targets(stage) {

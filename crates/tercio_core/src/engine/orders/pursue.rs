@@ -13,7 +13,7 @@ pub(super) fn aim_again(stage: &mut OrdersStage) {
     if !is_due(stage.tick, 0, AIMING_TICKS) {
         return;
     }
-    for id in stage.orders.ids_where(|order| matches!(order.task, Task::Move(Move { quarry: Some(_), .. }))) {
+    for id in stage.orders.eventful_where(|order| matches!(order.task, Task::Move(Move { quarry: Some(_), .. }))) {
         if let Some(order) = aimed_again(stage, id) {
             issue::issue(stage, order, false);
         }

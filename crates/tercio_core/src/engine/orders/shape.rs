@@ -32,7 +32,7 @@ pub(super) fn is_unprepared(order: &Order) -> bool {
 
 /// Takes the shape of each great army one step further, and returns their orders.
 pub(super) fn prepare_great_shapes(stage: &mut OrdersStage) -> Vec<OrderId> {
-    let unprepared = stage.orders.ids_where(is_unprepared);
+    let unprepared = stage.orders.eventful_where(is_unprepared);
     for &id in &unprepared {
         stage.orders[id].shaping = match std::mem::take(&mut stage.orders[id].shaping) {
             Shaping::Idle => Shaping::Due,

@@ -8,9 +8,6 @@ use crate::engine::state::{
 };
 use crate::map::CellRect;
 
-/// A sleeper that faces its way to within this cosine sleeps on.
-const FACING_COSINE: f32 = 0.998;
-
 pub(crate) struct OrdersStage<'a> {
     pub orders: &'a mut Orders,
     pub assignments: &'a mut Watched<Assignment>,
@@ -76,7 +73,7 @@ impl<'a> OrdersStage<'a> {
 
     /// Wakes a unit and sends it to a place.
     pub(super) fn send(&mut self, row: usize, place: Place) {
-        self.sleep.wake(row, self.roster.id(row));
+        self.wake(row);
         self.assignments[row].send_to(place);
     }
 
@@ -90,15 +87,15 @@ impl<'a> OrdersStage<'a> {
 
     /// Gives a unit a place that is as good as the one it has, so that it keeps its way and its progress.
     pub(super) fn swap_place(&mut self, row: usize, place: Place) {
-        self.sleep.wake(row, self.roster.id(row));
+        self.wake(row);
         self.assignments[row].place = place;
     }
 
     /// Sets the way that a unit turns once it stands.
     pub(super) fn turn(&mut self, row: usize, direction: Option<Vec2>) {
         self.assignments[row].facing = direction;
-        if self.is_asleep(row) && direction.is_some_and(|way| self.bodies[row].heading.dot(way) < FACING_COSINE) {
-            self.sleep.wake(row, self.roster.id(row));
+        if self.is_asleep(row) && direction.is_some_and(|way| !self.bodies[row].nearly_faces(way)) {
+            self.wake(row);
         }
     }
 
@@ -106,7 +103,7 @@ impl<'a> OrdersStage<'a> {
     pub(super) fn set_followed(&mut self, row: usize, is_followed: bool) {
         if self.assignments[row].is_followed != is_followed {
             self.assignments[row].is_followed = is_followed;
-            self.sleep.wake(row, self.roster.id(row));
+            self.wake(row);
         }
     }
 
@@ -115,6 +112,10 @@ impl<'a> OrdersStage<'a> {
         if std::mem::replace(&mut self.orders[id].policy.holds, holds) != holds {
             self.wake_members(id);
         }
+    }
+
+    pub(super) fn wake(&mut self, row: usize) {
+        self.sleep.wake(row, self.roster.id(row));
     }
 
     fn wake_members(&mut self, id: OrderId) {

@@ -61,7 +61,9 @@ fn blocker_in(stage: &OrdersStage, row: usize) -> Option<Blocker> {
         () if unit.is_vehicle() => Firmness::EnemiesAndWalkers,
         () => Firmness::Enemies,
     };
-    let blocks = stage.is_asleep(row) && (firmness != Firmness::Enemies || unit.team > 0);
+    // One that a game steers will soon be off again.
+    let rests = stage.is_asleep(row) && stage.assignments[row].steered.is_none();
+    let blocks = rests && (firmness != Firmness::Enemies || unit.team > 0);
     blocks.then(|| Blocker { centre: stage.bodies[row].position, unit: unit.into(), firmness })
 }
 
@@ -86,7 +88,7 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
             }
         }
     }
-    for id in stage.orders.ids_where(|order| order.is_stale && is_time_to_look(stage, order)) {
+    for id in stage.orders.eventful_where(|order| order.is_stale && is_time_to_look(stage, order)) {
         stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
     }

@@ -23,9 +23,9 @@ const CLOSE_PATIENCE_TICKS: u32 = 45;
 const CLOSE_ENOUGH: f32 = 3.0;
 
 pub(super) fn send_on_errands(stage: &mut OrdersStage) {
-    let due = stage
-        .orders
-        .ids_where(|order| matches!(order.task, Task::Wander { .. }) && is_due(stage.tick, order.serial, REVIEW_TICKS));
+    let due = stage.orders.eventful_where(|order| {
+        matches!(order.task, Task::Wander { .. }) && is_due(stage.tick, order.serial, REVIEW_TICKS)
+    });
     for id in due {
         let Task::Wander { points, pause } = stage.orders[id].task.clone() else { continue };
         let rows: Vec<usize> = stage.roster.rows(&stage.orders[id].members).collect();

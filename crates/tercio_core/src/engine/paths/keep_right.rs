@@ -6,9 +6,10 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::stage::PathsStage;
-use crate::engine::state::LayerKey;
+use crate::engine::state::{Crowding, LayerKey};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
 use crate::map::{CellRect, Level};
+use crate::math;
 use crate::path::PATCH;
 
 /// How many metres ahead of its last unit a formation announces its road.
@@ -34,10 +35,16 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
             }
         }
     }
-    // Taken out, they can be written while the rest is read.
-    let mut marches = std::mem::take(&mut traffic.marches);
-    for march in marches.values_mut() {
+    let ways = roads.values().flatten().map(|&(.., way)| way);
+    let (least, most) = math::bounds(ways.chain([Vec2::ZERO]));
+    let may_be_opposed = |ahead: Vec2| (ahead * least).min(ahead * most).element_sum() < HEAD_ON;
+    let crowds: FxHashMap<IVec2, Crowding> =
+        traffic.crowding.iter().copied().filter(|(_, crowd)| crowd.is_crowded()).collect();
+    for march in traffic.marches.values_mut() {
         let is_oncoming = |point: Vec2, ahead: Vec2| {
+            if !may_be_opposed(ahead) {
+                return false;
+            }
             let patches = CellRect::covering((point - SAME_STREET, point + SAME_STREET)).blocks(PATCH).cells();
             let mut near = patches.filter_map(|patch| roads.get(&patch)).flatten();
             near.any(|&(serial, layer, way)| {
@@ -49,8 +56,9 @@ pub(super) fn share_streets(stage: &mut PathsStage, any_new_road: bool) {
         let walks = stage.seen.map.level(march.traveller.layer.class) == Level::Ground;
         let Some(mut lanes) = march.lanes.take() else { continue };
         let minds = |crowd| march.minds(crowd, &stage.seen.map.alliances);
-        Arc::make_mut(&mut lanes).share(is_oncoming, |point| walks && traffic.crowd_at(point).is_some_and(minds));
+        let is_crowded = |point: Vec2| walks && crowds.get(&(point.as_ivec2() / PATCH)).is_some_and(minds);
+        let covers = march.tail..march.head.max(march.tail + march.extent);
+        Arc::make_mut(&mut lanes).share(covers, is_oncoming, is_crowded);
         march.lanes = Some(lanes);
     }
-    traffic.marches = marches;
 }

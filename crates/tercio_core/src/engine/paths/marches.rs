@@ -36,7 +36,7 @@ pub(super) fn follow_orders(stage: &mut PathsStage) {
         seen.orders.get(id.order).is_some_and(|order| is_same(order) && is_marching(order))
     });
     let needs_marches = |order: &Order| order.members.len() > 1 && is_marching(order) && !order.shaping.is_under_way();
-    for (order_id, order) in seen.orders.iter().filter(|(_, order)| needs_marches(order)) {
+    for (order_id, order) in seen.orders.eventful().filter(|(_, order)| needs_marches(order)) {
         for part in (0..order.parts.len().max(1) as u32).filter(|&part| order.part(part).len() > 1) {
             let id = MarchId { order: order_id, part };
             let known = marches.get(&id);
@@ -142,6 +142,7 @@ fn plan(seen: &Seen, order: &Order, members: &[UnitId], via: Option<Vec2>, earli
         head: 0.0,
         tail: 0.0,
         ground_share: 1.0,
+        is_easy_going: false,
         crossing: Crossing::default(),
         contested: Vec::new(),
         wants_road: true,

@@ -90,8 +90,9 @@ pub(super) fn navigate(stage: &mut PathsStage) {
             requests.extend(request.map(|request| (row, request)));
             // The members of an order that is still being shaped look again in every tick.
             let has_heard = follower.serial == seen.orders[seen.assignments[row].order].serial;
-            assignment_due_ticks[index] = if has_heard { u32::MAX } else { 0 };
-            due_ticks[index] = follower.due_tick;
+            let needs_no_way = seen.assignments[row].steered.is_some() && follower.leg != Leg::Escape;
+            assignment_due_ticks[index] = if has_heard || needs_no_way { u32::MAX } else { 0 };
+            due_ticks[index] = if needs_no_way { u32::MAX } else { follower.due_tick };
         }
         requests
     });
@@ -334,7 +335,7 @@ impl<'a> Navigator<'a> {
         let Self { map, position, place, end, .. } = *self;
         let lanes = march.lanes.as_ref()?;
         let keeper = LaneKeeper { march, lanes, map, position, place, end, pace: self.order.pace, is_lost, is_scaled };
-        keeper.guide(follower).then_some(LANE_TICKS)
+        keeper.guide(follower).then_some(if march.is_easy_going { 2 * LANE_TICKS } else { LANE_TICKS })
     }
 
     fn goes_straight(&self, follower: &PathFollower, route: &Option<Arc<Route>>) -> bool {
@@ -401,7 +402,7 @@ impl<'a> Navigator<'a> {
             corner == self.map.footprint().centre(node) || corner.distance(self.position) < ON_CORNER
         };
         let is_shortcut = |route: &Route, corner: Vec2| {
-            grid.is_clear(self.position, corner, radius)
+            self.map.is_clear(self.position, corner, radius)
                 && is_no_slower(self.map.nav, self.position, &[route.next_corner(), corner])
         };
         // A vehicle that has swung wide of a corner does not go back for it.

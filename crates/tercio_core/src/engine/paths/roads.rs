@@ -8,6 +8,7 @@ use super::stage::{PathsStage, Seen, entry_for};
 use crate::engine::jobs;
 use crate::engine::state::{Crossing, Leg, March, MarchId, Passage, PathFollower};
 use crate::engine::time::{TICKS_PER_SECOND, is_due};
+use crate::head_counts::CRUISING_UNITS;
 use crate::map::MapView;
 use crate::math;
 use crate::path::Lanes;
@@ -39,6 +40,10 @@ const MAX_HANG_BACK: f32 = 1.5;
 const IN_STEP: f32 = 1.5;
 /// How often progress is measured, and units on lanes look for a new waypoint.
 pub(super) const LANE_TICKS: u32 = 4;
+/// In a large crowd, a formation takes twice as long if it makes at most this many metres a second, and is at least
+/// this many metres from any gap.
+const EASY_PACE: f32 = 5.0;
+const GAP_NOTICE: f32 = 10.0;
 
 /// A formation that is less than this many metres from its goal only re-forms.
 pub(super) fn least_march(march: &March) -> f32 {
@@ -151,6 +156,7 @@ fn take_road(seen: &Seen, id: MarchId, march: &mut March, corners: &[Vec2]) {
     march.along = 0.0;
     march.head = 0.0;
     march.tail = 0.0;
+    march.is_easy_going = false;
     march.crossing = Crossing::default();
 }
 
@@ -168,50 +174,63 @@ fn has_quicker_ways(map: MapView, heads: usize, lanes: &Lanes, half_width: f32) 
 /// Measures each formation's progress, at one moment for all its members so that their lags compare.
 pub(super) fn measure_progress(stage: &mut PathsStage) {
     let seen = &stage.seen;
-    if is_due(seen.tick, 0, LANE_TICKS) {
-        for (&id, march) in stage.traffic.marches.iter_mut() {
-            let Some(lanes) = &march.lanes else { continue };
-            let mut sum = 0.0;
-            let mut count = 0;
-            let mut stragglers = Vec::new();
-            let mut shares = 0.0;
-            let map = seen.map.view(march.traveller);
-            let mut least = f32::MAX;
-            let mut head = 0.0f32;
-            let mut tail = lanes.length();
-            for row in seen.roster.rows(seen.members(id)) {
-                let follower = &mut stage.followers[row];
-                if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
-                    let along = lanes.locate(seen.bodies[row].position, follower.lane.here.x).x;
-                    let progress = along - march.station(&seen.assignments[row].place).x;
-                    let is_apart = follower.lane.straggles && (progress - march.along).abs() > IN_STEP * map.scale();
-                    follower.lane.straggles = is_apart || !seen.conditions[row].is_normal();
-                    follower.due_tick = seen.tick;
-                    if follower.lane.straggles {
-                        stragglers.push(progress);
-                        continue;
-                    }
-                    sum += progress;
-                    count += 1;
-                    shares += map.nav.share_at(seen.bodies[row].position);
-                    least = least.min(progress);
-                    head = head.max(along);
-                    tail = tail.min(along);
+    if !is_due(seen.tick, 0, LANE_TICKS) {
+        return;
+    }
+    let is_crowd_large = seen.sleep.count_awake() >= CRUISING_UNITS;
+    for (&id, march) in stage.traffic.marches.iter_mut() {
+        let Some(lanes) = &march.lanes else { continue };
+        march.is_easy_going = is_crowd_large && is_easy_going(march, lanes, seen.orders[id.order].pace);
+        if march.is_easy_going && !is_due(seen.tick, march.serial % 2 * LANE_TICKS, 2 * LANE_TICKS) {
+            continue;
+        }
+        let mut sum = 0.0;
+        let mut count = 0;
+        let mut stragglers = Vec::new();
+        let mut shares = 0.0;
+        let map = seen.map.view(march.traveller);
+        let mut least = f32::MAX;
+        let mut head = 0.0f32;
+        let mut tail = lanes.length();
+        for row in seen.roster.rows(seen.members(id)) {
+            let follower = &mut stage.followers[row];
+            if follower.leg == Leg::Lanes && (follower.serial, follower.lane.road) == (march.serial, march.road) {
+                follower.lane.here = lanes.locate(seen.bodies[row].position, follower.lane.here.x);
+                let along = follower.lane.here.x;
+                let progress = along - march.station(&seen.assignments[row].place).x;
+                let is_apart = follower.lane.straggles && (progress - march.along).abs() > IN_STEP * map.scale();
+                follower.lane.straggles = is_apart || !seen.conditions[row].is_normal();
+                follower.due_tick = seen.tick;
+                if follower.lane.straggles {
+                    stragglers.push(progress);
+                    continue;
                 }
-            }
-            if count > 0 {
-                // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
-                let mean = sum / count as f32;
-                march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK * map.scale());
-                march.ground_share = shares / count as f32;
-                march.head = head;
-                march.tail = tail;
-            } else if !stragglers.is_empty() {
-                // When an effect has taken them all, they are the formation.
-                march.along = stragglers.iter().sum::<f32>() / stragglers.len() as f32;
-            } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
-                march.lanes = None;
+                sum += progress;
+                count += 1;
+                shares += map.nav.share_at(seen.bodies[row].position);
+                least = least.min(progress);
+                head = head.max(along);
+                tail = tail.min(along);
             }
         }
+        if count > 0 {
+            // Stragglers cannot outrun the pace, so the rest measure themselves from a little behind the mean.
+            let mean = sum / count as f32;
+            march.along = mean - (HANG_BACK_SHARE * (mean - least)).min(MAX_HANG_BACK * map.scale());
+            march.ground_share = shares / count as f32;
+            march.head = head;
+            march.tail = tail;
+        } else if !stragglers.is_empty() {
+            // When an effect has taken them all, they are the formation.
+            march.along = stragglers.iter().sum::<f32>() / stragglers.len() as f32;
+        } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
+            march.lanes = None;
+        }
     }
+}
+
+fn is_easy_going(march: &March, lanes: &Lanes, pace: f32) -> bool {
+    let end = march.head + GAP_NOTICE * march.scale();
+    let mut alongs = lanes.from(march.tail).map(|(along, ..)| along).take_while(|&along| along < end);
+    pace <= EASY_PACE * march.scale() && !alongs.any(|along| lanes.is_gap(along))
 }

@@ -31,7 +31,7 @@ pub(super) fn serves(map: MapView, route: &Route, position: Vec2, spot: Vec2, go
     let is_near = |end: Vec2| end.distance(spot) < REUSE_METRES && map.sees(end, spot);
     let leads_there = route.end() == map.footprint().centre(goal) || is_near(route.end());
     let corner = route.next_corner();
-    leads_there && (map.nav.grid().is_clear(position, corner, map.radius - GRAZE) || map.sees(position, corner))
+    leads_there && (map.is_clear(position, corner, map.radius - GRAZE) || map.sees(position, corner))
 }
 
 /// Two who have swapped places swap their routes too, which they are near enough to each other to use.

@@ -49,7 +49,7 @@ pub(super) fn take_turns(stage: &mut PathsStage, chokepoints: &mut Chokepoints) 
         return;
     }
     let nearing = jobs::find(stage.seen.roster.len(), |row| {
-        Some((row, may_be_near_walls(&stage.seen, row).then(|| narrows_ahead(stage, row))??))
+        Some((row, may_be_near_narrows(&stage.seen, row).then(|| narrows_ahead(stage, row))??))
     });
     let mut applicants: Vec<Applicant> =
         nearing.into_iter().filter_map(|(row, narrows)| apply(stage, chokepoints, row, narrows)).collect();
@@ -73,11 +73,16 @@ fn notice(settings: &Unit) -> f32 {
 }
 
 #[inline]
-fn may_be_near_walls(seen: &Seen, row: usize) -> bool {
+fn may_be_near_narrows(seen: &Seen, row: usize) -> bool {
+    if seen.sleep.is_asleep(row) {
+        return false;
+    }
     let settings = &seen.settings[row];
-    !seen.sleep.is_asleep(row)
-        && seen.map.view(settings).walls.free_distance(seen.bodies[row].position)
-            <= notice(settings) + KEEP_METRES * settings.scale()
+    let walls = seen.map.view(settings).walls;
+    let position = seen.bodies[row].position;
+    let reach = notice(settings) + KEEP_METRES * settings.scale();
+    walls.free_distance(position) <= reach
+        && (Width::for_radius(settings.radius) != Width::USUAL || walls.may_have_narrows(position, reach))
 }
 
 /// A large unit goes by the chokepoints of the usual size where it can, so that it takes turns with everyone there.

@@ -19,6 +19,12 @@ impl Body {
         Self { position, velocity: Vec2::ZERO, heading, previous_heading: heading }
     }
 
+    /// Whether a sleeper that should face a way can sleep on.
+    pub(crate) fn nearly_faces(&self, way: Vec2) -> bool {
+        const FACING_COSINE: f32 = 0.998;
+        self.heading.dot(way) >= FACING_COSINE
+    }
+
     /// The same body in another space, where a cell is `scale` long. `point` and `direction` convert those.
     #[inline]
     #[must_use]

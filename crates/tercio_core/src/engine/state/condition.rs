@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Ride, UnitId};
+use super::{Ride, Unit, UnitId};
 use crate::error::{Result, ensure};
+use crate::math;
 
+/// Nothing has a unit walk faster than this many metres a second, at which it could jump a wall.
+pub(crate) const MAX_SPEED: f32 = 24.0;
 const MAX_FACTOR: f32 = 10.0;
 /// Metres a second.
 const MAX_THROW_SPEED: f32 = 200.0;
@@ -71,6 +74,11 @@ pub(crate) struct Condition {
 
 impl Condition {
     pub const NORMAL: Self = Self { speed_factor: 1.0, restraint: Restraint::None };
+
+    #[inline]
+    pub fn top_speed(self, unit: &Unit, ground_share: f32) -> f32 {
+        math::lesser(unit.speed * ground_share * self.speed_factor, MAX_SPEED)
+    }
 
     #[inline]
     pub fn is_normal(self) -> bool {

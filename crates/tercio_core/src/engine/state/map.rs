@@ -11,12 +11,9 @@ use super::layers::Layers;
 use super::{Blocker, Condition, Firmness, LayerKey, OpenLink, Traveller, Unit, UnitId, Walls};
 use crate::crowd::{Alliances, CLASSES};
 use crate::map::{CellRect, Footprint, Grid, Level, MapView, Terrain, Viewer};
-use crate::math;
 
 /// Points on the map keep this many metres from its east and south edges, which belong to no cell.
 const EDGE_GAP: f32 = 1e-3;
-/// Nothing has a unit walk faster than this many metres a second, at which it could jump a wall.
-pub(crate) const MAX_SPEED: f32 = 24.0;
 
 /// What has changed in an [`Edit`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -168,15 +165,19 @@ impl WorldMap {
     /// The metres a second that a unit can make at a point.
     #[inline]
     pub fn top_speed(&self, unit: &Unit, condition: Condition, point: Vec2) -> f32 {
-        let on_ground = if unit.class == 0 { unit.speed } else { self.speed_of_class(unit, point) };
-        math::lesser(on_ground * condition.speed_factor, MAX_SPEED)
+        condition.top_speed(unit, self.ground_share(unit, point))
+    }
+
+    /// The share of its speed that the ground leaves a unit at a point.
+    #[inline]
+    pub fn ground_share(&self, unit: &Unit, point: Vec2) -> f32 {
+        if unit.class == 0 { 1.0 } else { self.share_of_class(unit, point) }
     }
 
     /// Out of line, so that the loops over all units stay small on a map with no classes.
-    #[cold]
     #[inline(never)]
-    fn speed_of_class(&self, unit: &Unit, point: Vec2) -> f32 {
-        unit.speed * self.view(unit).nav.share_at(point)
+    fn share_of_class(&self, unit: &Unit, point: Vec2) -> f32 {
+        self.view(unit).nav.share_at(point)
     }
 
     /// What the units on a level collide with, in the order that the crowd takes.

@@ -51,6 +51,8 @@ pub(crate) struct March {
     pub tail: f32,
     /// The mean share of their speed that the ground lets its members make.
     pub ground_share: f32,
+    /// Its members look at their lanes half as often.
+    pub is_easy_going: bool,
     pub crossing: Crossing,
     /// The patches of streets in which older columns will cross its road. They cost it extra.
     pub contested: Vec<IVec2>,
@@ -93,6 +95,7 @@ impl March {
     }
 
     /// The march coordinates of a place, relative to the formation's centre.
+    #[inline]
     pub fn station(&self, place: &Place) -> Vec2 {
         self.to_march.rotate(place.ideal - self.ideal_centre)
     }

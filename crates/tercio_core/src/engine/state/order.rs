@@ -195,6 +195,13 @@ impl Order {
         !self.policy.stands && self.progress == Progress::UnderWay
     }
 
+    /// Whether it is one unit's errand, of which nothing needs looking after but its progress.
+    pub(crate) fn is_routine(&self) -> bool {
+        let has_target = self.policy.approach.is_some() || self.task.plan().is_some_and(|plan| plan.quarry.is_some());
+        let has_work = self.rework > Rework::None || self.is_stale || !self.refinements.is_empty() || self.is_held_up();
+        self.members.len() == 1 && !self.policy.is_endless && !has_target && !has_work
+    }
+
     /// Whether it is an order to hold whose members make way for now, so that some can get out of a wall.
     pub(crate) fn is_at_ease(&self) -> bool {
         self.policy.stands && !self.policy.holds && Policy::of(&self.task).holds

@@ -12,7 +12,7 @@ use super::UnitId;
 pub(crate) enum Alertness {
     Alert,
     Asleep,
-    /// It keeps its steering for a tick or two, and has the [plain](super::Stance::plain) stance meanwhile.
+    /// It keeps its steering for a tick or two, and has the [plain](super::Stance::PLAIN) stance meanwhile.
     Cruising,
 }
 

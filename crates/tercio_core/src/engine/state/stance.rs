@@ -1,13 +1,12 @@
 //! What the crowd needs to know of a unit, besides its settings and how it moves.
 
-use super::{Assignment, Leg, OrderId, PathFollower, Steering, Surroundings};
+use super::{Assignment, Leg, PathFollower, Steering, Surroundings};
 
 /// A unit stands still if it prefers less than this many metres a second.
 const STILL: f32 = 0.1;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stance {
-    pub order: OrderId,
     pub settled: bool,
     /// It has been carried off its place, and is on its way back.
     pub returning: bool,
@@ -23,6 +22,19 @@ pub(crate) struct Stance {
 }
 
 impl Stance {
+    /// That of one who simply walks.
+    pub const PLAIN: Self = Self {
+        settled: false,
+        returning: false,
+        followed: false,
+        receiving: false,
+        pinning: false,
+        waiting: false,
+        queueing: false,
+        escaping: false,
+        retreating: false,
+    };
+
     #[inline(always)]
     pub fn of(
         assignment: &Assignment,
@@ -32,7 +44,6 @@ impl Stance {
         tick: u32,
     ) -> Self {
         Self {
-            order: assignment.order,
             settled: steering.settled,
             returning: steering.has_arrived & !steering.settled,
             followed: assignment.is_followed,
@@ -47,25 +58,8 @@ impl Stance {
         }
     }
 
-    /// That of one who simply walks.
-    #[inline(always)]
-    pub fn plain(order: OrderId) -> Self {
-        Self {
-            order,
-            settled: false,
-            returning: false,
-            followed: false,
-            receiving: false,
-            pinning: false,
-            waiting: false,
-            queueing: false,
-            escaping: false,
-            retreating: false,
-        }
-    }
-
     #[inline(always)]
     pub fn is_plain(self) -> bool {
-        self == Self::plain(self.order)
+        self == Self::PLAIN
     }
 }

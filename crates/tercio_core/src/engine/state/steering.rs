@@ -41,6 +41,8 @@ pub(crate) struct Steering {
     pub preferred: Vec2,
     /// The direction of its waypoint, packed for the crowd. It is zero for one who claims no right of way.
     pub course: [i16; 2],
+    /// The share of its speed that the ground left it when it was last steered.
+    pub ground_share: f32,
     /// From 0 to 1: it rises while the unit is held up.
     pub impatience: f32,
     /// The least distance that it has had left on this journey.
@@ -95,6 +97,7 @@ impl Default for Steering {
         Self {
             preferred: Vec2::ZERO,
             course: [0; 2],
+            ground_share: 1.0,
             impatience: 0.0,
             least_left: f32::MAX,
             stuck_ticks: 0,

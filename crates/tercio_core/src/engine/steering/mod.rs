@@ -48,9 +48,17 @@ pub(super) fn run(state: &mut State) {
             state.arrivals.push(units.roster.id(row));
             continue;
         }
-        let Steering { journey, evictions, .. } = units.steering[row];
-        units.steering[row] =
-            Steering { journey, evictions, has_arrived: true, has_slept: true, ..Steering::default() };
+        if milestone == Milestone::ReadyToSleep {
+            let Steering { journey, evictions, ground_share, .. } = units.steering[row];
+            units.steering[row] = Steering {
+                journey,
+                evictions,
+                ground_share,
+                has_arrived: true,
+                has_slept: true,
+                ..Steering::default()
+            };
+        }
         units.sleep.put_to_sleep(row, units.roster.id(row));
     }
 }
@@ -79,6 +87,7 @@ fn steer_stretch(
             let steering = &mut steering[index];
             let situation = inputs.situation(index, bearing);
             let milestone = steer(steering, &situation);
+            steering.ground_share = situation.ground_share;
             let stance = situation.stance(steering);
             alertness[index] = cruise.alertness(steering, stance, &situation);
             if let Some(milestone) = milestone {
@@ -98,9 +107,7 @@ fn steer(steering: &mut Steering, situation: &Situation) -> Option<Milestone> {
         && situation.follower.leg != Leg::Escape
     {
         let preferred = Vec2::from(share.map(f32::from)) * (situation.top_speed / f32::from(i8::MAX));
-        *steering =
-            Steering { preferred, settled: false, journey: situation.assignment.journey, ..Steering::default() };
-        return None;
+        return progress::obey(steering, situation, preferred);
     }
     progress::track(steering, situation);
     let velocity = rules::seek(steering, situation);

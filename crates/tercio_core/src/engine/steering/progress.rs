@@ -1,5 +1,7 @@
 //! Whether a unit is getting on, has got there, and is ready to sleep.
 
+use glam::Vec2;
+
 use super::situation::Situation;
 use crate::crowd::STEP_SECONDS;
 use crate::engine::state::{EXACT_METRES, Evictions, Leg, REACHED_METRES, Restraint, Steering};
@@ -53,6 +55,20 @@ pub(super) fn wait_out(steering: &mut Steering, situation: &Situation) -> Option
     if settled { settle(steering, situation) } else { None }
 }
 
+/// For a unit that a game steers. Told to stand, it sleeps where it is, and its order goes on waiting.
+#[inline]
+pub(super) fn obey(steering: &mut Steering, situation: &Situation, preferred: Vec2) -> Option<Milestone> {
+    let Situation { assignment, body, settings, .. } = *situation;
+    let is_still = preferred == Vec2::ZERO
+        && body.velocity.length_squared() < STILL * STILL
+        && assignment.facing.is_none_or(|facing| body.heading.dot(facing) > FACING)
+        && !settings.is_vehicle();
+    let is_ready = is_still && steering.calm_ticks >= CALM_TICKS;
+    let calm_ticks = if is_still && !is_ready { steering.calm_ticks + 1 } else { 0 };
+    *steering = Steering { preferred, settled: false, journey: assignment.journey, calm_ticks, ..Steering::default() };
+    is_ready.then_some(Milestone::Halted)
+}
+
 /// Whether headway is judged in a tick.
 #[inline]
 pub(super) fn is_judged(tick: u32) -> bool {
@@ -93,6 +109,8 @@ pub(super) enum Milestone {
     /// It has just reached its place.
     Settled,
     ReadyToSleep,
+    /// It is ready to sleep away from its place.
+    Halted,
 }
 
 #[inline]

@@ -41,7 +41,8 @@ pub(super) struct Situation<'a> {
     pub body: &'a Body,
     pub surroundings: &'a Surroundings,
     pub condition: Condition,
-    /// The metres a second that it can make on the ground where it is.
+    /// The share of its speed that the ground leaves it, and the metres a second that it can make.
+    pub ground_share: f32,
     pub top_speed: f32,
     /// Towards the waypoint.
     pub direction: Vec2,
@@ -95,6 +96,7 @@ impl Inputs<'_> {
         let assignment = &self.assignments[row];
         let body = &self.bodies[row];
         let settings = &self.settings[self.first_row + row];
+        let ground_share = self.map.ground_share(settings, body.position);
         Situation {
             tick: self.tick,
             map: self.map,
@@ -105,7 +107,8 @@ impl Inputs<'_> {
             body,
             surroundings: &self.surroundings[row],
             condition: self.conditions[row],
-            top_speed: self.map.top_speed(settings, self.conditions[row], body.position),
+            ground_share,
+            top_speed: self.conditions[row].top_speed(settings, ground_share),
             direction,
             distance_left,
         }
