@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use tercio::sim::Stage;
 
 const SAMPLE_TIME: Duration = Duration::from_millis(80);
 
@@ -69,6 +70,32 @@ impl Bench {
         });
         let millis = 1e3 * median(rounds.iter().map(|&(ours, _)| ours).collect());
         self.rows.push(Row { group, case: case.into(), millis, peers: peers.collect() });
+    }
+
+    /// Like [`Bench::measure`], for a whole tick. The row of its crowd stage is from the same samples. Returns the
+    /// milliseconds of each stage and each peer's ratio, unless a filter has left it out.
+    pub fn measure_tick(
+        &mut self,
+        case: &str,
+        units: usize,
+        ours: &mut dyn FnMut() -> [Duration; Stage::ALL.len()],
+        peers: &mut [(&'static str, Run)],
+    ) -> Option<([f64; Stage::ALL.len()], Vec<f64>)> {
+        let mut shares = Vec::new();
+        let tick = &mut || {
+            let stages = ours();
+            let whole: Duration = stages.iter().sum();
+            shares.push(stages.map(|stage| stage.div_duration_f64(whole)));
+            whole
+        };
+        self.measure("whole tick", case, units, tick, peers);
+        let whole = self.rows.pop_if(|_| !shares.is_empty())?;
+        let mean_share = |stage: usize| shares.iter().map(|shares| shares[stage]).sum::<f64>() / shares.len() as f64;
+        let stages: [f64; Stage::ALL.len()] = std::array::from_fn(|stage| whole.millis * mean_share(stage));
+        let ratios = whole.peers.iter().map(|&(.., ratio)| ratio).collect();
+        let millis = stages[Stage::Crowd as usize];
+        self.rows.extend([Row { group: "crowd stage", case: case.into(), millis, peers: Vec::new() }, whole]);
+        Some((stages, ratios))
     }
 
     pub fn print_table(&self) {

@@ -1,4 +1,4 @@
-//! The crowd's phases, its whole step and the whole tick. Every sample starts from the same moving crowd.
+//! The crowd's phases, its stage and the whole tick. Every sample starts from the same moving crowd.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -12,9 +12,11 @@ use tercio::sim::{Command, Task, Units};
 
 use crate::bench::{Bench, Run, timed};
 use crate::maps::noise;
+use crate::moment::mean_stages;
 
 const WARM_TICKS: u32 = 20;
-const TIMED_TICKS: u32 = 10;
+/// Searches, sensing and steering each come round a whole number of times in these.
+const TIMED_TICKS: u32 = 12;
 
 /// Units on a jittered lattice, each bound for a point of its own.
 struct Scene {
@@ -114,18 +116,9 @@ pub fn run(bench: &mut Bench) {
         ];
         bench.measure("ORCA solve", case, count, solve, if threads == 1 { &mut peers } else { &mut [] });
 
-        let step = &mut || {
-            let (mut agents, grid) = (moving.0.clone(), &moving.1);
-            pool.install(|| timed(|| crowd.step(&mut agents, grid)))
-        };
-        bench.measure("crowd stage", case, count, step, &mut []);
-
         let scenario = LazyCell::new(|| scene.scenario());
-        let tick = &mut || {
-            let mut simulation = scene.under_way(&scenario, threads);
-            timed(|| simulation.run(TIMED_TICKS)) / TIMED_TICKS
-        };
-        bench.measure("whole tick", case, count, tick, &mut []);
+        let tick = &mut || mean_stages(&mut scene.under_way(&scenario, threads), TIMED_TICKS);
+        bench.measure_tick(case, count, tick, &mut []);
     }
 }
 

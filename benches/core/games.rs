@@ -1,121 +1,104 @@
-//! Ticks of whole games on one thread, each beside its plainer twin: a battle, terrain, and saving.
+//! Ticks of games in full swing. Each is left in `target/tmp` as a save, for `rvo2.py` and for profilers.
 
-use std::cell::{LazyCell, RefCell};
-use std::time::Duration;
+use std::cell::LazyCell;
 
-use glam::Vec2;
-use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::{Checkpoint, Command, Move, TICKS_PER_SECOND, Task, Units};
+use tercio::scenario::Scenario;
 
-use crate::bench::{Bench, timed};
+use crate::bench::Bench;
+use crate::maps::noise;
+use crate::moment::{Moment, output};
+use crate::plot::Profile;
 
-/// Two seconds, which is the longest period of any work that is spread over ticks.
-const TIMED_TICKS: u32 = 2 * TICKS_PER_SECOND;
-const ARMY: usize = 10_000;
-/// The regiments of the `field` battle that are left to the player.
-const BLUE: [&str; 8] =
-    ["west muskets", "west pikes", "pikes", "reserve", "east pikes", "east muskets", "west horse", "east horse"];
-/// The thickest of the fight is looked for in this many seconds.
-const BATTLE_SECONDS: u32 = 80;
+const REGIMENT: usize = 500;
+const WORKERS: usize = 5000;
 
-/// A game that can be run again and again from one tick.
-struct Moment(RefCell<Simulation>, Checkpoint);
-
-impl Moment {
-    fn of(mut simulation: Simulation) -> Self {
-        let checkpoint = Checkpoint::capture(simulation.world_mut());
-        Self(simulation.into(), checkpoint)
-    }
-
-    fn time<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> Duration {
-        let mut simulation = self.0.borrow_mut();
-        self.1.restore(simulation.world_mut());
-        timed(|| work(&mut simulation))
-    }
-
-    fn tick(&self) -> Duration {
-        self.time(|simulation| simulation.run(TIMED_TICKS)) / TIMED_TICKS
-    }
+struct Game {
+    name: &'static str,
+    units: usize,
+    /// When it is in full swing.
+    seconds: u32,
+    text: fn() -> String,
 }
 
-fn start(scenario: Result<Scenario, tercio::Error>) -> Simulation {
-    scenario.and_then(|scenario| Simulation::new(&scenario)?.with_threads(1)).expect("the scenario is valid")
-}
+const GAMES: [Game; 4] = [
+    Game { name: "battle", units: 40 * REGIMENT, seconds: 15, text: || battle(1e6) },
+    Game { name: "melee", units: 40 * REGIMENT, seconds: 15, text: || battle(20.0) },
+    Game { name: "hills", units: 20 * REGIMENT, seconds: 25, text: hills },
+    Game { name: "workers", units: WORKERS, seconds: 8, text: workers },
+];
 
-fn run_for(simulation: &mut Simulation, seconds: u32) {
-    simulation.run(seconds * TICKS_PER_SECOND).expect("no command is refused");
-}
-
-/// Both armies attack, and the moment is the one after which the most fall.
-fn thickest_fight() -> Moment {
-    let mut simulation = start(Scenario::open("field"));
-    let columns = [120.0, 178.0, 232.0, 288.0, 342.0, 400.0, 60.0, 460.0];
-    for (group, x) in BLUE.into_iter().zip(columns) {
-        simulation.send(Command::order(
-            Units::Groups(vec![group.into()]),
-            Move::to(Vec2::new(x, 150.0)).tagged(tercio::battle::ATTACK),
-        ));
-    }
-    let moments = (0..BATTLE_SECONDS / 2).map(|_| {
-        let checkpoint = Checkpoint::capture(simulation.world_mut());
-        let before = simulation.bodies().count();
-        run_for(&mut simulation, 2);
-        // Later the count also drops by those who have run from the field.
-        (if before > 3 * ARMY / 2 { before - simulation.bodies().count() } else { 0 }, checkpoint)
-    });
-    let (_, checkpoint) = moments.max_by_key(|&(fallen, _)| fallen).expect("the battle lasts");
-    Moment(simulation.into(), checkpoint)
-}
-
-/// The same units, all marching south, with nobody to fight yet.
-fn march_of_both_armies() -> Moment {
-    let mut simulation = start(Scenario::open("field"));
-    run_for(&mut simulation, 1);
-    let targets = simulation.bodies().map(|(_, body)| body.position());
-    let centre = targets.sum::<Vec2>() / (2 * ARMY) as f32;
-    let keep = Move::to(centre + Vec2::Y * 40.0).formation(tercio::formation::Formation::Keep);
-    simulation.send(Command::order(Units::All, Task::Move(keep)));
-    run_for(&mut simulation, 3);
-    Moment::of(simulation)
-}
-
-fn march(land: &str) -> Moment {
-    let text = format!(
-        "version = 1\nmap = {{ size = [500, 460] {land} }}\nclass = {{ name = 'foot', slope_drag = 1, speeds.mud = 0.4 }}\n\
-         group = {{ name = 'a', count = {ARMY}, at = [130, 330], class = 'foot' }}\n\
-         event = {{ time = 0, action = 'move', group = 'a', to = [380, 300] }}"
-    );
-    let text = if land.is_empty() { text.replace(", class = 'foot'", "") } else { text };
-    let mut simulation = start(Scenario::parse(&text, ""));
-    run_for(&mut simulation, 5);
-    Moment::of(simulation)
-}
-
-pub fn run(bench: &mut Bench) {
-    let fight = LazyCell::new(thickest_fight);
-    let marching = LazyCell::new(march_of_both_armies);
-    bench.measure(
-        "melee tick",
-        "10,000 a side, 1 thread",
-        2 * ARMY,
-        &mut || fight.tick(),
-        &mut [("marching", &mut || marching.tick())],
-    );
-
-    let case = "march 10000, 1 thread";
-    let flat = LazyCell::new(|| march(""));
-    let hills = LazyCell::new(|| {
-        march(", heights = 'valley', height_range = [0, 50], ground = { kind = 'mud', rect = [150, 300, 40, 50] }")
-    });
-    bench.measure("terrain tick", case, ARMY, &mut || hills.tick(), &mut [("flat", &mut || flat.tick())]);
-
-    let capture = &mut || flat.time(|simulation| Checkpoint::capture(simulation.world_mut()));
-    bench.measure("checkpoint", case, ARMY, capture, &mut [("a tick", &mut || flat.tick())]);
-    let restore = &mut || flat.time(|simulation| flat.1.restore(simulation.world_mut()));
-    bench.measure("restore", case, ARMY, restore, &mut [("a tick", &mut || flat.tick())]);
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("save.toml");
-    let save = &mut || {
-        flat.time(|simulation| Scenario::exact_save(simulation.world_mut(), "bench").save(&path).expect("it is saved"))
+/// Twenty regiments a side, with pikes in front and shot behind. Where nobody falls, all soon stand and strike.
+fn battle(health: f32) -> String {
+    let regiment = |number: i32| {
+        let (team, south) = if number < 20 { (1, -1) } else { (2, 1) };
+        let line = number % 20 / 10;
+        let arms = if line == 0 { "reload = 1\nreach = 0.8" } else { "reload = 4\nreach = 50" };
+        let x = 30 + 32 * (number % 10);
+        let y = 100 + south * (22 + 30 * line);
+        format!(
+            "[[group]]\nname = 'r{number}'\ncount = {REGIMENT}\nat = [{x}, {y}]\nteam = {team}\nhealth = {health}\ndamage = 1\n{arms}\n\
+             [[event]]\ntime = 0\naction = 'attack'\ngroup = 'r{number}'\nto = [{x}, {}]\n",
+            100 - 40 * south
+        )
     };
-    bench.measure("save to a file", case, ARMY, save, &mut [("a tick", &mut || flat.tick())]);
+    format!("version = 1\nmap.size = [350, 200]\n{}", (0..40).map(regiment).collect::<String>())
+}
+
+/// Twenty regiments cross rolling ground with patches of mud.
+fn hills() -> String {
+    let height = |x: u32, y: u32| 32768.0 + 30000.0 * (x as f32 / 31.0).sin() * (y as f32 / 23.0).cos();
+    let heights = image::ImageBuffer::from_fn(601, 401, |x, y| image::Luma([height(x, y) as u16]));
+    heights.save(output("rolling.png")).expect("the heights are saved");
+    let mud = |number: usize| {
+        let x = (110.0 + 470.0 * noise(2 * number)) as u32;
+        let y = (384.0 * noise(2 * number + 1)) as u32;
+        format!("{{ kind = 'mud', rect = [{x}, {y}, 16, 16] }},")
+    };
+    let regiment = |number: u32| {
+        let x = 25 + 36 * (number / 10);
+        let y = 30 + 37 * (number % 10);
+        format!(
+            "[[group]]\nname = 'r{number}'\ncount = {REGIMENT}\nat = [{x}, {y}]\nclass = 'foot'\n\
+             [[event]]\ntime = 0\naction = 'move'\ngroup = 'r{number}'\nto = [{}, {y}]\n",
+            x + 500
+        )
+    };
+    format!(
+        "version = 1\nclass = {{ name = 'foot', slope_drag = 1, speeds.mud = 0.4 }}\n\
+         map = {{ size = [600, 400], heights = 'rolling.png', height_range = [0, 12], ground = [{}] }}\n{}",
+        (0..120).map(mud).collect::<String>(),
+        (0..20).map(regiment).collect::<String>()
+    )
+}
+
+/// Each has an order of its own, across a town.
+fn workers() -> String {
+    let corners = || (8..400).step_by(20);
+    let houses: Vec<_> = corners().flat_map(|x| corners().map(move |y| [x, y, 12, 12])).collect();
+    let odd = || (1..400).step_by(2);
+    let mut streets: Vec<_> = odd().flat_map(|x| odd().map(move |y| [x, y])).collect();
+    streets.retain(|&[x, y]| x % 20 < 7 || y % 20 < 7);
+    streets.sort_by_key(|&[x, y]| noise(400 * x + y).to_bits());
+    let points: Vec<_> = streets.iter().map(|cell| cell.map(|side| side as f32 + 0.5)).collect();
+    let errand = |(unit, to)| format!("[[event]]\ntime = 0\naction = 'move'\nunits = [{unit}]\nto = {to:?}\n");
+    format!(
+        "version = 1\nmap = {{ size = [408, 408], walls = {houses:?} }}\n[[group]]\nname = 'a'\npositions = {:?}\n{}",
+        &points[..WORKERS],
+        (0..WORKERS).zip(points.iter().rev()).map(errand).collect::<String>()
+    )
+}
+
+pub fn run(bench: &mut Bench) -> Vec<Profile> {
+    let threads = rayon::current_num_threads();
+    let profile = |Game { name, units, seconds, text }| {
+        let scenario = LazyCell::new(|| Scenario::parse(&text(), output("")).expect("the scenario is valid"));
+        let alone = LazyCell::new(|| Moment::new(&scenario, seconds, 1));
+        let shared = LazyCell::new(|| Moment::new(&scenario, seconds, threads));
+        let case = format!("{name} {units}, 1 thread");
+        let peers = &mut [("all threads", &mut (|| shared.tick()) as _)];
+        let (stages, ratios) = bench.measure_tick(&case, units, &mut || alone.stages(), peers)?;
+        alone.save(&output(&format!("{name}.toml")));
+        Some(Profile { name, units, stages, threads, speed_up: 1.0 / ratios[0] })
+    };
+    GAMES.into_iter().filter_map(profile).collect()
 }
