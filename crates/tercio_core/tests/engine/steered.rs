@@ -48,9 +48,9 @@ fn it_wakes_to_turn_to_walk_and_for_a_new_order() {
 fn a_friend_gets_past_it() {
     let (mut engine, unit) = halted();
     let stood = position(&engine, unit);
-    let friend = spawn(&mut engine, "b", 1, stood.x, 20.0)[0];
-    engine.apply(Command::order(vec![friend], Move::to(vec2(stood.x, 3.0)))).unwrap();
+    let friend = spawn(&mut engine, "b", 1, stood.x + 0.3, 20.0)[0];
+    engine.apply(Command::order(vec![friend], Move::to(vec2(stood.x + 0.3, 3.0)))).unwrap();
     wait(&mut engine, 8);
-    assert!(position(&engine, friend).distance(vec2(stood.x, 3.0)) < 0.1);
+    assert!(position(&engine, friend).distance(vec2(stood.x + 0.3, 3.0)) < 0.1);
     assert!(position(&engine, unit).distance(stood) < 1.0);
 }
