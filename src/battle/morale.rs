@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use super::company::{Company, Report};
 use super::state::Battle;
-use crate::sim::{Body, Clock, TICKS_PER_SECOND, UnitControl, UnitId, UnitQuery};
+use super::tactics::ATTACK;
+use crate::sim::{Body, Clock, Simulator, TICKS_PER_SECOND, UnitControl, UnitId, UnitQuery};
 
 /// Each loss shakes a regiment as the loss of so many more would.
 pub(super) const LOSS_SHOCK_MEN: f32 = 0.5;
@@ -29,6 +30,7 @@ pub(super) fn weigh(
     (mut battle, clock): (ResMut<Battle>, Res<Clock>),
     (mut control, query): (UnitControl, UnitQuery),
     bodies: Query<&Body>,
+    simulator: Res<Simulator>,
 ) {
     let tick = clock.tick();
     if !tick.is_multiple_of(JUDGING_TICKS) {
@@ -51,7 +53,8 @@ pub(super) fn weigh(
         } else if judge_flight(&mut battle, &running) && is_calm(&battle, &running, tick) {
             running.iter().for_each(|&index| battle.companies[index].ran_at_tick = None);
             let all = whereabouts(&battle, position);
-            if let Some((ensign, _)) = running.iter().find_map(|&index| all[index]) {
+            let ensign = running.iter().find_map(|&index| all[index]).map(|(ensign, _)| ensign);
+            if let Some(ensign) = ensign.filter(|&ensign| !is_on_the_march(&simulator, ensign)) {
                 let heading = query.entity(ensign).and_then(|entity| bodies.get(entity).ok()).map(Body::heading);
                 control.regroup(ensign, -heading.unwrap_or_default());
             }
@@ -64,6 +67,13 @@ pub(super) fn weigh(
         let leavers = battle.discharge(|_, company| has_left(company));
         leavers.into_iter().for_each(|id| control.remove(id));
     }
+}
+
+/// Those who rally go on with such an order. An attack would only lead them back into what they ran from.
+fn is_on_the_march(simulator: &Simulator, unit: UnitId) -> bool {
+    let state = simulator.state();
+    let order = state.unit(unit).map(|unit| state.order_of(unit));
+    order.is_some_and(|order| order.is_travelling() && order.task().tag() != ATTACK)
 }
 
 fn recover(company: &mut Company, tick: u32) {

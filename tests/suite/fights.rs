@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tercio::battle::{Battle, Report};
 use tercio::scenario::{Scenario, Simulation};
-use tercio::sim::Simulator;
+use tercio::sim::{Command, Move, Simulator, Units};
 
 const PIKE: &str = "health = 10, damage = 1, reach = 0.8";
 const HORSE: &str = "arm = 'horse', radius = 0.65, speed = 8, health = 10, damage = 2, reach = 0.8";
@@ -179,6 +179,14 @@ fn a_flight_shakes_the_neighbours_and_a_regiment_that_was_only_shaken_rallies() 
     let blue = fight.wait(50.0).report("blue");
     assert!(blue.fallen < 48 && blue.standing == 100 - blue.fallen, "{blue:?}");
     assert!(fight.span("blue").size().max_element() < 17.0, "it has not formed up");
+}
+
+#[test]
+fn one_who_rallies_obeys_the_march_that_was_ordered_as_it_ran() {
+    let mut fight = assault(180, 40, &[]);
+    assert!((0..80).any(|_| fight.wait(0.5).report("blue").standing == 0), "it never runs");
+    fight.0.send(Command::order(Units::Groups(vec!["blue".into()]), Move::to(Vec2::new(30.0, 130.0))));
+    assert!(fight.wait(90.0).span("blue").center().distance(Vec2::new(30.0, 130.0)) < 3.0);
 }
 
 #[test]
