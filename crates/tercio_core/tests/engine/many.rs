@@ -116,3 +116,46 @@ fn a_new_order_empties_only_its_own_units_queues() {
         assert_eq!(stops, expected);
     }
 }
+
+#[test]
+fn soldiers_sent_to_the_point_of_a_giant_stand_as_close_as_they_would_without_it() {
+    let mut engine = field(100);
+    let giant = spawn_each(&mut engine, "giant", &[(Setting::Radius, 3.0)], [vec2(50.0, 80.0)]);
+    let soldiers = spawn(&mut engine, "a", 30, 20.0, 50.0);
+    for &unit in giant.iter().chain(&soldiers) {
+        engine.apply(Command::order(vec![unit], Move::to(vec2(50.0, 50.0)))).unwrap();
+    }
+    wait(&mut engine, 40);
+    assert!(soldiers.iter().all(|&unit| position(&engine, unit).distance(vec2(50.0, 50.0)) < 7.0));
+}
+
+#[test]
+fn the_last_of_many_teams_confronts_those_who_hold_a_gap() {
+    for teams_before in [0, 40] {
+        let mut engine = field(100);
+        bystanders(&mut engine, teams_before);
+        build(&mut engine, &[[50, 0, 2, 10], [50, 16, 2, 31], [50, 53, 2, 47]]);
+        let guards = spawn_each(&mut engine, "guards", &[(Setting::Team, 50.0)], block(vec2(51.0, 47.5), 1, 6, 1.0));
+        let raiders = spawn_each(&mut engine, "raiders", &[(Setting::Team, 51.0)], block(vec2(10.0, 48.0), 4, 16, 1.2));
+        engine.apply(Command::order(guards, Task::Hold)).unwrap();
+        wait(&mut engine, 3);
+        engine.apply(Command::order(raiders.clone(), Move::to(vec2(90.0, 50.0)))).unwrap();
+        engine.confront(raiders[0]);
+        wait(&mut engine, 7);
+        assert!(raiders.iter().all(|&unit| position(&engine, unit).distance(vec2(40.0, 50.0)) < 10.0));
+    }
+}
+
+#[test]
+fn two_slowed_companies_keep_right_to_the_end_of_a_long_road() {
+    let mut engine = field(400);
+    let companies = [(20.0, 380.0), (380.0, 20.0)].map(|(from, to)| {
+        let company = spawn(&mut engine, "a", 36, from, 200.0);
+        engine.apply(Command::order(company.clone(), Move::to(vec2(to, 200.0)))).unwrap();
+        engine.apply(Command::scale_speed(company.clone(), 0.99, 200.0)).unwrap();
+        company
+    });
+    wait(&mut engine, 40);
+    let [eastbound, westbound] = companies.map(|company| company.into_iter().map(|unit| position(&engine, unit).y));
+    assert!(eastbound.fold(f32::MAX, f32::min) > westbound.fold(0.0, f32::max));
+}

@@ -1,9 +1,9 @@
 //! Units that a game steers, and tells to stand.
 
-use tercio_core::engine::{Activity, Command, Engine, Move, Task, UnitId};
+use tercio_core::engine::{Activity, Command, Engine, Move, State, Task, UnitId};
 use tercio_core::glam::{Vec2, vec2};
 
-use crate::{assert_all_rest_in_place, field, position, spawn, wait};
+use crate::{assert_all_rest_in_place, build, field, position, spawn, wait};
 
 /// One that was bound for (50, 10), and has stood facing south for a while.
 fn halted() -> (Engine, UnitId) {
@@ -53,4 +53,31 @@ fn a_friend_gets_past_it() {
     wait(&mut engine, 8);
     assert!(position(&engine, friend).distance(vec2(stood.x + 0.3, 3.0)) < 0.1);
     assert!(position(&engine, unit).distance(stood) < 1.0);
+}
+
+#[test]
+fn it_leaves_a_wall_that_lands_on_it() {
+    let (mut engine, unit) = halted();
+    build(&mut engine, &[[10, 7, 8, 6]]);
+    wait(&mut engine, 3);
+    assert!(!engine.state().grid().is_solid_at(position(&engine, unit)));
+}
+
+#[test]
+fn those_told_to_stand_in_the_queue_for_a_door_restore_to_the_same_bits() {
+    let mut engine = field(80);
+    build(&mut engine, &[[40, 0, 2, 24], [40, 27, 2, 53]]);
+    let eastbound = spawn(&mut engine, "a", 30, 32.0, 25.0);
+    let westbound = spawn(&mut engine, "b", 60, 48.0, 25.0);
+    engine.apply(Command::order(westbound, Move::to(vec2(8.0, 25.0)))).unwrap();
+    wait(&mut engine, 1);
+    engine.apply(Command::order(eastbound.clone(), Move::to(vec2(70.0, 25.0)))).unwrap();
+    wait(&mut engine, 1);
+    eastbound.iter().for_each(|&unit| engine.steer(unit, Vec2::ZERO, Vec2::NEG_Y));
+    for _ in 0..15 {
+        let mut restored = Engine::from(State::from_bytes(&engine.state().to_bytes()).unwrap());
+        wait(&mut engine, 1);
+        wait(&mut restored, 1);
+        assert!(restored.state().to_bytes() == engine.state().to_bytes());
+    }
 }

@@ -144,7 +144,9 @@ fn stance_of(state: &State, unit: UnitView) -> Stance {
     if state.units.sleep.is_cruising(unit.row) {
         return Stance::PLAIN;
     }
-    Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick)
+    let stance = Stance::of(unit.assignment, unit.follower, unit.steering, unit.surroundings, state.tick);
+    // Queues form and end round a sleeper without waking it, so they must not change how it is seen.
+    if state.units.sleep.is_asleep(unit.row) { Stance { waiting: false, queueing: false, ..stance } } else { stance }
 }
 
 #[inline(always)]

@@ -8,7 +8,9 @@ use super::OrdersStage;
 use super::members::Members;
 use super::spots::{find_loose_spots, note_outcome};
 use super::target::Outline;
+use crate::engine::state::Order;
 use crate::formation::{Claims, quick_match};
+use crate::map::Footprint;
 
 /// Fewer orders than this are quick enough one by one.
 const LEAST_ORDERS: usize = 8;
@@ -16,7 +18,7 @@ const LEAST_ORDERS: usize = 8;
 const MAX_SQUAD_UNITS: usize = 16;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Goal {
+enum Goal {
     /// A point, by its bits.
     Point([u32; 2]),
     /// The bits of a target's corners, radius and range, and the eighth of the compass that the units come from.
@@ -39,8 +41,13 @@ fn goal_of(stage: &OrdersStage, members: &Members) -> Option<Goal> {
 
 /// The indices of the orders of each crowded goal, by the first of them.
 pub(super) fn find<'a>(stage: &OrdersStage, orders: impl Iterator<Item = &'a Members>) -> BTreeMap<usize, Vec<usize>> {
-    let mut goals: Vec<(Goal, usize)> =
-        orders.enumerate().filter_map(|(index, members)| Some((goal_of(stage, members)?, index))).collect();
+    // A lot is spaced as its first order is.
+    let room_of = |order: &Order| {
+        let spacing = order.task.plan().and_then(|plan| plan.spacing);
+        (Footprint::of_radius(order.greatest_radius), spacing.map(f32::to_bits))
+    };
+    let key_of = |members: &Members| Some((goal_of(stage, members)?, room_of(&stage.orders[members.order])));
+    let mut goals: Vec<_> = orders.enumerate().filter_map(|(index, members)| Some((key_of(members)?, index))).collect();
     goals.sort_unstable();
     let crowded = goals.chunk_by(|a, b| a.0 == b.0).filter(|lot| lot.len() >= LEAST_ORDERS);
     crowded.map(|lot| (lot[0].1, lot.iter().map(|&(_, index)| index).collect())).collect()

@@ -26,16 +26,12 @@ pub(super) fn provide(stage: &mut OrdersStage) {
         let order = &stage.orders[stage.assignments[row].order];
         !stage.is_asleep(row) || order.progress < Progress::AtRest || order.cut_off
     };
-    let busy: BTreeSet<LayerKey> =
-        (0..stage.roster.len()).filter(is_busy).flat_map(|row| keys_of(stage, row)).collect();
+    let busy: BTreeSet<LayerKey> = (0..stage.roster.len()).filter(is_busy).map(|row| key_of(stage, row)).collect();
     stage.map.give_own_layer(key, |key| !busy.contains(&key));
 }
 
-/// Those of the layers that a unit and its formation plan on.
-fn keys_of(stage: &OrdersStage, row: usize) -> impl Iterator<Item = LayerKey> + use<> {
-    let traveller = Traveller::from(&stage.settings[row]);
-    let confronts = stage.orders[stage.assignments[row].order].confronts;
-    std::iter::once(traveller.layer).chain(confronts.then_some(traveller.confronting().layer))
+fn key_of(stage: &OrdersStage, row: usize) -> LayerKey {
+    Traveller::from(&stage.settings[row]).layer
 }
 
 fn first_in_need(stage: &OrdersStage) -> Option<LayerKey> {
@@ -50,7 +46,7 @@ fn first_in_need(stage: &OrdersStage) -> Option<LayerKey> {
         let reach = NOTICE_METRES + stage.settings[row].radius;
         let ends = [stage.bodies[row].position, stage.assignments[row].place.spot];
         let is_misled = |key: LayerKey| ends.iter().any(|&point| is_misled_at(key, point, reach));
-        keys_of(stage, row).find(|&key| stage.map.sharers().contains(&key) && is_misled(key))
+        Some(key_of(stage, row)).filter(|&key| stage.map.sharers().contains(&key) && is_misled(key))
     })
 }
 

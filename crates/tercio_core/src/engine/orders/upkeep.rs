@@ -79,6 +79,9 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
     }
     if !stage.map.edits.is_empty() {
         let is_of_walls = stage.map.edits.iter().any(Edit::is_of_walls);
+        if stage.map.edits.iter().any(|edit| edit.is_of_walls() && !edit.opens) {
+            wake_the_steered(stage);
+        }
         let may_change = |order: &Order| order.policy.claims_places && (is_of_walls || !order.is_stale);
         for id in stage.orders.ids_where(|order| may_change(order) && is_out_of_date(stage, order)) {
             stage.orders[id].is_stale = true;
@@ -91,6 +94,15 @@ pub(super) fn heed_edits(stage: &mut OrdersStage) {
     for id in stage.orders.eventful_where(|order| order.is_stale && is_time_to_look(stage, order)) {
         stage.orders[id].is_stale = false;
         stage.orders[id].request(Rework::Spots);
+    }
+}
+
+/// A steered unit looks for a way out only in the tick that a wall lands on it.
+fn wake_the_steered(stage: &mut OrdersStage) {
+    for row in 0..stage.roster.len() {
+        if stage.is_asleep(row) && stage.assignments[row].steered.is_some() && stage.is_buried(row) {
+            stage.wake(row);
+        }
     }
 }
 

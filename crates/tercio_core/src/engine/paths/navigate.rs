@@ -141,7 +141,7 @@ fn update(
             return None;
         }
         let spread = (order.members.len() as u32 / FIRST_WAYPOINTS_PER_TICK + 1).min(MAX_SPREAD_TICKS);
-        let due_tick = seen.tick + turn_of(row) % spread;
+        let due_tick = seen.tick + if assignment.steered.is_some() { 0 } else { turn_of(row) % spread };
         *follower =
             PathFollower { serial: order.serial, goal: assignment.place.spot, due_tick, ..PathFollower::default() };
     } else if follower.goal != assignment.place.spot && !is_same_chase(order, follower, assignment.place.spot) {
@@ -335,7 +335,7 @@ impl<'a> Navigator<'a> {
         let Self { map, position, place, end, .. } = *self;
         let lanes = march.lanes.as_ref()?;
         let keeper = LaneKeeper { march, lanes, map, position, place, end, pace: self.order.pace, is_lost, is_scaled };
-        keeper.guide(follower).then_some(if march.is_easy_going { 2 * LANE_TICKS } else { LANE_TICKS })
+        keeper.guide(follower).then_some(if march.is_easy_going && !is_scaled { 2 * LANE_TICKS } else { LANE_TICKS })
     }
 
     fn goes_straight(&self, follower: &PathFollower, route: &Option<Arc<Route>>) -> bool {

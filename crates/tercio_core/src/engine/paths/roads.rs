@@ -186,6 +186,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
         }
         let mut sum = 0.0;
         let mut count = 0;
+        // The progress of each, and how far along it is.
         let mut stragglers = Vec::new();
         let mut shares = 0.0;
         let map = seen.map.view(march.traveller);
@@ -202,7 +203,7 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
                 follower.lane.straggles = is_apart || !seen.conditions[row].is_normal();
                 follower.due_tick = seen.tick;
                 if follower.lane.straggles {
-                    stragglers.push(progress);
+                    stragglers.push(Vec2::new(progress, along));
                     continue;
                 }
                 sum += progress;
@@ -222,7 +223,10 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
             march.tail = tail;
         } else if !stragglers.is_empty() {
             // When an effect has taken them all, they are the formation.
-            march.along = stragglers.iter().sum::<f32>() / stragglers.len() as f32;
+            let (first, last) = math::bounds(stragglers.iter().copied());
+            march.along = stragglers.iter().sum::<Vec2>().x / stragglers.len() as f32;
+            march.tail = first.y;
+            march.head = last.y;
         } else if seen.roster.rows(seen.members(id)).all(|row| stage.followers[row].on_last_leg) {
             march.lanes = None;
         }
@@ -232,5 +236,5 @@ pub(super) fn measure_progress(stage: &mut PathsStage) {
 fn is_easy_going(march: &March, lanes: &Lanes, pace: f32) -> bool {
     let end = march.head + GAP_NOTICE * march.scale();
     let mut alongs = lanes.from(march.tail).map(|(along, ..)| along).take_while(|&along| along < end);
-    pace <= EASY_PACE * march.scale() && !alongs.any(|along| lanes.is_gap(along))
+    pace * march.ground_share <= EASY_PACE * march.scale() && !alongs.any(|along| lanes.is_gap(along))
 }

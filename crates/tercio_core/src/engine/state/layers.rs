@@ -89,6 +89,9 @@ impl Layers {
     }
 }
 
+/// One that confronts would plan round those who hold, and so never meet them.
 fn may_share(key: LayerKey, Land { walls, alliances, .. }: Land) -> bool {
-    key != key.common() && [0, key.team].iter().all(|&team| walls.gates_open_to(team, alliances).is_empty())
+    key != key.common()
+        && !key.confronts
+        && [0, key.team].iter().all(|&team| walls.gates_open_to(team, alliances).is_empty())
 }

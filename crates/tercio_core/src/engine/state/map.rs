@@ -126,8 +126,7 @@ impl WorldMap {
         layers.drop_one(is_idle, land);
         layers.add(key, land);
         let news = self.blockers().filter(|blocker| self.sets_apart(blocker, key));
-        let edit =
-            |blocker: &Blocker| Edit { rect: blocker.area(), opens: key.confronts, cause: Cause::LayerOf(key.team) };
+        let edit = |blocker: &Blocker| Edit { rect: blocker.area(), opens: false, cause: Cause::LayerOf(key.team) };
         self.pending.extend(news.map(edit).collect::<Vec<_>>());
         self.rejoined = true;
     }

@@ -58,11 +58,13 @@ pub(super) fn wait_out(steering: &mut Steering, situation: &Situation) -> Option
 /// For a unit that a game steers. Told to stand, it sleeps where it is, and its order goes on waiting.
 #[inline]
 pub(super) fn obey(steering: &mut Steering, situation: &Situation, preferred: Vec2) -> Option<Milestone> {
-    let Situation { assignment, body, settings, .. } = *situation;
+    let Situation { assignment, body, settings, order, .. } = *situation;
+    // Any other would be immovable in its sleep, though no path goes round it.
+    let would_make_way = settings.gives_way() && !order.policy.holds;
     let is_still = preferred == Vec2::ZERO
         && body.velocity.length_squared() < STILL * STILL
         && assignment.facing.is_none_or(|facing| body.heading.dot(facing) > FACING)
-        && !settings.is_vehicle();
+        && would_make_way;
     let is_ready = is_still && steering.calm_ticks >= CALM_TICKS;
     let calm_ticks = if is_still && !is_ready { steering.calm_ticks + 1 } else { 0 };
     *steering = Steering { preferred, settled: false, journey: assignment.journey, calm_ticks, ..Steering::default() };
