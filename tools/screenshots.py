@@ -46,7 +46,7 @@ def march() -> None:
     """The animation at the top of the README."""
     filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"
     command = [*GRAB, "-framerate", "3", "-t", "42", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
-    with playing("--quality", "medium"):
+    with playing("--quality", "high"):
         hands(FOLD_PANEL, wait=2)
         with subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
             hands("mousemove 390 280 mousedown 1")
@@ -69,7 +69,7 @@ def battle() -> None:
 
 
 def ten_thousand() -> None:
-    with playing("--units", "10000", "--quality", "medium"):
+    with playing("--units", "10000", "--quality", "high"):
         hands(f"{FOLD_PANEL} mousemove 600 330 sleep 1 click --repeat 3 4", wait=3)
         shoot("ten-thousand")
 
@@ -81,7 +81,7 @@ def word() -> None:
 
 
 def overlays() -> None:
-    with playing("siege", "--quality", "medium"):
+    with playing("siege", "--quality", "high"):
         hands("mousemove 60 71 sleep 0.5 click 1", wait=1)
         hands("mousemove 60 155 sleep 0.5 click 1", wait=1)
         for row in 0, 1, 4:

@@ -80,11 +80,12 @@ pub(super) fn show(
     InRef(context): InRef<egui::Context>,
     mut sections: Sections,
     lock: Lock,
-    (mut is_folded, mut was_narrow): (Local<bool>, Local<bool>),
+    (mut is_folded, mut was_in_the_way): (Local<bool>, Local<bool>),
 ) -> Option<egui::Rect> {
-    let is_narrow = context.content_rect().width() < ROOMY_WIDTH;
-    if std::mem::replace(&mut *was_narrow, is_narrow) != is_narrow {
-        *is_folded = is_narrow;
+    // A skirmish is set up from the panel.
+    let is_in_the_way = context.content_rect().width() < ROOMY_WIDTH && !sections.p7().is_setting_up();
+    if std::mem::replace(&mut *was_in_the_way, is_in_the_way) != is_in_the_way {
+        *is_folded = is_in_the_way;
     }
     sections.p6().sample();
     let is_locked = lock.is_on();
