@@ -1,7 +1,8 @@
 """Times Tercio beside RVO2 on the same crowds, and optionally plots how both scale.
 
-    cargo build --release && python3 benches/rvo2.py [--simd avx2 avx512] [--plot docs/scaling.png]
+    cargo bench && python3 benches/rvo2.py [--simd avx2 avx512] [--plot docs/scaling.png]
 
+The games are those that `cargo bench` leaves in target/tmp. Each unit of theirs is compared with one of 10,000 in the open.
 The first run makes a virtual environment in target/ and compiles PyPI's pyrvo for this processor, which needs a
 C++ compiler. Its ready-made wheel runs at under half the speed, and would flatter us.
 """
@@ -18,9 +19,11 @@ import tempfile
 import time
 import venv
 from pathlib import Path
+from typing import Any
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).resolve().parent.parent / "target"))
 TICKS, RADIUS, SPEED, SIGHT, NEIGHBORS, HORIZON = 90, 0.4, 4.0, 5.0, 10, 2.0
+GAMES, GAME_SECONDS = ["battle", "melee", "hills", "workers"], 6
 Point = tuple[float, float]
 
 
@@ -69,6 +72,11 @@ def rvo2_ms(starts: list[Point], targets: list[Point]) -> float:
     return spent * 1e3 / TICKS
 
 
+def simulate(scenario: Path, threads: int, simd: str | None, *more: str) -> Any:
+    command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads), *more]
+    return json.loads(subprocess.check_output(command + (["--simd", simd] if simd else [])))
+
+
 def tercio_ms(starts: list[Point], targets: list[Point], threads: int, simd: str | None) -> tuple[float, float]:
     """The crowd stage and the whole tick."""
     side = int(max(map(max, starts))) + 10
@@ -80,10 +88,27 @@ def tercio_ms(starts: list[Point], targets: list[Point], threads: int, simd: str
             f"[[group]]\nname = 'all'\npositions = {json.dumps(starts)}\n"
             f"[[event]]\ntime = 0\naction = 'move'\ngroup = 'all'\ntargets = {json.dumps(targets)}\n"
         )
-        command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads)]
-        command += ["--simd", simd] if simd else []
-        run = json.loads(subprocess.check_output(command))
+        run = simulate(scenario, threads, simd)
     return run["stage_ms"]["crowd"], run["tick_ms"]["mean"]
+
+
+def compare_games(rounds: int, simd: str | None) -> None:
+    saves = {name: TARGET / f"tmp/{name}.toml" for name in GAMES}
+    if not all(save.exists() for save in saves.values()):
+        print("Run `cargo bench` first to see the games too.")
+        return
+    units = crowd(10_000, 2.0)
+    peer = math.inf
+    runs: dict[str, list[tuple[float, int]]] = {name: [] for name in GAMES}
+    for _ in range(rounds):
+        peer = min(peer, rvo2_ms(*units) / 10_000)
+        for name, save in saves.items():
+            run = simulate(save, 1, simd, "--seconds", str(GAME_SECONDS))
+            runs[name].append((run["tick_ms"]["mean"], run["units"]))
+    print(f"\n{'game':10}{'units':>8}{'whole tick':>12}   times as fast for each unit")
+    for name in GAMES:
+        tick, count = min(runs[name])
+        print(f"{name:10}{count:8}{tick:12.2f}{peer * count / tick:8.1f}x")
 
 
 def plot(rows: dict[int, list[float]], path: Path) -> None:
@@ -128,6 +153,7 @@ def main() -> None:
             print(f"{name:6}{count:>9} {simd or 'widest':8}{peer:8.2f}{ours}", flush=True)
             if name == "open":
                 rows.setdefault(count, [peer, tick, two])
+    compare_games(arguments.rounds, arguments.simd[0])
     if path:
         plot(dict(sorted(rows.items())), path)
 
