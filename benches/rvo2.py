@@ -2,7 +2,8 @@
 
     cargo bench && python3 benches/rvo2.py [--simd avx2 avx512] [--plot docs/scaling.png]
 
-The games are those that `cargo bench` leaves in target/tmp. Each unit of theirs is compared with one of 10,000 in the open.
+The games are those that `cargo bench` leaves in target/tmp. A unit of theirs is set against one of 10,000 in the open.
+
 The first run makes a virtual environment in target/ and compiles PyPI's pyrvo for this processor, which needs a
 C++ compiler. Its ready-made wheel runs at under half the speed, and would flatter us.
 """
@@ -72,9 +73,9 @@ def rvo2_ms(starts: list[Point], targets: list[Point]) -> float:
     return spent * 1e3 / TICKS
 
 
-def simulate(scenario: Path, threads: int, simd: str | None, *more: str) -> Any:
+def simulate(scenario: Path, threads: int, simd: str | None, *more: str) -> dict[str, Any]:
     command = [str(TARGET / "release/tercio"), "sim", str(scenario), "--json", "--threads", str(threads), *more]
-    return json.loads(subprocess.check_output(command + (["--simd", simd] if simd else [])))
+    return dict(json.loads(subprocess.check_output(command + (["--simd", simd] if simd else []))))
 
 
 def tercio_ms(starts: list[Point], targets: list[Point], threads: int, simd: str | None) -> tuple[float, float]:
