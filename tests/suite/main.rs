@@ -22,6 +22,7 @@ mod marching;
 mod obstacles;
 #[cfg(feature = "game")]
 mod opponents;
+#[cfg(feature = "game")]
 mod own_rules;
 mod paths;
 #[cfg(feature = "game")]
