@@ -15,7 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/tercio"
 GRAB = ["ffmpeg", "-y", "-loglevel", "error", "-f", "x11grab", "-video_size", "1280x720"]
-FOLD_PANEL = "mousemove 60 27 sleep 0.5 click 1 sleep 0.5"
+# At high detail a software adapter draws a frame a second, and the game runs at a sixth of its speed.
+FOLD_PANEL = "sleep 3 mousemove 60 27 sleep 2 click 1 sleep 2"
 
 
 def hands(script: str, wait: float = 0.4) -> None:
@@ -35,6 +36,18 @@ def playing(*arguments: str) -> Iterator[None]:
                 game.terminate()
 
 
+@contextmanager
+def playing_from(demo: str, seconds: float, orders: str = "") -> Iterator[None]:
+    """Gets there without a window, which is quicker."""
+    with tempfile.TemporaryDirectory() as folder:
+        scenario, save = Path(folder, "start.toml"), Path(folder, f"{demo}.toml")
+        scenario.write_text((ROOT / f"assets/demos/{demo}.toml").read_text() + orders)
+        source = scenario if orders else demo
+        subprocess.run([PROGRAM, "sim", source, "--seconds", str(seconds), "--save", save], check=True)
+        with playing(str(save), "--quality", "high"):
+            yield
+
+
 def shoot(name: str) -> None:
     """Pauses, and waits for any notice to go."""
     hands("key F2 mousemove 1000 500", wait=4)
@@ -44,27 +57,25 @@ def shoot(name: str) -> None:
 
 def march() -> None:
     """The animation at the top of the README."""
-    filters = "setpts=PTS/3,fps=9,scale=720:-1,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"
-    command = [*GRAB, "-framerate", "3", "-t", "42", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
+    filters = "setpts=PTS/15,fps=9,scale=720:-1,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"
+    command = [*GRAB, "-framerate", "0.6", "-t", "200", "-i", os.environ["DISPLAY"], "-filter_complex", filters]
     with playing("--quality", "high"):
         hands(FOLD_PANEL, wait=2)
         with subprocess.Popen([*command, str(ROOT / "docs/march.gif")]):
-            hands("mousemove 390 280 mousedown 1")
+            hands("mousemove 400 298 sleep 1 mousedown 1")
             for step in range(1, 6):
-                hands(f"mousemove {390 + 102 * step} {280 + 34 * step}", wait=0.3)
-            hands("mouseup 1 sleep 0.5 mousemove 640 175 sleep 0.5 mousedown 3 sleep 1.5 mouseup 3 mousemove 1000 500")
+                hands(f"mousemove {400 + 98 * step} {298 + 31 * step}", wait=1.3)
+            hands("mouseup 1 sleep 2 mousemove 640 175 sleep 2 mousedown 3 sleep 6 mouseup 3 mousemove 1000 500")
 
 
 def battle() -> None:
-    with playing("battle", "--quality", "high"):
-        hands("key F2", wait=2)
-        # Each regiment's card, and the point of the minimap that it attacks.
-        for card, point in (550, "1188 652"), (646, "1158 648"), (742, "1201 650"):
-            for step in f"mousemove {card} 680", "click 1", f"mousemove {point}", "click 1", "key a":
-                hands(step, wait=0.7)
-            hands("mousemove 640 360 sleep 0.7 click 1", wait=0.7)
-        hands(f"key Escape {FOLD_PANEL} sleep 1 mousemove 1190 647 sleep 0.7 click 1", wait=0.7)
-        hands("mousemove 640 360 sleep 0.7 click --repeat 5 4 key F2", wait=47)
+    posts = {"pikes": [110, 122], "reserve": [92, 128], "muskets": [128, 122]}
+    order = "\n[[event]]\ntime = 1\naction = 'move'\ngroup = '{}'\nto = {}\nfacing = 0\n"
+    with playing_from("battle", 45, "".join(order.format(*post) for post in posts.items())):
+        hands(
+            f"{FOLD_PANEL} mousemove 1190 650 sleep 2 click 1 sleep 2 mousemove 640 360 sleep 2 click --repeat 6 4",
+            wait=4,
+        )
         shoot("battle")
 
 
@@ -75,8 +86,8 @@ def ten_thousand() -> None:
 
 
 def word() -> None:
-    with playing("parade", "--quality", "high"):
-        hands(f"{FOLD_PANEL} mousemove 640 360 sleep 1 click --repeat 2 4", wait=7)
+    with playing_from("parade", 10):
+        hands(f"{FOLD_PANEL} mousemove 640 360 sleep 1 click --repeat 2 4", wait=2)
         shoot("word")
 
 
